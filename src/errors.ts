@@ -1,0 +1,14 @@
+/** Who has to act: the machine's owner, the author of an argument or file, or the person in charge of the run. */
+export type ErrorKind = "environment" | "input" | "person";
+
+/** A failure that Landfall expects. It is shown as its cause and the next step, without a stack. */
+export class LandfallError extends Error {
+  readonly kind: ErrorKind;
+  readonly hint: string;
+
+  constructor(kind: ErrorKind, cause: string, hint: string) {
+    super(cause);
+    this.kind = kind;
+    this.hint = hint;
+  }
+}

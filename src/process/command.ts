@@ -1,0 +1,23 @@
+/** A program to run to its end. Its output goes straight to files, so no size of it and no held pipe can hang a run. */
+export interface Command {
+  argv: readonly string[];
+  cwd: string;
+  /** Added to the environment that every child gets. */
+  env?: Record<string, string>;
+  input?: string;
+  /** Appended to. The two may be one file. */
+  stdout: string;
+  stderr: string;
+  timeoutMs: number;
+  signal?: AbortSignal;
+}
+
+export type Exit =
+  | { kind: "exited"; code: number }
+  | { kind: "signalled"; signal: string }
+  | { kind: "timed-out" }
+  | { kind: "aborted" }
+  | { kind: "not-started"; reason: string };
+
+/** Resolves once the program and every process that it started are gone. */
+export type Run = (command: Command) => Promise<Exit>;
