@@ -1,0 +1,49 @@
+import type { ProcessEntry } from "./table/model.ts";
+import { withDescendants } from "./tree.ts";
+
+// A build daemon that one command started may be serving another. It is switched off where a variable can do that,
+// and otherwise left running until the run ends.
+
+const SWITCHES = {
+  NX_DAEMON: "false",
+  TURBO_DAEMON: "false",
+  MSBUILDDISABLENODEREUSE: "1",
+  DOTNET_CLI_USE_MSBUILD_SERVER: "0",
+};
+const GRADLE_SWITCH = "-Dorg.gradle.daemon=false";
+
+const DAEMON_ARGUMENTS = [
+  /^org\.gradle\.launcher\.daemon\.bootstrap\.GradleDaemon$/,
+  /^org\.jetbrains\.kotlin\.daemon\.KotlinCompileDaemon$/,
+  /^org\.mvndaemon\.mvnd\.common\.MavenDaemon$/,
+  /^bloop\.(Server|BloopServer)$/,
+  /^bazel\([^()]*\)$/,
+  /\/VBCSCompiler(\.dll)?$/,
+  /\/nx\/(dist\/)?src\/daemon\/server\/start\.js$/,
+];
+/** Programs that are a daemon only with this argument. */
+const DAEMON_MODES = [
+  { program: /(^|\/)turbo$/, argument: "daemon" },
+  { program: /(^|\/)adb$/, argument: "fork-server" },
+  { program: /(^|\/)watchman$/, argument: "--foreground" },
+];
+const SCCACHE_SERVER = "SCCACHE_START_SERVER=1";
+
+/** Switches shared daemons off, unless the user's own variables say otherwise. */
+export function withoutDaemons(env: Record<string, string>): Record<string, string> {
+  return { ...SWITCHES, ...env, GRADLE_OPTS: `${GRADLE_SWITCH} ${env.GRADLE_OPTS ?? ""}`.trim() };
+}
+
+/** The build daemons among some processes, with their workers. */
+export function daemonsAmong(entries: ProcessEntry[]): ProcessEntry[] {
+  return withDescendants(entries.filter(isDaemon), entries);
+}
+
+function isDaemon(entry: ProcessEntry): boolean {
+  const argv = entry.argv();
+  return (
+    DAEMON_ARGUMENTS.some((pattern) => argv.some((word) => pattern.test(word))) ||
+    DAEMON_MODES.some(({ program, argument }) => program.test(argv[0] ?? "") && argv.includes(argument)) ||
+    entry.environment().includes(SCCACHE_SERVER)
+  );
+}

@@ -1,0 +1,54 @@
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { afterAwake } from "./clock.ts";
+import type { Command, Exit } from "./command.ts";
+import { withoutDaemons } from "./daemons.ts";
+import { childEnvironment } from "./environment.ts";
+import { hasCode } from "./errno.ts";
+import { spawnToFiles } from "./spawn.ts";
+
+export interface Launch {
+  /** Undefined if the program did not start. */
+  pid: number | undefined;
+  /** The first of: its exit, its time limit, an abort. Ending its processes is left to the caller. */
+  outcome: Promise<Exit>;
+}
+
+export function launch(command: Command, marker: Record<string, string>): Launch {
+  const { argv, cwd, input, stdout, stderr, signal } = command;
+  const inherited = withoutDaemons(childEnvironment(process.env));
+  const env = { ...inherited, PWD: resolve(cwd), ...command.env, ...marker };
+  const notStarted = (error: unknown): Exit => ({ kind: "not-started", reason: explain(error, command) });
+
+  let child: ReturnType<typeof spawnToFiles>;
+  try {
+    child = spawnToFiles(argv, { cwd, env, stdin: input === undefined ? "ignore" : "pipe", stdout, stderr });
+  } catch (error) {
+    return { pid: undefined, outcome: Promise.resolve(notStarted(error)) };
+  }
+  if (child.pid === undefined) return { pid: undefined, outcome: once(child, "error").then(([e]) => notStarted(e)) };
+
+  // A program is free to exit without reading its input.
+  child.stdin?.on("error", () => {}).end(input);
+  const outcome = new Promise<Exit>((settle) => {
+    const cancelLimit = afterAwake(command.timeoutMs, () => finish({ kind: "timed-out" }));
+    const abort = () => finish({ kind: "aborted" });
+    signal?.addEventListener("abort", abort);
+    child.on("exit", (code, name) => {
+      finish(code === null ? { kind: "signalled", signal: String(name) } : { kind: "exited", code });
+    });
+    function finish(exit: Exit): void {
+      cancelLimit();
+      signal?.removeEventListener("abort", abort);
+      settle(exit);
+    }
+  });
+  return { pid: child.pid, outcome };
+}
+
+function explain(error: unknown, { argv, cwd }: Command): string {
+  if (!existsSync(cwd)) return `the folder ${cwd} does not exist`;
+  if (hasCode(error, "ENOENT")) return `${argv[0]} was not found`;
+  return error instanceof Error ? error.message : String(error);
+}

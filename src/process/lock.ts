@@ -1,0 +1,81 @@
+import { randomInt, randomUUID } from "node:crypto";
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { LandfallError } from "../errors.ts";
+import { settleLeftovers } from "./leftovers.ts";
+import { quote } from "./shell.ts";
+import { type Found, newTicket, readTickets, type Ticket, writeTicket } from "./tickets.ts";
+
+// Each controller writes a ticket of its own, and then reads the others. Of any two, at least one sees the other,
+// so at most one finds itself alone. Nobody overwrites another's ticket, so a takeover has nothing to race for.
+
+const MAX_TIES = 50;
+const MAX_BACKOFF_MS = 100;
+
+/** Takes a plan's lock, after whatever dead holders left running has ended. */
+export async function acquireLock(folder: string, runId: string): Promise<{ release(): Promise<void> }> {
+  const file = join(folder, `lock-${randomUUID()}.json`);
+  const release = () => rm(file, { force: true });
+  try {
+    const predecessors = await contend(folder, file, await newTicket(folder, runId));
+    for (const { file, ticket, standing } of predecessors) {
+      if (ticket && standing === "dead") await settleLeftovers(ticket.runId, ticket.started);
+      // Last, so that if this process is killed first, the next one still learns of that run.
+      await rm(file, { force: true });
+    }
+  } catch (error) {
+    await release();
+    throw error;
+  }
+  return { release };
+}
+
+/** The run on this machine that holds a lock now. */
+export async function lockHolder(folder: string): Promise<{ pid: number; runId: string } | undefined> {
+  const holder = await holderTicket(folder);
+  return holder && { pid: holder.pid, runId: holder.runId };
+}
+
+export async function holderTicket(folder: string): Promise<Ticket | undefined> {
+  return (await readTickets(folder)).find(isHolder)?.ticket;
+}
+
+/** Wins the lock and returns the tickets that were left behind, or throws. */
+async function contend(folder: string, file: string, ticket: Ticket): Promise<Found[]> {
+  for (let ties = 0; ; ties++) {
+    await writeTicket(file, ticket);
+    const others = (await readTickets(folder)).filter((other) => other.file !== file);
+    const remote = others.find((other) => other.standing === "elsewhere");
+    if (remote?.ticket) throw heldElsewhere(remote.ticket, remote.file);
+
+    const rival = (others.find(isHolder) ?? others.find((other) => other.standing === "live"))?.ticket;
+    if (!rival) {
+      await writeTicket(file, { ...ticket, holds: true });
+      return others;
+    }
+    if (rival.holds || ties === MAX_TIES) throw heldHere(rival);
+    await rm(file);
+    await sleep(randomInt(MAX_BACKOFF_MS));
+  }
+}
+
+function isHolder({ standing, ticket }: Found): boolean {
+  return standing === "live" && ticket?.holds === true;
+}
+
+function heldHere({ pid }: Ticket): LandfallError {
+  return new LandfallError(
+    "environment",
+    `Another run holds this plan (pid ${pid}).`,
+    "Follow it with `landfall status`, or end it with `landfall stop`.",
+  );
+}
+
+function heldElsewhere({ pid, host }: Ticket, file: string): LandfallError {
+  return new LandfallError(
+    "environment",
+    `A run on ${host} holds this plan (pid ${pid}).`,
+    `Stop it there. If it is no longer running, remove its lock: rm ${quote(file)}`,
+  );
+}

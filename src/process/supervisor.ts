@@ -1,0 +1,81 @@
+import type { Command, Exit, Run } from "./command.ts";
+import { daemonsAmong } from "./daemons.ts";
+import { launch } from "./launch.ts";
+import { commandMarker } from "./marker.ts";
+import { identify, isRunning, processes } from "./processes.ts";
+import type { Identity } from "./table/model.ts";
+import { endTree, membersOf, runTree, type Tree } from "./tree.ts";
+import { watchRun } from "./watch.ts";
+
+/** How often running commands' trees are noted, so that a child with no marker is still known once its parent is gone. */
+const SURVEY_MS = 2000;
+
+/** Runs commands so that nothing they start outlives them, or this process. The run id must be unique. */
+export function startSupervisor(runId: string): { run: Run; close(): Promise<void> } {
+  const marker = commandMarker(runId);
+  const since = identify(process.pid).started;
+  const watch = watchRun(runId, since);
+  const trees = new Map<Identity, Tree>();
+  const inProgress = new Map<AbortController, Promise<Exit>>();
+  const surveys = setInterval(survey, SURVEY_MS).unref();
+  let daemons: Identity[] = [];
+  let commandCount = 0;
+  let closed: Promise<void> | undefined;
+
+  function report(): void {
+    watch.report([...daemons, ...[...trees.values()].flatMap((tree) => tree.known)]);
+  }
+
+  function survey(): void {
+    if (trees.size === 0 && daemons.length === 0) return;
+    const table = processes.list();
+    for (const [root, tree] of trees) tree.known = [root, ...membersOf(tree, table)];
+    daemons = daemons.filter(isRunning);
+    report();
+  }
+
+  async function supervise(command: Command): Promise<Exit> {
+    // The full stop keeps command 1's mark from being the start of command 10's.
+    const value = `${++commandCount}.`;
+    // The watchdog comes first, so that there is no instant with a child and no watchdog.
+    report();
+    const { pid, outcome } = launch(command, { [marker]: value });
+    if (pid === undefined) return outcome;
+
+    const root = identify(pid);
+    const tree: Tree = { mark: `${marker}=${value}`, since: root.started, known: [root] };
+    trees.set(root, tree);
+    report();
+    const exit = await outcome;
+    const spared = await endTree(tree, (members) => daemonsAmong(members.filter((member) => member.pid !== pid)));
+    daemons.push(...spared);
+    trees.delete(root);
+    report();
+    return exit;
+  }
+
+  async function run(command: Command): Promise<Exit> {
+    if (closed || command.signal?.aborted) return { kind: "aborted" };
+    const stop = new AbortController();
+    const abort = () => stop.abort();
+    command.signal?.addEventListener("abort", abort);
+    try {
+      const exit = supervise({ ...command, signal: stop.signal });
+      inProgress.set(stop, exit);
+      return await exit;
+    } finally {
+      inProgress.delete(stop);
+      command.signal?.removeEventListener("abort", abort);
+    }
+  }
+
+  async function endEverything(): Promise<void> {
+    clearInterval(surveys);
+    for (const stop of inProgress.keys()) stop.abort();
+    await Promise.allSettled(inProgress.values());
+    if (commandCount > 0) await endTree(runTree(runId, since, daemons));
+    await watch.dismiss();
+  }
+
+  return { run, close: () => (closed ??= endEverything()) };
+}

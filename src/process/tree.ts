@@ -1,0 +1,73 @@
+import { waitFor } from "./clock.ts";
+import { commandMarker } from "./marker.ts";
+import { processes, send } from "./processes.ts";
+import type { Identity, ProcessEntry } from "./table/model.ts";
+
+const GRACE_MS = 1000;
+/** A process that is stuck in the kernel, or runs as another user, cannot be ended. It must not hang the run. */
+const KILL_WAIT_MS = 5000;
+
+/** What is known of the processes that a command, or a whole run, started. */
+export interface Tree {
+  /** The start of NAME=value in their environment. */
+  mark: string;
+  /** None of them started before this. */
+  since: number;
+  /** Its members when it was last looked at. */
+  known: readonly Identity[];
+}
+
+export function runTree(runId: string, since: number, known: readonly Identity[] = []): Tree {
+  return { mark: `${commandMarker(runId)}=`, since, known };
+}
+
+/** The live processes that carry the tree's mark, are known to it, or stem from one that does or is. */
+export function membersOf(tree: Tree, table: readonly ProcessEntry[]): ProcessEntry[] {
+  const candidates = table.filter((entry) => entry.started >= tree.since);
+  // A known process that has ended still counts, for the group or session that it led, until its pid is reused.
+  const known = tree.known.filter(
+    ({ pid, started }) => !table.some((now) => now.pid === pid && now.started !== started),
+  );
+  const marked = candidates.filter((entry) => entry.environment().some((variable) => variable.startsWith(tree.mark)));
+  return withDescendants([...known, ...marked], candidates).filter((entry) => !entry.zombie);
+}
+
+/** The given processes, their children, and the groups and sessions that they lead, at any depth. */
+export function withDescendants(roots: readonly Identity[], table: readonly ProcessEntry[]): ProcessEntry[] {
+  const pids = new Set(roots.map((root) => root.pid));
+  // A set's iterator also visits what is added on the way.
+  for (const pid of pids) {
+    for (const entry of table) {
+      if (entry.parent === pid || entry.group === pid || entry.session === pid) pids.add(entry.pid);
+    }
+  }
+  return table.filter((entry) => pids.has(entry.pid));
+}
+
+/** Ends a tree's processes, except those that `spare` picks out, which it returns. */
+export async function endTree(
+  tree: Tree,
+  spare: (members: ProcessEntry[]) => ProcessEntry[] = () => [],
+): Promise<Identity[]> {
+  let known = tree.known;
+  let spared: ProcessEntry[] = [];
+  function remaining(): ProcessEntry[] {
+    const members = membersOf({ ...tree, known }, processes.list());
+    known = [...tree.known, ...members];
+    spared = spare(members);
+    return members.filter((member) => member.pid !== process.pid && !spared.includes(member));
+  }
+  function killRemaining(): boolean {
+    const targets = remaining();
+    for (const target of targets) send(target, "SIGKILL");
+    return targets.length === 0;
+  }
+
+  const targets = remaining();
+  if (targets.length === 0) return spared;
+  // Only these are asked: what starts from here on is likely their clean-up. A stopped process needs waking to hear.
+  for (const target of targets) send(target, "SIGTERM", "SIGCONT");
+  const ended = await waitFor(() => remaining().length === 0, GRACE_MS);
+  if (!ended) await waitFor(killRemaining, KILL_WAIT_MS);
+  return spared;
+}

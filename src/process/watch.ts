@@ -1,0 +1,56 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { createRequire } from "node:module";
+import { Socket } from "node:net";
+import type { Identity } from "./table/model.ts";
+
+const DISMISSED = "dismissed";
+
+/** Keeps the last line that it was sent. The pipe closes however the controller dies, and only then does Node start. */
+const WAIT_FOR_CONTROLLER = `
+trap '' HUP INT TERM
+known=
+while read -r line; do known=$line; done
+[ "$known" = ${DISMISSED} ] || exec "$@" $known`;
+
+export interface Watch {
+  /** Starts the watchdog if none is running, and tells it the processes that a marker alone might not find. */
+  report(known: readonly Identity[]): void;
+  dismiss(): Promise<void>;
+}
+
+/** The controller's end of the watchdog. */
+export function watchRun(runId: string, since: number): Watch {
+  let watchdog: ChildProcess | undefined;
+
+  function start(): ChildProcess {
+    const program = [process.execPath, createRequire(import.meta.url).resolve("#watchdog"), runId, String(since)];
+    const child = spawn("/bin/sh", ["-c", WAIT_FOR_CONTROLLER, "landfall-watchdog", ...program], {
+      cwd: "/",
+      detached: true,
+      env: { ...process.env, NODE_OPTIONS: undefined },
+      stdio: ["pipe", "ignore", "ignore"],
+    });
+    // The next report replaces a watchdog that was lost.
+    const forget = () => {
+      if (watchdog === child) watchdog = undefined;
+    };
+    child.on("error", forget).on("exit", forget).unref();
+    if (child.stdin instanceof Socket) child.stdin.on("error", forget).unref();
+    return child;
+  }
+
+  return {
+    report(known) {
+      watchdog ??= start();
+      watchdog.stdin?.write(`${known.map(({ pid, started }) => `${pid}:${started}`).join(" ")}\n`);
+    },
+    async dismiss() {
+      const child = watchdog;
+      if (!child) return;
+      await new Promise((resolve) => {
+        child.on("exit", resolve).on("error", resolve).ref();
+        child.stdin?.end(`${DISMISSED}\n`);
+      });
+    },
+  };
+}
