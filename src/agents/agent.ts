@@ -5,11 +5,43 @@ export interface Agent {
   /** How the gate and `doctor` show it. */
   name: string;
   /** Throws a LandfallError when no turn could succeed: the program is missing, or nobody is logged in. Costs nothing. */
-  check(cwd: string): Promise<void>;
+  check(cwd: string): Promise<Readiness>;
   turn(request: TurnRequest): Promise<Turn>;
+  /** Runs a shell command as an implementer's would run, with no model and no cost. Undefined where there is no sandbox. */
+  tryInSandbox?(command: string, workplace: Workplace): Promise<Trial | undefined>;
 }
 
-export interface TurnRequest {
+export interface Readiness {
+  payer: "subscription" | "api key" | "unknown";
+  /** One line: the OS sandbox in use, or that there is none and what is allowed instead. */
+  confinement: string;
+}
+
+export interface Trial {
+  passed: boolean;
+  /** The end of what the command printed. */
+  output: string;
+  denials: string[];
+}
+
+/** Where an agent works, and within which bounds. */
+export interface Workplace {
+  /** The worktree. Only an implementer may change it. */
+  cwd: string;
+  /** The user's checkout, for what no agent may have rewritten: the project's allow list, and a reviewer's guidance. */
+  checkout?: string;
+  /** What an implementer may not edit, relative to the worktree. */
+  protectedPaths?: string[];
+  /** Writable and reachable, beyond package caches and registries. A path is absolute or starts with `~/`. */
+  sandbox?: { paths: string[]; hosts: string[] };
+  /** A path without an extension. The agent's output is kept in files that start with it. */
+  transcript: string;
+  env: Record<string, string>;
+  timeoutMs: number;
+  signal: AbortSignal;
+}
+
+export interface TurnRequest extends Workplace {
   role: Role;
   /** Null for the whole plan. */
   task: { id: string; title: string; criteria: { id: string; text: string }[] } | null;
@@ -18,8 +50,6 @@ export interface TurnRequest {
   prompt: string;
   /** JSON Schema of the reply: an object, every property required, nothing additional. */
   schema: Record<string, unknown>;
-  /** The worktree. Only an implementer may change it. */
-  cwd: string;
   /** Shell commands that an implementer may run, with any further arguments. */
   allowed: string[];
   /** Undefined for the agent's own default. */
@@ -28,17 +58,14 @@ export interface TurnRequest {
   strong: boolean;
   /** Continued if the agent still has it; otherwise the turn starts a fresh one. */
   conversation: Conversation | undefined;
-  /** A path without an extension. The agent's output is kept in files that start with it. */
-  transcript: string;
-  env: Record<string, string>;
-  timeoutMs: number;
-  signal: AbortSignal;
 }
 
 export interface Conversation {
   id: string;
   /** What it has cost so far, since agents report a continued conversation's cost as a running total. */
   usd: number;
+  /** The same, for an agent that reports tokens as a running total. */
+  tokens?: { input: number; output: number };
 }
 
 /** Of one turn alone. Null where the agent does not say. */
@@ -62,10 +89,10 @@ export type Ending =
   | { kind: "failed"; reason: string }
   /** Ended by a signal, ours or anyone's. */
   | { kind: "interrupted" }
-  /** A rate or usage limit. `resetsAt` is in epoch milliseconds. */
-  | { kind: "limited"; resetsAt: number | undefined }
+  /** A rate or usage limit, or an outage: waiting may end it. `resetsAt` is in epoch milliseconds. */
+  | { kind: "limited"; resetsAt: number | undefined; reason?: string }
   /** No turn can succeed until a person acts: a missing program, a login, a bill. */
   | { kind: "unavailable"; reason: string; hint: string };
 
 /** As written in landfall.yaml. */
-export type AgentChoice = "claude" | { command: string[] };
+export type AgentChoice = "claude" | "codex" | "gemini" | "opencode" | { acp: string[] } | { command: string[] };

@@ -1,0 +1,55 @@
+import { LandfallError } from "../errors.ts";
+import type { Exit } from "../process/command.ts";
+import type { Ending, Usage } from "./agent.ts";
+
+export type Unavailable = Extract<Ending, { kind: "unavailable" }>;
+
+export interface Program {
+  name: string;
+  /** What to do when it cannot be started. */
+  install: string;
+}
+
+export const UNKNOWN_USAGE: Usage = { usd: null, inputTokens: null, outputTokens: null };
+
+/** How a wrapper or a signal handler reports SIGHUP, SIGINT, SIGKILL and SIGTERM. */
+const SIGNAL_CODES = [129, 130, 137, 143];
+/** A program gets these from its own faults, so it would get them again on every try. */
+const CRASH_SIGNALS = ["SIGABRT", "SIGBUS", "SIGFPE", "SIGILL", "SIGSEGV", "SIGTRAP"];
+
+/** The ending of a turn whose program did not run to an end of its own. */
+export function cutShort(program: Program, exit: Exit): Ending | undefined {
+  switch (exit.kind) {
+    case "not-started":
+      return notStarted(program, exit.reason);
+    case "timed-out":
+      return { kind: "failed", reason: `${program.name} timed out; \`timeout\` in landfall.yaml sets the limit` };
+    case "aborted":
+      return { kind: "interrupted" };
+    case "signalled":
+      return CRASH_SIGNALS.includes(exit.signal)
+        ? { kind: "failed", reason: `${program.name} crashed with ${exit.signal}` }
+        : { kind: "interrupted" };
+    case "exited":
+      return SIGNAL_CODES.includes(exit.code) ? { kind: "interrupted" } : undefined;
+  }
+}
+
+export function notStarted(program: Program, why: string): Unavailable {
+  return { kind: "unavailable", reason: `${program.name} cannot be started: ${why}`, hint: program.install };
+}
+
+export function asError({ reason, hint }: Unavailable): LandfallError {
+  return new LandfallError("environment", reason, hint);
+}
+
+/** A cause, followed by the end of what a program said about it, on one line. */
+export function explained(cause: string, said: string): string {
+  const words = said.trim().slice(-400).replaceAll(/\s+/g, " ");
+  return words ? `${cause}: ${words}` : cause;
+}
+
+/** This turn's part of a running total. A total that fell was started again from nothing. */
+export function share(total: number, before: number): number {
+  return total >= before ? total - before : total;
+}

@@ -1,0 +1,34 @@
+import { existsSync } from "node:fs";
+import { mkdir } from "node:fs/promises";
+import { dirname } from "node:path";
+import type { z } from "zod";
+import { lines, tail } from "../process/output.ts";
+import { parseAs } from "./json.ts";
+
+/** The files of one start of an agent. */
+export interface Transcript {
+  stdout: string;
+  stderr: string;
+  denials: string;
+}
+
+/** Picks files that no earlier start has written, so that an old answer is never taken for a new one. */
+export async function newTranscript(prefix: string): Promise<Transcript> {
+  await mkdir(dirname(prefix), { recursive: true });
+  let stem = prefix;
+  for (let start = 2; existsSync(`${stem}.out`); start++) stem = `${prefix}.${start}`;
+  return { stdout: `${stem}.out`, stderr: `${stem}.err`, denials: `${stem}.denials` };
+}
+
+/** The JSON lines of a file that have the given shape. Agents add kinds of event freely, so the rest is skipped. */
+export async function* records<T>(file: string, shape: z.ZodType<T>): AsyncGenerator<T> {
+  if (!existsSync(file)) return;
+  for await (const line of lines(file)) {
+    const record = parseAs(shape, line);
+    if (record !== undefined) yield record;
+  }
+}
+
+export async function lastWords(file: string): Promise<string> {
+  return existsSync(file) ? tail(file, 4000) : "";
+}
