@@ -1,3 +1,4 @@
+import type { ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
@@ -21,7 +22,7 @@ export function launch(command: Command, marker: Record<string, string>): Launch
   const env = { ...inherited, PWD: resolve(cwd), ...command.env, ...marker };
   const notStarted = (error: unknown): Exit => ({ kind: "not-started", reason: explain(error, command) });
 
-  let child: ReturnType<typeof spawnToFiles>;
+  let child: ChildProcess;
   try {
     child = spawnToFiles(argv, { cwd, env, stdin: input === undefined ? "ignore" : "pipe", stdout, stderr });
   } catch (error) {

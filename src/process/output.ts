@@ -1,6 +1,8 @@
 import { type FileHandle, open } from "node:fs/promises";
 import { hasCode } from "./errno.ts";
 
+const MAX_LINE_LENGTH = 64 * 1024 * 1024;
+
 /** The end of a file of any size, or "" if there is no such file. */
 export async function tail(file: string, maxBytes: number): Promise<string> {
   const handle = await openIfPresent(file);
@@ -16,12 +18,23 @@ export async function tail(file: string, maxBytes: number): Promise<string> {
   }
 }
 
-/** A file's lines, read as they are asked for. A missing file has none. */
+/** A file's lines, read as they are asked for. A missing file has none, and a line past 64 Mi characters is cut. */
 export async function* lines(file: string): AsyncIterable<string> {
   const handle = await openIfPresent(file);
   if (!handle) return;
   try {
-    yield* handle.readLines();
+    // Not readline: it also ends a line at a lone CR and, in newer Node, at U+2028, which JSON may hold unescaped.
+    let line = "";
+    for await (const chunk of handle.createReadStream({ encoding: "utf8" })) {
+      for (const [index, piece] of String(chunk).split("\n").entries()) {
+        if (index > 0) {
+          yield line.endsWith("\r") ? line.slice(0, -1) : line;
+          line = "";
+        }
+        line += piece.slice(0, MAX_LINE_LENGTH - line.length);
+      }
+    }
+    if (line) yield line;
   } finally {
     await handle.close();
   }

@@ -5,11 +5,10 @@ import { psTable } from "./table/ps.ts";
 
 export const processes: ProcessTable = process.platform === "linux" ? procfs : psTable("-E");
 
-/** For this process, or a child that it has not yet seen exit: the only pids that cannot have been reused. */
-export function identify(pid: number): Identity {
-  const entry = processes.find(pid);
-  if (!entry) throw new Error(`Process ${pid} is missing from the process table.`);
-  return { pid, started: entry.started };
+export function thisProcess(): Identity {
+  const entry = processes.find(process.pid);
+  if (!entry) throw new Error("This process is missing from the process table.");
+  return { pid: entry.pid, started: entry.started };
 }
 
 export function isRunning({ pid, started }: Identity): boolean {

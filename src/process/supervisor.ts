@@ -2,7 +2,7 @@ import type { Command, Exit, Run } from "./command.ts";
 import { daemonsAmong } from "./daemons.ts";
 import { launch } from "./launch.ts";
 import { commandMarker } from "./marker.ts";
-import { identify, isRunning, processes } from "./processes.ts";
+import { isRunning, processes, thisProcess } from "./processes.ts";
 import type { Identity } from "./table/model.ts";
 import { endTree, membersOf, runTree, type Tree } from "./tree.ts";
 import { watchRun } from "./watch.ts";
@@ -13,7 +13,7 @@ const SURVEY_MS = 2000;
 /** Runs commands so that nothing they start outlives them, or this process. The run id must be unique. */
 export function startSupervisor(runId: string): { run: Run; close(): Promise<void> } {
   const marker = commandMarker(runId);
-  const since = identify(process.pid).started;
+  const since = thisProcess().started;
   const watch = watchRun(runId, since);
   const trees = new Map<Identity, Tree>();
   const inProgress = new Map<AbortController, Promise<Exit>>();
@@ -42,7 +42,8 @@ export function startSupervisor(runId: string): { run: Run; close(): Promise<voi
     const { pid, outcome } = launch(command, { [marker]: value });
     if (pid === undefined) return outcome;
 
-    const root = identify(pid);
+    // The system may not show a program that has already ended, or that changed its user.
+    const root = { pid, started: processes.find(pid)?.started ?? since };
     const tree: Tree = { mark: `${marker}=${value}`, since: root.started, known: [root] };
     trees.set(root, tree);
     report();

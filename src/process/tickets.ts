@@ -3,7 +3,7 @@ import { hostname } from "node:os";
 import { join } from "node:path";
 import { z } from "zod";
 import { hasCode } from "./errno.ts";
-import { identify, isRunning, processes } from "./processes.ts";
+import { isRunning, processes, thisProcess } from "./processes.ts";
 
 const TICKET_FILE = /^lock-.*\.json$/;
 
@@ -32,7 +32,7 @@ export interface Found {
 
 export async function newTicket(folder: string, runId: string): Promise<Ticket> {
   await mkdir(folder, { recursive: true });
-  return { runId, ...identify(process.pid), ...(await place(folder)), holds: false };
+  return { runId, ...thisProcess(), ...(await place(folder)), holds: false };
 }
 
 /** The file appears whole or not at all. */
