@@ -1,0 +1,78 @@
+import type { TestCase } from "./model.ts";
+import { type Qualifier, qualifierFinder } from "./qualifiers.ts";
+import { keyOf, type Word, wordsOf } from "./words.ts";
+
+/** A spec's id, if it has one, and the criteria to look for. */
+export interface Scope {
+  id: string | undefined;
+  criteria: string[];
+}
+
+const JOINERS = new Set(["", "-", "_", " ", "."]);
+const LOWER_CASE = /^\p{Ll}/u;
+const ONE_LETTER = /^[a-z]$/i;
+const FOLDERS_OF_ABSOLUTE_PATH = /(?<!\S)(?:file:\/\/|[A-Za-z]:)?[\\/](?:[^\s\\/]{1,255}[\\/]){2,40}/g;
+/** Where one test names a criterion twice, the clearer mention decides. */
+const CLARITY: Record<Qualifier, number> = { none: 0, other: 1, own: 2 };
+
+/** The tests that name a criterion without saying of which spec. */
+export function bareCiters(scope: Scope, cases: TestCase[]): TestCase[] {
+  const citationsOf = citationReader(scope);
+  return cases.filter((test) => [...citationsOf(test).values()].includes("none"));
+}
+
+/** Finds the criteria that a test names. Its cost grows with the test's name, not with the number of criteria. */
+export function citationReader(scope: Scope): (test: TestCase) => Map<string, Qualifier> {
+  const idsByKey = new Map<string, string[]>();
+  const prefixes = new Set<string>();
+  let longest = 0;
+  for (const id of scope.criteria) {
+    const words = wordsOf(id);
+    idsByKey.set(keyOf(words), [...(idsByKey.get(keyOf(words)) ?? []), id]);
+    if (words[0]) prefixes.add(words[0].key);
+    longest = Math.max(longest, words.length);
+  }
+  const qualifierAt = qualifierFinder(scope.id, prefixes);
+
+  const idsAt = (words: Word[], start: number): string[] => {
+    for (let end = Math.min(start + longest, words.length); end > start; end--) {
+      const candidate = words.slice(start, end);
+      const ids = idsByKey.get(keyOf(candidate));
+      if (ids && isOneId(candidate) && !continuesId(words[end], words[end + 1])) return ids;
+    }
+    return [];
+  };
+
+  return (test) => {
+    // Folders above the project, such as a worktree's, may look like ids.
+    const words = wordsOf(`\n${test.labels.toReversed().join("\n")}`.replace(FOLDERS_OF_ABSOLUTE_PATH, ""));
+    const found = new Map<string, Qualifier>();
+    for (const [start, word] of words.entries()) {
+      if (!prefixes.has(word.key)) continue;
+      for (const id of idsAt(words, start)) {
+        const qualifier = qualifierAt(words, start);
+        const isInsideHash = word.gap === "" && LOWER_CASE.test(word.text) && qualifier !== "own";
+        if (!isInsideHash && CLARITY[qualifier] >= CLARITY[found.get(id) ?? "none"]) found.set(id, qualifier);
+      }
+    }
+    return found;
+  };
+}
+
+/** False for `REQ-1 2 users`, and for `ac_3_a_title` as `AC-3a`. */
+function isOneId(words: Word[]): boolean {
+  return words.every((word, index) => {
+    const previous = words[index - 1];
+    if (!previous) return true;
+    if (previous.isNumber && ONE_LETTER.test(word.text)) return word.gap === "";
+    return JOINERS.has(word.gap) && !(previous.isNumber && word.isNumber && word.gap === " ");
+  });
+}
+
+/** True for what follows `REQ-1.2` in `REQ-1.2.1`, and `AC-3` in `AC-3a`. */
+function continuesId(next: Word | undefined, afterNext: Word | undefined): boolean {
+  if (!next) return false;
+  if (next.isNumber) return next.gap === ".";
+  const isLoneLetter = ONE_LETTER.test(next.text) && afterNext?.gap !== "";
+  return next.gap === "" && (LOWER_CASE.test(next.text) || isLoneLetter);
+}

@@ -1,0 +1,151 @@
+import type { TestCase } from "./model.ts";
+import { type Element, parseXml } from "./xml.ts";
+
+export const MAX_REPORT_BYTES = 64 * 1024 * 1024;
+const MAX_MESSAGE_LENGTH = 500;
+
+const REGEX_SYNTAX = /[\\^$.*+?()[\]{}|]/g;
+const TRAILING_SLASH = /[\\/]$/;
+const SOURCE_FILE = /\.[cm]?[jt]sx?$/;
+/** The JUnit console launcher starts a case's output with these two lines. */
+const DISPLAY_NAME = /^\s*unique-id: .*\r?\ndisplay-name: (.*)/;
+/** Names that runners give to every suite or class, which say nothing about a test. */
+const FILLERS = new Set(["", "test", "undefined", "pytest", "Root Suite", "Mocha Tests", "JUnit Jupiter"]);
+const STATE_OF_STATUS = new Map<string, TestCase["state"]>([
+  ["fail", "failed"],
+  ["failed", "failed"],
+  ["disabled", "skipped"],
+  ["notrun", "skipped"],
+  ["pending", "skipped"],
+  ["skipped", "skipped"],
+]);
+const WEIGHT = { skipped: 0, passed: 1, failed: 2 };
+
+/** What encloses a case. */
+interface Place {
+  /** Outermost first. */
+  suites: string[];
+  file: string | undefined;
+  isJest: boolean;
+  /** Trims a value, and makes the paths in it relative to the worktree. */
+  tidy: (text: string | undefined) => string;
+}
+
+/** Reads JUnit XML that was written in the worktree at `root`. Throws where it is anything else. */
+export function readReport(xml: string, root: string): TestCase[] {
+  if (Buffer.byteLength(xml) > MAX_REPORT_BYTES) {
+    throw new Error(`the report is larger than ${MAX_REPORT_BYTES / 1024 / 1024} MiB`);
+  }
+  const top = parseXml(xml);
+  if (top.tag !== "testsuites" && top.tag !== "testsuite") {
+    throw new Error(`the report is not JUnit XML: it starts with <${top.tag}>, not <testsuites> or <testsuite>`);
+  }
+  return casesIn(top, {
+    suites: [],
+    file: undefined,
+    isJest: top.attributes.name === "jest tests",
+    tidy: tidier(root),
+  });
+}
+
+/** One case per id. A failure wins, so that a repeated name cannot hide one. */
+export function mergeCases(cases: TestCase[]): TestCase[] {
+  const byId = new Map<string, TestCase>();
+  for (const test of cases) {
+    const earlier = byId.get(test.id);
+    if (!earlier || WEIGHT[test.state] > WEIGHT[earlier.state]) byId.set(test.id, test);
+  }
+  return [...byId.values()];
+}
+
+function casesIn(suite: Element, outer: Place): TestCase[] {
+  const place = enter(suite, outer);
+  const cases = suite.children.flatMap((child) => {
+    if (child.tag === "testcase") return [readCase(child, place)];
+    return child.tag === "testsuite" || child.tag === "testsuites" ? casesIn(child, place) : [];
+  });
+  const fault = suiteFault(suite, cases);
+  if (fault === undefined) return cases;
+  const name = "(failed outside any test)";
+  const id = [...place.suites, name].join(" > ");
+  const labels = [name, ...place.suites.toReversed()];
+  return [...cases, { id, name, labels, origin: place.file, state: "failed", message: place.tidy(fault) }];
+}
+
+function enter(suite: Element, outer: Place): Place {
+  if (suite.tag === "testsuites") return outer;
+  const name = outer.tidy(suite.attributes.name);
+  const isFile = SOURCE_FILE.test(name);
+  // jest-junit names a whole file after its first describe, which does not enclose the file's other tests.
+  const encloses = !FILLERS.has(name) && (isFile || !outer.isJest);
+  const file = outer.tidy(suite.attributes.file) || (outer.isJest && isFile ? name : outer.file);
+  return { ...outer, suites: encloses ? [...outer.suites, name] : outer.suites, file };
+}
+
+/** Why a suite failed, where none of its cases says so. */
+function suiteFault(suite: Element, cases: TestCase[]): string | undefined {
+  const fault = suite.children.find(isFault);
+  if (fault) return messageOf(fault);
+  const errors = Number(suite.attributes.errors ?? 0);
+  const counted = errors + Number(suite.attributes.failures ?? 0);
+  const shown = cases.filter((test) => test.state === "failed").length;
+  // Runners count failures in too many ways to trust, so only an error or an empty suite is taken as a sign.
+  const isHidden = counted > shown && (errors > 0 || cases.length === 0);
+  return isHidden ? "The report counts an error that no test shows. A suite may have failed to load." : undefined;
+}
+
+function readCase(element: Element, place: Place): TestCase {
+  const name = place.tidy(element.attributes.name);
+  const classname = place.tidy(element.attributes.classname);
+  const file = place.tidy(element.attributes.file) || place.file;
+  const output = element.children.filter((child) => child.tag === "system-out");
+  const displayNames = output.flatMap((child) => DISPLAY_NAME.exec(child.text)?.[1]?.trim() ?? []);
+  // Jest and Mocha repeat the title as the class.
+  const isClass = !FILLERS.has(classname) && name !== classname && !name.endsWith(` ${classname}`);
+  const className = isClass ? [classname] : [];
+  const suites = place.suites.filter((suite) => suite !== classname);
+  const path = [...suites, ...className, name, ...displayNames];
+  const state = stateOf(element);
+  const fault = element.children.find(isFault);
+  // node:test reports a file that holds no tests as one passing case, which must prove nothing.
+  const isEmptyFile = state === "passed" && classname === "test" && SOURCE_FILE.test(name) && !name.includes(" ");
+  return {
+    id: [...new Set(file ? [file, ...path] : path)].join(" > "),
+    name,
+    labels: isEmptyFile ? [] : [...new Set(path)].reverse(),
+    origin: file ?? className[0],
+    state,
+    message: fault && state === "failed" ? place.tidy(messageOf(fault)) : undefined,
+  };
+}
+
+function stateOf({ attributes, children }: Element): TestCase["state"] {
+  const skipped = children.find((child) => child.tag === "skipped");
+  // node:test runs a todo, and forgives its failure.
+  if (children.some(isFault) && skipped?.attributes.type !== "todo") return "failed";
+  return skipped ? "skipped" : (STATE_OF_STATUS.get(attributes.status ?? "") ?? "passed");
+}
+
+function isFault(element: Element): boolean {
+  return element.tag === "failure" || element.tag === "error";
+}
+
+function messageOf({ attributes, text }: Element): string {
+  const summary = attributes.message?.trim() ?? "";
+  const detail = text.trim();
+  const message = detail.includes(summary) ? detail : `${summary}\n${detail}`;
+  return message.slice(0, MAX_MESSAGE_LENGTH);
+}
+
+function tidier(root: string): Place["tidy"] {
+  const folder = root.replace(TRAILING_SLASH, "");
+  // macOS reaches its temporary folders through /private.
+  const spellings = folder ? [`file://${encodeURI(folder)}`, `/private${folder}`, folder] : [];
+  const patterns = spellings.map((spelling) => spelling.replace(REGEX_SYNTAX, "\\$&"));
+  const rootPath = new RegExp(`(?<![\\w.-])(?:${patterns.join("|")})(?:[\\\\/]|(?![\\w.-]))`, "g");
+  return (text = "") => {
+    // Node 20 escapes quotes twice.
+    const unescaped = text.replaceAll("&quot;", '"');
+    return (folder ? unescaped.replace(rootPath, "") : unescaped).trim();
+  };
+}

@@ -1,0 +1,92 @@
+import { type Word, wordsOf } from "./words.ts";
+
+/** Whose criterion a test's name says it is: this spec's, another's, or it does not say. */
+export type Qualifier = "own" | "other" | "none";
+
+/** How many words away a spec's id may stand. It also bounds the work on a huge name. */
+const REACH = 100;
+/** Words that take a number without being a spec's id. */
+const NOT_SPECS = new Set(
+  `ac fr sc req nfr us t task story phase step case part test tests v p h e
+   http https utf sha md iso rfc aes rsa tls ipv oauth base es cve ieee pbkdf`.split(/\s+/),
+);
+/** Words that may lead up to a criterion without being a spec's id. */
+const LEAD_INS = new Set(
+  "test tests it should spec covers proves verifies checks meets satisfies implements for per see and criterion".split(
+    " ",
+  ),
+);
+const TEST_AFFIXES = new Set(["test", "tests", "spec", "it"]);
+/** Between two labels, or two parts of a name such as `suite > test`, `Test/sub`, `module::test` or `pkg.Class`. */
+const BREAK = /[\n>›/.$]|::/;
+const UPPER_CASE = /^[A-Z]+$/;
+const TIGHT = new Set(["", "-", "_"]);
+
+/** Tells whose criterion the one that starts at a word is. The nearest id before it decides. */
+export function qualifierFinder(id: string | undefined, criterionPrefixes: Set<string>) {
+  const own = wordsOf(id ?? "");
+  const isNumbered = own.some((word) => word.isNumber);
+  const project = own.at(-1)?.isNumber ? own.at(-2)?.key : undefined;
+
+  const isOwnAt = (words: Word[], start: number) =>
+    own.length > 0 && own.every((word, offset) => words[start + offset]?.key === word.key);
+
+  /** The qualifier whose last word is at `last`. `isNext` says that the criterion follows at once. */
+  const endingAt = (words: Word[], last: number, isNext: boolean): Qualifier => {
+    const start = last - own.length + 1;
+    if (isOwnAt(words, start)) {
+      if (isTailOfSlug(words, start)) return isNext ? "other" : "none";
+      // An id such as `notices` is also an ordinary word, so it counts only where it stands as an id would.
+      if (isNumbered || isNext || isWholeLabel(words, start, last)) return "own";
+    }
+    const [name, number] = [words[last - 1], words[last]];
+    if (!name || !number?.isNumber || name.isNumber) {
+      return isNext && !project && own.length > 0 && isLeadingSlug(words, last) ? "other" : "none";
+    }
+    if (name.key === project && (TIGHT.has(number.gap) || isNext)) return "other";
+    if (NOT_SPECS.has(name.key) || criterionPrefixes.has(name.key) || !TIGHT.has(number.gap)) return "none";
+    const isTicket = UPPER_CASE.test(name.text) && number.gap === "-";
+    const leads = startsPart(words, last - 1);
+    const isClass = number.gap === "" && isWholeLabel(words, last - 1, last);
+    return (isTicket && (leads || isNext)) || (leads && isNext) || isClass ? "other" : "none";
+  };
+
+  return (words: Word[], criterion: number): Qualifier => {
+    for (let last = criterion - 1; last >= Math.max(0, criterion - REACH); last--) {
+      const isNext = last === criterion - 1 && !BREAK.test(words[criterion]?.gap ?? "");
+      const qualifier = endingAt(words, last, isNext);
+      if (qualifier !== "none") return qualifier;
+    }
+    const after = words.slice(criterion, criterion + REACH);
+    return isNumbered && after.some((_, start) => isOwnAt(after, start)) ? "own" : "none";
+  };
+}
+
+function startsPart(words: Word[], index: number): boolean {
+  const first = TEST_AFFIXES.has(words[index - 1]?.key ?? "") ? index - 1 : index;
+  return BREAK.test(words[index]?.gap ?? "") || BREAK.test(words[first]?.gap ?? "");
+}
+
+/** True for `notices`, `TestNotices` and `app.NoticesTest`, but not for the file `notices.test.ts`. */
+function isWholeLabel(words: Word[], start: number, last: number): boolean {
+  const next = words[last + 1];
+  const hasSuffix = next?.gap === "" && TEST_AFFIXES.has(next.key);
+  const gapAfter = words[hasSuffix ? last + 2 : last + 1]?.gap ?? "\n";
+  return startsPart(words, start) && BREAK.test(gapAfter) && gapAfter !== ".";
+}
+
+/** True for `notices` in `admin-notices`. */
+function isTailOfSlug(words: Word[], start: number): boolean {
+  return words[start]?.gap === "-" && !TEST_AFFIXES.has(words[start - 1]?.key ?? "");
+}
+
+/** True for the start of `billing AC-1` and `002-user-auth FR-001`. */
+function isLeadingSlug(words: Word[], last: number): boolean {
+  let start = last;
+  while (start > last - REACH && words[start]?.gap === "-") start--;
+  const word = words[start];
+  if (!word || LEAD_INS.has(word.key) || (word.isNumber && start === last)) return false;
+  // Jest joins a describe's title to its test's with a space, and such titles tend to be capitalised.
+  const isLowerCase = word.text === word.text.toLowerCase();
+  return startsPart(words, start) && (isLowerCase || start < last || word.gap === "");
+}

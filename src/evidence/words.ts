@@ -1,0 +1,32 @@
+/** A run of letters or of digits. `SHOP-1`, `shop_1` and `Shop1` are the same two words. */
+export interface Word {
+  /** Lower case, and without leading zeros. */
+  key: string;
+  text: string;
+  /** What stands between it and the word before. */
+  gap: string;
+  isNumber: boolean;
+}
+
+const WORD = /\d+|\p{Lu}+(?!\p{Ll})|\p{Lu}?\p{Ll}+|[\p{Lo}\p{Lm}\p{M}]+/gu;
+const DIGIT = /^\d/;
+const LEADING_ZEROS = /^0+(?=\d)/;
+const DASH = /[\p{Pd}\u2212]/gu;
+
+export function wordsOf(text: string): Word[] {
+  const plain = text.normalize("NFKC").replace(DASH, "-");
+  const words: Word[] = [];
+  let end = 0;
+  for (const { 0: word, index } of plain.matchAll(WORD)) {
+    const isNumber = DIGIT.test(word);
+    const key = isNumber ? word.replace(LEADING_ZEROS, "") : word.toLowerCase();
+    words.push({ key, text: word, gap: plain.slice(end, index), isNumber });
+    end = index + word.length;
+  }
+  return words;
+}
+
+/** A spelling that ignores case and punctuation. */
+export function keyOf(words: Word[]): string {
+  return words.map((word) => word.key).join(" ");
+}

@@ -1,0 +1,91 @@
+import { posix } from "node:path";
+import { parse as parseYaml } from "yaml";
+import { z } from "zod";
+import { type Folder, has, isShared, readData } from "./folder.ts";
+
+const Names = z.record(z.string(), z.unknown()).default({});
+const Patterns = z.array(z.string()).default([]);
+const Manifest = z.object({
+  packageManager: z.string().default(""),
+  // Some projects keep comments among their scripts, as arrays.
+  scripts: z.record(z.string(), z.string().catch("")).default({}),
+  dependencies: Names,
+  devDependencies: Names,
+  workspaces: z.union([Patterns, z.object({ packages: Patterns }).transform((field) => field.packages)]).default([]),
+});
+const PnpmWorkspace = z.object({ packages: Patterns }).nullable();
+
+export interface Package {
+  path: string;
+  scripts: Record<string, string>;
+  /** Its own and the root's. */
+  dependencies: string[];
+}
+
+export interface Manager {
+  name: string;
+  install: string;
+  /** Runs a program from the project's dependencies. */
+  exec: string;
+  /** Goes between a script's name and the arguments that are added to it. */
+  separator: string;
+  /** Runs a script in each workspace package that has it, packages added later included, and goes on after a failure. */
+  runEverywhere: string | undefined;
+}
+
+export interface NodeProject {
+  manager: Manager;
+  root: Package;
+  members: Package[];
+  /** Globs for the members' folders. */
+  patterns: string[];
+}
+
+export function readNodeProject(folder: Folder): NodeProject {
+  const readManifest = (path: string) => readData(folder, path, JSON.parse, Manifest);
+  const root = readManifest("package.json");
+  const toPackage = (path: string, manifest: typeof root): Package => ({
+    path,
+    scripts: manifest.scripts,
+    dependencies: [root, manifest].flatMap((each) => Object.keys({ ...each.dependencies, ...each.devDependencies })),
+  });
+  const pnpm = readData(folder, "pnpm-workspace.yaml", parseYaml, PnpmWorkspace);
+  const patterns = pnpm?.packages ?? root.workspaces;
+  const manifests = folder.find(...patterns.map((pattern) => posix.join(pattern, "package.json")));
+  return {
+    manager: managerOf(folder, root.packageManager),
+    root: toPackage(".", root),
+    members: manifests
+      .filter((path) => path !== "package.json")
+      .map((path) => toPackage(posix.dirname(path), readManifest(path))),
+    patterns: patterns.filter((pattern) => !pattern.startsWith("!")),
+  };
+}
+
+/** No install may write a lock file: it would pass for part of a task's work. */
+function managerOf(folder: Folder, declared: string): Manager {
+  const uses = (name: string, ...files: string[]) =>
+    declared ? declared.startsWith(`${name}@`) : has(folder, ...files);
+  if (uses("pnpm", "pnpm-lock.yaml", "pnpm-workspace.yaml")) {
+    const install = `pnpm install ${isShared(folder, "pnpm-lock.yaml") ? "--frozen-lockfile" : "--no-lockfile"}`;
+    return { name: "pnpm", install, exec: "pnpm exec", separator: "", runEverywhere: "pnpm -r --no-bail run" };
+  }
+  if (uses("yarn", "yarn.lock")) {
+    const isModern = declared ? !declared.startsWith("yarn@1.") : has(folder, ".yarnrc.yml");
+    const classicFlag = isShared(folder, "yarn.lock") ? "--frozen-lockfile" : "--no-lockfile";
+    const install = `yarn install ${isModern ? "--immutable" : classicFlag}`;
+    return { name: "yarn", install, exec: "yarn run", separator: "", runEverywhere: undefined };
+  }
+  if (uses("bun", "bun.lock", "bun.lockb")) {
+    const install = "bun install --frozen-lockfile";
+    return { name: "bun", install, exec: "bun run", separator: "", runEverywhere: undefined };
+  }
+  const isLocked = isShared(folder, "package-lock.json") || isShared(folder, "npm-shrinkwrap.json");
+  return {
+    name: "npm",
+    install: isLocked ? "npm ci" : "npm install --no-package-lock",
+    exec: "npx --no --",
+    separator: " --",
+    runEverywhere: "npm run --workspaces --if-present",
+  };
+}

@@ -1,0 +1,30 @@
+import type { Package } from "./node-packages.ts";
+
+const MAX_NESTING = 5;
+const SCRIPT_CALL = /(?<![\w-])(?:npm|pnpm|yarn|bun)(?: run(?:-script)?)?(?: -s| --silent)? (\w[\w:.-]*)(?: --(?= ))?/g;
+const SCRIPT_LIST = /\b(?:npm-run-all|run-s|run-p|concurrently)\b/;
+const SCRIPT_NAME = /[\w:.*-]+/g;
+export const WATCHES = /(?<!\S)--watch(?:All)?(?:=true)?(?!\S)|\b(?:vitest (?:watch|dev)|nodemon|tsc-watch)\b/;
+const WATCHES_OR_WRITES =
+  /(?<!\S)(?:--(?:fix|write|apply|apply-unsafe)(?![\w=-])|dprint fmt)|\b(?:tsc|prettier|rollup|webpack|babel)\b[^&|;]{0,200} -w\b/;
+
+/** A script's text, with the scripts that it calls written out. */
+export function expand(script: string, scripts: Package["scripts"], depth = 0): string {
+  if (depth === MAX_NESTING) return script;
+  return script.replace(SCRIPT_CALL, (call, name: string) =>
+    Object.hasOwn(scripts, name) ? expand(scripts[name] ?? "", scripts, depth + 1) : call,
+  );
+}
+
+/** Whether running a script would never end, or would rewrite the code that it is meant to judge. */
+export function isUnsafe(name: string, { scripts }: Package): boolean {
+  const text = [`pre${name}`, name, `post${name}`].map((each) => expand(scripts[each] ?? "", scripts)).join(" && ");
+  const listed = SCRIPT_LIST.test(text) ? (text.match(SCRIPT_NAME) ?? []) : [];
+  const prefixes = listed.map((word) => word.replace("npm:", "").split("*")[0] ?? "").filter(Boolean);
+  const called = Object.entries(scripts).filter(([other]) =>
+    prefixes.some((prefix) => (prefix.endsWith(":") ? other.startsWith(prefix) : other === prefix)),
+  );
+  return [text, ...called.map(([, script]) => script)].some(
+    (each) => WATCHES.test(each) || WATCHES_OR_WRITES.test(each),
+  );
+}
