@@ -35,6 +35,10 @@ export function cutShort(program: Program, exit: Exit): Ending | undefined {
   }
 }
 
+export function succeeded(exit: Exit): boolean {
+  return exit.kind === "exited" && exit.code === 0;
+}
+
 export function notStarted(program: Program, why: string): Unavailable {
   return { kind: "unavailable", reason: `${program.name} cannot be started: ${why}`, hint: program.install };
 }

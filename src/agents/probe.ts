@@ -2,10 +2,12 @@ import { access, constants, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import type { Run } from "../process/command.ts";
-import { asError, notStarted, type Program } from "./endings.ts";
+import { tail } from "../process/output.ts";
+import { asError, notStarted, type Program, succeeded } from "./endings.ts";
 import { lastWords } from "./transcript.ts";
 
 export const PROBE_TIMEOUT_MS = 60_000;
+const MAX_ANSWER_BYTES = 1024 * 1024;
 
 /** Lends a folder that only this user can read. */
 export async function withTemporaryFolder<T>(use: (folder: string) => Promise<T>): Promise<T> {
@@ -17,13 +19,16 @@ export async function withTemporaryFolder<T>(use: (folder: string) => Promise<T>
   }
 }
 
-/** Asks a program a short question, away from any project whose settings it might load. */
-export function probe(run: Run, argv: string[]): Promise<{ passed: boolean; stdout: string; stderr: string }> {
-  return withTemporaryFolder(async (cwd) => {
-    const [stdout, stderr] = [join(cwd, "out"), join(cwd, "err")];
-    const exit = await run({ argv, cwd, input: "", stdout, stderr, timeoutMs: PROBE_TIMEOUT_MS });
-    const passed = exit.kind === "exited" && exit.code === 0;
-    return { passed, stdout: await lastWords(stdout), stderr: await lastWords(stderr) };
+/** Asks a program a short question. By default it does so away from any project whose settings the program might load. */
+export function probe(
+  run: Run,
+  argv: string[],
+  cwd?: string,
+): Promise<{ passed: boolean; stdout: string; stderr: string }> {
+  return withTemporaryFolder(async (folder) => {
+    const [stdout, stderr] = [join(folder, "out"), join(folder, "err")];
+    const exit = await run({ argv, cwd: cwd ?? folder, stdout, stderr, timeoutMs: PROBE_TIMEOUT_MS });
+    return { passed: succeeded(exit), stdout: await tail(stdout, MAX_ANSWER_BYTES), stderr: await lastWords(stderr) };
   });
 }
 

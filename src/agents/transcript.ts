@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { dirname } from "node:path";
-import type { z } from "zod";
+import { z } from "zod";
 import { lines, tail } from "../process/output.ts";
 import { parseAs } from "./json.ts";
 
@@ -22,13 +22,21 @@ export async function newTranscript(prefix: string): Promise<Transcript> {
 
 /** The JSON lines of a file that have the given shape. Agents add kinds of event freely, so the rest is skipped. */
 export async function* records<T>(file: string, shape: z.ZodType<T>): AsyncGenerator<T> {
-  if (!existsSync(file)) return;
   for await (const line of lines(file)) {
     const record = parseAs(shape, line);
     if (record !== undefined) yield record;
   }
 }
 
-export async function lastWords(file: string): Promise<string> {
-  return existsSync(file) ? tail(file, 4000) : "";
+export function lastWords(file: string): Promise<string> {
+  return tail(file, 4000);
+}
+
+const MAX_DENIALS = 20;
+
+/** What the guard's hook refused, and then the others, each once. */
+export async function denialsOf(transcript: Transcript, others: string[]): Promise<string[]> {
+  const hooked: string[] = [];
+  for await (const denial of records(transcript.denials, z.string())) hooked.push(denial);
+  return [...new Set([...hooked, ...others])].slice(0, MAX_DENIALS);
 }

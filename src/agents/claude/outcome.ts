@@ -1,0 +1,75 @@
+import type { Conversation, Ending, Usage } from "../agent.ts";
+import { explained, share, UNKNOWN_USAGE, type Unavailable } from "../endings.ts";
+import type { Report } from "./events.ts";
+
+export function notLoggedIn(said: string): Unavailable {
+  const hint = "Run `claude auth login`, or set a valid ANTHROPIC_API_KEY.";
+  return { kind: "unavailable", reason: explained("Claude Code is not logged in", said), hint };
+}
+
+/** How a start that ran to its own end went. `complaint` is the end of its standard error. */
+export function endingOf(report: Report, complaint: string): Ending {
+  const { result, session } = report;
+  const said = result?.result || result?.errors.join(" ") || complaint;
+  if (!session) {
+    const hint = "Mend what it says. `claude update` installs a version that has every option that Landfall uses.";
+    return { kind: "unavailable", reason: explained("Claude Code stopped as it started", said), hint };
+  }
+  if (!result) return { kind: "failed", reason: explained("Claude Code ended without a result", said) };
+  if (result.terminal_reason?.startsWith("aborted")) return { kind: "interrupted" };
+  if (result.is_error) {
+    return (
+      serviceFailure(report, said) ?? {
+        kind: "failed",
+        reason: explained(`Claude Code failed (${report.error ?? result.subtype})`, said),
+      }
+    );
+  }
+  if (result.structured_output === undefined) {
+    return { kind: "failed", reason: explained("Claude Code answered in prose instead of the reply asked for", said) };
+  }
+  return { kind: "answered", reply: result.structured_output };
+}
+
+/** A failure that is not the task's, and would meet every other task too. */
+function serviceFailure({ error, result, resetsAt }: Report, said: string): Ending | undefined {
+  const unavailable = (cause: string, hint: string): Ending => ({
+    kind: "unavailable",
+    reason: explained(cause, said),
+    hint,
+  });
+  const status = result?.api_error_status;
+  if (error === "billing_error") {
+    return unavailable(
+      "Claude Code's account cannot pay",
+      "Add credit to the account, or run `claude auth login` with another.",
+    );
+  }
+  if (error === "model_not_found")
+    return unavailable("Claude Code has no such model", "Correct `model` in landfall.yaml.");
+  if (error === "authentication_failed" || error === "cloud_credential_error" || status === 401 || status === 403) {
+    return notLoggedIn(said);
+  }
+  if (error === "rate_limit")
+    return { kind: "limited", resetsAt, reason: explained("Claude Code has reached a limit", said) };
+  const isOutage = error === "server_error" || error === "overloaded" || (error === "unknown" && !status);
+  if (!isOutage) return undefined;
+  return {
+    kind: "limited",
+    resetsAt: undefined,
+    reason: explained("Claude Code gets no answer from its service", said),
+  };
+}
+
+export function spendOf(
+  { session, result, tokens }: Report,
+  before: number,
+): { usage: Usage; conversation: Conversation | undefined } {
+  const total = result?.total_cost_usd;
+  const conversation = session ? { id: session, usd: total ?? before } : undefined;
+  const parts = result?.usage ? [result.usage] : [...tokens.values()];
+  if (parts.length === 0) return { usage: UNKNOWN_USAGE, conversation };
+  const sum = (side: "input" | "output") => parts.reduce((all, part) => all + part[side], 0);
+  const usd = total === undefined ? null : share(total, before);
+  return { usage: { usd, inputTokens: sum("input"), outputTokens: sum("output") }, conversation };
+}

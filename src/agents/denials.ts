@@ -1,0 +1,38 @@
+import { dirname, resolve } from "node:path";
+import { judgeCommand } from "./guard/judge.ts";
+import { judgeChange } from "./guard/places.ts";
+import { denial, type Policy, remedies } from "./guard/policy.ts";
+import { realPath } from "./real-path.ts";
+
+const BLOCKED_HOST = /^deny network-outbound (\S{1,255}):\d+/;
+const READ_ONLY_FAULT = /read-only file system|EROFS|operation not permitted/i;
+const ABSOLUTE_PATH = /(?<=['"‘`])\/[^'"’`]+|(?<=^|\s)\/[^\s:'"]+(?=:[^:]*$)/;
+const MAX_LINE = 1000;
+
+export function commandDenial(command: string, cwd: string, policy: Policy): string | undefined {
+  const refusal = judgeCommand(command, realPath(cwd), policy);
+  return refusal && denial(command, refusal);
+}
+
+export function editDenial(files: string[], policy: Policy): string | undefined {
+  for (const file of files) {
+    const refusal = judgeChange(realPath(file), policy);
+    if (refusal) return denial(`edit ${file}`, refusal);
+  }
+  return undefined;
+}
+
+/** What a sandbox kept from a command, going by the command's output. It is advice only, so a guess does no harm. */
+export function sandboxDenials(command: string, output: string): string[] {
+  return output.split("\n").flatMap((whole) => {
+    const line = whole.slice(0, MAX_LINE);
+    const host = BLOCKED_HOST.exec(line)?.[1];
+    if (host) return [denial(command, { why: `the sandbox does not reach ${host}`, remedy: remedies.host(host) })];
+    const path = READ_ONLY_FAULT.test(line) && ABSOLUTE_PATH.exec(line)?.[0];
+    if (!path) return [];
+    const why = `the sandbox does not let it write ${path}`;
+    return [
+      denial(command, path.includes("/.git/") ? { why } : { why, remedy: remedies.path(dirname(resolve(path))) }),
+    ];
+  });
+}

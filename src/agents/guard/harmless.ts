@@ -1,0 +1,83 @@
+import { type Call, hasOption, isKnown, list, locate, readArguments } from "./call.ts";
+import { onlyReads, readGit } from "./git.ts";
+import { placeOf } from "./places.ts";
+import type { Policy } from "./policy.ts";
+
+/** These touch no file. */
+const INERT = list(
+  ": [ basename cd dirname echo exit export false local popd pushd pwd read set sleep test tr true which",
+);
+
+/** These read the files that they are given, unless one of the options beside them makes them write or run something. */
+const READERS = new Map(
+  Object.entries({
+    cat: "",
+    cmp: "",
+    comm: "",
+    cut: "",
+    diff: "",
+    du: "",
+    grep: "",
+    head: "",
+    jq: "",
+    ls: "",
+    nl: "",
+    od: "",
+    readlink: "",
+    realpath: "",
+    rg: "--pre --hostname-bin",
+    sort: "-o --output --compress-program",
+    stat: "",
+    tail: "",
+    wc: "",
+  }),
+);
+const START_WITH_PATTERN = list("grep rg jq");
+const FIND_WRITES = list("-delete -fls -fprint -fprint0 -fprintf");
+const PRINTS_LINES = /^(\d+|\$)(,(\+?\d+|\$))?p$/;
+
+/** An agent's own tools write files, but cannot remove or rename them. */
+const EDITORS = list("chmod cp mkdir mv rm rmdir tee touch");
+const GIT_EDITORS = list("add mv restore rm");
+/** Such as PATH and GIT_PAGER, which decide what a harmless name runs. */
+const ENVIRONMENT_NAME = /^(?!OLDPWD$|LC_ALL$)[A-Z][A-Z_]/;
+
+/** Whether a command only reads the worktree or, for an implementer, does what editing it needs. */
+export function isHarmless(call: Call, policy: Policy): boolean {
+  const [program = "", ...args] = call.words;
+  const isNear = (word: string) => {
+    const path = word.startsWith("--") ? word.slice(word.indexOf("=") + 1) : word;
+    return (
+      isKnown(path) &&
+      (path === "/dev/null" || !["outside", "unknown"].includes(placeOf(locate(path, call.cwd), policy)))
+    );
+  };
+  if (policy.readOnly && Object.keys(call.variables).some((name) => ENVIRONMENT_NAME.test(name))) return false;
+  if (INERT.includes(program)) return true;
+  if (program === "printf") return !args[0]?.startsWith("-v");
+  if (!isNear(".")) return false;
+
+  const parsed = readArguments(args);
+  const pattern = START_WITH_PATTERN.includes(program) && !hasOption(parsed, "-f", "--file") && parsed.operands[0];
+  if (!args.every((word, index) => isNear(word) || (pattern && isKnown(word) && index === args.indexOf(pattern))))
+    return false;
+
+  const unsafeOptions = READERS.get(program);
+  if (unsafeOptions !== undefined) return !hasOption(parsed, ...list(unsafeOptions));
+  switch (program) {
+    case "find":
+      return !args.some((word) => FIND_WRITES.includes(word));
+    case "sed":
+      return args[0] === "-n" && parsed.options.size === 1 && PRINTS_LINES.test(args[1] ?? "");
+    case "uniq":
+      return parsed.operands.length < 2;
+    case "git": {
+      const git = readGit(call);
+      const runsOrWrites = hasOption(readArguments(git.args), "--output", "-O", "--open-files-in-pager", "--ext-diff");
+      if (git.settings.length > 0 || runsOrWrites) return false;
+      return onlyReads(git) || (!policy.readOnly && GIT_EDITORS.includes(git.subcommand));
+    }
+    default:
+      return !policy.readOnly && EDITORS.includes(program);
+  }
+}

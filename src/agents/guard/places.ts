@@ -1,0 +1,52 @@
+import { dirname, join, sep } from "node:path";
+import { UNKNOWN } from "./call.ts";
+import { type Policy, type Refusal, remedies } from "./policy.ts";
+
+export type Place = "worktree" | "protected" | "writable" | "outside" | "unknown";
+
+export function isWithin(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
+}
+
+/** The nearest enclosing folder decides, so a checkout that lies in the temporary folder is still outside. */
+export function placeOf(path: string, policy: Policy): Place {
+  if (path === UNKNOWN) return "unknown";
+  const as = (place: Place) => (folder: string) => ({ folder, place });
+  const [nearest] = [
+    ...[join(policy.worktree, ".git"), ...policy.protectedPaths].map(as("protected")),
+    ...[policy.worktree].map(as("worktree")),
+    ...policy.writable.map(as("writable")),
+    ...precious(policy).map(as("outside")),
+  ]
+    .filter(({ folder }) => isWithin(path, folder))
+    .sort((a, b) => b.folder.length - a.folder.length);
+  return nearest?.place ?? "outside";
+}
+
+/** The user's own folders, and the one that holds the other tasks' worktrees. */
+function precious({ home, checkout, worktree }: Policy): string[] {
+  return [home, dirname(worktree), ...(checkout ? [checkout] : [])];
+}
+
+export function judgeChange(path: string, policy: Policy): Refusal | undefined {
+  if (policy.readOnly) return { why: "this role may only read" };
+  switch (placeOf(path, policy)) {
+    case "worktree":
+      return undefined;
+    case "protected":
+      return { why: "the plan, Landfall's config and records, and git's own files are not an agent's to change" };
+    case "unknown":
+      return { why: "the path that it changes is only known once it runs (spell the path out)" };
+    case "writable": {
+      const sweepsAll = path.startsWith(join(policy.temporary, "*"));
+      const holdsPrecious = precious(policy).some((folder) => isWithin(folder, path));
+      return sweepsAll || holdsPrecious ? { why: `${path} holds other people's files` } : undefined;
+    }
+    case "outside": {
+      const why = `${path} is outside the worktree`;
+      // Advice to open up a whole home folder or checkout would be bad advice.
+      const folder = [dirname(path), path].find((wider) => !precious(policy).some((kept) => isWithin(kept, wider)));
+      return folder && !folder.includes("*") ? { why, remedy: remedies.path(folder) } : { why };
+    }
+  }
+}

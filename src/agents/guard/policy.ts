@@ -1,0 +1,41 @@
+import { z } from "zod";
+
+/** What one turn may do. Every path is absolute. */
+export const policyShape = z.object({
+  worktree: z.string(),
+  checkout: z.string().optional(),
+  home: z.string(),
+  temporary: z.string(),
+  /** Folders outside the worktree whose contents may change. */
+  writable: z.array(z.string()),
+  protectedPaths: z.array(z.string()),
+  readOnly: z.boolean(),
+  /** Patterns of the commands that may run besides the harmless ones, where `*` is any text. */
+  allowed: z.array(z.string()),
+});
+export type Policy = z.infer<typeof policyShape>;
+
+export interface Refusal {
+  why: string;
+  /** The line of landfall.yaml that would allow it, if any would. */
+  remedy?: string;
+}
+
+/** YAML reads these as one item of a list, and as the text that they are. */
+const PLAIN_ITEM = /^[\p{L}/.][\p{L}\p{N} _./@=-]*$/u;
+const listOf = (item: string) => `[${PLAIN_ITEM.test(item) ? item : JSON.stringify(item)}]`;
+
+export const remedies = {
+  command: (prefix: string) => `allow: ${listOf(prefix)}`,
+  path: (path: string) => `sandbox: { paths: ${listOf(path)} }`,
+  host: (host: string) => `sandbox: { hosts: ${listOf(host)} }`,
+};
+
+const SHOWN_CHARACTERS = 200;
+
+/** One line for both the agent and the user. */
+export function denial(what: string, { why, remedy }: Refusal): string {
+  const shown = what.length > SHOWN_CHARACTERS ? `${what.slice(0, SHOWN_CHARACTERS)}…` : what;
+  const next = remedy ? `To allow it, add to landfall.yaml: ${remedy}` : "The guard never allows it.";
+  return `Refused \`${shown}\`: ${why}. ${next}`.replaceAll(/[\s\p{Cc}]+/gu, " ");
+}
