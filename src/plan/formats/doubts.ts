@@ -1,0 +1,61 @@
+import type { Problem } from "../model.ts";
+import { taskHeadingId } from "./entries.ts";
+import { numberingProblems, warning } from "./numbering.ts";
+import type { Outline, Part } from "./outline.ts";
+
+const HASHES = /^#{1,6} /;
+
+/** Warnings about all that looks like work and will not be done, so that no task is lost silently. */
+export function doubtsAbout(outline: Outline, parts: readonly Part[]): Problem[] {
+  return [
+    ...outline.markdown.unclosed.map((line) =>
+      warning(line, "This code fence or comment is never closed. What follows it is read as part of the plan."),
+    ),
+    ...numberingProblems(outline.entries.map(({ id, line }) => ({ id, line: line.number }))),
+    ...missedHeadings(outline, parts),
+    ...strayBoxes(outline, parts),
+    ...parts.flatMap(entryDoubts),
+  ];
+}
+
+function missedHeadings({ lines, entries }: Outline, parts: readonly Part[]): Problem[] {
+  const known = new Set([...entries, ...parts].map(({ id }) => id));
+  const inTasks = new Set(parts.flatMap((part) => part.lines));
+  return lines.flatMap((line) => {
+    const id = HASHES.test(line.text) ? taskHeadingId(line.text) : undefined;
+    if (!id || known.has(id)) return [];
+    if (line.kind === "code")
+      return [warning(line.number, `Task ${id} is inside a code fence, so it is read as an example.`)];
+    return line.heading && !inTasks.has(line)
+      ? [warning(line.number, `Task ${id} has no entry with an id, so it is not run.`)]
+      : [];
+  });
+}
+
+function strayBoxes({ markdown }: Outline, parts: readonly Part[]): Problem[] {
+  const accounted = new Set(
+    parts.flatMap((part) =>
+      part.done ? part.states.flatMap((state) => state.lines) : [...part.context, ...part.lines],
+    ),
+  );
+  const open = markdown.lines.filter((line) => line.bullet?.box?.ticked === false && !accounted.has(line));
+  const [first] = open;
+  if (!first) return [];
+  const count = open.length === 1 ? "This open box belongs" : `${open.length} open boxes, from here on, belong`;
+  return [
+    warning(first.number, `${count} to no open task. To have one done, write it as the other tasks are written.`),
+  ];
+}
+
+function entryDoubts(part: Part): Problem[] {
+  return part.states.flatMap(({ entry, done, heads, leftToPerson }) => {
+    const line = entry.line.number;
+    if (leftToPerson && !done)
+      return [
+        warning(line, `${entry.id} is for a person. Task ${part.id} is done without it, and its box stays open.`),
+      ];
+    if (done && heads && !part.done && entry === part.entries[0])
+      return [warning(line, `${entry.id} is ticked, but entries under it are open. They will be done.`)];
+    return [];
+  });
+}

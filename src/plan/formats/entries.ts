@@ -1,0 +1,144 @@
+import { type Box, boxAt, type Line } from "./markdown.ts";
+
+/** How a file spells its entries: `### Task 1:`, `- [ ] T001`, `- [ ] 1.1`, or a box and no id. */
+export type Grammar = "headings" | "lettered" | "numbered" | "bare";
+
+/** One of a Markdown plan's own entries. */
+export interface Entry {
+  id: string;
+  title: string;
+  line: Line;
+  box: Box | undefined;
+  /** Kiro's star after the box. */
+  starred: boolean;
+}
+
+const TASK_WORD = "(?:Task|태스크|작업|任务|任務|タスク|Tarea|Tarefa|Tâche|Aufgabe|Задача)";
+const T_ID = String.raw`T(?:ASK)?[-_]?[A-Z]{0,3}-?\d{1,5}[A-Za-z]?\d?(?:\.\w{1,4}|-[A-Za-z\d]{1,8})*`;
+const HEADING_ID = String.raw`(?:[A-Z]{1,5}-?)?\d{1,5}[A-Za-z]?\d?(?:[.-][A-Z\d]{1,4}[a-z]?|[.-][a-z]\b)*`;
+const ID_END = String.raw`(?![\w%]|\.\w)`;
+const TASK_HEADING = new RegExp(
+  String.raw`^(?:(?:${TASK_WORD}|TASK)\s?#?(${HEADING_ID}|[A-Z](?=\s?[:：—–]))|Tasks (\w{1,5}[–-]\w{1,5})(?=[:：])|(${T_ID}))${ID_END}`,
+  "u",
+);
+const LETTERED = new RegExp(String.raw`^(?:\[P\] ?)?[*_\x60[]{0,3}(?:${TASK_WORD} )?(${T_ID})${ID_END}`, "u");
+const NUMBERED = new RegExp(
+  String.raw`^[*_\x60]{0,2}(${TASK_WORD}\s?)?(\d{1,3}[a-z]?(?:\.\d{1,3}[A-Za-z]?|\.[a-z]\b)*)${ID_END}`,
+  "u",
+);
+const DECORATION = /^[^\p{L}\p{N}[]+/u;
+const SEPARATOR = /^[*_`\]]{0,3}\s?[:：.)、—–-]/;
+const BEFORE_TITLE = /^[\s*_\]:：.)、—–-]+/;
+const STAR = /^\\?\*(?!\*)\s*/;
+const LEADING_STAR = /^\\?\*(?:\s|\d)/;
+const CRITERION = /^\**(?:AC|FR|SC)-?\d/;
+const TASKS_FILE = /(?:^|\/)tasks[^/]*$/i;
+
+/** A file has one grammar: where its entries have ids, a box without one is a step. */
+export function findEntries(path: string, lines: readonly Line[]): { grammar: Grammar; entries: Entry[] } {
+  const headings = headingEntries(lines);
+  const lettered = lines.flatMap((line) => letteredEntry(line) ?? []);
+  const numbered = numberedEntries(lines);
+  const grammar = lettered.length >= numbered.length ? "lettered" : "numbered";
+  const boxes = grammar === "lettered" ? lettered : numbered;
+  if (headings.length > 0) {
+    const areSteps = !TASKS_FILE.test(path) || boxes.filter(({ id }) => !/^\d+$/.test(id)).length < headings.length;
+    return areSteps ? { grammar: "headings", entries: headings } : { grammar, entries: boxes };
+  }
+  const bare = bareEntries(lines);
+  const outnumbered = boxes.length < 3 && boxes.length * 2 < bare.filter(({ id }) => !id.includes(".")).length;
+  return boxes.length === 0 || outnumbered ? { grammar: "bare", entries: bare } : { grammar, entries: boxes };
+}
+
+/** Whether the line has an id that makes it a task in some grammar. */
+export function spellsAnId(line: Line): boolean {
+  return Boolean(headingEntry(line) ?? letteredEntry(line) ?? numberedEntry(line));
+}
+
+/** The id in a heading such as "Task 4b: Store". */
+export function taskHeadingId(title: string): string | undefined {
+  return taskHeading(title)?.id;
+}
+
+function taskHeading(title: string): { id: string; rest: string } | undefined {
+  const words = title.replace(DECORATION, "");
+  const [lead, named, range, lettered] = TASK_HEADING.exec(words) ?? [];
+  const id = named ?? range?.replace("–", "-") ?? lettered;
+  return lead && id ? { id, rest: words.slice(lead.length) } : undefined;
+}
+
+/** "Task 3 notes" beside "Task 3: Store" is about a task, and is not one. */
+function headingEntries(lines: readonly Line[]): Entry[] {
+  const found = lines.flatMap((line) => headingEntry(line) ?? []);
+  const certain = new Set(found.filter((entry) => entry.separated).map((entry) => entry.id));
+  return found.filter((entry) => entry.separated || !certain.has(entry.id));
+}
+
+function headingEntry(line: Line): (Entry & { separated: boolean }) | undefined {
+  if (!line.heading) return undefined;
+  const bracket = line.text.indexOf("[");
+  const box = bracket < 0 ? undefined : boxAt(line.text.slice(bracket), line.offset + bracket);
+  const heading = taskHeading(box ? line.heading.title.replace(`[${box.mark}]`, "") : line.heading.title);
+  if (!heading) return undefined;
+  const title = heading.rest.replace(BEFORE_TITLE, "");
+  // Brackets after the title has begun, as in "Parse string[]", are no box.
+  const own = line.text.lastIndexOf(title) > bracket ? box : undefined;
+  const rest = own || !box ? heading.rest : (taskHeading(line.heading.title)?.rest ?? "");
+  return { ...entryOf(line, heading.id, rest), box: own, separated: SEPARATOR.test(rest) };
+}
+
+function letteredEntry(line: Line): Entry | undefined {
+  const text = line.bullet?.text.replace(LEADING_STAR, "") ?? "";
+  const [lead, id] = LETTERED.exec(text) ?? [];
+  if (!lead || !id) return undefined;
+  const entry = entryOf(line, id, text.slice(lead.length));
+  if (entry.box) return entry;
+  // Some write the parallel tag where the box belongs.
+  const box = { mark: "P", offset: line.offset + line.text.indexOf("[P]") + 1, ticked: false };
+  return text.startsWith("[P]") ? { ...entry, box } : undefined;
+}
+
+/** A number with nothing after it is an id only in its turn: "3 retries at most" is a sentence. */
+function numberedEntries(lines: readonly Line[]): Entry[] {
+  const entries: Entry[] = [];
+  for (const line of lines) {
+    const entry = numberedEntry(line);
+    const next = Number.parseInt(entries.at(-1)?.id ?? "0", 10) + 1;
+    if (entry && (entry.certain || entry.id === String(next))) entries.push(entry);
+  }
+  return entries;
+}
+
+function numberedEntry(line: Line): (Entry & { certain: boolean }) | undefined {
+  if (!line.bullet?.box) return undefined;
+  const text = line.bullet.text.replace(STAR, "");
+  const [lead, word, id] = NUMBERED.exec(text) ?? [];
+  if (!lead || !id) return undefined;
+  const rest = text.slice(lead.length);
+  const certain = word !== undefined || id.includes(".") || /^\**[:：.)、](?!\d)/.test(rest);
+  return { ...entryOf(line, id, rest), certain };
+}
+
+/** Every box is an entry, numbered by its place: 1, then 1.1 for a box nested in it. */
+function bareEntries(lines: readonly Line[]): Entry[] {
+  const entries: Entry[] = [];
+  const levels: { indent: number; count: number }[] = [];
+  for (const line of lines) {
+    if (line.heading || (line.bullet && !line.bullet.box && line.bullet.indent <= (levels[0]?.indent ?? 0))) {
+      levels.splice(0, levels.length, { indent: Number.POSITIVE_INFINITY, count: levels[0]?.count ?? 0 });
+    }
+    if (!line.bullet?.box || line.bullet.text === "" || CRITERION.test(line.bullet.text)) continue;
+    const { indent } = line.bullet;
+    const depth = levels.filter((level) => level.indent + 1 < indent).length;
+    levels.splice(depth, levels.length, { indent, count: (levels[depth]?.count ?? 0) + 1 });
+    const id = levels.map((level) => level.count).join(".");
+    entries.push({ ...entryOf(line, id, ""), title: line.bullet.text.replaceAll("**", "") });
+  }
+  return entries;
+}
+
+function entryOf(line: Line, id: string, rest: string): Entry {
+  const title = rest.replace(/^`/, "").replace(BEFORE_TITLE, "").replaceAll("**", "").trim();
+  const starred = LEADING_STAR.test(line.bullet?.text ?? "") || /^\.?\\?\* /.test(rest);
+  return { id, title, line, box: line.bullet?.box, starred };
+}

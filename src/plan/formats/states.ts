@@ -1,0 +1,91 @@
+import type { Entry } from "./entries.ts";
+import type { Box, Line } from "./markdown.ts";
+import { isChild, type Unit } from "./units.ts";
+
+/** An entry with all that follows from its place in a task. */
+export interface State {
+  entry: Entry;
+  /** Its own line and those under it, up to the next entry. */
+  lines: Line[];
+  done: boolean;
+  excused: boolean;
+  /** Excused because a person has to do it, in a task that is otherwise an agent's. */
+  leftToPerson: boolean;
+  /** Has children that are asked for, so it is finished when they are. */
+  heads: boolean;
+}
+
+const TAGS = /^(?:\s?(?:\[[^[\]]{1,60}\]|\(P\)))*\s*/;
+const EXCUSE = "(?:optional|deferred|cancell?ed|skipped|won'?t do|선택|취소|보류|可选|任意)";
+const EXCUSED_FIRST = new RegExp(
+  String.raw`^(?:\s?\[[^[\]]{1,60}\])*?\s?(?:[[(（]${EXCUSE}[\])）]|${EXCUSE}[:：])`,
+  "iu",
+);
+const EXCUSED_LAST = new RegExp(String.raw`[[(（]${EXCUSE}[\])）][*_.]{0,3}$`, "iu");
+const MANUAL_MARK = /[[(（](?:manual|manual only|human|human only|수동|手动|手動)[\])）](?!\()/i;
+const BY_HAND =
+  /^(?:manual|human)[:：]|^manually (?:test|verify|check|confirm|validate)\b|^(?:수동|手动|手動) ?(?:테스트|검증|测试|验证|テスト|検証)(?:$|[:： ])/i;
+const MANUAL_CHECK =
+  /^manual (?:smoke |e2e |browser )?(?:test(?:ing|s)?|verification|validation|QA)(?:$|\s?[:：,.(—–-]| (?:of|in|on|with|against|checklist|scenarios)\b)/i;
+
+/** Whether a title says plainly that only a person can do this. */
+export function saysManual(title: string): boolean {
+  const words = title.replace(TAGS, "");
+  return MANUAL_MARK.test(title) || BY_HAND.test(words) || MANUAL_CHECK.test(words);
+}
+
+export function statesOf(unit: Unit): { states: State[]; manual: boolean } {
+  const parents = parentsOf(unit.entries);
+  const above = (entry: Entry): Entry[] => {
+    const parent = parents.get(entry);
+    return parent ? [entry, ...above(parent)] : [entry];
+  };
+  const asked = new Set(unit.entries.filter((entry) => !above(entry).some(isOptional)));
+  const heads = new Set([...asked].flatMap((entry) => parents.get(entry) ?? []));
+  const work = [...asked].filter((entry) => !heads.has(entry));
+  const byHand = (entry: Entry) => above(entry).some(({ title }) => saysManual(title));
+  const manual = MANUAL_MARK.test(unit.title) || (work.length > 0 && work.every(byHand));
+  const bodies = bodiesOf(unit);
+  const states = unit.entries.map((entry) => {
+    const lines = bodies.get(entry) ?? [];
+    const leftToPerson = !manual && asked.has(entry) && byHand(entry);
+    const boxes = entry.box ? [entry.box] : boxesIn(lines);
+    const done = boxes.length > 0 && boxes.every((box) => box.ticked);
+    return { entry, lines, done, excused: leftToPerson || !asked.has(entry), leftToPerson, heads: heads.has(entry) };
+  });
+  return { states, manual };
+}
+
+export function boxesIn(lines: readonly Line[]): Box[] {
+  return lines.flatMap((line) => line.bullet?.box ?? []);
+}
+
+function isOptional({ starred, title, line }: Entry): boolean {
+  const struck = title.startsWith("~~") && title.endsWith("~~");
+  // A task with a heading of its own is too large to leave out on one word.
+  return starred || struck || (!line.heading && (EXCUSED_FIRST.test(title) || EXCUSED_LAST.test(title)));
+}
+
+function parentsOf(entries: readonly Entry[]): Map<Entry, Entry> {
+  const parents = new Map<Entry, Entry>();
+  let chain: Entry[] = [];
+  for (const entry of entries) {
+    chain = chain.filter((earlier) => isChild(entry, earlier));
+    const parent = chain.at(-1);
+    if (parent) parents.set(entry, parent);
+    chain.push(entry);
+  }
+  return parents;
+}
+
+function bodiesOf(unit: Unit): Map<Entry, Line[]> {
+  const byLine = new Map(unit.entries.map((entry) => [entry.line, entry]));
+  const bodies = new Map(unit.entries.map((entry): [Entry, Line[]] => [entry, []]));
+  let current: Entry | undefined;
+  for (const line of unit.lines) {
+    const outside = line.heading || (line.bullet?.box && line.bullet.indent <= (current?.line.bullet?.indent ?? 0));
+    current = byLine.get(line) ?? (outside && !current?.line.heading ? undefined : current);
+    if (current) bodies.get(current)?.push(line);
+  }
+  return bodies;
+}
