@@ -44,6 +44,8 @@ export interface Task {
   text: string;
   line: number;
   dependsOn: string[];
+  /** The part of `dependsOn` that was asked for, without what document order and shared criteria add. Absent: all of it. */
+  declared?: string[];
   /** The criteria that are due with this task. Each criterion is due with at most one. */
   criteria: string[];
   /** Every criterion that the task names, including those due with a later task. */

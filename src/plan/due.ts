@@ -1,0 +1,27 @@
+import { inDependencyOrder, withOrder } from "./graph.ts";
+import type { Task } from "./model.ts";
+import { groupBy } from "./text.ts";
+
+/** Makes each criterion due with the last task that cites it, and puts that task after the others that do. */
+export function withDueCriteria(tasks: readonly Omit<Task, "criteria">[]): Task[] {
+  const citations = inDependencyOrder(tasks).flatMap((task) => task.cites.map((criterion) => ({ task, criterion })));
+  const owners = new Map<string, string>();
+  const earlier = new Map<string, string[]>();
+  for (const [criterion, group] of groupBy(citations, (citation) => citation.criterion)) {
+    const citers = group.map(({ task }) => task);
+    const owner = citers.reduce((best, task) => (fitness(task) >= fitness(best) ? task : best));
+    owners.set(criterion, owner.id);
+    earlier.set(
+      criterion,
+      citers.slice(0, citers.indexOf(owner)).map((task) => task.id),
+    );
+  }
+  const owning = tasks.map((task) => ({ ...task, criteria: task.cites.filter((id) => owners.get(id) === task.id) }));
+  return withOrder(owning, (task) => task.criteria.flatMap((id) => earlier.get(id) ?? []));
+}
+
+/** Only a task that an agent still has to do can prove a criterion. */
+function fitness(task: Pick<Task, "done" | "manual">): number {
+  if (task.manual) return 0;
+  return task.done ? 1 : 2;
+}

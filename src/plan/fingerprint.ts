@@ -1,0 +1,82 @@
+import { createHash } from "node:crypto";
+import { withoutEmphasis } from "./emphasis.ts";
+import { type Line, scanMarkdown } from "./formats/markdown.ts";
+import { isDelimiterRow } from "./rows.ts";
+import { oneLine } from "./text.ts";
+
+const INVISIBLE = /[\u00AD\u200B\u2060\uFEFF]/g;
+const RULE = /^(?:[-*_=] ?){3,80}$/;
+const FENCE = /^\s*(?:```|~~~)/;
+const QUOTE_MARK = /^\s*> ?/;
+const BOX = /(?<=^|[\s|])\[[ xX]\](?=$|[\s|])/g;
+const PADDED_SEPARATOR = / ?([:|]) ?/g;
+/** Chinese and Japanese have no spaces, so one between two of their characters is a line break. */
+const WRAP_IN_CJK = /(?<=[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}，：]) (?=[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}])/gu;
+
+/** Twelve hex digits that change with the words of a text, and not with how they are laid out. */
+export function fingerprint(text: string): string {
+  return createHash("sha256").update(wordsOf(text)).digest("hex").slice(0, 12);
+}
+
+/** The words of some Markdown on one line, without its layout. */
+export function wordsOf(text: string): string {
+  const { lines } = scanMarkdown(text.normalize("NFC").replace(INVISIBLE, ""));
+  const words = paragraphsOf(lines).map((paragraph) =>
+    paragraph[0]?.kind === "code" ? codeOf(paragraph) : withoutEmphasis(paragraph.map(contentOf).join(" ")),
+  );
+  return oneLine(words.join(" "))
+    .replace(WRAP_IN_CJK, "")
+    .replaceAll("：", ":")
+    .replace(/[‘’]/g, "'")
+    .replace(/[“”]/g, '"')
+    .replace(PADDED_SEPARATOR, "$1");
+}
+
+/** Emphasis and code spans may wrap over the lines of a paragraph, and never reach beyond it. */
+function paragraphsOf(lines: readonly Line[]): Line[][] {
+  const paragraphs: Line[][] = [];
+  let current: Line[] = [];
+  for (const line of lines) {
+    const previous = current.at(-1);
+    if (line.kind === "prose" && isLayout(line.text.trim())) {
+      current = [];
+    } else if (previous && continues(line, previous, current[0])) {
+      current.push(line);
+    } else {
+      current = [line];
+      paragraphs.push(current);
+    }
+  }
+  return paragraphs;
+}
+
+function isLayout(text: string): boolean {
+  return text === "" || RULE.test(text) || isDelimiterRow(text);
+}
+
+function continues(line: Line, previous: Line, first: Line | undefined): boolean {
+  if (line.kind !== previous.kind || line.heading || previous.heading) return false;
+  if (!line.bullet) return true;
+  // A sentence can wrap just before "400. Then", and that number is a word.
+  const number = Number.parseInt(line.bullet.marker, 10);
+  return number > 1 && !startsList(first, number);
+}
+
+function startsList(previousItem: Line | undefined, number: number): boolean {
+  const SHORT_LIST = 20;
+  if (!previousItem?.bullet) return false;
+  const previous = Number.parseInt(previousItem.bullet.marker, 10);
+  return Number.isNaN(previous) ? previousItem.bullet.indent > 0 && number <= SHORT_LIST : number - previous <= 1;
+}
+
+function contentOf(line: Line, index: number, paragraph: readonly Line[]): string {
+  if (line.heading) return line.heading.title.replace(BOX, "");
+  if (line.bullet && index === 0) return line.bullet.text;
+  if (line.text.trimStart().startsWith("|")) return line.text.replace(BOX, "");
+  const continuesQuote = index > 0 && QUOTE_MARK.test(paragraph[0]?.text ?? "");
+  return continuesQuote ? line.text.replace(QUOTE_MARK, "") : line.text;
+}
+
+function codeOf(lines: readonly Line[]): string {
+  return lines.flatMap(({ text }) => (FENCE.test(text) ? [] : [text])).join(" ");
+}

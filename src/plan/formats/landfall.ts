@@ -1,0 +1,187 @@
+import { posix } from "node:path";
+import { withoutEmphasis } from "../emphasis.ts";
+import type { Format, Reading } from "../format.ts";
+import { fieldOf } from "../front-matter.ts";
+import { idKey, type Resolver, resolverOf } from "../ids.ts";
+import type { Problem } from "../model.ts";
+import { findNotes } from "../notes.ts";
+import { boxOn, isBlank, sectionAt } from "../outline.ts";
+import { error, warning } from "../problem.ts";
+import { type Grid, gridsOf } from "../rows.ts";
+import { prefixOf, readCriteria } from "../spec-criteria.ts";
+import { isTaskTable, readRows, type TaskRow } from "../spec-tasks.ts";
+import { applyEdits, groupBy, lineAt } from "../text.ts";
+import { type Line, scanMarkdown, textOf } from "./markdown.ts";
+
+const APPROVED = /^(?:approved|승인|)$/i;
+const DRAFT = /^(?:draft|초안)$/i;
+const HEADING_ID = /^(?:\d[\d.]* (?=\D+\d))?(?:(?:task|작업) )?\[?([\p{L}\p{N}._-]+)(\]?\s?[:：]|\]?$)?/iu;
+const WORD_ID = /^\p{L}[\p{L}_-]*\d/u;
+
+/** Landfall's own spec: criteria, and a table of the tasks that own them. */
+export const landfall: Format = {
+  name: "landfall",
+
+  fits(_path, text) {
+    return hasTaskTable(text) && parse(text).rows.some((row) => prefixOf(row.criteria) === "AC");
+  },
+
+  siblings: () => [],
+
+  read(path, files) {
+    const text = files.get(path) ?? "";
+    const spec = parse(text);
+    const status = fieldOf(spec.lines, "status");
+    const criteria = resolverOf(spec.criteria.map(({ id }) => id));
+    const tasks = resolverOf(spec.rows.map(({ id }) => id));
+    const title = spec.lines.find((line) => line.heading?.level === 1)?.heading?.title;
+    return {
+      id: fieldOf(spec.lines, "id")?.value || undefined,
+      title: title ?? fieldOf(spec.lines, "title")?.value ?? posix.parse(path).name,
+      draft: !APPROVED.test(status?.value.normalize("NFC") ?? ""),
+      constraints: constraintsOf(spec.lines, spec.taken, text),
+      documents: [],
+      criteria: spec.criteria.map(({ lines: _, ...criterion }) => criterion),
+      tasks: spec.rows.map((row) => taskOf(row, spec.sections.get(row.id) ?? [], criteria, tasks)),
+      ordering: "declared",
+      problems: [...spec.problems, ...statusProblems(status), ...encodingProblems(text)],
+    };
+  },
+
+  tick(path, files, tasks) {
+    const text = files.get(path) ?? "";
+    const { rows, criteria } = parse(text);
+    const landed = new Set(tasks.flatMap((task) => task.items.map((item) => item.id)));
+    const due = new Set(tasks.flatMap((task) => task.criteria));
+    const boxes = [
+      ...rows.filter(({ id }) => landed.has(id)).map((row) => row.box),
+      // A manual criterion is for a person to tick.
+      ...criteria.filter(({ id, manual }) => due.has(id) && !manual).map(({ lines }) => lines[0] && boxOn(lines[0])),
+    ];
+    const edits = boxes.flatMap((box) =>
+      box && !box.ticked ? [{ start: box.offset, end: box.offset + box.mark.length, text: "x" }] : [],
+    );
+    return new Map([[path, applyEdits(text, edits)]]);
+  },
+};
+
+export function hasTaskTable(text: string): boolean {
+  return gridsOf(scanMarkdown(text).lines).some(isTaskTable);
+}
+
+function parse(text: string) {
+  const { lines, unclosed } = scanMarkdown(text);
+  const grids = gridsOf(lines);
+  const tables = grids.filter(isTaskTable);
+  const read = tables.map(readRows);
+  const rows = withOneSpelling(read.flatMap((table) => table.rows));
+  const taskRows = new Set(tables.flatMap((table) => table.lines));
+  const sections = sectionsOf(lines, rows, taskRows);
+  const taskSections = new Set([...sections.values()].flat());
+  const cited = rows.flatMap((row) => row.criteria.split(/[,;]/).flatMap((name) => prefixOf(name.trim()) ?? []));
+  const others = grids.filter((grid) => !taskRows.has(grid.header.line));
+  const prefixes = new Set(["AC", ...cited]);
+  const { criteria, problems } = readCriteria({ lines, grids: others, taskRows, taskSections, prefixes });
+
+  const ofCriteria = new Set(criteria.flatMap((criterion) => criterion.lines));
+  for (const { lines: own } of others.filter(({ rows }) => rows.every(({ line }) => ofCriteria.has(line)))) {
+    for (const line of own) ofCriteria.add(line);
+  }
+  for (const [id, section] of sections) {
+    sections.set(
+      id,
+      section.filter((line) => !ofCriteria.has(line)),
+    );
+  }
+  return {
+    lines,
+    rows,
+    criteria,
+    sections,
+    taken: new Set([...taskRows, ...taskSections, ...ofCriteria]),
+    problems: [
+      ...read.flatMap((table) => table.problems),
+      ...problems,
+      ...strandedRows(others, rows),
+      ...unclosed.map((line) => warning(line, "This fence or comment is never closed, so what follows is read.")),
+    ],
+  };
+}
+
+/** T1 and t01 are one id, and so a repeated one. */
+function withOneSpelling(rows: readonly TaskRow[]): TaskRow[] {
+  const byKey = groupBy(rows, ({ id }) => idKey(id));
+  return rows.map((row) => ({ ...row, id: byKey.get(idKey(row.id))?.[0]?.id ?? row.id }));
+}
+
+/** Rows that a sentence or a heading has cut off from their table. */
+function strandedRows(grids: readonly Grid[], rows: readonly TaskRow[]): Problem[] {
+  const shapeOf = (id: string) => idKey(id).replace(/\d+/g, "0");
+  const shapes = new Set(rows.map(({ id }) => shapeOf(id)));
+  return grids
+    .filter(({ header }) => shapes.has(shapeOf(header.cells[0]?.text ?? "")))
+    .map(({ header }) =>
+      error(header.line.number, "This row is cut off from the task table. Move it, or repeat the header."),
+    );
+}
+
+/** The sections that are headed by a task's id. */
+function sectionsOf(lines: readonly Line[], rows: readonly TaskRow[], taskRows: ReadonlySet<Line>) {
+  const ids = new Map(rows.map(({ id }) => [idKey(id), id]));
+  const owners = new Map<Line, string>();
+  for (const line of lines) {
+    if (!line.heading || line.heading.level === 1) continue;
+    const title = withoutEmphasis(line.heading.title);
+    const [, name = "", colon] = HEADING_ID.exec(title) ?? [];
+    const id = ids.get(idKey(name.replace(/\.$/, "")));
+    // "## 2. Scope" is not about a task called 2.
+    const isAboutTask = WORD_ID.test(name) || /^(?:task|작업) /i.test(title) || colon !== undefined;
+    if (id === undefined || !isAboutTask) continue;
+    for (const own of sectionAt(lines, line)) if (!taskRows.has(own)) owners.set(own, id);
+  }
+  return groupBy(owners.keys(), (line) => owners.get(line));
+}
+
+function taskOf(row: TaskRow, section: Line[], criteria: Resolver, tasks: Resolver): Reading["tasks"][number] {
+  // Unknown ids stay in the lists, for the checks to name.
+  const all = (resolve: Resolver, list: string) => Object.values(resolve(list)).flat();
+  const files = row.files.length > 0 ? `Files: ${row.files.map((path) => `\`${path}\``).join(", ")}` : "";
+  const done = row.box?.ticked ?? false;
+  return {
+    id: row.id,
+    title: row.title,
+    text: [row.title, ...row.remarks, files, textOf(section)].filter((part) => part !== "").join("\n\n"),
+    line: row.line.number,
+    dependsOn: all(tasks, row.dependsOn),
+    cites: all(criteria, row.criteria),
+    files: row.files,
+    documents: [],
+    items: [{ id: row.id, done, excused: false, line: row.line.number }],
+    done,
+    manual: row.manual,
+  };
+}
+
+/** What is left of the spec, without the headings that have nothing left under them. */
+function constraintsOf(lines: readonly Line[], taken: ReadonlySet<Line>, text: string): string {
+  const notes = new Set(findNotes(text).sections.flatMap(({ body }) => body.map((line) => line.number)));
+  const left = lines.filter((line) => line.kind !== "frontMatter" && !taken.has(line) && !notes.has(line.number));
+  const kept: Line[] = [];
+  for (const line of left.toReversed()) {
+    const next = kept.findLast((other) => !isBlank(other));
+    const isEmpty = line.heading && (!next || (next.heading && next.heading.level <= line.heading.level));
+    const isSecondBlank = line.kind === "prose" && isBlank(line) && kept.at(-1) !== next;
+    if (!isEmpty && !isSecondBlank) kept.push(line);
+  }
+  return textOf(kept.reverse());
+}
+
+function statusProblems(status: { value: string; line: number } | undefined): Problem[] {
+  if (!status || [APPROVED, DRAFT].some((word) => word.test(status.value.normalize("NFC")))) return [];
+  return [error(status.line, `The status "${status.value}" is unknown. Use "draft" or "approved".`)];
+}
+
+function encodingProblems(text: string): Problem[] {
+  const offset = text.indexOf("\uFFFD");
+  return offset < 0 ? [] : [error(lineAt(text, offset), "This line has bytes that are not UTF-8. Save it as UTF-8.")];
+}

@@ -1,0 +1,40 @@
+import type { Reading } from "./format.ts";
+import { scanMarkdown } from "./formats/markdown.ts";
+import { repeatedIds } from "./graph.ts";
+import type { FormatName, Problem } from "./model.ts";
+import { error, warning } from "./problem.ts";
+import { lineAt } from "./text.ts";
+
+const CONFLICT_MARKER = /^(?:<{7}|>{7})(?: |$)/;
+
+/** What makes a file not worth reading at all. */
+export function damageIn(text: string): Problem | undefined {
+  const nul = text.indexOf("\0");
+  if (nul >= 0) {
+    return error(lineAt(text, nul), "The file has NUL bytes, so it is UTF-16 or not text. Save it as UTF-8.");
+  }
+  const marker = scanMarkdown(text).lines.find((line) => line.kind !== "code" && CONFLICT_MARKER.test(line.text));
+  return (
+    marker && error(marker.number, "A conflict marker is left from a merge. Keep one side and remove the markers.")
+  );
+}
+
+/** Our own format is held to its rules. Other tools do not ask that tasks and requirements match up. */
+export function citationProblems(format: FormatName, { criteria, tasks }: Reading): Problem[] {
+  const known = new Set(criteria.map(({ id }) => id));
+  const cited = new Set(tasks.flatMap((task) => task.cites));
+  const uncited = criteria.filter(({ id }) => !cited.has(id));
+  const report = format === "landfall" ? error : warning;
+  const unknown = tasks.flatMap((task) =>
+    task.cites
+      .filter((id) => !known.has(id))
+      .map((id) => report(task.line, `Task ${task.id} names ${id}, an unknown criterion. Add it or correct the id.`)),
+  );
+  if (format === "landfall") {
+    const unowned = uncited.map(({ id, line }) => error(line, `No task owns ${id}. Add it to a task's criteria.`));
+    return [...repeatedIds("criterion", criteria), ...unknown, ...unowned];
+  }
+  // These criteria come from a sibling document, so their lines mean nothing in the plan.
+  const names = uncited.map(({ id }) => id).join(", ");
+  return names === "" ? unknown : [...unknown, warning(1, `No task cites ${names}, so no test has to prove them.`)];
+}

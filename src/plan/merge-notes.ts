@@ -1,0 +1,72 @@
+import { wordsOf } from "./fingerprint.ts";
+import { historyByKey } from "./history.ts";
+import type { Merge } from "./merge-lines.ts";
+import { appendNotes, endOf, findNotes, type Note } from "./notes.ts";
+import { answerEdits, type WrittenQuestion, writtenQuestions } from "./question-line.ts";
+import { applyEdits, type Edit } from "./text.ts";
+
+type Version = WrittenQuestion | undefined;
+type Outcome = "keep" | "take" | "answer" | "conflict";
+
+/** Brings their questions and answers into mine, by id. */
+export function mergeQuestions(base: string, mine: string, theirs: string): Merge {
+  const [original, my, their] = [questionsOf(base), questionsOf(mine), questionsOf(theirs)];
+  const edits: Edit[] = [];
+  const added: string[] = [];
+  for (const id of new Set([...original.keys(), ...their.keys()])) {
+    const [own, other] = [my.get(id), their.get(id)];
+    const outcome = outcomeOf(original.get(id), own, other);
+    if (outcome === "keep") continue;
+    if (!own) added.push(...linesOf(other?.note));
+    else if (outcome === "conflict") return { kind: "conflict", line: own.note.line };
+    else if (outcome === "answer") edits.push(...answerEdits(own, other?.answer ?? ""));
+    else edits.push(replacement(own.note, linesOf(other?.note)));
+  }
+  return { kind: "merged", text: appendNotes(applyEdits(mine, edits), "question", added) };
+}
+
+/** Adds the lines that they added to History, and removes those that they removed. */
+export function mergeHistory(base: string, mine: string, theirs: string): string {
+  const historyOf = (text: string) => historyByKey(findNotes(text).entries);
+  const [original, my, their] = [historyOf(base), historyOf(mine), historyOf(theirs)];
+  const removals = [...my].filter(([key]) => original.has(key) && !their.has(key));
+  const additions = [...their].filter(([key]) => !original.has(key) && !my.has(key));
+  const edits = removals.map(([, note]) => replacement(note, []));
+  return appendNotes(
+    applyEdits(mine, edits),
+    "history",
+    additions.flatMap(([, note]) => linesOf(note)),
+  );
+}
+
+function outcomeOf(base: Version, mine: Version, theirs: Version): Outcome {
+  if (same(theirs, base) || same(theirs, mine)) return "keep";
+  if (!mine || same(mine, base)) return theirs && mine && onlyAnswers(mine, theirs) ? "answer" : "take";
+  if (!theirs) return "conflict";
+  // With no common past, one id must be one question: records name a question by its id.
+  if (asking(theirs) !== asking(mine) && asking(theirs) !== asking(base)) return "conflict";
+  if (answering(theirs) === answering(base) || answering(theirs) === answering(mine)) return "keep";
+  return mine.answered ? "conflict" : "answer";
+}
+
+const asking = (question: Version) => question && wordsOf(`${question.about}: ${question.text}`);
+
+const answering = (question: Version) => (question?.answered ? wordsOf(question.answer) : undefined);
+
+const same = (a: Version, b: Version) => asking(a) === asking(b) && answering(a) === answering(b);
+
+const onlyAnswers = (mine: Version, theirs: Version) => asking(mine) === asking(theirs) && !mine?.answered;
+
+function questionsOf(text: string): Map<string, WrittenQuestion> {
+  return new Map(writtenQuestions(findNotes(text).entries).map((question) => [question.id, question]));
+}
+
+function linesOf(note: Note | undefined): string[] {
+  return note?.lines.map((line) => line.text) ?? [];
+}
+
+function replacement(note: Note, lines: readonly string[]): Edit {
+  const start = note.lines[0]?.offset ?? 0;
+  const end = note.lines.reduce((_, line) => endOf(line), start);
+  return lines.length > 0 ? { start, end, text: lines.join("\n") } : { start, end: end + 1, text: "" };
+}

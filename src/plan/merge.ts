@@ -1,0 +1,52 @@
+import { type Mark, marksOf, pairMarks } from "./marks.ts";
+import { type Merge, mergeLines } from "./merge-lines.ts";
+import { mergeHistory, mergeQuestions } from "./merge-notes.ts";
+import { applyEdits, plainText, sameText, savedLike } from "./text.ts";
+
+export { sameText };
+
+export interface Copies {
+  /** The user's copy as it was last taken. */
+  base: string;
+  /** The user's copy now. */
+  mine: string;
+  /** The parent's copy. */
+  theirs: string;
+}
+
+/** States by which a person stops work. Our progress does not overwrite them. */
+const STOPPED = /^(?:draft|abandoned|cancell?ed|deferred|rejected|superseded|retired)$/i;
+
+/** Merges the user's copy of a plan with the parent's. A conflict's line is in the user's copy. */
+export function mergeCopies(copies: Copies): Merge {
+  if (sameText(copies.mine, copies.base)) return { kind: "merged", text: copies.theirs };
+  if (sameText(copies.theirs, copies.base)) return { kind: "merged", text: copies.mine };
+  const [base, mine, theirs] = [plainText(copies.base), plainText(copies.mine), plainText(copies.theirs)];
+
+  const questions = mergeQuestions(base, mine, theirs);
+  if (questions.kind === "conflict") return questions;
+  const lines = mergeLines(base, questions.text, theirs);
+  // Added questions have moved the lines, so the conflict is found again in the copy as the user has it.
+  if (lines.kind === "conflict") return mergeLines(base, mine, theirs);
+  const text = mergeMarks(mergeHistory(base, lines.text, theirs), { base, mine, theirs });
+  return { kind: "merged", text: savedLike(copies.mine, text) };
+}
+
+/** Gives each box and status in the merged text the state of the side that changed it. */
+function mergeMarks(merged: string, copies: Copies): string {
+  const marks = marksOf(merged);
+  const inBase = pairMarks(marks, marksOf(copies.base));
+  const inMine = pairMarks(marks, marksOf(copies.mine));
+  const inTheirs = pairMarks(marks, marksOf(copies.theirs));
+  const edits = marks.map((mark) => ({
+    ...mark,
+    text: stateOf(inBase.get(mark), inMine.get(mark) ?? mark, inTheirs.get(mark)),
+  }));
+  return applyEdits(merged, edits);
+}
+
+function stateOf(base: Mark | undefined, mine: Mark, theirs: Mark | undefined): string {
+  if (!theirs || theirs.state === base?.state) return mine.state;
+  if (mine.state.toLowerCase() === theirs.state.toLowerCase()) return mine.state;
+  return mine.state !== base?.state && STOPPED.test(mine.state) ? mine.state : theirs.state;
+}

@@ -1,0 +1,86 @@
+import { withoutEmphasis } from "./emphasis.ts";
+import { type Box, boxAt, type Line } from "./formats/markdown.ts";
+import { cellsOf, isRow } from "./rows.ts";
+import { oneLine } from "./text.ts";
+
+const INLINE_COMMENT = /`[^`]*`|<!--(?:(?!<!--|-->).){0,2000}-->/g;
+const TITLE_NUMBER = /^[^\p{L}]*(?:[ivx]{1,4}\.\s)?/u;
+const TITLE_REMARK = /[(:].*$/;
+const BOLD_LINE = /^(?:\*\*[^*]+\*\*|__[^_]+__)[:：]?$/;
+const RULE = /^\s*(?:[-*_=] ?){3,80}\s*$/;
+export const BARE_BOX = /\[[ xX]\](?!\()/;
+
+export const isBlank = (line: Line): boolean => line.text.trim() === "";
+
+/** A heading or a header cell as it is compared: in lower case, without its number, emphasis or a remark. */
+export function labelOf(title: string): string {
+  const plain = oneLine(withoutEmphasis(title.normalize("NFKC"))).toLowerCase();
+  return plain.replace(TITLE_NUMBER, "").replace(TITLE_REMARK, "").trim();
+}
+
+export function withoutComments(text: string): string {
+  return text.replace(INLINE_COMMENT, (match) => (match.startsWith("`") ? match : ""));
+}
+
+/** What a line says, without its bullet, box, hashes or pipes. */
+export function contentOf(line: Line): string {
+  if (isRow(line))
+    return cellsOf(line)
+      .reduce((text, cell) => `${text} ${withoutComments(cell.text)}`, "")
+      .trim();
+  return withoutComments(line.bullet?.text ?? line.heading?.title ?? line.text).trim();
+}
+
+/** An entry's lines as one line. Only a nested bullet loses its marker: "400." after a wrap is a word. */
+export function entryText(lines: readonly Line[]): string {
+  let number = 0;
+  const parts = lines.map((line, index) => {
+    if (line.kind === "comment") return "";
+    const marked = index === 0 ? Number.NaN : Number.parseInt(line.bullet?.marker ?? "", 10);
+    if (marked > number + 1) return line.text;
+    if (marked > 0) number = marked;
+    return contentOf(line);
+  });
+  return oneLine(parts.join(" "));
+}
+
+/** A heading and what follows it, up to the next heading that is not beneath it. */
+export function sectionAt(lines: readonly Line[], heading: Line): Line[] {
+  const level = heading.heading?.level ?? 0;
+  return runFrom(lines, heading, (line) => !line.heading || line.heading.level > level);
+}
+
+/** The lines of the entry that starts at `first`: its wrapped lines and all that is nested in it. */
+export function entryAt(lines: readonly Line[], first: Line, startsAnother: (line: Line) => boolean): Line[] {
+  if (isRow(first)) return [first];
+  const level = first.heading?.level ?? (BOLD_LINE.test(first.text.trim()) ? 6 : undefined);
+  return runFrom(lines, first, (line, previous) => {
+    if (startsAnother(line) || (line.kind === "prose" && RULE.test(line.text))) return false;
+    if (level !== undefined) return !line.heading || line.heading.level > level;
+    if (isBlank(line) || (!line.heading && indentOf(line) > indentOf(first))) return true;
+    if (line.bullet) return !first.bullet;
+    return line.kind === "prose" && !line.heading && !isRow(line) && !isBlank(previous);
+  });
+}
+
+/** The box of a bullet, a table's row or a heading. */
+export function boxOn(line: Line): Box | undefined {
+  if (isRow(line)) return cellsOf(line).flatMap((cell) => boxAt(cell.text, cell.offset) ?? [])[0];
+  const column = line.heading ? line.text.search(BARE_BOX) : -1;
+  return column < 0 ? line.bullet?.box : boxAt(line.text.slice(column), line.offset + column);
+}
+
+export function indentOf(line: Line): number {
+  return line.bullet?.indent ?? line.text.replaceAll("\t", "    ").search(/\S|$/);
+}
+
+/** `first` and the lines after it that belong, without blank lines at the end. */
+export function runFrom(lines: readonly Line[], first: Line, belongs: (line: Line, previous: Line) => boolean): Line[] {
+  const run = [first];
+  let previous = first;
+  for (let line = lines[first.number]; line && belongs(line, previous); line = lines[line.number]) {
+    run.push(line);
+    previous = line;
+  }
+  return run.slice(0, run.findLastIndex((line) => !isBlank(line)) + 1);
+}

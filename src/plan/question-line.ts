@@ -1,0 +1,80 @@
+import { endOf, type Note } from "./notes.ts";
+import { isRow } from "./rows.ts";
+import { type Edit, oneLine } from "./text.ts";
+
+/** A question as it is written, before its references are looked up. */
+export interface WrittenQuestion {
+  id: string;
+  /** What is in the brackets after the id. */
+  about: string;
+  text: string;
+  answered: boolean;
+  /** What follows "Answer:", even on a question still marked open. */
+  answer: string;
+  numbered: boolean;
+  note: Note;
+}
+
+const MARKER = /\\?\[ ?(OPEN|ANSWERED) ?\\?\]/i;
+const ID = /^[\s*_`]*Q-?(\d{1,6})\b/i;
+const ABOUT = /^[\s*_`]*[(（]([^()（）]*)[)）]/;
+const LEAD = /^(?:[*_`]*(?:$|\s+|[:：.]|[–—-] ))*/;
+const ANSWER_LABEL = /(?:^|(?<=[\s*_?.]))[*_]{0,2}(?:Answer|ANSWER|답변|답)[*_]{0,2} ?[:：](?:[*_]{1,2}(?=\s))?/;
+const CONTROL = /\p{Cc}/gu;
+/** What would start a comment, a table cell or an answer. A backslash before the last character disarms it. */
+const ACTIVE = /(<(?=!--)|--(?=>)|(?:Answer|ANSWER|답변|답)[*_]{0,2} ?(?=[:：])|(?=\|))/g;
+const ESCAPE = /\\(?=!--|[>:：|])/g;
+
+/** One that has no id of its own gets the lowest that is free, which adding a question cannot change. */
+export function writtenQuestions(notes: readonly Note[]): WrittenQuestion[] {
+  const questions = notes.filter((note) => note.kind === "question").map(parse);
+  const taken = new Set(questions.map((question) => question.id));
+  let number = 1;
+  for (const question of questions.filter(({ numbered }) => !numbered)) {
+    while (taken.has(`Q${number}`)) number++;
+    question.id = `Q${number++}`;
+  }
+  return questions;
+}
+
+export function questionLine(id: string, about: string, text: string): string {
+  return `- [OPEN] ${id} (${about}): ${inert(text)}`;
+}
+
+/** Marks a question as answered, and puts the answer after its last word. */
+export function answerEdits(question: WrittenQuestion, answer: string): Edit[] {
+  const [first] = question.note.lines;
+  const last = question.note.lines.findLast((line) => line.kind === "prose");
+  const marker = first && MARKER.exec(first.text);
+  if (!first || !last || !marker) return [];
+
+  const start = first.offset + marker.index;
+  const answered = question.numbered ? "[ANSWERED]" : `[ANSWERED] ${question.id}`;
+  const edits: Edit[] = [{ start, end: start + marker[0].length, text: answered }];
+  const words = isRow(last) && last.text.trimEnd().endsWith("|") ? last.text.trimEnd().slice(0, -1) : last.text;
+  const end = endOf({ ...last, text: words.trimEnd() });
+  if (question.answer !== oneLine(answer)) edits.push({ start: end, end, text: ` Answer: ${inert(answer)}` });
+  return edits;
+}
+
+function parse(note: Note): WrittenQuestion {
+  const answered = MARKER.exec(note.text)?.[1]?.toUpperCase() === "ANSWERED";
+  const unmarked = note.text.replace(MARKER, "");
+  const number = ID.exec(unmarked)?.[1];
+  const afterId = unmarked.replace(ID, "");
+  const [text = "", ...answers] = afterId.replace(ABOUT, "").replace(LEAD, "").split(ANSWER_LABEL);
+  return {
+    id: number ? `Q${Number(number)}` : "",
+    about: ABOUT.exec(afterId)?.[1] ?? "",
+    text: text.trim().replace(ESCAPE, ""),
+    answered,
+    answer: oneLine(answers.join(" ")).replace(ESCAPE, ""),
+    numbered: number !== undefined,
+    note,
+  };
+}
+
+/** Someone else's text as one line that Markdown shows unchanged, and that cannot add anything to the plan. */
+function inert(text: string): string {
+  return oneLine(text.replace(CONTROL, " ").replaceAll("\uFFFD", "?")).replace(ACTIVE, "$1\\");
+}

@@ -1,0 +1,72 @@
+import type { Line } from "./formats/markdown.ts";
+
+export interface Cell {
+  /** Trimmed, with escaped pipes as pipes. */
+  text: string;
+  /** Where `text` starts in the file as saved. */
+  offset: number;
+}
+
+export interface Row {
+  line: Line;
+  cells: Cell[];
+}
+
+/** A Markdown table. */
+export interface Grid {
+  header: Row;
+  rows: Row[];
+  /** All of its lines, the header and the dashes included. */
+  lines: Line[];
+}
+
+/** A pipe separates cells unless it is escaped or, as people tend to assume, inside a code span. */
+const PIPE_OR_SHELTER = /\\.|`[^`]*`|[|｜]/g;
+const PIPE = /[|｜]/;
+const STARTS_WITH_PIPE = /^\s*[|｜]/;
+const DELIMITER_CHARACTERS = /^[\s|｜:：—–-]+$/;
+const DASH = /[—–-]{2}|:-|-:/;
+const SINGLE_DASHES = /^[\s|]*-[\s|-]*$/;
+
+export function isDelimiterRow(text: string): boolean {
+  return PIPE.test(text) && DELIMITER_CHARACTERS.test(text) && (DASH.test(text) || SINGLE_DASHES.test(text));
+}
+
+export function isRow(line: Line): boolean {
+  return line.kind === "prose" && STARTS_WITH_PIPE.test(line.text);
+}
+
+export function cellsOf(line: Line): Cell[] {
+  const pipes = [...line.text.matchAll(PIPE_OR_SHELTER)].filter(([match]) => match.length === 1);
+  const cells: Cell[] = [];
+  let start = 0;
+  for (const end of [...pipes.map((pipe) => pipe.index), line.text.length]) {
+    const padded = line.text.slice(start, end);
+    const padding = padded.length - padded.trimStart().length;
+    cells.push({ text: padded.trim().replaceAll("\\|", "|"), offset: line.offset + start + padding });
+    start = end + 1;
+  }
+  return cells.slice(cells[0]?.text === "" ? 1 : 0, cells.at(-1)?.text === "" ? -1 : undefined);
+}
+
+/** Finds the tables. A blank line or a comment between two rows does not end one, so that no row is lost. */
+export function gridsOf(lines: readonly Line[]): Grid[] {
+  const grids: Grid[] = [];
+  let grid: Grid | undefined;
+  for (const [index, line] of lines.entries()) {
+    if (line.kind === "comment" || line.text.trim() === "") continue;
+    const hasPipes = line.kind === "prose" && !line.heading && PIPE.test(line.text);
+    const adjoins = grid?.lines.at(-1)?.number === line.number - 1;
+    const isHeader = hasPipes && !adjoins && isDelimiterRow(lines[index + 1]?.text ?? "");
+    if (isHeader || (!grid && isRow(line))) {
+      grid = { header: { line, cells: cellsOf(line) }, rows: [], lines: [line] };
+      grids.push(grid);
+    } else if (grid && (isRow(line) || (hasPipes && adjoins))) {
+      grid.lines.push(line);
+      if (!isDelimiterRow(line.text)) grid.rows.push({ line, cells: cellsOf(line) });
+    } else {
+      grid = undefined;
+    }
+  }
+  return grids;
+}

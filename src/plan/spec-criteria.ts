@@ -1,0 +1,135 @@
+import type { Line } from "./formats/markdown.ts";
+import { idKey } from "./ids.ts";
+import type { Criterion, Problem } from "./model.ts";
+import { contentOf, entryAt, entryText, indentOf, isBlank, labelOf, sectionAt, withoutComments } from "./outline.ts";
+import { error, warning } from "./problem.ts";
+import type { Grid, Row } from "./rows.ts";
+import { groupBy, oneLine } from "./text.ts";
+
+export interface WrittenCriterion extends Criterion {
+  lines: Line[];
+}
+
+/** A line that starts with a criterion's id. It defines the criterion, or only mentions it. */
+interface Candidate {
+  id: string;
+  line: Line;
+  /** How surely this is the definition. */
+  rank: number;
+  /** Only for a table's row. */
+  text?: string;
+}
+
+interface Surroundings {
+  lines: readonly Line[];
+  /** The tables that are not task tables. */
+  grids: readonly Grid[];
+  taskRows: ReadonlySet<Line>;
+  taskSections: ReadonlySet<Line>;
+  /** The letters that a criterion's id can start with, in capitals. */
+  prefixes: ReadonlySet<string>;
+}
+
+const CRITERIA_TITLE = /criteri|acceptance|^acs?$|(?:인수|수용|수락|완료|검수) ?(?:조건|기준)/;
+const ID =
+  /^(?:>\s?)?(?:\d[\d.]{0,8} )?(?:\p{So}\uFE0F? ?)?([*_`[]{0,4})([A-Za-z]{1,8})[-‐‑–—－_ ]?(\d{1,6}(?:[.-]\d{1,6}){0,3}[a-z]?)(?![A-Za-z0-9가-힣])/u;
+const SEPARATOR = /^([*_`\]]{0,4})(\s?[:：]|[.)](?![^\s*_])|\s[-–—]\s|[–—]|$)?/;
+const MANUAL = /[*_`]{0,2}[(（[](?:manual|수동)[)）\]][*_`]{0,2}/i;
+const PLACEHOLDER = /^(?:\[[ xX]?\]|\d{0,4}|[-–—])$/;
+const STEP = /^(?:given|when|then)$/;
+const BOOKKEEPING = /^(?:status|done|tasks?|tests?|ticket|상태|작업|테스트|티켓)$/;
+
+export function readCriteria(spec: Surroundings): { criteria: WrittenCriterion[]; problems: Problem[] } {
+  const headings = spec.lines.filter(({ heading }) => heading && CRITERIA_TITLE.test(labelOf(heading.title)));
+  const underHeading = new Set(headings.flatMap((heading) => sectionAt(spec.lines, heading)));
+  const candidates = candidatesIn(spec, underHeading);
+  const best = new Map<string, number>();
+  for (const { id, rank } of candidates) best.set(id, Math.max(rank, best.get(id) ?? 0));
+  const definitions = candidates.filter(({ id, rank }) => rank === best.get(id));
+
+  const starts = new Set(definitions.map(({ line }) => line));
+  const criteria = definitions.map((definition) => {
+    const lines = entryAt(spec.lines, definition.line, (line) => starts.has(line) || spec.taskRows.has(line));
+    const written = definition.text ?? entryText(lines);
+    const words = oneLine(written.replace(MANUAL, ""));
+    const text = definition.text === undefined ? afterId(words) : words;
+    return { id: definition.id, text, manual: MANUAL.test(written), line: definition.line.number, lines };
+  });
+
+  const taken = new Set(criteria.flatMap(({ lines }) => lines));
+  const isStray = (line: Line) => line.bullet?.indent === 0 && !taken.has(line) && !spec.taskSections.has(line);
+  const defined = groupBy(criteria, ({ id }) => id);
+  const problems = [
+    ...criteria.filter(({ text }) => text === "").map(({ id, line }) => error(line, `${id} has no text. Add it.`)),
+    ...candidates
+      .filter(({ line, rank }) => rank % 2 === 1 && isStray(line))
+      .map(({ id, line }) =>
+        warning(line.number, `This is read as a remark on ${id}, which is on line ${defined.get(id)?.[0]?.line}.`),
+      ),
+    ...[...underHeading]
+      .filter((line) => isStray(line) && !ID.test(contentOf(line)))
+      .map((line) => warning(line.number, 'This is not a criterion until it starts with an id, such as "AC-1:".')),
+  ];
+  return { criteria, problems };
+}
+
+/** The letters of the criterion id that a text starts with. */
+export function prefixOf(text: string): string | undefined {
+  return ID.exec(text)?.[2]?.toUpperCase();
+}
+
+function candidatesIn(spec: Surroundings, underHeading: ReadonlySet<Line>): Candidate[] {
+  const rows = new Map(spec.grids.flatMap((grid) => grid.rows.map((row) => [row.line, { grid, row }] as const)));
+  const inTables = new Set(spec.grids.flatMap((grid) => grid.lines));
+  const idOf = (text: string) => {
+    const [, , letters = "", number = ""] = ID.exec(text) ?? [];
+    const prefix = letters.toUpperCase();
+    if (!spec.prefixes.has(prefix)) return undefined;
+    return `${prefix}-${prefix === "AC" ? idKey(number).toLowerCase() : number}`;
+  };
+  const placeOf = (line: Line) => {
+    if (spec.taskSections.has(line)) return 0;
+    return underHeading.has(line) ? 4 : 2;
+  };
+
+  return spec.lines.flatMap((line): Candidate[] => {
+    if (line.kind !== "prose" || spec.taskRows.has(line)) return [];
+    const { grid, row } = rows.get(line) ?? {};
+    if (grid && row) {
+      const column = row.cells.findIndex(({ text }) => !PLACEHOLDER.test(text));
+      const id = idOf(row.cells[column]?.text ?? "");
+      return id ? [{ id, line, rank: placeOf(line), text: rowText(grid.header, row, column) }] : [];
+    }
+    const content = contentOf(line).replace(MANUAL, "").trim();
+    const id = inTables.has(line) ? undefined : idOf(content);
+    if (!id) return [];
+    const [, closer, separator] = SEPARATOR.exec(content.replace(ID, "")) ?? [];
+    const previous = spec.lines[line.number - 2];
+    const standsAlone = line.bullet || line.heading || !previous || isBlank(previous) || previous.heading;
+    // A wrapped sentence can start with an id too.
+    if (!standsAlone && (indentOf(line) > indentOf(previous) || !(closer || /[:：]/.test(separator ?? "")))) return [];
+    const listed = underHeading.has(line) && line.bullet?.indent === 0;
+    const labelled = listed || line.heading || closer || separator !== undefined;
+    if (!labelled && !line.bullet && !underHeading.has(line)) return [];
+    return [{ id, line, rank: placeOf(line) + (labelled ? 1 : 0) }];
+  });
+}
+
+function afterId(text: string): string {
+  const opener = ID.exec(text)?.[1]?.replace("[", "") ?? "";
+  const rest = text.replace(ID, "");
+  const [lead = "", closer] = SEPARATOR.exec(rest) ?? [];
+  // In "**AC-1: Title** and more", the emphasis closes after the id.
+  return (closer ? rest.slice(lead.length) : rest.slice(lead.length).replace(opener, "")).trim();
+}
+
+function rowText(header: Row, row: Row, idColumn: number): string {
+  const parts = row.cells.map((cell, column) => {
+    const title = header.cells[column]?.text ?? "";
+    const text = withoutComments(cell.text).replace(/<br ?\/?>/gi, " ");
+    if (column === idColumn) return `${afterId(text.replace(MANUAL, "").trim())} ${MANUAL.exec(text)?.[0] ?? ""}`;
+    if (column < idColumn || BOOKKEEPING.test(labelOf(title)) || /^\[[ xX]?\]$/.test(text)) return "";
+    return STEP.test(labelOf(title)) && text !== "" ? `${title} ${text}` : text;
+  });
+  return parts.join(" ");
+}

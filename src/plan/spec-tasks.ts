@@ -1,0 +1,132 @@
+import { withoutEmphasis } from "./emphasis.ts";
+import { type Box, boxAt, type Line } from "./formats/markdown.ts";
+import { saysNothing } from "./ids.ts";
+import type { Problem } from "./model.ts";
+import { labelOf, withoutComments } from "./outline.ts";
+import { error } from "./problem.ts";
+import type { Grid, Row } from "./rows.ts";
+import { oneLine } from "./text.ts";
+
+/** A row of a task table, before its references are looked up. */
+export interface TaskRow {
+  id: string;
+  title: string;
+  criteria: string;
+  dependsOn: string;
+  files: string[];
+  /** The cells of columns that mean nothing to Landfall, each after its header. */
+  remarks: string[];
+  manual: boolean;
+  box: Box | undefined;
+  line: Line;
+}
+
+const COLUMNS = {
+  id: /^(?:(?:task|작업) ?)?(?:id|no\.?|번호)$/,
+  task: /^(?:tasks?|작업(?: ?(?:명|내용|이름))?|태스크)$/,
+  title: /^(?:task )?(?:title|name|description|summary|what|제목|내용|설명)$/,
+  criteria: /^(?:(?:담당|관련|대상) ?)?(?:acs?|(?:acceptance )?criteri(?:a|on)|covers|(?:인수|수용) ?(?:조건|기준))$/,
+  dependsOn:
+    /^(?:depends?(?:[ _-]?(?:on|upon))?|dependenc(?:y|ies)|deps?|after|blocked by|needs|requires|prerequisites?|선행(?: ?(?:의존성?|작업|조건))?|의존(?:성| ?관계)?)$/,
+  files: /^(?:files?|paths?|(?:(?:대상|변경|관련) ?)?파일)$/,
+  bookkeeping: /^(?:tickets?|issues?|jira|status|state|done|owner|assignee|(?:작업 ?)?티켓|상태|완료|담당자?)$/,
+};
+type Column = keyof typeof COLUMNS;
+
+const ID = /^#?([\p{L}\p{N}][\p{L}\p{N}._-]{0,63})$/u;
+const ID_THEN_TITLE = /^[*_`]{0,2}([A-Za-z]{0,8}-?\d[\w.]{0,16}?)[*_`]{0,2}[:：.)]?[*_`]{0,2}\s+(?:[-–—]\s)?(.*)$/;
+const CRITERION_ID = /^[*_`]{0,2}AC[- ]?\d/i;
+const MANUAL = /[(（](?:manual|수동)[)）]/i;
+const LINK = /\[([^[\]]*)\]\([^()]*\)/g;
+const FILE_SEPARATOR = /[,;，、]|<br ?\/?>|(?<=`) (?=`)/i;
+const FILE_REMARK = / \([^()]*\)$/;
+
+export function isTaskTable({ header, rows }: Grid): boolean {
+  const columns = new Set(columnsOf(header));
+  if (rows.length > 0 && rows.every((row) => CRITERION_ID.test(row.cells[0]?.text ?? ""))) return false;
+  if (columns.has("task")) return columns.has("id") || columns.has("dependsOn") || hasAll(columns, "title", "criteria");
+  return hasAll(columns, "id", "title", "criteria");
+}
+
+export function readRows(grid: Grid): { rows: TaskRow[]; problems: Problem[] } {
+  const columns = columnsOf(grid.header);
+  const headerText = grid.header.cells.map(({ text }) => text).join();
+  const rows: TaskRow[] = [];
+  const problems: Problem[] = [];
+  for (const row of grid.rows) {
+    const filled = row.cells.filter(({ text }) => !saysNothing(text));
+    if (filled.length === 0 || row.cells.map(({ text }) => text).join() === headerText) continue;
+    const task = readRow(row, grid.header, columns);
+    const fault = faultOf(task, row, columns.length);
+    if (fault) problems.push(error(row.line.number, fault));
+    if (ID.test(task.id)) rows.push(task);
+  }
+  return { rows, problems };
+}
+
+function hasAll(columns: ReadonlySet<Column | undefined>, ...wanted: Column[]): boolean {
+  return wanted.every((column) => columns.has(column));
+}
+
+function columnsOf(header: Row): (Column | undefined)[] {
+  const patterns = Object.entries(COLUMNS) as [Column, RegExp][];
+  const columns = header.cells.map(({ text }) => patterns.find(([, pattern]) => pattern.test(labelOf(text)))?.[0]);
+  // A column of row numbers holds the ids only where there are no others.
+  const numbers = header.cells.findIndex(({ text }) => text === "#");
+  if (numbers >= 0) columns[numbers] = columns.includes("id") ? "bookkeeping" : "id";
+  return columns;
+}
+
+function readRow(row: Row, header: Row, columns: readonly (Column | undefined)[]): TaskRow {
+  const boxes = row.cells.map((cell) => boxAt(cell.text, cell.offset));
+  const texts = row.cells.map(({ text }, index) => {
+    const box = boxes[index];
+    return oneLine(withoutComments(box ? text.slice(box.mark.length + 2) : text));
+  });
+  const cell = (column: Column) => texts.filter((_, index) => columns[index] === column).join(", ");
+  const { id, title, titleColumn } = nameOf(cell, columns);
+  const isRemark = (column: Column | undefined) =>
+    column === undefined || (column === "title" && titleColumn !== column);
+  return {
+    id: withoutEmphasis(id.replace(LINK, "$1").replace(MANUAL, ""))
+      .normalize("NFKC")
+      .trim()
+      .replace(/^#|[.:]$/g, ""),
+    title,
+    criteria: cell("criteria"),
+    dependsOn: cell("dependsOn"),
+    files: saysNothing(cell("files")) ? [] : filesOf(cell("files")),
+    remarks: texts.flatMap((text, index) =>
+      isRemark(columns[index]) && !saysNothing(text) ? [`${header.cells[index]?.text ?? ""}: ${text}`] : [],
+    ),
+    manual: MANUAL.test(`${id} ${title}`),
+    box: boxes.find((box) => box !== undefined),
+    line: row.line,
+  };
+}
+
+/** Without an ID column, the Task column holds the id: alone, or before the title. */
+function nameOf(cell: (column: Column) => string, columns: readonly (Column | undefined)[]) {
+  if (columns.includes("id")) {
+    const titleColumn = columns.includes("task") ? "task" : "title";
+    return { id: cell("id"), title: cell(titleColumn), titleColumn } as const;
+  }
+  const [, id, title] = ID_THEN_TITLE.exec(cell("task")) ?? [];
+  if (id && title) return { id, title, titleColumn: "task" };
+  return { id: cell("task"), title: cell("title"), titleColumn: "title" };
+}
+
+function filesOf(cell: string): string[] {
+  const paths = cell.replace(LINK, "$1").split(FILE_SEPARATOR);
+  return paths.map((path) => path.trim().replace(FILE_REMARK, "").replaceAll("`", "")).filter((path) => path !== "");
+}
+
+function faultOf(task: TaskRow, row: Row, width: number): string | undefined {
+  if (task.id === "") return "This row has no task id. Give it one, such as T1.";
+  if (!ID.test(task.id)) return `"${task.id.slice(0, 80)}" cannot be a task id. Use one word, such as T1.`;
+  if (task.title === "") return `Task ${task.id} has no title. Say what is to be done.`;
+  if (row.cells.slice(width).some(({ text }) => text !== "")) {
+    return `Task ${task.id} has more cells than the table has columns. Write a pipe inside a cell as \\|.`;
+  }
+  return undefined;
+}
