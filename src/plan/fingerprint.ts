@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
 import { withoutEmphasis } from "./emphasis.ts";
 import { type Line, scanMarkdown } from "./formats/markdown.ts";
+import { RULE, withoutFalseBullets } from "./outline.ts";
 import { isDelimiterRow } from "./rows.ts";
 import { oneLine } from "./text.ts";
 
 const INVISIBLE = /[\u00AD\u200B\u2060\uFEFF]/g;
-const RULE = /^(?:[-*_=] ?){3,80}$/;
 const FENCE = /^\s*(?:```|~~~)/;
 const QUOTE_MARK = /^\s*> ?/;
 const BOX = /(?<=^|[\s|])\[[ xX]\](?=$|[\s|])/g;
@@ -21,8 +21,8 @@ export function fingerprint(text: string): string {
 /** The words of some Markdown on one line, without its layout. */
 export function wordsOf(text: string): string {
   const { lines } = scanMarkdown(text.normalize("NFC").replace(INVISIBLE, ""));
-  const words = paragraphsOf(lines).map((paragraph) =>
-    paragraph[0]?.kind === "code" ? codeOf(paragraph) : withoutEmphasis(paragraph.map(contentOf).join(" ")),
+  const words = paragraphsOf(withoutFalseBullets(lines)).map((paragraph) =>
+    paragraph[0]?.kind === "code" ? codeOf(paragraph) : withoutEmphasis(paragraph.map(wordsOnLine).join(" ")),
   );
   return oneLine(words.join(" "))
     .replace(WRAP_IN_CJK, "")
@@ -40,7 +40,7 @@ function paragraphsOf(lines: readonly Line[]): Line[][] {
     const previous = current.at(-1);
     if (line.kind === "prose" && isLayout(line.text.trim())) {
       current = [];
-    } else if (previous && continues(line, previous, current[0])) {
+    } else if (previous && continues(line, previous)) {
       current.push(line);
     } else {
       current = [line];
@@ -54,24 +54,13 @@ function isLayout(text: string): boolean {
   return text === "" || RULE.test(text) || isDelimiterRow(text);
 }
 
-function continues(line: Line, previous: Line, first: Line | undefined): boolean {
-  if (line.kind !== previous.kind || line.heading || previous.heading) return false;
-  if (!line.bullet) return true;
-  // A sentence can wrap just before "400. Then", and that number is a word.
-  const number = Number.parseInt(line.bullet.marker, 10);
-  return number > 1 && !startsList(first, number);
+function continues(line: Line, previous: Line): boolean {
+  return line.kind === previous.kind && !line.bullet && !line.heading && !previous.heading;
 }
 
-function startsList(previousItem: Line | undefined, number: number): boolean {
-  const SHORT_LIST = 20;
-  if (!previousItem?.bullet) return false;
-  const previous = Number.parseInt(previousItem.bullet.marker, 10);
-  return Number.isNaN(previous) ? previousItem.bullet.indent > 0 && number <= SHORT_LIST : number - previous <= 1;
-}
-
-function contentOf(line: Line, index: number, paragraph: readonly Line[]): string {
+function wordsOnLine(line: Line, index: number, paragraph: readonly Line[]): string {
   if (line.heading) return line.heading.title.replace(BOX, "");
-  if (line.bullet && index === 0) return line.bullet.text;
+  if (line.bullet) return line.bullet.text;
   if (line.text.trimStart().startsWith("|")) return line.text.replace(BOX, "");
   const continuesQuote = index > 0 && QUOTE_MARK.test(paragraph[0]?.text ?? "");
   return continuesQuote ? line.text.replace(QUOTE_MARK, "") : line.text;

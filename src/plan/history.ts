@@ -11,7 +11,7 @@ const AFFECTS =
 const SENTENCE_END = /\.(?:\s|$)/;
 const ID_OR_RANGE = /\b[A-Z]{1,8}-?\d[\d.]*(?: ?[~–] ?(?:[A-Z]{1,8}-?)?\d[\d.]*)?/gi;
 const LEADING_SEPARATOR = /^[\s:：–—-]+/;
-const ANSWERED = /^Q\d+ answered/;
+const MEANT_TO_AFFECT_NOTHING = /^Q\d+ answered|(?:affects|영향 ?AC)[:：]? (?:none|nothing|없음|-)/i;
 /** Lines that record something and reopen nothing. */
 const REMARK = /^[^\p{L}]*(?:created|drafted|approved|reviewed|note|rubric|작성|생성|최초|초안|승인)/iu;
 const NOT_UNDERSTOOD =
@@ -34,7 +34,7 @@ export function readHistory(notes: Notes, criteria: readonly Criterion[]): { cha
     changes.push({ kind, text, criteria: found, fingerprint: fingerprint(key), line });
     if (unknown.length > 0) {
       problems.push(warning(line, `History names ${unknown.join(", ")}, which is no criterion of this plan.`));
-    } else if (found.length === 0 && !ANSWERED.test(text) && !text.match(AFFECTS)) {
+    } else if (found.length === 0 && !MEANT_TO_AFFECT_NOTHING.test(text)) {
       problems.push(warning(line, `This ${kind} names no criterion, so it reopens nothing. Add "(affects AC-n)".`));
     }
   }

@@ -21,7 +21,7 @@ const SPACED_ID = /\b([A-Z]{1,4})[ –—](?=\d)/g;
 const TOKEN = /[A-Za-z0-9](?:[\w.-]*[A-Za-z0-9])?|~/g;
 const NUMBER = /^\d[\d.]*$/;
 const PREFIX = /^\D*/;
-const inNaturalOrder = (a: string, b: string) => a.localeCompare(b, "en", { numeric: true });
+const NUMBERS = /\d+/g;
 
 /** What two spellings of one id have in common: `AC-1`, `ac1` and `**AC-01**` are all AC1. */
 export function idKey(id: string): string {
@@ -38,10 +38,10 @@ export function resolverOf(ids: readonly string[]): Resolver {
   const exact = new Set(ids);
   const byKey = new Map(ids.toReversed().map((id) => [idKey(id), id]));
   const find = (name: string) => (exact.has(name) ? name : byKey.get(idKey(name)));
+  const sortable = ids.map((id) => ({ id, key: sortKey(id) }));
   const between = (ends: string[]) => {
-    const [low = "", high = ""] = ends.map(idKey).sort(inNaturalOrder);
-    const inside = [...byKey].filter(([key]) => inNaturalOrder(low, key) <= 0 && inNaturalOrder(key, high) <= 0);
-    return inside.map(([, id]) => id).reverse();
+    const [low = "", high = ""] = ends.map(sortKey).sort();
+    return sortable.filter(({ key }) => low <= key && key <= high).map(({ id }) => id);
   };
 
   return (list) => {
@@ -63,6 +63,11 @@ export function resolverOf(ids: readonly string[]): Resolver {
     }
     return { found: [...found], unknown: [...unknown] };
   };
+}
+
+/** Sorts T2 before T10. */
+function sortKey(id: string): string {
+  return idKey(id).replace(NUMBERS, (number) => number.padStart(10, "0"));
 }
 
 function plainList(text: string): string {

@@ -1,5 +1,6 @@
 import type { Reading } from "./format.ts";
-import { scanMarkdown } from "./formats/markdown.ts";
+import { type Line, scanMarkdown } from "./formats/markdown.ts";
+import { fieldOf, statusOf } from "./front-matter.ts";
 import { repeatedIds } from "./graph.ts";
 import type { FormatName, Problem } from "./model.ts";
 import { error, warning } from "./problem.ts";
@@ -17,6 +18,18 @@ export function damageIn(text: string): Problem | undefined {
   return (
     marker && error(marker.number, "A conflict marker is left from a merge. Keep one side and remove the markers.")
   );
+}
+
+/** Faults that would change what a spec of our own format asks for. */
+export function specProblems(lines: readonly Line[]): Problem[] {
+  const status = statusOf(lines) === "unknown" ? fieldOf(lines, "status") : undefined;
+  const undecoded = lines.find((line) => line.text.includes("\uFFFD"));
+  const coloured = lines.find((line) => line.kind === "prose" && line.text.includes("\u001B["));
+  return [
+    status && error(status.line, `The status "${status.value}" is unknown. Use "draft" or "approved".`),
+    undecoded && error(undecoded.number, "This line has bytes that are not UTF-8. Save the file as UTF-8."),
+    coloured && error(coloured.number, "This line has a terminal's colour codes in it. Remove them."),
+  ].filter((problem) => problem !== undefined);
 }
 
 /** Our own format is held to its rules. Other tools do not ask that tasks and requirements match up. */

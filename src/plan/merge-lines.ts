@@ -39,13 +39,16 @@ export function mergeLines(base: string, mine: string, theirs: string): Merge {
     const position = positionOf(hunk);
     if (rival) return { kind: "conflict", line: (rival.lines[0] ?? body[position] ?? body.at(-1))?.line.number ?? 1 };
 
-    const texts = hunk.lines.map(({ line }) => line.text);
     for (let index = position; index < position + hunk.end - hunk.start; index++) slotOf(index)?.own.pop();
     const [previous, next] = [slotOf(position - 1), slotOf(position)];
-    if (previous && hunk.start === hunk.end && !hunk.lines[0]?.followsNote)
-      previous.after = previous.after.concat(texts);
-    else if (next) next.before = next.before.concat(texts);
-    else slots.at(-1)?.[mine.endsWith("\n") ? "before" : "after"].push(...texts);
+    const beforeNotes = previous && hunk.start === hunk.end ? previous.after : undefined;
+    const afterNotes = next?.before ?? slots.at(-1)?.[mine.endsWith("\n") ? "before" : "after"];
+    // New lines stay on the side of the notes that they are on in their copy.
+    let place = beforeNotes ?? afterNotes;
+    for (const { line, followsNote } of hunk.lines) {
+      if (followsNote) place = afterNotes;
+      place?.push(line.text);
+    }
   }
   return { kind: "merged", text: slots.flatMap(({ before, own, after }) => [...before, ...own, ...after]).join("\n") };
 }

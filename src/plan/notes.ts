@@ -1,6 +1,6 @@
 import { withoutEmphasis } from "./emphasis.ts";
 import { type Line, scanMarkdown } from "./formats/markdown.ts";
-import { contentOf, entryAt, entryText, indentOf, isBlank, labelOf, runFrom } from "./outline.ts";
+import { contentOf, entryAt, entryText, indentOf, isBlank, labelOf, runFrom, sectionAt } from "./outline.ts";
 import { isRow } from "./rows.ts";
 import { applyEdits, lineEndOf } from "./text.ts";
 
@@ -33,6 +33,8 @@ const QUESTIONS_TITLE =
   /^(?:(?:open\]?|unresolved) )?questions(?: (?:and|&) answers)?$|^(?:open\]|미결|미해결|열린|오픈|확인)? ?질문(?: ?(?:사항|목록))?$/;
 const HISTORY_TITLE = /^(?:(?:change|revision) )?history$|^change ?log$|^(?:변경|갱신|수정|개정)? ?(?:이력|히스토리)$/;
 const QUESTION_START = /^(?:Q-?\d{1,6}[\s:：.]{0,3})?\\?\[ ?(?:OPEN|ANSWERED) ?\\?\](?!\()/i;
+const QUESTION_ID = /^(?:\[\w+\] ?)?Q-?\d/i;
+const QUESTION_ROW = /^Q-?\d.*\[(?:OPEN|ANSWERED)\]/;
 const DATE = String.raw`\[?\d{4}[-./] ?[\dx]{1,2}[-./] ?[\dx]{1,2}\]?(?:[ T]\d\d:\d\d)?[\s:：.,–—-]{0,5}`;
 const KIND = String.raw`\[?(updated?|defect|갱신|결함)(?![a-z])\]?`;
 const DATED = new RegExp(`^${DATE}`, "i");
@@ -52,6 +54,8 @@ export function findNotes(text: string): Notes {
     const kind = kindOf(first, history.has(first));
     const startsAnother = (other: Line) =>
       other.heading !== undefined ||
+      other.bullet?.box !== undefined ||
+      isRow(other) ||
       kindOf(other, history.has(other) && indentOf(other) <= indentOf(first)) !== undefined;
     const own = kind ? entryAt(lines, first, startsAnother) : [first];
     if (kind) entries.push({ kind, lines: own, line: first.number, text: entryText(own) });
@@ -61,12 +65,13 @@ export function findNotes(text: string): Notes {
 }
 
 /** The lines of the notes, and of the headings that have nothing else under them. */
-export function linesOfNotes({ entries, sections }: Notes): Set<Line> {
-  const lines = new Set(entries.flatMap((entry) => entry.lines));
-  for (const { heading, body } of sections) {
-    if (body.every((line) => isBlank(line) || lines.has(line))) lines.add(heading);
+export function linesOfNotes({ lines, entries, sections }: Notes): Set<Line> {
+  const taken = new Set(entries.flatMap((entry) => entry.lines));
+  for (const { heading } of sections) {
+    const under = sectionAt(lines, heading).slice(1);
+    if (under.every((line) => isBlank(line) || taken.has(line))) taken.add(heading);
   }
-  return lines;
+  return taken;
 }
 
 /** The text with its notes blanked out, line for line, so that no reader can take one for part of a task. */
@@ -105,10 +110,16 @@ export function appendNotes(text: string, kind: NoteKind, added: readonly string
 
 export const endOf = (line: Line): number => line.offset + line.text.length;
 
+/** Only a bullet can do without an id: prose, a heading or a row that starts with [OPEN] may be explaining it. */
+function isQuestion(line: Line, start: string): boolean {
+  if (!QUESTION_START.test(start)) return isRow(line) && QUESTION_ROW.test(start);
+  return line.bullet !== undefined || QUESTION_ID.test(start);
+}
+
 function kindOf(line: Line, inHistory: boolean): NoteKind | undefined {
   if (line.kind !== "prose") return undefined;
   const start = withoutEmphasis(contentOf(line)).normalize("NFC");
-  if (QUESTION_START.test(start) && (!line.heading || /Q-?\d/i.test(start))) return "question";
+  if (isQuestion(line, start)) return "question";
   if (line.heading || line.bullet?.box) return undefined;
   if (inHistory) return DATED.test(start) || (line.bullet && CHANGE_START.test(start)) ? "history" : undefined;
   return (line.bullet || isRow(line)) && UNMISTAKABLE_CHANGE.test(start) ? "history" : undefined;

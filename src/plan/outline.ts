@@ -7,7 +7,7 @@ const INLINE_COMMENT = /`[^`]*`|<!--(?:(?!<!--|-->).){0,2000}-->/g;
 const TITLE_NUMBER = /^[^\p{L}]*(?:[ivx]{1,4}\.\s)?/u;
 const TITLE_REMARK = /[(:].*$/;
 const BOLD_LINE = /^(?:\*\*[^*]+\*\*|__[^_]+__)[:：]?$/;
-const RULE = /^\s*(?:[-*_=] ?){3,80}\s*$/;
+export const RULE = /^\s*(?:[-*_=] ?){3,80}\s*$/;
 export const BARE_BOX = /\[[ xX]\](?!\()/;
 
 export const isBlank = (line: Line): boolean => line.text.trim() === "";
@@ -31,17 +31,24 @@ export function contentOf(line: Line): string {
   return withoutComments(line.bullet?.text ?? line.heading?.title ?? line.text).trim();
 }
 
-/** An entry's lines as one line. Only a nested bullet loses its marker: "400." after a wrap is a word. */
+/** An entry's lines as one line, without bullets or comments. */
 export function entryText(lines: readonly Line[]): string {
-  let number = 0;
-  const parts = lines.map((line, index) => {
-    if (line.kind === "comment") return "";
-    const marked = index === 0 ? Number.NaN : Number.parseInt(line.bullet?.marker ?? "", 10);
-    if (marked > number + 1) return line.text;
-    if (marked > 0) number = marked;
-    return contentOf(line);
+  const said = withoutFalseBullets(lines).filter((line) => line.kind !== "comment");
+  return oneLine(said.map(contentOf).join(" "));
+}
+
+/** A sentence can wrap just before "400. Then". That number is a word, since no list has counted up to it. */
+export function withoutFalseBullets(lines: readonly Line[]): Line[] {
+  const expected = new Set([0, 1]);
+  return lines.map((line, index) => {
+    const number = Number.parseInt(line.bullet?.marker ?? "", 10);
+    if (Number.isNaN(number)) return line;
+    const previous = lines[index - 1];
+    const mayBeWrap = previous?.kind === "prose" && !previous.heading && !isBlank(previous) && !line.bullet?.box;
+    if (mayBeWrap && !expected.has(number)) return { ...line, bullet: undefined };
+    expected.add(number + 1);
+    return line;
   });
-  return oneLine(parts.join(" "));
 }
 
 /** A heading and what follows it, up to the next heading that is not beneath it. */

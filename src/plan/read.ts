@@ -2,6 +2,8 @@ import { withDueCriteria } from "./due.ts";
 import type { Format, Reading } from "./format.ts";
 import { foreignFormats } from "./formats/foreign.ts";
 import { hasTaskTable, landfall } from "./formats/landfall.ts";
+import { scanMarkdown } from "./formats/markdown.ts";
+import { statusOf } from "./front-matter.ts";
 import { graphProblems } from "./graph.ts";
 import { readHistory } from "./history.ts";
 import { citationProblems, damageIn } from "./lint.ts";
@@ -35,7 +37,8 @@ export function readPlan(path: string, files: PlanFiles): Plan {
   const body = bodyOf(path, text);
   const format = formatOf(path, body);
   const reading = format.read(path, new Map([...files, [path, body]]));
-  const plan = { ...reading, format: format.name, path, tasks: arrangedTasks(reading) };
+  const draft = reading.draft || statusOf(scanMarkdown(body).lines) === "draft";
+  const plan = { ...reading, draft, format: format.name, path, tasks: arrangedTasks(reading) };
   const notes = readNotes(plan, files);
   const problems = [
     ...reading.problems,

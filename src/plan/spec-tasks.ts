@@ -1,6 +1,6 @@
 import { withoutEmphasis } from "./emphasis.ts";
 import { type Box, boxAt, type Line } from "./formats/markdown.ts";
-import { saysNothing } from "./ids.ts";
+import { resolverOf, saysNothing } from "./ids.ts";
 import type { Problem } from "./model.ts";
 import { labelOf, withoutComments } from "./outline.ts";
 import { error } from "./problem.ts";
@@ -29,7 +29,8 @@ const COLUMNS = {
   dependsOn:
     /^(?:depends?(?:[ _-]?(?:on|upon))?|dependenc(?:y|ies)|deps?|after|blocked by|needs|requires|prerequisites?|선행(?: ?(?:의존성?|작업|조건))?|의존(?:성| ?관계)?)$/,
   files: /^(?:files?|paths?|(?:(?:대상|변경|관련) ?)?파일)$/,
-  bookkeeping: /^(?:tickets?|issues?|jira|status|state|done|owner|assignee|(?:작업 ?)?티켓|상태|완료|담당자?)$/,
+  bookkeeping:
+    /^(?:tickets?|issues?|jira|status|state|done|owner|assignee|blocks|parallel(?: with)?|(?:작업 ?)?티켓|상태|완료|담당자?)$/,
 };
 type Column = keyof typeof COLUMNS;
 
@@ -61,7 +62,24 @@ export function readRows(grid: Grid): { rows: TaskRow[]; problems: Problem[] } {
     if (fault) problems.push(error(row.line.number, fault));
     if (ID.test(task.id)) rows.push(task);
   }
-  return { rows, problems };
+  return { rows, problems: [...problems, ...misnamedDependencies(grid, columns, rows)] };
+}
+
+/** A column of task ids under an unknown header would be lost, and the tasks would all start at once. */
+function misnamedDependencies(grid: Grid, columns: readonly (Column | undefined)[], rows: readonly TaskRow[]) {
+  if (columns.includes("dependsOn")) return [];
+  const resolve = resolverOf(rows.map(({ id }) => id));
+  const namesTasks = (index: number) => {
+    const cells = grid.rows.map((row) => resolve(row.cells[index]?.text ?? ""));
+    return cells.some(({ found }) => found.length > 0) && cells.every(({ unknown }) => unknown.length === 0);
+  };
+  const hasGaps = (index: number) => grid.rows.some((row) => saysNothing(row.cells[index]?.text ?? ""));
+  return grid.header.cells
+    .filter((_, index) => columns[index] === undefined && hasGaps(index) && namesTasks(index))
+    .map(({ text }) => {
+      const message = `The column "${text}" names tasks, but its header is unknown. For dependencies, call it "Depends on".`;
+      return error(grid.header.line.number, message);
+    });
 }
 
 function hasAll(columns: ReadonlySet<Column | undefined>, ...wanted: Column[]): boolean {

@@ -1,8 +1,9 @@
 import { posix } from "node:path";
 import { withoutEmphasis } from "../emphasis.ts";
 import type { Format, Reading } from "../format.ts";
-import { fieldOf } from "../front-matter.ts";
+import { fieldOf, statusOf } from "../front-matter.ts";
 import { idKey, type Resolver, resolverOf } from "../ids.ts";
+import { specProblems } from "../lint.ts";
 import type { Problem } from "../model.ts";
 import { findNotes } from "../notes.ts";
 import { boxOn, isBlank, sectionAt } from "../outline.ts";
@@ -10,11 +11,9 @@ import { error, warning } from "../problem.ts";
 import { type Grid, gridsOf } from "../rows.ts";
 import { prefixOf, readCriteria } from "../spec-criteria.ts";
 import { isTaskTable, readRows, type TaskRow } from "../spec-tasks.ts";
-import { applyEdits, groupBy, lineAt } from "../text.ts";
+import { applyEdits, groupBy } from "../text.ts";
 import { type Line, scanMarkdown, textOf } from "./markdown.ts";
 
-const APPROVED = /^(?:approved|승인|)$/i;
-const DRAFT = /^(?:draft|초안)$/i;
 const HEADING_ID = /^(?:\d[\d.]* (?=\D+\d))?(?:(?:task|작업) )?\[?([\p{L}\p{N}._-]+)(\]?\s?[:：]|\]?$)?/iu;
 const WORD_ID = /^\p{L}[\p{L}_-]*\d/u;
 
@@ -31,20 +30,19 @@ export const landfall: Format = {
   read(path, files) {
     const text = files.get(path) ?? "";
     const spec = parse(text);
-    const status = fieldOf(spec.lines, "status");
     const criteria = resolverOf(spec.criteria.map(({ id }) => id));
     const tasks = resolverOf(spec.rows.map(({ id }) => id));
     const title = spec.lines.find((line) => line.heading?.level === 1)?.heading?.title;
     return {
       id: fieldOf(spec.lines, "id")?.value || undefined,
       title: title ?? fieldOf(spec.lines, "title")?.value ?? posix.parse(path).name,
-      draft: !APPROVED.test(status?.value.normalize("NFC") ?? ""),
+      draft: statusOf(spec.lines) !== "approved",
       constraints: constraintsOf(spec.lines, spec.taken, text),
       documents: [],
       criteria: spec.criteria.map(({ lines: _, ...criterion }) => criterion),
       tasks: spec.rows.map((row) => taskOf(row, spec.sections.get(row.id) ?? [], criteria, tasks)),
       ordering: "declared",
-      problems: [...spec.problems, ...statusProblems(status), ...encodingProblems(text)],
+      problems: [...spec.problems, ...specProblems(spec.lines)],
     };
   },
 
@@ -174,14 +172,4 @@ function constraintsOf(lines: readonly Line[], taken: ReadonlySet<Line>, text: s
     if (!isEmpty && !isSecondBlank) kept.push(line);
   }
   return textOf(kept.reverse());
-}
-
-function statusProblems(status: { value: string; line: number } | undefined): Problem[] {
-  if (!status || [APPROVED, DRAFT].some((word) => word.test(status.value.normalize("NFC")))) return [];
-  return [error(status.line, `The status "${status.value}" is unknown. Use "draft" or "approved".`)];
-}
-
-function encodingProblems(text: string): Problem[] {
-  const offset = text.indexOf("\uFFFD");
-  return offset < 0 ? [] : [error(lineAt(text, offset), "This line has bytes that are not UTF-8. Save it as UTF-8.")];
 }
