@@ -25,20 +25,23 @@ export function bareCiters(scope: Scope, cases: TestCase[]): TestCase[] {
 export function citationReader(scope: Scope): (test: TestCase) => Map<string, Qualifier> {
   const idsByKey = new Map<string, string[]>();
   const prefixes = new Set<string>();
+  const dottedPrefixes = new Set<string>();
   let longest = 0;
   for (const id of scope.criteria) {
     const words = wordsOf(id);
     idsByKey.set(keyOf(words), [...(idsByKey.get(keyOf(words)) ?? []), id]);
     if (words[0]) prefixes.add(words[0].key);
+    if (words[0] && id.includes(".")) dottedPrefixes.add(words[0].key);
     longest = Math.max(longest, words.length);
   }
   const qualifierAt = qualifierFinder(scope.id, prefixes);
 
   const idsAt = (words: Word[], start: number): string[] => {
+    const isDotted = dottedPrefixes.has(words[start]?.key ?? "");
     for (let end = Math.min(start + longest, words.length); end > start; end--) {
       const candidate = words.slice(start, end);
       const ids = idsByKey.get(keyOf(candidate));
-      if (ids && isOneId(candidate) && !continuesId(words[end], words[end + 1])) return ids;
+      if (ids && isOneId(candidate) && !continuesId(words[end], words[end + 1], isDotted)) return ids;
     }
     return [];
   };
@@ -70,9 +73,10 @@ function isOneId(words: Word[]): boolean {
 }
 
 /** True for what follows `REQ-1.2` in `REQ-1.2.1`, and `AC-3` in `AC-3a`. */
-function continuesId(next: Word | undefined, afterNext: Word | undefined): boolean {
+function continuesId(next: Word | undefined, afterNext: Word | undefined, isDotted: boolean): boolean {
   if (!next) return false;
-  if (next.isNumber) return next.gap === ".";
+  // An identifier spells a dot as an underscore. A longer number, as in `req_1_2_404`, is part of the description.
+  if (next.isNumber) return next.gap === "." || (isDotted && next.gap === "_" && next.text.length <= 2);
   const isLoneLetter = ONE_LETTER.test(next.text) && afterNext?.gap !== "";
   return next.gap === "" && (LOWER_CASE.test(next.text) || isLoneLetter);
 }

@@ -6,6 +6,7 @@ const MAX_MESSAGE_LENGTH = 500;
 
 const REGEX_SYNTAX = /[\\^$.*+?()[\]{}|]/g;
 const TRAILING_SLASH = /[\\/]$/;
+const GO_SUBTEST = /^Test\w*\//;
 const SOURCE_FILE = /\.[cm]?[jt]sx?$/;
 /** The JUnit console launcher starts a case's output with these two lines. */
 const DISPLAY_NAME = /^\s*unique-id: .*\r?\ndisplay-name: (.*)/;
@@ -18,6 +19,7 @@ const STATE_OF_STATUS = new Map<string, TestCase["state"]>([
   ["notrun", "skipped"],
   ["pending", "skipped"],
   ["skipped", "skipped"],
+  ["todo", "skipped"],
 ]);
 const WEIGHT = { skipped: 0, passed: 1, failed: 2 };
 
@@ -40,12 +42,13 @@ export function readReport(xml: string, root: string): TestCase[] {
   if (top.tag !== "testsuites" && top.tag !== "testsuite") {
     throw new Error(`the report is not JUnit XML: it starts with <${top.tag}>, not <testsuites> or <testsuite>`);
   }
-  return casesIn(top, {
+  const cases = casesIn(top, {
     suites: [],
     file: undefined,
     isJest: top.attributes.name === "jest tests",
     tidy: tidier(root),
   });
+  return skipIdleGoParents(cases);
 }
 
 /** One case per id. A failure wins, so that a repeated name cannot hide one. */
@@ -70,6 +73,17 @@ function casesIn(suite: Element, outer: Place): TestCase[] {
   const id = [...place.suites, name].join(" > ");
   const labels = [name, ...place.suites.toReversed()];
   return [...cases, { id, name, labels, origin: place.file, state: "failed", message: place.tidy(fault) }];
+}
+
+/** Go passes a test whose subtests were all skipped, although nothing was shown. */
+function skipIdleGoParents(cases: TestCase[]): TestCase[] {
+  const parentsWith = (state: TestCase["state"]) => {
+    const subtests = cases.filter((test) => test.state === state && GO_SUBTEST.test(test.name));
+    return new Set(subtests.map(({ id }) => id.slice(0, id.lastIndexOf("/"))));
+  };
+  const [idle, busy] = [parentsWith("skipped"), parentsWith("passed")];
+  const isIdle = ({ id, state }: TestCase) => state === "passed" && idle.has(id) && !busy.has(id);
+  return cases.map((test) => (isIdle(test) ? { ...test, state: "skipped" } : test));
 }
 
 function enter(suite: Element, outer: Place): Place {
@@ -101,7 +115,8 @@ function readCase(element: Element, place: Place): TestCase {
   const output = element.children.filter((child) => child.tag === "system-out");
   const displayNames = output.flatMap((child) => DISPLAY_NAME.exec(child.text)?.[1]?.trim() ?? []);
   // Jest and Mocha repeat the title as the class.
-  const isClass = !FILLERS.has(classname) && name !== classname && !name.endsWith(` ${classname}`);
+  const isTitle = name === classname || name.endsWith(`${place.suites.at(-1)} ${classname}`);
+  const isClass = !FILLERS.has(classname) && !isTitle;
   const className = isClass ? [classname] : [];
   const suites = place.suites.filter((suite) => suite !== classname);
   const path = [...suites, ...className, name, ...displayNames];
@@ -123,7 +138,9 @@ function stateOf({ attributes, children }: Element): TestCase["state"] {
   const skipped = children.find((child) => child.tag === "skipped");
   // node:test runs a todo, and forgives its failure.
   if (children.some(isFault) && skipped?.attributes.type !== "todo") return "failed";
-  return skipped ? "skipped" : (STATE_OF_STATUS.get(attributes.status ?? "") ?? "passed");
+  const properties = children.find((child) => child.tag === "properties")?.children;
+  const status = attributes.status ?? properties?.find((each) => each.attributes.name === "status")?.attributes.value;
+  return skipped ? "skipped" : (STATE_OF_STATUS.get(status ?? "") ?? "passed");
 }
 
 function isFault(element: Element): boolean {

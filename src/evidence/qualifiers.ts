@@ -47,13 +47,29 @@ export function qualifierFinder(id: string | undefined, criterionPrefixes: Set<s
     if (NOT_SPECS.has(name.key) || criterionPrefixes.has(name.key) || !TIGHT.has(number.gap)) return "none";
     const isTicket = UPPER_CASE.test(name.text) && number.gap === "-";
     const leads = startsPart(words, last - 1);
-    const isClass = number.gap === "" && isWholeLabel(words, last - 1, last);
-    return (isTicket && (leads || isNext)) || (leads && isNext) || isClass ? "other" : "none";
+
+    return (isTicket && (leads || isNext)) || (leads && isNext) ? "other" : "none";
+  };
+
+  /** Where the list that holds a criterion starts: at `AC-1` in `AC-1, AC-3a and AC-4`. */
+  const startOfList = (words: Word[], criterion: number): number => {
+    let start = criterion;
+    for (
+      let at = criterion - 1;
+      at > criterion - REACH && !BREAK.test(words[at + 1]?.gap.replace(".", "") ?? "");
+      at--
+    ) {
+      const word = words[at];
+      if (word && criterionPrefixes.has(word.key)) start = at;
+      else if (!word || !(word.isNumber || word.key.length === 1 || word.key === "and")) break;
+    }
+    return start;
   };
 
   return (words: Word[], criterion: number): Qualifier => {
+    const start = startOfList(words, criterion);
     for (let last = criterion - 1; last >= Math.max(0, criterion - REACH); last--) {
-      const isNext = last === criterion - 1 && !BREAK.test(words[criterion]?.gap ?? "");
+      const isNext = last === start - 1 && !BREAK.test(words[start]?.gap ?? "");
       const qualifier = endingAt(words, last, isNext);
       if (qualifier !== "none") return qualifier;
     }

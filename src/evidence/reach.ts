@@ -17,6 +17,7 @@ interface Sample {
 const JAVA_METHOD = /^[\p{L}\d_$.]+(?:[({[].*)?$/u;
 const CRITERION = /(?:ac|fr|sc|req)[-_ ]?\d/i;
 const NUMBERED_CASE = /^\[\d+\] /;
+const JEST_TOTAL = /<testsuites name="jest tests" tests="(\d+)"/;
 const MAVEN = /\bmvnw?\b/;
 
 export const SUREFIRE_FIX =
@@ -72,9 +73,22 @@ const OBSTACLES: (Diagnosis & { applies: (sample: Sample) => boolean })[] = [
     applies: ({ commands, has }) =>
       has('<testsuites name="jest tests"') && !commands.test.includes("JEST_JUNIT_REPORT_TEST_SUITE_ERRORS=true"),
     cause: "By default jest-junit leaves out a test file that fails to load, so its criteria look untested.",
-    fix: "Start the test command with JEST_JUNIT_REPORT_TEST_SUITE_ERRORS=true.",
+    fix: "Start the test command with JEST_JUNIT_REPORT_TEST_SUITE_ERRORS=true, or use the one that `landfall init` detects.",
+  },
+  {
+    applies: ({ xml }) => xml.some(hidesTodo),
+    cause: "jest-junit writes an it.todo as a pass, so a criterion that is named in one looks proven.",
+    fix: "Use the test command that `landfall init` detects, which records each test's status. Or write it.skip instead.",
   },
 ];
+
+/** jest-junit's total leaves out a todo, which is its only trace. */
+function hidesTodo(report: string): boolean {
+  const total = JEST_TOTAL.exec(report)?.[1];
+  if (total === undefined || report.includes('<property name="status"')) return false;
+  // After a suite fails, the report also holds cases that stand for no test.
+  return !report.includes("<error>") && report.split("<testcase ").length - 1 > Number(total);
+}
 
 /** Why criteria that are written in tests' names may not reach these reports, if anything stands in the way. */
 export function diagnoseReach(cases: TestCase[], xml: string[], commands: Commands): Diagnosis | undefined {

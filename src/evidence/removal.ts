@@ -8,6 +8,10 @@ const MAX_LINE_LENGTH = 1000;
 const CODE_FILE = /\.(?:[cm]?[jt]sx?|py|go|rs|java|kts?|scala|groovy|rb|cs|fs|vb|php)$/;
 /** Languages in which a report's file or class pins a test to one file. */
 const PINNED_FILE = /\.(?:[cm]?[jt]sx?|py|java|rb)$/;
+const SCRIPT_FILE = /\.[cm]?[jt]sx?$/;
+/** Any JSON file may hold the product's data, except these. */
+const DATA_FILE = /(?<!package|-lock|config)\.json$/;
+const PARAMETERS = /\[[^[\]]*\]$/;
 const SHARED_SUITE = /abstract|base|contract|shared|mixin/i;
 const MODULE_MANIFEST = /(?:^|\/)(?:go\.mod|Cargo\.toml)$/;
 const MODULE_NAME = /^(?:module\s+|name\s*=\s*")([^\s"]+)/;
@@ -20,28 +24,48 @@ const ESCAPE = /\\[nt]/g;
 const PLACEHOLDER = /[$#]?\{[^{}]*\}|%[a-z#]|\$[\w.]+/;
 /** A row of a table or an item of a list, from which names may be generated. */
 const ROW = /^(?:["'`[{(\d-]|#\[|\w+:\s)|[[{]\s*["'`\d[{]/;
+/** Lines whose addition renames a test. Their runners always report a file that fails to load. */
+const RELABELS = /@DisplayName|\.parametrize\(|fixture\(params=/;
 /** JUnit numbers parameterised cases, so a new row renames those after it. */
 const NUMBERED_CASE = /^\[\d+\] /;
 
 /**
  * Whether a diff explains why a test has left the report: it deletes, renames or moves it.
- * A moved file must be given as a deletion and an addition.
+ * A moved file must be given as a deletion and an addition. `remaining` is the new report, where it is at hand.
  */
-export function removedBy(test: TestCase, changes: FileChange[]): boolean {
+export function removedBy(test: TestCase, changes: FileChange[], remaining: TestCase[] = []): boolean {
+  // Splitting a describe in two renames its tests without removing a line.
+  const title = titleOf(test);
+  const mayHold = ({ path }: FileChange) => (test.origin ? holds(path, test.origin) : isTestFile(path));
+  const isNamesake = (other: TestCase) =>
+    other.origin === test.origin && other.name.includes(title) && titleOf(other) === title;
+  if (changes.some(mayHold) && remaining.some(isNamesake)) return true;
+
   const names = phrase([...test.labels.toReversed(), test.name].join(" "));
   return changes.some((change) => {
     // A whole file stands as one case while it holds no tests.
     if (endsWithPath(change.path, test.name)) return true;
     const removed = change.removedLines.map(tidy).filter((line) => !INERT.test(line));
     if (holds(change.path, test.origin)) {
-      const isRelabelled = change.addedLines.some((line) => line.includes("@DisplayName"));
+      const isRelabelled = change.addedLines.some((line) => RELABELS.test(line));
       return removed.length > 0 || isRelabelled || NUMBERED_CASE.test(test.name);
     }
     if (MODULE_MANIFEST.test(change.path)) return removed.some((line) => declaresModule(line, test.origin));
     if (isAnotherSuite(change.path, test.origin)) return false;
-    if (mayHoldTests(change.path) && removed.some((line) => declares(line, names))) return true;
+    if (mayHoldTests(change.path)) {
+      const isScript = SCRIPT_FILE.test(change.path);
+      const declares = (line: string) => givesTitle(line, names, test) || (!isScript && defines(line, names));
+      if (removed.some(declares)) return true;
+    }
     return removesInput(change, removed, phrase(test.name));
   });
+}
+
+function titleOf({ name }: TestCase): string {
+  return name
+    .slice(name.lastIndexOf(">") + 1)
+    .replace(PARAMETERS, "")
+    .trim();
 }
 
 function tidy(line: string): string {
@@ -91,10 +115,14 @@ function declaresModule(line: string, origin: string | undefined): boolean {
   return mentions(phrase(origin ?? ""), MODULE_NAME.exec(line)?.[1] ?? "");
 }
 
-/** Whether a line defines a function or class, or gives a title, that is part of the test's names. */
-function declares(line: string, names: string): boolean {
-  if (mentions(names, DEFINITION.exec(line)?.[1] ?? "")) return true;
-  if (!TITLED_CALL.test(line)) return false;
+/** Outside JavaScript, tests are named after their functions, classes and modules. */
+function defines(line: string, names: string): boolean {
+  return mentions(names, DEFINITION.exec(line)?.[1] ?? "");
+}
+
+/** Whether a line holds the title of the test or of a suite around it, or a template of one. */
+function givesTitle(line: string, names: string, test: TestCase): boolean {
+  if (!TITLED_CALL.test(line)) return stringsIn(line).includes(titleOf(test));
   return stringsIn(line).some((title) => {
     const fixedParts = title.split(PLACEHOLDER).filter((part) => wordsOf(part).length > 0);
     return fixedParts.length > 0 && fixedParts.every((part) => mentions(names, part));
@@ -111,7 +139,7 @@ function removesInput({ path, addedLines }: FileChange, removed: string[], name:
   const isFixture = isTestFile(path) && !isCode;
   const isDeleted = removed.length > 0 && addedLines.length === 0;
   if (isFixture && isDeleted && mentions(name, posix.parse(path).name)) return true;
-  if (!isCode && !isFixture && !path.endsWith(".json")) return false;
+  if (!isCode && !isFixture && !DATA_FILE.test(path)) return false;
 
   // In product code only a whole string counts: its other words turn up in the names of its tests by chance.
   const valuesIn = (line: string) => (mayHoldTests(path) ? wordsOf(line).map((word) => word.key) : stringsIn(line));

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 
 const SUITE_NAMES = [
   /[._-](?:test|spec|test-d|e2e|cy)\.[cm]?[jt]sx?$/,
-  /^test(?:-.+)?\.[cm]?[jt]s$/,
+
   /^(?:test_.+|.+_tests?|tests)\.py$/,
   /_test\.go$/,
   /^(?:.+_)?tests?\.rs$/,
@@ -22,6 +22,8 @@ const TEST_FOLDERS = [
   /\.(?:[A-Z][a-z]+)?Tests?$/,
   /-snapshots$/,
 ];
+/** Node's convention. Deeper in a project, such a file is as likely to be a command or a model. */
+const ROOT_SUITE = /^test(?:-[^/]+)?\.[cm]?[jt]s$/;
 /** Gradle's source sets, such as `src/androidTest` and `src/commonTest`. */
 const TEST_SOURCE_SET = /(?:^|\/)src\/[a-z][A-Za-z]*Test\//;
 /** On the JVM everything here is product code, even a package called `test` or a class called `AbTest`. */
@@ -46,5 +48,5 @@ export function isTestFile(path: string): boolean {
 /** Whether a file's name says that a runner loads tests from it. */
 export function isSuiteFile(path: string): boolean {
   const name = posix.basename(path);
-  return JVM_SUITE.test(name) || SUITE_NAMES.some((pattern) => pattern.test(name));
+  return ROOT_SUITE.test(path) || JVM_SUITE.test(name) || SUITE_NAMES.some((pattern) => pattern.test(name));
 }

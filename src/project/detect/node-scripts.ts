@@ -1,9 +1,13 @@
 import type { Package } from "./node-packages.ts";
 
 const MAX_NESTING = 5;
-const SCRIPT_CALL = /(?<![\w-])(?:npm|pnpm|yarn|bun)(?: run(?:-script)?)?(?: -s| --silent)? (\w[\w:.-]*)(?: --(?= ))?/g;
+const SCRIPT_CALL =
+  /(?<![\w-])(?:npm|pnpm|yarn|bun)(?: run(?:-script)?)?(?: -s| --silent)? (\w[\w:.-]*)(?: --(?!\S))?/g;
 const SCRIPT_LIST = /\b(?:npm-run-all|run-s|run-p|concurrently)\b/;
 const SCRIPT_NAME = /[\w:.*-]+/g;
+/** A script that runs something in a workspace's packages. */
+export const DELEGATES =
+  /\b(?:turbo|lerna|nx) |\b(?:npm|pnpm|yarn|bun)(?: [\w:-]+){0,3} (?:-r|-F|-ws?|--recursive|--filter|(?:--)?workspaces?)\b/;
 export const WATCHES = /(?<!\S)--watch(?:All)?(?:=true)?(?!\S)|\b(?:vitest (?:watch|dev)|nodemon|tsc-watch)\b/;
 const WATCHES_OR_WRITES =
   /(?<!\S)(?:--(?:fix|write|apply|apply-unsafe)(?![\w=-])|dprint fmt)|\b(?:tsc|prettier|rollup|webpack|babel)\b[^&|;]{0,200} -w\b/;
@@ -14,6 +18,14 @@ export function expand(script: string, scripts: Package["scripts"], depth = 0): 
   return script.replace(SCRIPT_CALL, (call, name: string) =>
     Object.hasOwn(scripts, name) ? expand(scripts[name] ?? "", scripts, depth + 1) : call,
   );
+}
+
+/** Whether a script ends in `npm run other`, where npm would take added flags for its own. */
+export function swallowsFlags(name: string, scripts: Package["scripts"], depth = 0): boolean {
+  const lastStep = scripts[name]?.split("&&").at(-1) ?? "";
+  const [call, other = ""] = [...lastStep.matchAll(SCRIPT_CALL)][0] ?? [];
+  if (!call || depth === MAX_NESTING) return false;
+  return (call.startsWith("npm") && !call.endsWith(" --")) || swallowsFlags(other, scripts, depth + 1);
 }
 
 /** Whether running a script would never end, or would rewrite the code that it is meant to judge. */

@@ -2,8 +2,9 @@ import { posix } from "node:path";
 import { type Detection, inFolder, REPORT_FOLDER, REPORT_GLOB, runAll, unique } from "./detection.ts";
 import { type Folder, has } from "./folder.ts";
 import { type NodeProject, type Package, readNodeProject } from "./node-packages.ts";
-import { nodeTestRun, type TestRun, testRunOf } from "./node-runners.ts";
-import { isUnsafe } from "./node-scripts.ts";
+import { NODE_TEST } from "./node-runners.ts";
+import { DELEGATES, expand, isUnsafe } from "./node-scripts.ts";
+import { type PackageTests, testsOfPackage, withNodeOptions } from "./node-tests.ts";
 
 type Tests = Pick<Detection, "runner" | "test" | "reports" | "notes">;
 
@@ -13,7 +14,6 @@ const CHECK_SCRIPTS = {
   types: ["typecheck", "type-check", "check-types", "check:types", "types:check", "test:types", "tsc"],
   lint: ["lint:ci", "lint:check", "lint"],
 };
-const DELEGATES = /\b(?:turbo|lerna|nx|workspaces?)\b|(?<!\S)(?:-r|--recursive|-ws|--filter)\b/;
 const NODE_TEST_FILES = ["**/*.test.{js,mjs,cjs}", "test/**/*.{js,mjs,cjs}"];
 const FILES_TO_SAMPLE = 20;
 
@@ -30,12 +30,12 @@ export function detectNode(folder: Folder): Detection | undefined {
 }
 
 function testsOf({ root, members, manager, patterns }: NodeProject): Tests | undefined {
-  const rootRun = testRunOf(root, manager, "node");
+  const rootRun = testsOfPackage(root, manager, "node");
   const runs = members.flatMap((member, index) => {
-    const run = member.scripts.test ? testRunOf(member, manager, `node-package-${index + 1}`) : undefined;
+    const run = member.scripts.test ? testsOfPackage(member, manager, `node-package-${index + 1}`) : undefined;
     return run ? [{ ...run, command: inFolder(member.path, run.command) }] : [];
   });
-  const rootScript = root.scripts.test;
+  const rootScript = expand(root.scripts.test ?? "", root.scripts);
   if (rootRun && (runs.length === 0 || (rootScript && !DELEGATES.test(rootScript)))) return together([rootRun]);
   if (runs.length === 0) return undefined;
   // Such a script has tests of its own, besides those that it hands to the packages.
@@ -54,7 +54,7 @@ function testsOf({ root, members, manager, patterns }: NodeProject): Tests | und
   };
 }
 
-function together(runs: TestRun[]): Tests {
+function together(runs: PackageTests[]): Tests {
   return {
     runner: unique(runs.map((run) => run.runner)).join(", "),
     test: runAll(runs.map((run) => run.command)),
@@ -67,7 +67,8 @@ function together(runs: TestRun[]): Tests {
 function unscriptedTests(folder: Folder): Tests | undefined {
   const files = folder.find(...NODE_TEST_FILES).slice(0, FILES_TO_SAMPLE);
   if (!files.some((path) => folder.read(path).includes("node:test"))) return undefined;
-  return together([nodeTestRun("node --test", "node --test", REPORT_FOLDER, "node")]);
+  const test = withNodeOptions("node --test", { folder: REPORT_FOLDER, name: "node" });
+  return { runner: NODE_TEST.name, test, reports: [REPORT_GLOB], notes: [] };
 }
 
 function checksOf({ root, members, manager }: NodeProject): Pick<Detection, "checks" | "notes"> {

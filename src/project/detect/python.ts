@@ -1,6 +1,6 @@
 import { parse as parseToml } from "smol-toml";
 import { z } from "zod";
-import { type Detection, quote, REPORT_FOLDER, REPORT_GLOB } from "./detection.ts";
+import { type Detection, quote, REPORT_FOLDER, REPORT_GLOB, unique } from "./detection.ts";
 import { type Folder, has, isShared, readData } from "./folder.ts";
 
 // A group may include another as a table, which names no package.
@@ -62,45 +62,50 @@ export function detectPython(folder: Folder): Detection | undefined {
 
 /** Each way ends with `.venv` in the worktree, whatever environment the user has active. */
 function environmentOf(folder: Folder, pyproject: Pyproject): Environment {
-  const { dependencies, "optional-dependencies": optional } = pyproject.project;
-  const extras = Object.keys(optional).filter((name) => DEVELOPMENT_GROUP.test(name));
-  const groups = Object.keys(pyproject["dependency-groups"]).filter((name) => DEVELOPMENT_GROUP.test(name));
   const isPackage = pyproject["build-system"] !== undefined || has(folder, "setup.py");
+  if (has(folder, "uv.lock")) return { setup: uvSetup(folder, pyproject), installsProject: isPackage };
+  if (pyproject.tool.poetry || has(folder, "poetry.lock"))
+    return { setup: poetrySetup(pyproject), installsProject: true };
+  return { setup: pipSetup(folder, pyproject, isPackage), installsProject: isPackage };
+}
 
-  if (has(folder, "uv.lock")) {
-    const options = [
-      ...(isShared(folder, "uv.lock") ? ["--locked"] : []),
-      ...(Object.hasOwn(pyproject.tool.uv ?? {}, "workspace") ? ["--all-packages"] : []),
-      ...extras.map((name) => `--extra ${name}`),
-      ...groups.map((name) => `--group ${name}`),
-    ];
-    const pytest = folder.read("uv.lock").includes('name = "pytest"')
-      ? ""
-      : ` && uv pip install --python ${PYTHON} pytest`;
-    return {
-      setup: ["UV_PROJECT_ENVIRONMENT=.venv uv sync", ...options].join(" ") + pytest,
-      installsProject: isPackage,
-    };
-  }
-  if (pyproject.tool.poetry || has(folder, "poetry.lock")) {
-    const settings = "-u VIRTUAL_ENV -u CONDA_PREFIX POETRY_VIRTUALENVS_CREATE=true POETRY_VIRTUALENVS_IN_PROJECT=true";
-    const options = extras.map((name) => ` --extras ${name}`).join("");
-    return { setup: `env ${settings} poetry install --no-interaction${options}`, installsProject: true };
-  }
+function forDevelopment(groups: Record<string, string[]>): string[] {
+  return Object.keys(groups).filter((name) => DEVELOPMENT_GROUP.test(name));
+}
 
+function requirementsOf(groups: Record<string, string[]>): string[] {
+  return forDevelopment(groups).flatMap((name) => groups[name]?.filter(Boolean) ?? []);
+}
+
+function uvSetup(folder: Folder, pyproject: Pyproject): string {
+  const sync = [
+    "UV_PROJECT_ENVIRONMENT=.venv uv sync",
+    ...(isShared(folder, "uv.lock") ? ["--locked"] : []),
+    ...(Object.hasOwn(pyproject.tool.uv ?? {}, "workspace") ? ["--all-packages"] : []),
+    ...forDevelopment(pyproject.project["optional-dependencies"]).map((name) => `--extra ${name}`),
+    ...forDevelopment(pyproject["dependency-groups"]).map((name) => `--group ${name}`),
+  ].join(" ");
+  return folder.read("uv.lock").includes('name = "pytest"')
+    ? sync
+    : `${sync} && uv pip install --python ${PYTHON} pytest`;
+}
+
+function poetrySetup(pyproject: Pyproject): string {
+  const settings = "-u VIRTUAL_ENV -u CONDA_PREFIX POETRY_VIRTUALENVS_CREATE=true POETRY_VIRTUALENVS_IN_PROJECT=true";
+  const extras = forDevelopment(pyproject.project["optional-dependencies"]).map((name) => ` --extras ${name}`);
+  return `env ${settings} poetry install --no-interaction${extras.join("")}`;
+}
+
+function pipSetup(folder: Folder, pyproject: Pyproject, isPackage: boolean): string {
+  const { dependencies, "optional-dependencies": optional } = pyproject.project;
+  const extras = forDevelopment(optional).join(",");
+  const project = isPackage ? ["-e", extras ? `.[${extras}]` : "."] : [...dependencies, ...requirementsOf(optional)];
+  const named = unique([...project, ...requirementsOf(pyproject["dependency-groups"]), "pytest"]);
   const files = folder.find(...REQUIREMENT_FILES);
-  const packages = [
-    ...dependencies,
-    ...extras.flatMap((name) => optional[name] ?? []),
-    ...groups.flatMap((name) => pyproject["dependency-groups"][name] ?? []),
-  ].filter(Boolean);
-  const inGroups = groups.flatMap((name) => pyproject["dependency-groups"][name] ?? []).filter(Boolean);
-  const editable = extras.length > 0 ? `.[${extras.join(",")}]` : ".";
-  const wanted = [...files.flatMap((path) => ["-r", path]), ...(isPackage ? ["-e", editable, ...inGroups] : packages)];
   // A project that needs nothing but pytest may borrow the machine's, and so works offline. Any other is kept apart.
-  const lines = [...packages, ...files.flatMap((path) => folder.read(path).split("\n"))];
-  const borrows = !isPackage && lines.every((line) => ONLY_PYTEST.test(line.trim()));
+  const needs = [...named, ...files.flatMap((path) => folder.read(path).split("\n"))];
+  const borrows = needs.every((line) => ONLY_PYTEST.test(line.trim()));
   const create = `python3 -m venv ${borrows ? "--system-site-packages " : ""}.venv`;
-  const install = `${PYTHON} -m pip install --disable-pip-version-check ${[...wanted, "pytest"].map(quote).join(" ")}`;
-  return { setup: `${create} && ${install}`, installsProject: isPackage };
+  const wanted = [...files.flatMap((path) => ["-r", path]), ...named].map(quote).join(" ");
+  return `${create} && ${PYTHON} -m pip install --disable-pip-version-check ${wanted}`;
 }
