@@ -1,6 +1,6 @@
 import type { Line } from "./formats/markdown.ts";
 
-export interface Field {
+interface Field {
   value: string;
   line: number;
   /** Where the value starts in the text as saved. */

@@ -1,6 +1,5 @@
 import { wordsOf } from "./fingerprint.ts";
 import { historyByKey } from "./history.ts";
-import type { Merge } from "./merge-lines.ts";
 import { appendNotes, endOf, findNotes, type Note } from "./notes.ts";
 import { answerEdits, type WrittenQuestion, writtenQuestions } from "./question-line.ts";
 import { applyEdits, type Edit } from "./text.ts";
@@ -8,8 +7,15 @@ import { applyEdits, type Edit } from "./text.ts";
 type Version = WrittenQuestion | undefined;
 type Outcome = "keep" | "take" | "answer" | "conflict";
 
+/** The line of a question of mine that cannot be reconciled with theirs of the same id. */
+export function conflictingQuestion(base: string, mine: string, theirs: string): number | undefined {
+  const [original, their] = [questionsOf(base), questionsOf(theirs)];
+  const conflicts = (own: WrittenQuestion) => outcomeOf(original.get(own.id), own, their.get(own.id)) === "conflict";
+  return [...questionsOf(mine).values()].find(conflicts)?.note.line;
+}
+
 /** Brings their questions and answers into mine, by id. */
-export function mergeQuestions(base: string, mine: string, theirs: string): Merge {
+export function mergeQuestions(base: string, mine: string, theirs: string): string {
   const [original, my, their] = [questionsOf(base), questionsOf(mine), questionsOf(theirs)];
   const edits: Edit[] = [];
   const added: string[] = [];
@@ -18,11 +24,10 @@ export function mergeQuestions(base: string, mine: string, theirs: string): Merg
     const outcome = outcomeOf(original.get(id), own, other);
     if (outcome === "keep") continue;
     if (!own) added.push(...linesOf(other?.note));
-    else if (outcome === "conflict") return { kind: "conflict", line: own.note.line };
     else if (outcome === "answer") edits.push(...answerEdits(own, other?.answer ?? ""));
-    else edits.push(replacement(own.note, linesOf(other?.note)));
+    else if (outcome === "take") edits.push(replacement(own.note, linesOf(other?.note)));
   }
-  return { kind: "merged", text: appendNotes(applyEdits(mine, edits), "question", added) };
+  return appendNotes(applyEdits(mine, edits), "question", added);
 }
 
 /** Adds the lines that they added to History, and removes those that they removed. */
@@ -67,6 +72,6 @@ function linesOf(note: Note | undefined): string[] {
 
 function replacement(note: Note, lines: readonly string[]): Edit {
   const start = note.lines[0]?.offset ?? 0;
-  const end = note.lines.reduce((_, line) => endOf(line), start);
+  const end = Math.max(...note.lines.map(endOf));
   return lines.length > 0 ? { start, end, text: lines.join("\n") } : { start, end: end + 1, text: "" };
 }

@@ -1,11 +1,11 @@
 import { type Mark, marksOf, pairMarks } from "./marks.ts";
 import { type Merge, mergeLines } from "./merge-lines.ts";
-import { mergeHistory, mergeQuestions } from "./merge-notes.ts";
+import { conflictingQuestion, mergeHistory, mergeQuestions } from "./merge-notes.ts";
 import { applyEdits, plainText, sameText, savedLike } from "./text.ts";
 
 export { sameText };
 
-export interface Copies {
+interface Copies {
   /** The user's copy as it was last taken. */
   base: string;
   /** The user's copy now. */
@@ -23,13 +23,12 @@ export function mergeCopies(copies: Copies): Merge {
   if (sameText(copies.theirs, copies.base)) return { kind: "merged", text: copies.mine };
   const [base, mine, theirs] = [plainText(copies.base), plainText(copies.mine), plainText(copies.theirs)];
 
-  const questions = mergeQuestions(base, mine, theirs);
-  if (questions.kind === "conflict") return questions;
-  const lines = mergeLines(base, questions.text, theirs);
-  // Added questions have moved the lines, so the conflict is found again in the copy as the user has it.
-  if (lines.kind === "conflict") return mergeLines(base, mine, theirs);
-  const text = mergeMarks(mergeHistory(base, lines.text, theirs), { base, mine, theirs });
-  return { kind: "merged", text: savedLike(copies.mine, text) };
+  const line = conflictingQuestion(base, mine, theirs);
+  if (line !== undefined) return { kind: "conflict", line };
+  const lines = mergeLines(base, mine, theirs);
+  if (lines.kind === "conflict") return lines;
+  const withNotes = mergeHistory(base, mergeQuestions(base, lines.text, theirs), theirs);
+  return { kind: "merged", text: savedLike(copies.mine, mergeMarks(withNotes, { base, mine, theirs })) };
 }
 
 /** Gives each box and status in the merged text the state of the side that changed it. */

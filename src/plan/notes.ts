@@ -5,7 +5,7 @@ import { isRow } from "./rows.ts";
 import { applyEdits, lineEndOf } from "./text.ts";
 
 /** Notes are what is added to a plan while it runs. They are no part of any task. */
-export type NoteKind = "question" | "history";
+type NoteKind = "question" | "history";
 
 export interface Note {
   kind: NoteKind;

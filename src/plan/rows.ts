@@ -1,6 +1,6 @@
 import type { Line } from "./formats/markdown.ts";
 
-export interface Cell {
+interface Cell {
   /** Trimmed, with escaped pipes as pipes. */
   text: string;
   /** Where `text` starts in the file as saved. */

@@ -6,7 +6,7 @@ import { error, warning } from "./problem.ts";
 import type { Grid, Row } from "./rows.ts";
 import { groupBy, oneLine } from "./text.ts";
 
-export interface WrittenCriterion extends Criterion {
+interface WrittenCriterion extends Criterion {
   lines: Line[];
 }
 

@@ -77,7 +77,7 @@ function misnamedDependencies(grid: Grid, columns: readonly (Column | undefined)
   return grid.header.cells
     .filter((_, index) => columns[index] === undefined && hasGaps(index) && namesTasks(index))
     .map(({ text }) => {
-      const message = `The column "${text}" names tasks, but its header is unknown. For dependencies, call it "Depends on".`;
+      const message = `The column "${text}" names tasks, but its header is unknown. Call it "Depends on", or remove it.`;
       return error(grid.header.line.number, message);
     });
 }

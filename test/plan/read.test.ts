@@ -143,6 +143,11 @@ describe("a plan of another format", () => {
     expect(read(`---\nstatus: draft\n---\n${CHECKLIST}`).draft).toBe(true);
   });
 
+  it("stays what it is when it sums its tasks up in a table", () => {
+    const plan = `# Shop\n${specOf(0, "1 | AC-7 |")}\n### Task 1: Store\n\n- [ ] **Step 1: Write it**\n`;
+    expect(read(plan).format).toBe("superpowers");
+  });
+
   it("is not a spec whose only boxes are reminders", () => {
     expect(read(`${specOf(0, "T1 | |")}\n- [ ] Tell support\n`).format).toBe("landfall");
   });

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { withoutEmphasis } from "../emphasis.ts";
 import type { Format, Reading } from "../format.ts";
 import { fieldOf, statusOf } from "../front-matter.ts";
-import { idKey, type Resolver, resolverOf } from "../ids.ts";
+import { idKey, type References, type Resolver, resolverOf } from "../ids.ts";
 import { specProblems } from "../lint.ts";
 import type { Problem } from "../model.ts";
 import { findNotes } from "../notes.ts";
@@ -22,7 +22,10 @@ export const landfall: Format = {
   name: "landfall",
 
   fits(_path, text) {
-    return hasTaskTable(text) && parse(text).rows.some((row) => prefixOf(row.criteria) === "AC");
+    if (!hasTaskTable(text)) return false;
+    // Other tools' plans may sum their tasks up in a table, but have neither an id nor criteria for it to own.
+    const { lines, rows, criteria } = parse(text);
+    return fieldOf(lines, "id") !== undefined || (criteria.length > 0 && rows.some((row) => row.criteria !== ""));
   },
 
   siblings: () => [],
@@ -40,7 +43,7 @@ export const landfall: Format = {
       constraints: constraintsOf(spec.lines, spec.taken, text),
       documents: [],
       criteria: spec.criteria.map(({ lines: _, ...criterion }) => criterion),
-      tasks: spec.rows.map((row) => taskOf(row, spec.sections.get(row.id) ?? [], criteria, tasks)),
+      tasks: spec.rows.map((row) => taskOf(row, spec.sectionOf(row.id), criteria, tasks)),
       ordering: "declared",
       problems: [...spec.problems, ...specProblems(spec.lines)],
     };
@@ -85,17 +88,11 @@ function parse(text: string) {
   for (const { lines: own } of others.filter(({ rows }) => rows.every(({ line }) => ofCriteria.has(line)))) {
     for (const line of own) ofCriteria.add(line);
   }
-  for (const [id, section] of sections) {
-    sections.set(
-      id,
-      section.filter((line) => !ofCriteria.has(line)),
-    );
-  }
   return {
     lines,
     rows,
     criteria,
-    sections,
+    sectionOf: (id: string) => (sections.get(id) ?? []).filter((line) => !ofCriteria.has(line)),
     taken: new Set([...taskRows, ...taskSections, ...ofCriteria]),
     problems: [
       ...read.flatMap((table) => table.problems),
@@ -142,7 +139,7 @@ function sectionsOf(lines: readonly Line[], rows: readonly TaskRow[], taskRows: 
 
 function taskOf(row: TaskRow, section: Line[], criteria: Resolver, tasks: Resolver): Reading["tasks"][number] {
   // Unknown ids stay in the lists, for the checks to name.
-  const all = (resolve: Resolver, list: string) => Object.values(resolve(list)).flat();
+  const all = ({ found, unknown }: References) => [...found, ...unknown];
   const files = row.files.length > 0 ? `Files: ${row.files.map((path) => `\`${path}\``).join(", ")}` : "";
   const done = row.box?.ticked ?? false;
   return {
@@ -150,8 +147,8 @@ function taskOf(row: TaskRow, section: Line[], criteria: Resolver, tasks: Resolv
     title: row.title,
     text: [row.title, ...row.remarks, files, textOf(section)].filter((part) => part !== "").join("\n\n"),
     line: row.line.number,
-    dependsOn: all(tasks, row.dependsOn),
-    cites: all(criteria, row.criteria),
+    dependsOn: all(tasks(row.dependsOn)),
+    cites: all(criteria(row.criteria)),
     files: row.files,
     documents: [],
     items: [{ id: row.id, done, excused: false, line: row.line.number }],
