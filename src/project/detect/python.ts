@@ -65,7 +65,7 @@ function environmentOf(folder: Folder, pyproject: Pyproject): Environment {
   const isPackage = pyproject["build-system"] !== undefined || has(folder, "setup.py");
   if (has(folder, "uv.lock")) return { setup: uvSetup(folder, pyproject), installsProject: isPackage };
   if (pyproject.tool.poetry || has(folder, "poetry.lock"))
-    return { setup: poetrySetup(pyproject), installsProject: true };
+    return { setup: poetrySetup(folder, pyproject), installsProject: true };
   return { setup: pipSetup(folder, pyproject, isPackage), installsProject: isPackage };
 }
 
@@ -90,10 +90,11 @@ function uvSetup(folder: Folder, pyproject: Pyproject): string {
     : `${sync} && uv pip install --python ${PYTHON} pytest`;
 }
 
-function poetrySetup(pyproject: Pyproject): string {
+function poetrySetup(folder: Folder, pyproject: Pyproject): string {
   const settings = "-u VIRTUAL_ENV -u CONDA_PREFIX POETRY_VIRTUALENVS_CREATE=true POETRY_VIRTUALENVS_IN_PROJECT=true";
   const extras = forDevelopment(pyproject.project["optional-dependencies"]).map((name) => ` --extras ${name}`);
-  return `env ${settings} poetry install --no-interaction${extras.join("")}`;
+  const install = `env ${settings} poetry install --no-interaction${extras.join("")}`;
+  return folder.read("pyproject.toml").includes("pytest") ? install : `${install} && ${PYTHON} -m pip install pytest`;
 }
 
 function pipSetup(folder: Folder, pyproject: Pyproject, isPackage: boolean): string {
