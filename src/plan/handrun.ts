@@ -1,4 +1,5 @@
 import type { Plan } from "./model.ts";
+import { oneLine } from "./text.ts";
 
 /** What the ledger of a Superpowers run, started by hand, says about one task. */
 export interface HandEntry {
@@ -16,9 +17,18 @@ export interface HandEntry {
   rulings: { decision: string; why: string; costIfWrong: string }[];
 }
 
+/** In "Task 2 (T1): words", the ledger counts the task as 2 and the plan calls it T1. */
+interface LedgerLine {
+  id: string;
+  alias: string | undefined;
+  words: string;
+}
+
 const IDENTITY = /^[#\s]*SDD ledger\b[\s\p{Pd}:：]*(?:plan\s?[:：])?(.*)$/iu;
-/** An entry starts its line, or is glued to the full stop of the one before. "Correction 3 Task 1:" is neither. */
-const ENTRY_START = /^(?:[-*+•]\s+)?(?=\**Task )|(?<=[.)])(?=Task [\w.-]{1,20}(?: \([\w.-]{1,20}\))?[:：])/;
+const UNWRAPPED_LINE_END = /\n(?![ \t]{1,8}(?!Task )[^\s*-])/;
+const ABSOLUTE = /^(?:[A-Za-z]:|~)?\//;
+const BULLET = /^[-*+•] /;
+const GLUED_ENTRY = /(?<=[.)])(?=Task [\w.-]{1,20}(?: \([\w.-]{1,20}\))?[:：])/;
 const ENTRY = /^\**Task ([\w.-]{1,20})(?: \(([^()]{1,80})\))?\**[:：]\**\s*(.*)$/i;
 const COMPLETE = /^\**completed?\b(?!\s+steps?\b)/i;
 const ROUND = /^fix round (\d+)(?:\/\d+)?(.*)$/i;
@@ -44,8 +54,8 @@ export function handLedgerPath(planPath: string): string {
 export function readHandLedger(text: string, plan: Plan): HandEntry[] | undefined {
   const [identity = "", ...rest] = text.trim().split(/\r?\n/);
   if (!namesPlan(identity, plan.path)) return undefined;
-  const lines = entryLines(rest);
   const ids = plan.tasks.map((task) => task.id);
+  const lines = entryLines(rest, ids[0] ?? "");
   const aliases = new Map(lines.flatMap(({ id, alias }) => (alias && ids.includes(alias) ? [[id, alias]] : [])));
   return ids.flatMap((task) => {
     const own = lines.filter(({ id }) => (aliases.get(id) ?? id) === task);
@@ -65,20 +75,19 @@ export function readHandLedger(text: string, plan: Plan): HandEntry[] | undefine
 
 function namesPlan(identity: string, planPath: string): boolean {
   const named = (IDENTITY.exec(identity)?.[1] ?? "").replaceAll("`", "").replaceAll("\\", "/").trim();
-  const absolute = /^(?:[A-Za-z]:|~)?\//.test(named);
-  return absolute ? named.endsWith(`/${planPath}`) : named.replace(/^\.\//, "") === planPath;
+  return ABSOLUTE.test(named) ? named.endsWith(`/${planPath}`) : named.replace(/^\.\//, "") === planPath;
 }
 
-/** In "Task 2 (T1): words", the ledger counts the task as 2 and the plan calls it T1. */
-function entryLines(lines: string[]): { id: string; alias: string | undefined; words: string }[] {
-  return lines
-    .join("\n")
-    .split(/\n(?![ \t]+[^\s*-])/)
-    .flatMap((wrapped) => wrapped.trim().replace(/\s+/g, " ").split(ENTRY_START))
-    .flatMap((line) => {
-      const [, id, alias, words = ""] = ENTRY.exec(line) ?? [];
-      return id ? [{ id, alias, words }] : [];
-    });
+/** A ruling that names no task goes with the task before it, or else with the first. */
+function entryLines(lines: string[], firstTask: string): LedgerLine[] {
+  const unwrapped = lines.join("\n").split(UNWRAPPED_LINE_END).map(oneLine);
+  const entries: LedgerLine[] = [];
+  for (const line of unwrapped.flatMap((text) => text.replace(BULLET, "").split(GLUED_ENTRY))) {
+    const [, id, alias, words = ""] = ENTRY.exec(line) ?? [];
+    if (id) entries.push({ id, alias, words });
+    else if (RULING.test(line)) entries.push({ id: entries.at(-1)?.id ?? firstTask, alias: undefined, words: line });
+  }
+  return entries;
 }
 
 function apply(entry: HandEntry, words: string): HandEntry {

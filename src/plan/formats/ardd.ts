@@ -1,33 +1,24 @@
 import { posix } from "node:path";
-import { parseDocument } from "yaml";
-import { z } from "zod";
+import { isSeq, parseDocument } from "yaml";
 import type { Format } from "../format.ts";
+import { fieldOf } from "../front-matter.ts";
 import type { PlanFiles, Problem } from "../model.ts";
-import { applyEdits } from "./edits.ts";
+import { warning } from "../problem.ts";
+import { applyEdits } from "../text.ts";
 import { scanMarkdown } from "./markdown.ts";
-import { warning } from "./numbering.ts";
 import { outlineOf } from "./outline.ts";
 import { beside, documentsIn, globBeside } from "./paths.ts";
 import { layoutOf, readingOf, tickBoxes } from "./reading.ts";
 
 const FOLDER = /(?:^|\/)\.project\/tasks\//;
 const ARTIFACTS = /\[artifacts[:：]([^[\]]*)\]/g;
-const STATUS = /^(status\s?:\s*["']?)([\w-]+)/;
-const Header = z
-  .object({
-    plan: z.string().catch(""),
-    status: z.string().catch(""),
-    generated: z.unknown().optional(),
-    features: z.array(z.string()).catch([]),
-  })
-  .catch({ plan: "", status: "", features: [] });
 
 /** `- [ ] T001 [artifacts: ui] Text` under `## Phase 1: Title`, with a plan and a status in the front matter. */
 export const ardd: Format = {
   name: "ardd",
   fits(path, text) {
     const { plan, status, generated } = headerOf(text);
-    const placed = FOLDER.test(path) || (plan !== "" && status !== "" && generated !== undefined);
+    const placed = FOLDER.test(path) || (plan !== "" && status !== "" && generated !== "");
     return placed && outlineOf(path, text).entries.length > 0;
   },
   siblings: (path) => ["tasks-*.md", "../{artifacts,features,plans}/*.md"].map((glob) => globBeside(path, glob)),
@@ -57,9 +48,15 @@ export const ardd: Format = {
   },
 };
 
-function headerOf(text: string | undefined): z.infer<typeof Header> {
-  const document = parseDocument(scanMarkdown(text ?? "").frontMatter ?? "");
-  return Header.parse(document.toJSON());
+function headerOf(text: string | undefined): Record<"plan" | "status" | "generated", string> {
+  const { lines } = scanMarkdown(text ?? "");
+  const value = (name: string) => fieldOf(lines, name)?.value ?? "";
+  return { plan: value("plan"), status: value("status"), generated: value("generated") };
+}
+
+function featuresOf(plan: string | undefined): string[] {
+  const features = parseDocument(scanMarkdown(plan ?? "").frontMatter ?? "").get("features");
+  return isSeq(features) ? features.items.map(String) : [];
 }
 
 function planPath(path: string, files: PlanFiles, from = path): string {
@@ -85,7 +82,7 @@ function implementedFeatures(path: string, files: PlanFiles): [string, string][]
   const ofPlan = (file: string) => headerOf(files.get(file)).plan !== "" && planPath(path, files, file) === plan;
   const queues = inFolder(".").filter(ofPlan);
   if (queues.length === 0 || queues.some((file) => headerOf(files.get(file)).status !== "completed")) return [];
-  const { features } = headerOf(files.get(plan));
+  const features = featuresOf(files.get(plan));
   return inFolder("../features")
     .filter((file) => ofPlan(file) || features.includes(posix.basename(file, ".md")))
     .filter((file) => headerOf(files.get(file)).status === "tasked")
@@ -93,8 +90,7 @@ function implementedFeatures(path: string, files: PlanFiles): [string, string][]
 }
 
 function withStatus(text: string, from: string[], to: string): string {
-  const line = scanMarkdown(text).lines.find(({ kind, text }) => kind === "frontMatter" && STATUS.test(text));
-  const [, key = "", status = ""] = STATUS.exec(line?.text ?? "") ?? [];
-  if (!line || !from.includes(status)) return text;
-  return applyEdits(text, [{ offset: line.offset + key.length, length: status.length, text: to }]);
+  const status = fieldOf(scanMarkdown(text).lines, "status");
+  if (!status || !from.includes(status.value)) return text;
+  return applyEdits(text, [{ start: status.offset, end: status.offset + status.value.length, text: to }]);
 }

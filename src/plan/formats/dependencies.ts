@@ -1,7 +1,8 @@
 import type { Problem } from "../model.ts";
-import { warning } from "./numbering.ts";
+import { warning } from "../problem.ts";
 import type { Part } from "./outline.ts";
 import { covered, type Reference, referencesAfter, spell } from "./references.ts";
+import { labelOf } from "./sections.ts";
 
 /** Each task's id with those that it depends on. */
 export type Edges = Map<string, string[]>;
@@ -21,7 +22,10 @@ export function statedLinks(parts: readonly Part[]): { links: Link[]; problems: 
   const owners = new Map(parts.toReversed().flatMap((part) => part.entries.map((entry) => [entry.id, part.id])));
   const entryIds = parts.flatMap((part) => part.entries.map((entry) => entry.id));
   const taskIds = parts.map((part) => part.id);
+  const stories = new Map(parts.map((part) => [labelOf(part.title)?.id, part.id]));
   const resolve = (reference: Reference) => {
+    const story = reference.from.startsWith("US") ? stories.get(reference.from) : undefined;
+    if (story) return [story];
     const lettered = { ...reference, from: `T${reference.from}`, to: reference.to && `T${reference.to}` };
     const entries = reference.phase ? [] : [reference, lettered].flatMap((named) => covered(named, entryIds));
     return entries.length > 0 ? entries.flatMap((id) => owners.get(id) ?? []) : covered(reference, taskIds);

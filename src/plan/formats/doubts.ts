@@ -1,6 +1,7 @@
 import type { Problem } from "../model.ts";
+import { warning } from "../problem.ts";
 import { taskHeadingId } from "./entries.ts";
-import { numberingProblems, warning } from "./numbering.ts";
+import { numberingProblems } from "./numbering.ts";
 import type { Outline, Part } from "./outline.ts";
 
 const HASHES = /^#{1,6} /;
@@ -23,7 +24,7 @@ function missedHeadings({ lines, entries }: Outline, parts: readonly Part[]): Pr
   const inTasks = new Set(parts.flatMap((part) => part.lines));
   return lines.flatMap((line) => {
     const id = HASHES.test(line.text) ? taskHeadingId(line.text) : undefined;
-    if (!id || known.has(id)) return [];
+    if (!id || !/\d/.test(id) || known.has(id)) return [];
     if (line.kind === "code")
       return [warning(line.number, `Task ${id} is inside a code fence, so it is read as an example.`)];
     return line.heading && !inTasks.has(line)

@@ -9,7 +9,7 @@ export interface Entry {
   title: string;
   line: Line;
   box: Box | undefined;
-  /** Kiro's star after the box. */
+  /** Has Kiro's mark of an optional entry. */
   starred: boolean;
 }
 
@@ -21,28 +21,33 @@ const TASK_HEADING = new RegExp(
   String.raw`^(?:(?:${TASK_WORD}|TASK)\s?#?(${HEADING_ID}|[A-Z](?=\s?[:：—–]))|Tasks (\w{1,5}[–-]\w{1,5})(?=[:：])|(${T_ID}))${ID_END}`,
   "u",
 );
-const LETTERED = new RegExp(String.raw`^(?:\[P\] ?)?[*_\x60[]{0,3}(?:${TASK_WORD} )?(${T_ID})${ID_END}`, "u");
+const LETTERED = new RegExp(String.raw`^(?:\[P\] ?)?[*_~\x60[]{0,3}(?:${TASK_WORD} )?(${T_ID})${ID_END}`, "u");
 const NUMBERED = new RegExp(
-  String.raw`^[*_\x60]{0,2}(${TASK_WORD}\s?)?(\d{1,3}[a-z]?(?:\.\d{1,3}[A-Za-z]?|\.[a-z]\b)*)${ID_END}`,
+  String.raw`^[*_~\x60]{0,2}(${TASK_WORD}\s?)?(\d{1,3}[A-Za-z]?(?:\.\d{1,3}[A-Za-z]?|\.[a-z]\b)*)${ID_END}`,
   "u",
 );
 const DECORATION = /^[^\p{L}\p{N}[]+/u;
 const SEPARATOR = /^[*_`\]]{0,3}\s?[:：.)、—–-]/;
 const BEFORE_TITLE = /^[\s*_\]:：.)、—–-]+/;
 const STAR = /^\\?\*(?!\*)\s*/;
-const LEADING_STAR = /^\\?\*(?:\s|\d)/;
+const STAR_AFTER_BOX = /^[^\]]*\](?:\\?\*(?!\*)| \* )/;
+const STAR_AFTER_ID = /^\.?\\?\* /;
+const LETTER = /\p{L}/u;
+const WHOLE_NUMBER = /^\d+$/;
+const CLOSES_A_NUMBER = /^\**[:：.)、](?!\d)/;
 const CRITERION = /^\**(?:AC|FR|SC)-?\d/;
 const TASKS_FILE = /(?:^|\/)tasks[^/]*$/i;
 
 /** A file has one grammar: where its entries have ids, a box without one is a step. */
 export function findEntries(path: string, lines: readonly Line[]): { grammar: Grammar; entries: Entry[] } {
   const headings = headingEntries(lines);
-  const lettered = lines.flatMap((line) => letteredEntry(line) ?? []);
+  const lettered = letteredEntries(lines);
   const numbered = numberedEntries(lines);
   const grammar = lettered.length >= numbered.length ? "lettered" : "numbered";
   const boxes = grammar === "lettered" ? lettered : numbered;
   if (headings.length > 0) {
-    const areSteps = !TASKS_FILE.test(path) || boxes.filter(({ id }) => !/^\d+$/.test(id)).length < headings.length;
+    const areSteps =
+      !TASKS_FILE.test(path) || boxes.filter(({ id }) => !WHOLE_NUMBER.test(id)).length < headings.length;
     return areSteps ? { grammar: "headings", entries: headings } : { grammar, entries: boxes };
   }
   const bare = bareEntries(lines);
@@ -76,19 +81,28 @@ function headingEntries(lines: readonly Line[]): Entry[] {
 
 function headingEntry(line: Line): (Entry & { separated: boolean }) | undefined {
   if (!line.heading) return undefined;
-  const bracket = line.text.indexOf("[");
-  const box = bracket < 0 ? undefined : boxAt(line.text.slice(bracket), line.offset + bracket);
+  const box = headingBox(line);
   const heading = taskHeading(box ? line.heading.title.replace(`[${box.mark}]`, "") : line.heading.title);
-  if (!heading) return undefined;
-  const title = heading.rest.replace(BEFORE_TITLE, "");
-  // Brackets after the title has begun, as in "Parse string[]", are no box.
-  const own = line.text.lastIndexOf(title) > bracket ? box : undefined;
-  const rest = own || !box ? heading.rest : (taskHeading(line.heading.title)?.rest ?? "");
-  return { ...entryOf(line, heading.id, rest), box: own, separated: SEPARATOR.test(rest) };
+  return heading && { ...entryOf(line, heading.id, heading.rest), box, separated: SEPARATOR.test(heading.rest) };
+}
+
+/** A box stands beside the id. Brackets in the title, as in "Parse string[]", are none. */
+function headingBox({ text, offset }: Line): Box | undefined {
+  const bracket = text.indexOf("[");
+  const before = text.slice(0, bracket);
+  if (bracket < 0 || LETTER.test(taskHeading(before)?.rest ?? before)) return undefined;
+  return boxAt(text.slice(bracket), offset + bracket);
+}
+
+/** "- [P] T002 and T003 run together" is a note where T002 has a box elsewhere. */
+function letteredEntries(lines: readonly Line[]): Entry[] {
+  const found = lines.flatMap((line) => letteredEntry(line) ?? []);
+  const boxed = new Set(found.filter((entry) => entry.line.bullet?.box).map((entry) => entry.id));
+  return found.filter((entry) => entry.line.bullet?.box || !boxed.has(entry.id));
 }
 
 function letteredEntry(line: Line): Entry | undefined {
-  const text = line.bullet?.text.replace(LEADING_STAR, "") ?? "";
+  const text = line.bullet?.text.replace(STAR, "") ?? "";
   const [lead, id] = LETTERED.exec(text) ?? [];
   if (!lead || !id) return undefined;
   const entry = entryOf(line, id, text.slice(lead.length));
@@ -115,7 +129,7 @@ function numberedEntry(line: Line): (Entry & { certain: boolean }) | undefined {
   const [lead, word, id] = NUMBERED.exec(text) ?? [];
   if (!lead || !id) return undefined;
   const rest = text.slice(lead.length);
-  const certain = word !== undefined || id.includes(".") || /^\**[:：.)、](?!\d)/.test(rest);
+  const certain = word !== undefined || id.includes(".") || CLOSES_A_NUMBER.test(rest);
   return { ...entryOf(line, id, rest), certain };
 }
 
@@ -139,6 +153,6 @@ function bareEntries(lines: readonly Line[]): Entry[] {
 
 function entryOf(line: Line, id: string, rest: string): Entry {
   const title = rest.replace(/^`/, "").replace(BEFORE_TITLE, "").replaceAll("**", "").trim();
-  const starred = LEADING_STAR.test(line.bullet?.text ?? "") || /^\.?\\?\* /.test(rest);
+  const starred = line.bullet !== undefined && (STAR_AFTER_BOX.test(line.text) || STAR_AFTER_ID.test(rest));
   return { id, title, line, box: line.bullet?.box, starred };
 }

@@ -22,6 +22,7 @@ type Inner = (outer: Fence) => "nested" | "text" | "restart";
 
 const FENCE = /^(\s*(?:[-*+] |\d{1,3}\. )?)(`{3,}(?!.*`)|~{3,}(?!.*~))(.*)$/;
 const LONGEST_FENCE_LINE = 200;
+const LANGUAGE = /^(?:$|[\w+#.-]+(?:$|[\s:{]))/;
 const HOLDS_MARKDOWN = /^(?:markdown|mdx?|te?xt)?$/i;
 
 /**
@@ -60,7 +61,7 @@ function pair(lines: readonly string[], inner: Inner): Fenced {
 }
 
 function roleOf(fence: Fence, next: Fence | undefined, outer: Fence, inner: Inner): ReturnType<Inner> | "closing" {
-  if (!fence.run.startsWith(outer.run)) return "text";
+  if (!fence.run.startsWith(outer.run) || !LANGUAGE.test(fence.info)) return "text";
   const deeper = fence.indent > outer.indent + 1;
   const paired = next?.indent === fence.indent && next.info === "";
   if (deeper && paired) return "nested";

@@ -1,14 +1,15 @@
 import { parse } from "jsonc-parser";
 import { z } from "zod";
 import type { Format } from "../format.ts";
+import { warning } from "../problem.ts";
+import { plainText } from "../text.ts";
 import { kiroRequirements } from "./kiro-requirements.ts";
-import { warning } from "./numbering.ts";
 import { outlineOf } from "./outline.ts";
 import { beside, globBeside } from "./paths.ts";
 import { layoutOf, readingOf, tickBoxes } from "./reading.ts";
 import { waveEdges } from "./waves.ts";
 
-const FOLDER = /(?:^|\/)\.kiro\//;
+const FOLDER = /(?:^|\/)\.kiro\/specs\//;
 const SIBLINGS = ["requirements.md", "bugfix.md", "design.md", "spec.json"];
 const CITES = /_Requirements?[:：]/;
 /** cc-sdd records a person's approval in spec.json. */
@@ -20,7 +21,7 @@ export const kiro: Format = {
   fits(path, text) {
     const { grammar, entries } = outlineOf(path, text);
     if (FOLDER.test(path)) return entries.length > 0;
-    if (grammar !== "numbered" || path.includes("openspec/")) return false;
+    if (grammar !== "numbered" || path.includes("openspec/changes/")) return false;
     const children = entries.filter((entry) => entry.id.includes(".")).length;
     return CITES.test(text) || (children > 0 && children < entries.length);
   },
@@ -31,7 +32,7 @@ export const kiro: Format = {
       requirements: kiroRequirements(files.get(beside(path, "requirements.md"))),
       edges: waveEdges(layout.outline.lines, layout.parts),
     });
-    if (!Unapproved.safeParse(parse(files.get(beside(path, "spec.json")) ?? "")).success) return reading;
+    if (!Unapproved.safeParse(parse(plainText(files.get(beside(path, "spec.json")) ?? ""))).success) return reading;
     const why = warning(1, "The tasks are not approved. Set approvals.tasks.approved in spec.json to run them.");
     return { ...reading, draft: true, problems: [why, ...reading.problems] };
   },

@@ -1,4 +1,5 @@
 import type { Problem } from "../model.ts";
+import { warning } from "../problem.ts";
 
 interface Numbered {
   id: string;
@@ -7,10 +8,6 @@ interface Numbered {
 
 const LAST_NUMBER = /^(.*\D|)(\d+)[A-Za-z]?$/;
 const MOST_GAPS_NAMED = 8;
-
-export function warning(line: number, message: string): Problem {
-  return { line, severity: "warning", message };
-}
 
 /** The second "3" becomes "3-2". */
 export function uniqueIds<T extends { id: string }>(tasks: readonly T[]): T[] {
@@ -50,7 +47,7 @@ function gapsIn(entries: readonly Numbered[]): Numbered[] {
     const parts = id.split(".");
     for (const ancestor of parts.map((_, depth) => parts.slice(0, depth + 1).join("."))) {
       const [, prefix, digits] = LAST_NUMBER.exec(ancestor) ?? [];
-      if (prefix === undefined || !digits || /\d-$/.test(prefix)) continue;
+      if (prefix === undefined || !digits || /\d-[A-Z]*$/.test(prefix)) continue;
       const numbers = series.get(prefix) ?? new Map();
       if (!numbers.has(Number(digits))) numbers.set(Number(digits), { width: digits.length, line });
       series.set(prefix, numbers);

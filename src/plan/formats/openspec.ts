@@ -3,7 +3,7 @@ import { outlineOf } from "./outline.ts";
 import { globBeside } from "./paths.ts";
 import { layoutOf, readingOf, tickBoxes } from "./reading.ts";
 
-const FOLDER = /(?:^|\/)openspec\//;
+const FOLDER = /(?:^|\/)openspec\/changes\//;
 
 /** `- [ ] 1.1 Text` under `## 1. Section`. Its requirements have names and no ids, so they are documents only. */
 export const openspec: Format = {

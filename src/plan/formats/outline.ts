@@ -33,7 +33,8 @@ export function partsOf({ lines, entries, grammar }: Outline, grouping: Grouping
   return uniqueIds(groupEntries(lines, entries, grammar, grouping)).map((unit) => {
     const { states, manual } = statesOf(unit);
     const excused = new Set(states.flatMap((state) => (state.excused ? state.lines : [])));
-    const done = states.every((state) => state.done || state.excused || state.heads);
+    // Numbered children are the whole of their parent. Boxes under a bare one may be only some of its steps.
+    const done = states.every((state) => state.done || state.excused || (state.heads && grammar !== "bare"));
     return { ...unit, states, asked: unit.lines.filter((line) => !excused.has(line)), done, manual };
   });
 }

@@ -1,15 +1,16 @@
 import type { Reading } from "../format.ts";
 import type { Item, PlanFiles, Task } from "../model.ts";
+import { applyEdits } from "../text.ts";
 import { type Edges, link, statedLinks } from "./dependencies.ts";
 import { doubtsAbout } from "./doubts.ts";
-import { amongLanded, applyEdits } from "./edits.ts";
-import { type Box, type Line, textOf } from "./markdown.ts";
+import { amongLanded } from "./landed.ts";
+import type { Box, Line } from "./markdown.ts";
 import { type Outline, outlineOf, type Part, partsOf } from "./outline.ts";
 import { documentsIn, filesOf } from "./paths.ts";
 import { citesOf, type Requirements } from "./requirements.ts";
-import { lineage, sectionsOf } from "./sections.ts";
 import { boxesIn } from "./states.ts";
 import type { Grouping } from "./units.ts";
+import { constraintsOf, titleOf, wordsOf } from "./wording.ts";
 
 /** What a Markdown format adds to the reading that they all share. */
 interface Particulars {
@@ -18,14 +19,10 @@ interface Particulars {
   edges?: Edges | undefined;
 }
 
-export interface Layout {
+interface Layout {
   outline: Outline;
   parts: Part[];
 }
-
-const BINDING =
-  /^\W*(?:(?:global |general |implementation )?(?:notes|constraints|conventions|rules)|amendments|out of scope|non-goals|참고|제약|注意|备注)/iu;
-const RULE = /^\s*(?:-{3,}|\*{3,}|_{3,})?$/;
 
 export function layoutOf(path: string, files: PlanFiles, grouping: Grouping): Layout {
   const outline = outlineOf(path, files.get(path) ?? "");
@@ -43,14 +40,11 @@ export function readingOf(
   const edges: Edges = new Map(declared);
   const stated = statedLinks(parts);
   const dropped = link(edges, stated.links);
-  const heading = outline.lines.find(
-    (line) => line.heading?.level === 1 && !parts.some((part) => part.lines[0] === line),
-  );
   const documents = documentsIn(path, files);
   const siblingNames = new Set(documents.map((document) => document.split("/").at(-1)));
   return {
     id: undefined,
-    title: heading?.heading?.title ?? path,
+    title: titleOf(path, outline, parts),
     draft: false,
     constraints: constraintsOf(outline, parts),
     documents,
@@ -86,7 +80,7 @@ export function tickBoxes(
     .filter((part) => itemsOf(part).some(landed))
     .flatMap((part) => boxesOf(part, part.asked))
     .filter((box) => !box.ticked)
-    .map((box) => ({ offset: box.offset, length: box.mark.length, text: "x" }));
+    .map((box) => ({ start: box.offset, end: box.offset + box.mark.length, text: "x" }));
   return new Map(edits.length > 0 ? [[path, applyEdits(files.get(path) ?? "", edits)]] : []);
 }
 
@@ -101,32 +95,4 @@ function boxesOf(part: Part, lines: readonly Line[]): Box[] {
   const within = new Set(lines);
   const own = part.entries.flatMap((entry) => (entry.box && within.has(entry.line) ? entry.box : []));
   return [...new Set([...own, ...boxesIn(lines)])].sort((a, b) => a.offset - b.offset);
-}
-
-/** The lines as written, but with "-" for every bullet and "[ ]" or "[x]" for every box, and no closing rule. */
-function wordsOf(lines: readonly Line[], boxes: readonly Box[]): string {
-  const remaining = boxes.toReversed();
-  const plain = lines.map((line) => {
-    const next = remaining.at(-1);
-    const box = next && next.offset <= line.offset + line.text.length ? remaining.pop() : undefined;
-    const edits = box
-      ? [{ offset: box.offset - line.offset - 1, length: box.mark.length + 2, text: box.ticked ? "[x]" : "[ ]" }]
-      : [];
-    const text = applyEdits(line.text, edits);
-    return { text: line.bullet?.marker.length === 1 ? text.replace(line.bullet.marker, "-") : text };
-  });
-  return textOf(plain.slice(0, plain.findLastIndex(({ text }) => !RULE.test(text.trimEnd())) + 1));
-}
-
-/** All that stands before and between the tasks, and the notes after them. */
-function constraintsOf({ lines }: Outline, parts: readonly Part[]): string {
-  const inTasks = new Set(parts.flatMap((part) => [...part.context, ...part.lines]));
-  const end = lines.findLastIndex((line) => inTasks.has(line));
-  const sections = sectionsOf(lines);
-  const isNote = (index: number) =>
-    lineage(sections[index]).some(({ start, title }) => start > end && BINDING.test(title));
-  return wordsOf(
-    lines.filter((line, index) => !inTasks.has(line) && line.kind !== "comment" && (index < end || isNote(index))),
-    [],
-  );
 }

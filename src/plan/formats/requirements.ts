@@ -1,6 +1,8 @@
 import type { Criterion, Problem } from "../model.ts";
+import { warning } from "../problem.ts";
+import { oneLine } from "../text.ts";
 import { type Line, scanMarkdown } from "./markdown.ts";
-import { warning } from "./numbering.ts";
+import { repeats } from "./numbering.ts";
 import type { Part } from "./outline.ts";
 import { type Reference, referencesAfter, spell } from "./references.ts";
 
@@ -15,6 +17,12 @@ export interface Requirements {
   resolve(reference: Reference): string[] | undefined;
 }
 
+export interface Definition {
+  id: string;
+  words: string;
+}
+
+const INDENTED_OR_BLANK = /^(?:\s|$)/;
 const MANUAL_MARK = /[(（](?:manual|수동)[)）]/i;
 const BEFORE_WORDS = /^[\s*_`:：.)—–-]+/;
 
@@ -22,34 +30,38 @@ export function linesOf(text: string | undefined): Line[] {
   return scanMarkdown(text ?? "").lines;
 }
 
-/** The criterion that starts with `words` on the line at `index`, with the lines that continue it. */
-export function criterionAt(
-  lines: readonly Line[],
-  index: number,
-  id: string,
-  words: string,
-  starts: (line: Line) => boolean,
-): Criterion {
-  const first = lines[index];
-  const parts = [words.replace(BEFORE_WORDS, "")];
-  for (
-    let next = index + 1;
-    continues(lines[next], first, parts.length > 1 && lines[next - 1]?.text.trim() === "");
-    next++
-  ) {
-    const line = lines[next];
-    if (!line || starts(line)) break;
-    parts.push(line.bullet?.text ?? line.text);
-  }
-  const text = parts.join(" ").replace(MANUAL_MARK, "").replaceAll("**", "").replace(/\s+/g, " ").trim();
-  return { id, text, manual: parts.some((part) => MANUAL_MARK.test(part)), line: first?.number ?? 1 };
+/** A requirement that is listed again, as in a table of coverage, was defined the first time. */
+export function firstOfEach(criteria: readonly Criterion[]): Criterion[] {
+  const again = new Set(repeats(criteria));
+  return criteria.filter((criterion) => !again.has(criterion));
 }
 
-function continues(line: Line | undefined, first: Line | undefined, afterBlank: boolean): boolean {
-  if (!line || line.heading || line.text.startsWith("---")) return false;
-  if (first?.heading) return true;
-  if (line.bullet && first?.bullet) return line.bullet.indent > first.bullet.indent;
-  return !afterBlank || /^(?:\s|$)/.test(line.text);
+/** The criteria that start where `definitionOn` finds one, each with the lines that continue it. */
+export function criteriaIn(lines: readonly Line[], definitionOn: (line: Line) => Definition | undefined): Criterion[] {
+  const found: { id: string; first: Line; parts: string[] }[] = [];
+  let open: (typeof found)[number] | undefined;
+  lines.forEach((line, index) => {
+    const definition = line.kind === "prose" ? definitionOn(line) : undefined;
+    if (definition) {
+      open = { id: definition.id, first: line, parts: [definition.words.replace(BEFORE_WORDS, "")] };
+      found.push(open);
+    } else if (open && continues(line, open.first, lines[index - 1]?.text.trim() === "")) {
+      open.parts.push(line.bullet?.text ?? line.text);
+    } else {
+      open = undefined;
+    }
+  });
+  return found.map(({ id, first, parts }) => {
+    const words = parts.join(" ").replaceAll("**", "");
+    return { id, text: oneLine(words.replace(MANUAL_MARK, "")), manual: MANUAL_MARK.test(words), line: first.number };
+  });
+}
+
+function continues(line: Line, first: Line, afterBlank: boolean): boolean {
+  if (line.heading || line.kind === "comment" || line.text.startsWith("---")) return false;
+  if (first.heading) return true;
+  if (line.bullet && first.bullet) return line.bullet.indent > first.bullet.indent;
+  return !afterBlank || INDENTED_OR_BLANK.test(line.text);
 }
 
 /** What each task cites. An optional entry's citation does not count, as nobody is asked to write its test. */

@@ -1,17 +1,16 @@
 import type { Format } from "../format.ts";
-import type { Criterion } from "../model.ts";
 import type { Line } from "./markdown.ts";
-import { repeats } from "./numbering.ts";
 import { outlineOf } from "./outline.ts";
 import { beside, globBeside } from "./paths.ts";
 import { layoutOf, readingOf, tickBoxes } from "./reading.ts";
 import { covered } from "./references.ts";
-import { criterionAt, linesOf, type Requirements } from "./requirements.ts";
+import { criteriaIn, type Definition, firstOfEach, linesOf, type Requirements } from "./requirements.ts";
 
 const FOLDER = /(?:^|\/)specs\/[^/]+\/tasks\.md$/;
 const SIBLINGS = ["spec.md", "plan.md", "data-model.md", "research.md", "quickstart.md", "contracts/*.md"];
 const CONSTITUTION = "../../.specify/memory/constitution.md";
-const DEFINITION = /^[|\s*_`]{0,5}((?:N?FR|SC)-[A-Z]{0,8}-?\d{1,4}[a-z]?(?:\.\d{1,2})?)(?=[*_`]{1,2}|\s?[:：(|—–]| - )/;
+const DEFINITION =
+  /^[|\s*_`]{0,5}((?:N?FR|SC)-[A-Z]{0,8}-?\d{1,4}[a-z]?(?:[.-]\d{1,4})?)(?=[*_`]{1,2}|\s?[:：(|—–]| - )/;
 const BEFORE_A_CITATION = /\b(?=(?:N?FR|SC)-)/g;
 const REQUIREMENT_ID = /^(?:N?FR|SC)-/;
 
@@ -37,24 +36,23 @@ export const speckit: Format = {
 };
 
 function requirementsIn(spec: string | undefined): Requirements {
-  const lines = linesOf(spec);
-  const found = lines.flatMap((line, index): Criterion[] => {
-    const { id, words } = definitionOn(line) ?? {};
-    return id ? [criterionAt(lines, index, id, words ?? "", (next) => definitionOn(next) !== undefined)] : [];
-  });
-  const again = new Set(repeats(found));
-  const criteria = found.filter((criterion) => !again.has(criterion));
+  const criteria = firstOfEach(criteriaIn(linesOf(spec), definitionOn));
   const ids = criteria.map((criterion) => criterion.id);
   return {
     source: "spec.md",
     criteria,
     label: BEFORE_A_CITATION,
-    resolve: (reference) => (REQUIREMENT_ID.test(reference.from) ? covered(reference, ids) : undefined),
+    resolve(reference) {
+      if (!REQUIREMENT_ID.test(reference.from)) return undefined;
+      // FR-011-002 is a range, unless the spec has a requirement of that name.
+      const whole = `${reference.from}-${reference.to?.replace(REQUIREMENT_ID, "")}`;
+      return ids.includes(whole) ? [whole] : covered(reference, ids);
+    },
   };
 }
 
-function definitionOn(line: Line): { id: string; words: string } | undefined {
+function definitionOn(line: Line): Definition | undefined {
   const text = line.heading?.title ?? line.bullet?.text ?? (/^[*|]/.test(line.text) ? line.text : "");
-  const [lead, id] = (line.kind === "prose" && DEFINITION.exec(text)) || [];
+  const [lead, id] = DEFINITION.exec(text) ?? [];
   return lead && id ? { id, words: text.slice(lead.length).replaceAll(" | ", " ").replace(/ \|$/, "") } : undefined;
 }

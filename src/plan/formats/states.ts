@@ -11,7 +11,7 @@ export interface State {
   excused: boolean;
   /** Excused because a person has to do it, in a task that is otherwise an agent's. */
   leftToPerson: boolean;
-  /** Has children that are asked for, so it is finished when they are. */
+  /** Has children that an agent is asked to do. A parent with none is work of its own. */
   heads: boolean;
 }
 
@@ -41,7 +41,8 @@ export function statesOf(unit: Unit): { states: State[]; manual: boolean } {
     return parent ? [entry, ...above(parent)] : [entry];
   };
   const asked = new Set(unit.entries.filter((entry) => !above(entry).some(isOptional)));
-  const heads = new Set([...asked].flatMap((entry) => parents.get(entry) ?? []));
+  const carriesParent = (entry: Entry) => !saysManual(entry.title) || !parents.get(entry)?.box;
+  const heads = new Set([...asked].filter(carriesParent).flatMap((entry) => parents.get(entry) ?? []));
   const work = [...asked].filter((entry) => !heads.has(entry));
   const byHand = (entry: Entry) => above(entry).some(({ title }) => saysManual(title));
   const manual = MANUAL_MARK.test(unit.title) || (work.length > 0 && work.every(byHand));
@@ -61,9 +62,9 @@ export function boxesIn(lines: readonly Line[]): Box[] {
 }
 
 function isOptional({ starred, title, line }: Entry): boolean {
-  const struck = title.startsWith("~~") && title.endsWith("~~");
+  const struck = title.endsWith("~~") && (title.startsWith("~~") || line.bullet?.text.startsWith("~~"));
   // A task with a heading of its own is too large to leave out on one word.
-  return starred || struck || (!line.heading && (EXCUSED_FIRST.test(title) || EXCUSED_LAST.test(title)));
+  return starred || struck === true || (!line.heading && (EXCUSED_FIRST.test(title) || EXCUSED_LAST.test(title)));
 }
 
 function parentsOf(entries: readonly Entry[]): Map<Entry, Entry> {

@@ -9,8 +9,8 @@ import {
 } from "jsonc-parser";
 import { z } from "zod";
 import type { Problem } from "../model.ts";
-import type { Edit } from "./edits.ts";
-import { warning } from "./numbering.ts";
+import { error, warning } from "../problem.ts";
+import { type Edit, plainText } from "../text.ts";
 
 const Id = z.union([z.number(), z.string().regex(/^\w[\w.-]*$/)], "expected a number, or letters and digits");
 const Words = z
@@ -52,9 +52,10 @@ export function parseTasks(saved: string, state: string | undefined): { tasks: J
   const source: Source = { text, lineAt: lineFinder(text), problems: [] };
   const errors: ParseError[] = [];
   const root = parseTree(text, errors, { allowTrailingComma: true });
-  const [error] = errors;
-  if (error) fault(source, error.offset, `This is not valid JSON (${printParseErrorCode(error.error)}). Mend it here.`);
-  const list = root && !error ? currentList(root, state, source) : undefined;
+  const [broken] = errors;
+  if (broken)
+    fault(source, broken.offset, `This is not valid JSON (${printParseErrorCode(broken.error)}). Mend it here.`);
+  const list = root && !broken ? currentList(root, state, source) : undefined;
   return { tasks: tasksIn(list, undefined, source), problems: source.problems };
 }
 
@@ -64,7 +65,7 @@ function currentList(root: Node, state: string | undefined, source: Source): Nod
   const tags = Object.keys(getNodeValue(root) ?? {}).filter(
     (tag) => findNodeAtLocation(root, [tag, "tasks"])?.children?.length,
   );
-  const chosen = State.safeParse(parse(state ?? "")).data?.currentTag;
+  const chosen = State.safeParse(parse(plainText(state ?? ""))).data?.currentTag;
   const current = chosen ?? (tags.length === 1 ? tags[0] : undefined) ?? "master";
   const others = tags.filter((tag) => tag !== current);
   const message = `Only the tag ${current} is read. For ${others.join(", ")}, set currentTag in .taskmaster/state.json.`;
@@ -76,25 +77,29 @@ function tasksIn(list: Node | undefined, parent: string | undefined, source: Sou
   return (list?.children ?? []).flatMap((node, index) => {
     const value = getNodeValue(node);
     const idNode = findNodeAtLocation(node, ["id"]);
-    const { data, error } = Fields.safeParse(value);
-    const [issue] = error?.issues ?? [];
+    const { data, error: misfit } = Fields.safeParse(value);
+    const [issue] = misfit?.issues ?? [];
     if (issue)
       fault(source, node.offset, `Entry ${index + 1} cannot be read: ${issue.path.join(".")}: ${issue.message}.`);
     if (!data || !idNode) return [];
     // As written, because the number 31.10 is not 31.1.
-    const own = typeof data.id === "string" ? data.id : source.text.slice(idNode.offset, idNode.offset + idNode.length);
+    const own = typeof data.id === "string" ? data.id : source.text.slice(idNode.offset, endOf(idNode));
     const id = parent === undefined || own.startsWith(`${parent}.`) ? own : `${parent}.${own}`;
     const status = findNodeAtLocation(node, ["status"]);
     const markDone = status
-      ? { offset: status.offset, length: status.length, text: '"done"' }
-      : { offset: idNode.offset + idNode.length, length: 0, text: ', "status": "done"' };
+      ? { start: status.offset, end: endOf(status), text: '"done"' }
+      : { start: endOf(idNode), end: endOf(idNode), text: ', "status": "done"' };
     const subtasks = tasksIn(findNodeAtLocation(node, ["subtasks"]), id, source);
     return [{ ...data, id, line: source.lineAt(idNode.offset), subtasks, markDone }];
   });
 }
 
 function fault(source: Source, offset: number, message: string): void {
-  source.problems.push({ line: source.lineAt(offset), severity: "error", message });
+  source.problems.push(error(source.lineAt(offset), message));
+}
+
+function endOf(node: Node): number {
+  return node.offset + node.length;
 }
 
 /** Offsets are mostly asked for in order, so counting goes on from the last one. */

@@ -1,8 +1,10 @@
 import type { Format, Reading } from "../format.ts";
 import type { Item, PlanFiles, Problem } from "../model.ts";
+import { warning } from "../problem.ts";
+import { applyEdits } from "../text.ts";
 import { type Edges, type Link, link, unknownDependency } from "./dependencies.ts";
-import { amongLanded, applyEdits } from "./edits.ts";
-import { numberingProblems, uniqueIds, warning } from "./numbering.ts";
+import { amongLanded } from "./landed.ts";
+import { numberingProblems, uniqueIds } from "./numbering.ts";
 import { beside, globBeside, pathsIn } from "./paths.ts";
 import { saysManual } from "./states.ts";
 import { type JsonTask, parseTasks } from "./taskmaster-file.ts";
