@@ -14,8 +14,8 @@ export interface Entry {
 }
 
 const TASK_WORD = "(?:Task|태스크|작업|任务|任務|タスク|Tarea|Tarefa|Tâche|Aufgabe|Задача)";
-const T_ID = String.raw`T(?:ASK)?[-_]?[A-Z]{0,3}-?\d{1,5}[A-Za-z]?\d?(?:\.\w{1,4}|-[A-Za-z\d]{1,8})*`;
-const HEADING_ID = String.raw`(?:[A-Z]{1,5}-?)?\d{1,5}[A-Za-z]?\d?(?:[.-][A-Z\d]{1,4}[a-z]?|[.-][a-z]\b)*`;
+const T_ID = String.raw`T(?:ASK)?[-_]?[A-Z]{0,3}-?\d{1,5}[A-Za-z]?\d?(?:\.\w{1,4}|-[A-Za-z\d]{1,8}){0,5}`;
+const HEADING_ID = String.raw`(?:[A-Z]{1,5}-?)?\d{1,5}[A-Za-z]?\d?(?:[.-][A-Z\d]{1,4}[a-z]?|[.-][a-z]\b){0,5}`;
 const ID_END = String.raw`(?![\w%]|\.\w)`;
 const TASK_HEADING = new RegExp(
   String.raw`^(?:(?:${TASK_WORD}|TASK)\s?#?(${HEADING_ID}|[A-Z](?=\s?[:：—–]))|Tasks (\w{1,5}[–-]\w{1,5})(?=[:：])|(${T_ID}))${ID_END}`,
@@ -23,7 +23,7 @@ const TASK_HEADING = new RegExp(
 );
 const LETTERED = new RegExp(String.raw`^(?:\[P\] ?)?[*_~\x60[]{0,3}(?:${TASK_WORD} )?(${T_ID})${ID_END}`, "u");
 const NUMBERED = new RegExp(
-  String.raw`^[*_~\x60]{0,2}(${TASK_WORD}\s?)?(\d{1,3}[A-Za-z]?(?:\.\d{1,3}[A-Za-z]?|\.[a-z]\b)*)${ID_END}`,
+  String.raw`^[*_~\x60]{0,2}(${TASK_WORD}\s?)?(\d{1,3}[A-Za-z]?(?:\.\d{1,3}[A-Za-z]?|\.[a-z]\b){0,5})${ID_END}`,
   "u",
 );
 const DECORATION = /^[^\p{L}\p{N}[]+/u;

@@ -5,12 +5,12 @@ import { criteriaIn, type Definition, firstOfEach, linesOf, type Requirements } 
 
 const WORD = "(?:Requirements?|Requisitos?|Exigences?|Anforderung(?:en)?|需求|要件|요구 ?사항)";
 const LABEL = new RegExp(String.raw`(?:^|[_*(:：]\s?)${WORD}[*_]{0,2}[:：]?[*_]{0,2}`, "giu");
-const NUMBER = String.raw`((?:[A-Z]{1,4}-?)?\d{1,3}(?:\.\d{1,3})*)`;
+const NUMBER = String.raw`((?:[A-Z]{1,4}-?)?\d{1,3}(?:\.\d{1,3}){0,5})`;
 const NAMED_HEADING = new RegExp(String.raw`^\W{0,4}(?:${WORD}\s?${NUMBER}|(?=[A-Z])${NUMBER})(?!\w)`, "u");
-const NUMBERED_HEADING = /^(\d{1,3}(?:\.\d{1,3})*)(?!\w)/;
+const NUMBERED_HEADING = /^(\d{1,3}(?:\.\d{1,3}){0,5})(?!\w)/;
 const LIST_HEADING = new RegExp(`^(?:(?:Functional )?${WORD}|Acceptance Criteria)$`, "iu");
 const PLACE = /^ {0,3}(\d{1,3})([a-z]?)[.)]\s/;
-const OWN_ID = /^\**((?:[A-Z]{1,4}-?)?\d{1,3}(?:\.\d{1,3})+)(?!\w)/;
+const OWN_ID = /^\**((?:[A-Z]{1,4}-?)?\d{1,3}(?:\.\d{1,3}){1,5})(?!\w)/;
 const CRITERIA_LABEL =
   /^\W*(?:acceptance criteria|criterios de aceptaci|验收标准|受け?入れ?基準|(?:인수|수용|승인) 기준)/iu;
 

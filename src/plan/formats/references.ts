@@ -8,7 +8,7 @@ export interface Reference {
   phase: boolean;
 }
 
-const ID = String.raw`(?:[A-Z]{1,5}-?)?\d{1,5}[a-z]?(?:\.\d{1,3}[a-z]?)*(?![A-Za-z\d])`;
+const ID = String.raw`(?:[A-Z]{1,5}-?)?\d{1,5}[a-z]?(?:\.\d{1,3}[a-z]?){0,5}(?![A-Za-z\d])`;
 const NOUN = String.raw`(?:([Pp]hases?|[Ss]ections?)|[Tt]asks?|[Rr]equirements?|Req\.?|需求|任务|タスク|작업|요구사항)\s?#?`;
 const RANGE = String.raw`\s?(?:\.{2,3}|[-–—~〜～]|to|through)\s?`;
 const BETWEEN = String.raw`(?:[\s,;/&+、，*\x60[\]]|and\b|\([^()]{0,120}\)){0,12}`;

@@ -12,9 +12,12 @@ export interface Section {
 const PHASE_WORD =
   "(?:Phase|Stage|Step|Chunk|Part|Wave|Milestone|Sprint|Section|Group|Fase|Etapa|Task|단계|페이즈|작업|阶段|階段|任务|フェーズ)";
 const DECORATION = /^[^\p{L}\p{N}]+/u;
-const PHASE = new RegExp(String.raw`^${PHASE_WORD}[\s-]?([A-Z]{0,2}\d{1,3}[A-Za-z]?(?:\.\d{1,3})*|[A-Z])(?!\w)`, "iu");
+const PHASE = new RegExp(
+  String.raw`^${PHASE_WORD}[\s-]?([A-Z]{0,2}\d{1,3}[A-Za-z]?(?:\.\d{1,3}){0,5}|[A-Z])(?!\w)`,
+  "iu",
+);
 const STORY = /^(?:User Story|US)[\s-]?(\d{1,3})(?!\w)/i;
-const NUMBERED = /^([A-Z]{0,2}\d{1,3}[a-z]?(?:\.\d{1,3})*)(?:단계)?(?=[\s.:：)、]|$)/;
+const NUMBERED = /^([A-Z]{0,2}\d{1,3}[a-z]?(?:\.\d{1,3}){0,5})(?:단계)?(?=[\s.:：)、]|$)/;
 const BEFORE_TITLE = /^[\s*.:：)、—–-]+/;
 
 /** The innermost section of each line. */

@@ -12,7 +12,7 @@ import type { Problem } from "../model.ts";
 import { error, warning } from "../problem.ts";
 import { type Edit, plainText } from "../text.ts";
 
-const Id = z.union([z.number(), z.string().regex(/^\w[\w.-]*$/)], "expected a number, or letters and digits");
+const Id = z.union([z.number(), z.string().regex(/^\w[\w.-]{0,79}$/)], "expected a number, or letters and digits");
 const Words = z
   .unknown()
   .optional()
@@ -24,7 +24,10 @@ const Fields = z.object({
   details: Words,
   testStrategy: Words,
   acceptanceCriteria: Words,
-  status: z.string().nullish(),
+  status: z
+    .string()
+    .nullish()
+    .transform((status) => status?.trim().toLowerCase() || "pending"),
   dependencies: z.array(z.union([z.number(), z.string()]).transform(String)).nullish(),
   subtasks: z.array(z.unknown()).nullish(),
 });
@@ -83,7 +86,10 @@ function tasksIn(list: Node | undefined, parent: string | undefined, source: Sou
       fault(source, node.offset, `Entry ${index + 1} cannot be read: ${issue.path.join(".")}: ${issue.message}.`);
     if (!data || !idNode) return [];
     // As written, because the number 31.10 is not 31.1.
-    const own = typeof data.id === "string" ? data.id : source.text.slice(idNode.offset, endOf(idNode));
+    const own =
+      typeof data.id === "string" || Number.isInteger(data.id)
+        ? String(data.id)
+        : source.text.slice(idNode.offset, endOf(idNode));
     const id = parent === undefined || own.startsWith(`${parent}.`) ? own : `${parent}.${own}`;
     const status = findNodeAtLocation(node, ["status"]);
     const markDone = status

@@ -10,13 +10,14 @@ import { saysManual } from "./states.ts";
 import { type JsonTask, parseTasks } from "./taskmaster-file.ts";
 
 const STATE = "../state.json";
-const DONE = /^(?:done|completed?)$/i;
-const EXCUSED = /^(?:deferred|cancell?ed)$/i;
+const DONE = /^(?:done|completed?)$/;
+const OPEN = /^(?:pending|todo|in[-_ ]progress|review|blocked)$/;
+const EXCUSED = /^(?:deferred|cancell?ed)$/;
 
 /** tasks.json, with or without tags. */
 export const taskmaster: Format = {
   name: "taskmaster",
-  fits: (_path, text) => text.trimStart().startsWith("{") && text.includes('"tasks"'),
+  fits: (path, text) => (path.endsWith(".json") || text.trimStart().startsWith("{")) && text.includes('"tasks"'),
   siblings: (path) => [globBeside(path, STATE)],
   read(path, files) {
     const { tasks: written, problems } = parsed(path, files);
@@ -34,6 +35,7 @@ export const taskmaster: Format = {
       problems: [
         ...problems,
         ...numberingProblems(written.flatMap(family)),
+        ...written.flatMap(family).flatMap(unknownStatus),
         ...written.flatMap(doubtsAbout),
         ...graph.problems,
       ],
@@ -61,13 +63,13 @@ function family(task: JsonTask): JsonTask[] {
 }
 
 function isClosed({ status }: JsonTask): boolean {
-  return DONE.test(status ?? "") || EXCUSED.test(status ?? "");
+  return DONE.test(status) || EXCUSED.test(status);
 }
 
 /** A subtask that is for a person is excused, unless the whole task is. */
 function entriesOf(task: JsonTask, manual = isManual(task), inherited = false): { source: JsonTask; item: Item }[] {
-  const excused = inherited || EXCUSED.test(task.status ?? "") || (!manual && saysManual(task.title));
-  const item = { id: task.id, done: DONE.test(task.status ?? ""), excused, line: task.line };
+  const excused = inherited || EXCUSED.test(task.status) || (!manual && saysManual(task.title));
+  const item = { id: task.id, done: DONE.test(task.status), excused, line: task.line };
   return [{ source: task, item }, ...task.subtasks.flatMap((subtask) => entriesOf(subtask, manual, excused))];
 }
 
@@ -100,9 +102,14 @@ function describe(task: JsonTask, heading: string): string {
     .join("\n\n");
 }
 
+function unknownStatus(task: JsonTask): Problem[] {
+  if (isClosed(task) || OPEN.test(task.status)) return [];
+  return [warning(task.line, `The status "${task.status}" of ${task.id} is unknown, so it is read as pending.`)];
+}
+
 function doubtsAbout(task: JsonTask): Problem[] {
   const open = task.subtasks.filter((subtask) => !isClosed(subtask));
-  if (DONE.test(task.status ?? "") && open.length > 0) {
+  if (DONE.test(task.status) && open.length > 0) {
     return [
       warning(
         task.line,
@@ -128,7 +135,7 @@ function graphOf(tasks: readonly { id: string; source: JsonTask }[]): { edges: E
         const owner = (entry === source ? undefined : owners.get(`${source.id}.${named}`)) ?? owners.get(named);
         if (!owner) problems.push(unknownDependency(entry.id, named, entry.line));
         if (!owner || owner.id === id) continue;
-        if (!isClosed(source) && EXCUSED.test(owner.source.status ?? "")) {
+        if (!isClosed(source) && EXCUSED.test(owner.source.status)) {
           problems.push(
             warning(
               entry.line,

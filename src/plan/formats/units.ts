@@ -27,7 +27,7 @@ interface Layout {
   sectionOf(line: Line): Section | undefined;
 }
 
-const STEP = /^[#\s*-]*(?:\[.\] )?\**Step \d/;
+const STEP = /^[#\s*+•-]{0,12}(?:\[.?\] )?\*{0,2}Step \d/;
 
 export function groupEntries(lines: readonly Line[], entries: Entry[], grammar: Grammar, grouping: Grouping): Unit[] {
   const indexes = new Map(lines.map((line, index) => [line, index]));

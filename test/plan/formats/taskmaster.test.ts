@@ -67,3 +67,9 @@ test.each([
 ])("%s is an error on its line", (_name, text, line, cause) => {
   expect(read(PATH, text).problems).toEqual([{ line, severity: "error", message: expect.stringContaining(cause) }]);
 });
+
+test("a status is read as typed, and an unknown one is open, with a warning", () => {
+  const plan = read(PATH, file([entry(1, " Done "), entry(2, "shipped")]));
+  expect(plan.each((task) => task.done)).toEqual({ 1: true, 2: false });
+  expect(plan.said).toContain('The status "shipped" of 2 is unknown');
+});
