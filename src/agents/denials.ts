@@ -1,7 +1,7 @@
-import { dirname, resolve } from "node:path";
+import { resolve } from "node:path";
 import { judgeCommand } from "./guard/judge.ts";
 import { judgeChange } from "./guard/places.ts";
-import { denial, type Policy, remedies } from "./guard/policy.ts";
+import { denial, type Policy, type Refusal, remedies } from "./guard/policy.ts";
 import { realPath } from "./real-path.ts";
 
 const BLOCKED_HOST = /^deny network-outbound (\S{1,255}):\d+/;
@@ -23,16 +23,21 @@ export function editDenial(files: string[], policy: Policy): string | undefined 
 }
 
 /** What a sandbox kept from a command, going by the command's output. It is advice only, so a guess does no harm. */
-export function sandboxDenials(command: string, output: string): string[] {
-  return output.split("\n").flatMap((whole) => {
-    const line = whole.slice(0, MAX_LINE);
-    const host = BLOCKED_HOST.exec(line)?.[1];
-    if (host) return [denial(command, { why: `the sandbox does not reach ${host}`, remedy: remedies.host(host) })];
-    const path = READ_ONLY_FAULT.test(line) && ABSOLUTE_PATH.exec(line)?.[0];
-    if (!path) return [];
-    const why = `the sandbox does not let it write ${path}`;
-    return [
-      denial(command, path.includes("/.git/") ? { why } : { why, remedy: remedies.path(dirname(resolve(path))) }),
-    ];
+export function sandboxDenials(command: string, output: string, policy: Policy): string[] {
+  return output.split("\n").flatMap((line) => {
+    const refusal = refusalIn(line.slice(0, MAX_LINE), policy);
+    return refusal ? denial(command, refusal) : [];
   });
+}
+
+function refusalIn(line: string, policy: Policy): Refusal | undefined {
+  const host = BLOCKED_HOST.exec(line)?.[1];
+  if (host) return { why: `the sandbox does not reach ${host}`, remedy: remedies.host(host) };
+  const path = READ_ONLY_FAULT.test(line) && ABSOLUTE_PATH.exec(line)?.[0];
+  if (!path) return undefined;
+  // The guard lets the temporary folder be written, but a sandbox may not.
+  return {
+    ...judgeChange(resolve(path), { ...policy, writable: [] }),
+    why: `the sandbox does not let it write ${path}`,
+  };
 }

@@ -8,12 +8,12 @@ export interface Program {
   name: string;
   /** What to do when it cannot be started. */
   install: string;
+  /** The codes that it exits with after catching a signal. */
+  signalCodes?: number[];
 }
 
 export const UNKNOWN_USAGE: Usage = { usd: null, inputTokens: null, outputTokens: null };
 
-/** How a wrapper or a signal handler reports SIGHUP, SIGINT, SIGKILL and SIGTERM. */
-const SIGNAL_CODES = [129, 130, 137, 143];
 /** A program gets these from its own faults, so it would get them again on every try. */
 const CRASH_SIGNALS = ["SIGABRT", "SIGBUS", "SIGFPE", "SIGILL", "SIGSEGV", "SIGTRAP"];
 
@@ -31,7 +31,7 @@ export function cutShort(program: Program, exit: Exit): Ending | undefined {
         ? { kind: "failed", reason: `${program.name} crashed with ${exit.signal}` }
         : { kind: "interrupted" };
     case "exited":
-      return SIGNAL_CODES.includes(exit.code) ? { kind: "interrupted" } : undefined;
+      return program.signalCodes?.includes(exit.code) ? { kind: "interrupted" } : undefined;
   }
 }
 
@@ -43,8 +43,14 @@ export function notStarted(program: Program, why: string): Unavailable {
   return { kind: "unavailable", reason: `${program.name} cannot be started: ${why}`, hint: program.install };
 }
 
-export function asError({ reason, hint }: Unavailable): LandfallError {
-  return new LandfallError("environment", reason, hint);
+/** Why `check` fails. */
+export function asError({ name }: Program, ending: Ending): LandfallError {
+  const cause = ("reason" in ending && ending.reason) || `${name} was interrupted`;
+  return new LandfallError(
+    "environment",
+    cause,
+    "hint" in ending ? ending.hint : `See that ${name} works by itself, and try again.`,
+  );
 }
 
 /** A cause, followed by the end of what a program said about it, on one line. */

@@ -1,27 +1,34 @@
-// The program that Claude Code and Codex run before a tool call. If it throws, the call is denied.
+// The program that Claude Code and Codex run around a tool call. If it throws before the call, the call is denied.
 import { appendFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { json } from "node:stream/consumers";
 import { z } from "zod";
-import { commandDenial, editDenial } from "./denials.ts";
+import { commandDenial, editDenial, sandboxDenials } from "./denials.ts";
 import { ORDERS_VARIABLE, ordersShape } from "./hooking.ts";
 
-const PATCHED_FILE = /^\s?\*\*\* (?:Add File|Update File|Delete File|Move to): (.+)$/gm;
+const PATCHED_FILE = /^[ \t]*\*\*\* (?:Add File|Update File|Delete File|Move to): (.+)$/gm;
 
 const callShape = z.object({
+  hook_event_name: z.enum(["PreToolUse", "PostToolUse"]),
   cwd: z.string(),
   tool_name: z.string(),
   tool_input: z.union([z.object({ command: z.string() }), z.object({ file_path: z.string() })]),
+  tool_response: z.string().catch(""),
 });
 
 const { policy, denials, grants } = ordersShape.parse(JSON.parse(process.env[ORDERS_VARIABLE] ?? ""));
-const { cwd, tool_name: tool, tool_input: input } = callShape.parse(await json(process.stdin));
+const call = callShape.parse(await json(process.stdin));
+const { cwd, tool_input: input } = call;
 
 function judge(): string | undefined {
   if ("file_path" in input) return editDenial([resolve(cwd, input.file_path)], policy);
-  if (tool !== "apply_patch") return commandDenial(input.command, cwd, policy);
+  if (call.tool_name !== "apply_patch") return commandDenial(input.command, cwd, policy);
   const files = [...input.command.matchAll(PATCHED_FILE)].map(([, file = ""]) => resolve(cwd, file.trim()));
   return editDenial(files, policy);
+}
+
+function record(denial: string): void {
+  appendFileSync(denials, `${JSON.stringify(denial)}\n`);
 }
 
 function decide(permissionDecision: "allow" | "deny", permissionDecisionReason: string): void {
@@ -29,8 +36,11 @@ function decide(permissionDecision: "allow" | "deny", permissionDecisionReason: 
   console.log(JSON.stringify({ hookSpecificOutput }));
 }
 
-const denial = judge();
-if (denial) {
-  appendFileSync(denials, `${JSON.stringify(denial)}\n`);
-  decide("deny", denial);
-} else if (grants) decide("allow", "Landfall's guard allows it.");
+if (call.hook_event_name === "PreToolUse") {
+  const denial = judge();
+  if (denial) {
+    record(denial);
+    decide("deny", denial);
+  } else if (grants) decide("allow", "Landfall's guard allows it.");
+} else if ("command" in input && !policy.readOnly)
+  sandboxDenials(input.command, call.tool_response, policy).forEach(record);

@@ -9,9 +9,9 @@ import { lastWords } from "./transcript.ts";
 export const PROBE_TIMEOUT_MS = 60_000;
 const MAX_ANSWER_BYTES = 1024 * 1024;
 
-/** Lends a folder that only this user can read. */
-export async function withTemporaryFolder<T>(use: (folder: string) => Promise<T>): Promise<T> {
-  const folder = await mkdtemp(join(tmpdir(), "landfall-agent-"));
+/** Lends a folder that only this user can read. A turn's settings go beside its transcript, where no agent may write. */
+export async function withFolderIn<T>(parent: string, use: (folder: string) => Promise<T>): Promise<T> {
+  const folder = await mkdtemp(join(parent, ".landfall-agent-"));
   try {
     return await use(folder);
   } finally {
@@ -25,7 +25,7 @@ export function probe(
   argv: string[],
   cwd?: string,
 ): Promise<{ passed: boolean; stdout: string; stderr: string }> {
-  return withTemporaryFolder(async (folder) => {
+  return withFolderIn(tmpdir(), async (folder) => {
     const [stdout, stderr] = [join(folder, "out"), join(folder, "err")];
     const exit = await run({ argv, cwd: cwd ?? folder, stdout, stderr, timeoutMs: PROBE_TIMEOUT_MS });
     return { passed: succeeded(exit), stdout: await tail(stdout, MAX_ANSWER_BYTES), stderr: await lastWords(stderr) };
@@ -36,6 +36,6 @@ export function probe(
 export async function requireProgram(program: Program, [file = ""]: string[], cwd: string): Promise<void> {
   const folders = file.includes("/") ? [cwd] : (process.env.PATH ?? "").split(delimiter);
   await Promise.any(folders.map((folder) => access(resolve(cwd, folder, file), constants.X_OK))).catch(() => {
-    throw asError(notStarted(program, `${file} was not found, or is not executable`));
+    throw asError(program, notStarted(program, `${file} was not found, or is not executable`));
   });
 }

@@ -6,7 +6,7 @@ import { lines, tail } from "../process/output.ts";
 import { parseAs } from "./json.ts";
 
 /** The files of one start of an agent. */
-export interface Transcript {
+interface Transcript {
   stdout: string;
   stderr: string;
   denials: string;

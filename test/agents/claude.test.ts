@@ -1,7 +1,9 @@
+import { spawnSync } from "node:child_process";
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import { DONE, done, setUp, write } from "./kit.ts";
+import { hookCommand } from "../../src/agents/hooking.ts";
+import { DONE, done, setUp, signaller, write } from "./kit.ts";
 
 const failure = (status: number, type: string, message: string, headers = {}) => ({
   status,
@@ -154,7 +156,7 @@ describe("bounds", () => {
       const { denials } = await turn([{ shell: "node --version" }, { shell: "npm run lint" }, done]);
 
       expect(last().results[0]).toBe(process.version);
-      expect(denials).toEqual([expect.stringContaining("add to landfall.yaml: allow: [npm run]")]);
+      expect(denials).toEqual([expect.stringContaining("add to landfall.yaml: allow: [npm run lint]")]);
       expect((await agent.check(checkout)).confinement).toMatch(/^no sandbox/);
       expect(await agent.tryInSandbox("true", workplace)).toBeUndefined();
     },
@@ -222,6 +224,17 @@ describe("failures", () => {
       usage: { inputTokens: 1000 },
       conversation: { id: expect.any(String) },
     });
+  });
+
+  test("a turn that someone ends with a signal is interrupted", async () => {
+    const { turn, folder } = await setUp("claude");
+    const signal = signaller("claude", folder);
+    expect(await turn(() => signal("SIGTERM"))).toMatchObject({ kind: "interrupted" });
+  });
+
+  test("a hook that crashes denies the call", () => {
+    const { status, stdout } = spawnSync("/bin/sh", ["-c", hookCommand()], { input: "{", env: {}, encoding: "utf8" });
+    expect({ status, stdout }).toEqual({ status: 2, stdout: "" });
   });
 
   test("check asks no model, and names the fix for a missing login or program", async () => {

@@ -1,6 +1,15 @@
 import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { onTestFinished, vi } from "vitest";
 import type { AgentChoice, TurnRequest } from "../../src/agents/agent.ts";
@@ -25,6 +34,17 @@ export function write(folder: string, files: Record<string, unknown>) {
     mkdirSync(dirname(join(folder, path)), { recursive: true });
     writeFileSync(join(folder, path), typeof content === "string" ? content : JSON.stringify(content));
   }
+}
+
+/** Sends a signal to the agent that this test started last. A script in front of the agent notes its id. */
+export function signaller(program: string, folder: string) {
+  const [link, pidFile] = [join(folder, "bin", program), join(folder, "pid")];
+  renameSync(link, `${link}-itself`);
+  writeFileSync(link, `#!/bin/sh\necho $$ > ${pidFile}\nexec ${program}-itself "$@"`, { mode: 0o755 });
+  return (signal: NodeJS.Signals): Step => {
+    process.kill(Number(readFileSync(pidFile, "utf8")), signal);
+    return { stall: true };
+  };
 }
 
 /** Agents inherit this process's environment, so it is replaced for the length of the test. */

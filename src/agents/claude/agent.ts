@@ -6,8 +6,6 @@ import { asError, cutShort, type Program } from "../endings.ts";
 import { guidanceFor } from "../guidance.ts";
 import { parseAs } from "../json.ts";
 import { probe, requireProgram } from "../probe.ts";
-import { denialsOf, lastWords } from "../transcript.ts";
-import { readReport } from "./events.ts";
 import { launchClaude } from "./launch.ts";
 import { endingOf, notLoggedIn, spendOf } from "./outcome.ts";
 import { rehearse } from "./rehearsal.ts";
@@ -17,6 +15,7 @@ import { inheritedSettings } from "./user-settings.ts";
 const CLAUDE: Program = {
   name: "Claude Code",
   install: "Install it with `npm install -g @anthropic-ai/claude-code`, or set `agent` in landfall.yaml.",
+  signalCodes: [129, 130, 143],
 };
 const STRONGEST_MODEL = "best";
 
@@ -45,7 +44,9 @@ export function claudeAgent(run: Run): Agent {
 async function payerOf(run: Run): Promise<Readiness["payer"]> {
   const { stdout, stderr } = await probe(run, ["claude", "auth", "status"]);
   const login = parseAs(loginShape, stdout);
-  if (!login?.loggedIn) throw asError(notLoggedIn(stderr));
+  // An answer that cannot be read proves nothing. The first turn will tell.
+  if (!login) return "unknown";
+  if (!login.loggedIn) throw asError(CLAUDE, notLoggedIn(stderr));
   if (login.apiKeySource || login.authMethod.startsWith("api_key")) return "api key";
   return ["claude.ai", "oauth_token"].includes(login.authMethod) ? "subscription" : "unknown";
 }
@@ -60,7 +61,7 @@ async function takeTurn(run: Run, request: TurnRequest, isSandboxed: boolean): P
     ...(conversation ? [`--resume=${conversation.id}`] : []),
   ];
   const [inherited, guidance] = await Promise.all([inheritedSettings(request.checkout), guidanceFor(run, request)]);
-  const { exit, transcript } = await launchClaude(run, {
+  const { exit, report, complaint } = await launchClaude(run, {
     assignment: request,
     isSandboxed,
     inherited,
@@ -69,12 +70,11 @@ async function takeTurn(run: Run, request: TurnRequest, isSandboxed: boolean): P
     flags,
   });
 
-  const report = await readReport(transcript.stdout, isSandboxed);
   const cut = cutShort(CLAUDE, exit);
   if (conversation && !cut && !report.session)
     return takeTurn(run, { ...request, conversation: undefined }, isSandboxed);
 
-  const ending = cut ?? endingOf(report, await lastWords(transcript.stderr));
+  const ending = cut ?? endingOf(report, complaint);
   const spend = spendOf(report, conversation?.usd ?? 0);
   // A conversation that the service rejected, as too long for one, would be rejected again.
   const isSpoilt = ending.kind === "failed" && report.error !== undefined;
@@ -82,6 +82,6 @@ async function takeTurn(run: Run, request: TurnRequest, isSandboxed: boolean): P
     ...ending,
     usage: spend.usage,
     conversation: isSpoilt ? undefined : (spend.conversation ?? conversation),
-    denials: await denialsOf(transcript, report.denials),
+    denials: report.denials,
   };
 }

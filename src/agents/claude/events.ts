@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { sandboxDenials } from "../denials.ts";
-import { denial } from "../guard/policy.ts";
+import { denial, type Policy } from "../guard/policy.ts";
 import { records } from "../transcript.ts";
 
 const count = z.number().catch(0);
@@ -74,7 +74,8 @@ export interface Report {
   denials: string[];
 }
 
-export async function readReport(file: string, isSandboxed: boolean): Promise<Report> {
+/** `sandboxed` is the policy of a turn whose commands ran in the sandbox. */
+export async function readReport(file: string, sandboxed: Policy | undefined): Promise<Report> {
   const report: Report = { tokens: new Map(), denials: [] };
   const calls = new Map<string | undefined, z.infer<typeof toolUse>>();
   for await (const event of records(file, eventShape)) {
@@ -93,7 +94,7 @@ export async function readReport(file: string, isSandboxed: boolean): Promise<Re
       case "user":
         for (const result of event.message.content) {
           const command = calls.get(result.tool_use_id)?.input.command;
-          if (command && isSandboxed) report.denials.push(...sandboxDenials(command, result.content));
+          if (command && sandboxed) report.denials.push(...sandboxDenials(command, result.content, sandboxed));
           report.lastToolResult = result;
         }
         break;

@@ -1,10 +1,13 @@
 import { writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import type { Exit, Run } from "../../process/command.ts";
 import { type Assignment, policyFor } from "../bounds.ts";
+import { succeeded } from "../endings.ts";
 import { hookCommand, hookEnvironment } from "../hooking.ts";
-import { withTemporaryFolder } from "../probe.ts";
-import { newTranscript, type Transcript } from "../transcript.ts";
+import { withFolderIn } from "../probe.ts";
+import { denialsOf, lastWords, newTranscript } from "../transcript.ts";
+import { type Report, readReport } from "./events.ts";
+import { removePlaceholders } from "./placeholders.ts";
 import { sandboxSettings } from "./sandbox.ts";
 import type { Inherited } from "./user-settings.ts";
 
@@ -15,6 +18,9 @@ const READING_TOOLS = ["Read", "Glob", "Grep", "Bash"];
 const EDITING_TOOLS = ["Edit", "Write"];
 const PROVIDER_KEYS =
   "ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN ANTHROPIC_FOUNDRY_API_KEY CLAUDE_CODE_OAUTH_TOKEN AWS_BEARER_TOKEN_BEDROCK";
+const SANDBOX_NOTE =
+  "Inside the sandbox, git may list empty dotfiles such as .bashrc as untracked, and `git add -A` fails on them. " +
+  "They are the sandbox's placeholders, not part of your change: leave them alone.\n\n";
 const COMMAND_TIMEOUT_MS = 10 * 60_000;
 
 const FIXED_ENVIRONMENT = {
@@ -38,12 +44,16 @@ export interface Launch {
 }
 
 /** Runs Claude Code once, within the assignment's bounds. */
-export async function launchClaude(run: Run, launch: Launch): Promise<{ exit: Exit; transcript: Transcript }> {
+export async function launchClaude(
+  run: Run,
+  launch: Launch,
+): Promise<{ exit: Exit; report: Report; complaint: string }> {
   const { assignment, isSandboxed, inherited } = launch;
   const { timeoutMs, signal } = assignment;
   const transcript = await newTranscript(assignment.transcript);
   const policy = await policyFor(assignment, isSandboxed);
   const tools = policy.readOnly ? READING_TOOLS : [...READING_TOOLS, ...EDITING_TOOLS];
+  const guidance = isSandboxed ? SANDBOX_NOTE + launch.guidance : launch.guidance;
   const settings = {
     ...inherited.provider,
     permissions: { deny: inherited.deny },
@@ -51,7 +61,7 @@ export async function launchClaude(run: Run, launch: Launch): Promise<{ exit: Ex
     sandbox: isSandboxed ? sandboxSettings(assignment, policy) : { enabled: false },
   };
 
-  const exit = await withTemporaryFolder(async (folder) => {
+  const exit = await withFolderIn(dirname(transcript.stdout), async (folder) => {
     const save = async (name: string, text: string) => {
       await writeFile(join(folder, name), text);
       return join(folder, name);
@@ -59,7 +69,7 @@ export async function launchClaude(run: Run, launch: Launch): Promise<{ exit: Ex
     const argv = [
       ...["claude", ...HEADLESS, ...ISOLATED, ...launch.flags, "--tools", tools.join(",")],
       ...["--settings", await save("settings.json", JSON.stringify(settings))],
-      ...["--append-system-prompt-file", await save("guidance.md", launch.guidance)],
+      ...["--append-system-prompt-file", await save("guidance.md", guidance)],
     ];
     const env = {
       // Its own ten tries would spend three minutes on a key that is simply wrong.
@@ -77,5 +87,9 @@ export async function launchClaude(run: Run, launch: Launch): Promise<{ exit: Ex
     const input = launch.prompt.trimStart().startsWith("/") ? `Your task:\n\n${launch.prompt}` : launch.prompt;
     return run({ argv, cwd: policy.worktree, env, input, ...transcript, timeoutMs, signal });
   });
-  return { exit, transcript };
+  if (isSandboxed && !succeeded(exit)) await removePlaceholders(run, policy.worktree);
+
+  const report = await readReport(transcript.stdout, isSandboxed ? policy : undefined);
+  const denials = await denialsOf(transcript, report.denials);
+  return { exit, report: { ...report, denials }, complaint: await lastWords(transcript.stderr) };
 }

@@ -1,11 +1,10 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { tmpdir } from "node:os";
 import { text } from "node:stream/consumers";
 import type { Run } from "../../process/command.ts";
 import type { Trial, Workplace } from "../agent.ts";
-import { withTemporaryFolder } from "../probe.ts";
-import { denialsOf, lastWords } from "../transcript.ts";
-import { readReport } from "./events.ts";
+import { withFolderIn } from "../probe.ts";
 import { launchClaude } from "./launch.ts";
 import { inheritedSettings } from "./user-settings.ts";
 
@@ -15,7 +14,7 @@ const LOGIN_VARIABLE = /^(ANTHROPIC_|CLAUDE_CODE_(USE_|OAUTH_))/;
 /** Claude Code has no way to run a command in its sandbox but at a model's request, so Landfall plays the model. */
 export async function rehearse(run: Run, command: string, workplace: Workplace): Promise<Trial> {
   const server = createServer(async (request, response) => {
-    const hasRun = (await text(request)).includes(CALL_ID);
+    const hasRun = (await text(request).catch(() => CALL_ID)).includes(CALL_ID);
     const events = answer(hasRun ? undefined : { command, timeout: workplace.timeoutMs });
     response.writeHead(200, { "content-type": "text/event-stream" });
     response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(""));
@@ -32,7 +31,8 @@ export async function rehearse(run: Run, command: string, workplace: Workplace):
 async function runAgainst(url: string, run: Run, workplace: Workplace): Promise<Trial> {
   const inherited = { ...(await inheritedSettings(workplace.checkout)), provider: {} };
   const logins = Object.keys({ ...process.env, ...inherited.env }).filter((name) => LOGIN_VARIABLE.test(name));
-  const { transcript } = await withTemporaryFolder((emptyProfile) => {
+  const direct = ["127.0.0.1", process.env.no_proxy ?? process.env.NO_PROXY].filter(Boolean).join(",");
+  const { report, complaint } = await withFolderIn(tmpdir(), (emptyProfile) => {
     const env = {
       ...workplace.env,
       ...Object.fromEntries(logins.map((name) => [name, ""])),
@@ -41,8 +41,8 @@ async function runAgainst(url: string, run: Run, workplace: Workplace): Promise<
       CLAUDE_CONFIG_DIR: emptyProfile,
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
       CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
-      NO_PROXY: "127.0.0.1",
-      no_proxy: "127.0.0.1",
+      NO_PROXY: direct,
+      no_proxy: direct,
     };
     const assignment = { ...workplace, env, role: "implementer" as const, allowed: [] };
     return launchClaude(run, {
@@ -54,11 +54,11 @@ async function runAgainst(url: string, run: Run, workplace: Workplace): Promise<
       flags: [],
     });
   });
-  const { lastToolResult, denials } = await readReport(transcript.stdout, true);
+  const { lastToolResult, denials } = report;
   return {
     passed: lastToolResult?.is_error === false,
-    output: lastToolResult?.content ?? ((await lastWords(transcript.stderr)) || "The command did not finish."),
-    denials: await denialsOf(transcript, denials),
+    output: lastToolResult?.content ?? (complaint || "The command did not finish."),
+    denials,
   };
 }
 

@@ -33,7 +33,9 @@ const READERS = new Map(
   }),
 );
 const START_WITH_PATTERN = list("grep rg jq");
+const REPLACE_PATTERN = list("-e --regexp -f --file --files");
 const FIND_WRITES = list("-delete -fls -fprint -fprint0 -fprintf");
+const OPTION_NAME = /^-[\w-]+=?/;
 const PRINTS_LINES = /^(\d+|\$)(,(\+?\d+|\$))?p$/;
 
 /** An agent's own tools write files, but cannot remove or rename them. */
@@ -46,7 +48,7 @@ const ENVIRONMENT_NAME = /^(?!OLDPWD$|LC_ALL$)[A-Z][A-Z_]/;
 export function isHarmless(call: Call, policy: Policy): boolean {
   const [program = "", ...args] = call.words;
   const isNear = (word: string) => {
-    const path = word.startsWith("--") ? word.slice(word.indexOf("=") + 1) : word;
+    const path = word.replace(OPTION_NAME, "");
     return (
       isKnown(path) &&
       (path === "/dev/null" || !["outside", "unknown"].includes(placeOf(locate(path, call.cwd), policy)))
@@ -58,7 +60,8 @@ export function isHarmless(call: Call, policy: Policy): boolean {
   if (!isNear(".")) return false;
 
   const parsed = readArguments(args);
-  const pattern = START_WITH_PATTERN.includes(program) && !hasOption(parsed, "-f", "--file") && parsed.operands[0];
+  const startsWithPattern = START_WITH_PATTERN.includes(program) && !hasOption(parsed, ...REPLACE_PATTERN);
+  const pattern = startsWithPattern && parsed.operands[0];
   if (!args.every((word, index) => isNear(word) || (pattern && isKnown(word) && index === args.indexOf(pattern))))
     return false;
 

@@ -1,4 +1,5 @@
-import { type Call, isKnown, isOption, programOf, Unreadable } from "./call.ts";
+import { quote } from "../../process/shell.ts";
+import { type Call, programOf, Unreadable } from "./call.ts";
 import { judgeFiles } from "./files.ts";
 import { judgeGit } from "./git.ts";
 import { isHarmless } from "./harmless.ts";
@@ -7,7 +8,8 @@ import { type Policy, type Refusal, remedies } from "./policy.ts";
 import { callsOf } from "./script.ts";
 import type { Surroundings } from "./words.ts";
 
-const SUBCOMMAND = /^[a-z][\w:-]*$/;
+const PLAIN_OPERAND = /^[\w./][\w./:-]*$/;
+const LEADS_ON = ["run", "exec", "-m"];
 
 /** Undefined when the command may run. A command that cannot be followed may not. */
 export function judgeCommand(source: string, cwd: string, policy: Policy): Refusal | undefined {
@@ -65,7 +67,9 @@ function matches(text: string, pattern: string): boolean {
   return text.startsWith(first) && text.slice(position).endsWith(last);
 }
 
-/** The program and its subcommand: narrow enough to suggest, wide enough to cover the next try. */
-function prefixOf({ words: [program = "", next = ""] }: Call): string {
-  return isKnown(next) && !isOption(next) && SUBCOMMAND.test(next) ? `${program} ${next}` : program;
+/** The program and its subcommand or script: narrow enough to suggest, wide enough to cover the next try. */
+function prefixOf({ words }: Call): string {
+  const prefix = words.slice(0, LEADS_ON.includes(words[1] ?? "") ? 3 : 2);
+  const endsWell = prefix.length === 1 || PLAIN_OPERAND.test(prefix.at(-1) ?? "");
+  return (endsWell ? prefix : prefix.slice(0, -1)).map(quote).join(" ");
 }

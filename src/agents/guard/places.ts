@@ -44,9 +44,14 @@ export function judgeChange(path: string, policy: Policy): Refusal | undefined {
     }
     case "outside": {
       const why = `${path} is outside the worktree`;
-      // Advice to open up a whole home folder or checkout would be bad advice.
-      const folder = [dirname(path), path].find((wider) => !precious(policy).some((kept) => isWithin(kept, wider)));
-      return folder && !folder.includes("*") ? { why, remedy: remedies.path(folder) } : { why };
+      const folder = [dirname(path), path].find((candidate) => isFitToOpen(candidate, policy));
+      return folder ? { why, remedy: remedies.path(folder) } : { why };
     }
   }
+}
+
+/** Opening up the home folder, the checkout or another worktree would be bad advice. */
+function isFitToOpen(folder: string, policy: Policy): boolean {
+  const overlaps = (kept: string) => isWithin(kept, folder) || (kept !== policy.home && isWithin(folder, kept));
+  return !folder.includes("*") && !precious(policy).some(overlaps);
 }

@@ -22,7 +22,7 @@ export interface Refusal {
 }
 
 /** YAML reads these as one item of a list, and as the text that they are. */
-const PLAIN_ITEM = /^[\p{L}/.][\p{L}\p{N} _./@=-]*$/u;
+const PLAIN_ITEM = /^(?!true$|false$|null$)(\p{L}|\.?\/)[\p{L}\p{N} _./@=-]*(?<! )$/iu;
 const listOf = (item: string) => `[${PLAIN_ITEM.test(item) ? item : JSON.stringify(item)}]`;
 
 export const remedies = {

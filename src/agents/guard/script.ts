@@ -6,12 +6,15 @@ import { type Input, unwrap } from "./wrappers.ts";
 const MAX_CHARACTERS = 500_000;
 const MAX_STEPS = 50_000;
 const MAX_DEPTH = 20;
+const MAX_VARIABLES = 100;
+const MAX_VALUE_CHARACTERS = 1024;
+const TOO_INTRICATE = "it is too intricate to follow";
 const NO_INPUT: Input = { document: UNKNOWN, names: UNKNOWN };
 const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
 const DESCRIPTOR_OR_DEVICE = /^(\d+-?|-|\/dev\/(null|stdin|stdout|stderr|fd\/\d+))$/;
-const GLOB = /[*?]|\[.*\]/;
+const GLOB_CHARACTER = /[*?[]/;
 const SET_FROM_INPUT = list("read readarray mapfile getopts unset");
-const RUN_IN_SAME_SHELL = list("builtin command eval");
+const SAME_SHELL = list("builtin command eval trap");
 
 /** Every program that a script may start, on any path through it. Throws Unreadable where that cannot be told. */
 export function callsOf(source: string, cwd: string, around: Surroundings): Call[] {
@@ -42,6 +45,10 @@ class ScriptReader {
       case "Script":
         if (node.errors?.[0]) throw new Unreadable(`it is not valid shell (${node.errors[0].message})`);
         return this.inOrder(node.commands, [scope]);
+      case "Statement": {
+        const after = this.visit(node.command, scope);
+        return node.background ? [scope] : after;
+      }
       case "Command":
         return this.command(node, scope, UNKNOWN);
       case "Pipeline":
@@ -55,11 +62,13 @@ class ScriptReader {
       case "If":
       case "Elif":
       case "Case":
+      case "Function":
+        return this.anyOf(node, scope);
       case "While":
       case "Select":
       case "ArithmeticFor":
-      case "Function":
-        return this.anyOf(node, scope);
+        // The second round starts from wherever the first has led.
+        return distinct(this.anyOf(node, scope).flatMap((next) => this.anyOf(node, next)));
       case "Subshell":
       case "CommandExpansion":
       case "ProcessSubstitution":
@@ -71,8 +80,7 @@ class ScriptReader {
   }
 
   private spendStep(): void {
-    if (++this.effort.steps > MAX_STEPS || this.depth > MAX_DEPTH)
-      throw new Unreadable("it is too intricate to follow");
+    if (++this.effort.steps > MAX_STEPS || this.depth > MAX_DEPTH) throw new Unreadable(TOO_INTRICATE);
   }
 
   private inOrder(nodes: readonly SyntaxNode[], start: Scope[]): Scope[] {
@@ -138,12 +146,14 @@ class ScriptReader {
     if (words.length === 0) return [assigned];
 
     const document = node.redirects.find((redirect) => redirect.type === "HereDoc")?.body;
-    const after = this.start(words, assigned, {
-      names,
-      document: document && !document.parts ? document.text : UNKNOWN,
-    });
+    const input = { names, document: document && !document.parts ? document.text : UNKNOWN };
+    const after = this.start(words, assigned, input);
     // What is set in front of a command holds for that command alone.
-    return node.prefix.length > 0 ? after.map(({ cwd }) => ({ ...scope, cwd })) : after;
+    const passing = node.prefix.flatMap((item) => (item.type === "Assignment" ? item.name : []));
+    return after.map(({ cwd, variables }) => {
+      const lasting = Object.entries(variables).filter(([name]) => !passing.includes(name));
+      return { cwd, variables: { ...scope.variables, ...Object.fromEntries(lasting) } };
+    });
   }
 
   private start(words: string[], scope: Scope, input: Input): Scope[] {
@@ -152,18 +162,17 @@ class ScriptReader {
     if (name) return this.start(words.slice(1), assign(scope, name, value ?? ""), input);
     if (words.length === 0) return [scope];
     const program = programOf(words);
-    if (!isKnown(program) || GLOB.test(program.slice(0, 255)))
-      throw new Unreadable("its program is only known once it runs");
+    const isGlob = program !== "[" && GLOB_CHARACTER.test(program);
+    if (!isKnown(program) || isGlob) throw new Unreadable("its program is only known once it runs");
 
     const wrapped = unwrap(words, input);
     const inner = new ScriptReader(this.around, this.effort, this.depth + 1);
     const innerScope = { ...scope, cwd: locate(wrapped?.folder ?? ".", scope.cwd) };
-    const afterInner = [
-      ...(wrapped?.commands ?? []).flatMap((command) => inner.start(command, innerScope, input)),
-      ...(wrapped?.script ? inner.read(wrapped.script, innerScope) : []),
-    ];
+    const isSameShell = SAME_SHELL.includes(program);
+    const afterInner = (wrapped?.commands ?? []).flatMap((command) => inner.start(command, innerScope, input));
+    if (wrapped?.script) afterInner.push(...inner.read(wrapped.script, isSameShell ? scope : inNewShell(innerScope)));
     this.calls.push({ ...scope, words, inner: inner.calls, transparent: wrapped?.transparent ?? false });
-    return RUN_IN_SAME_SHELL.includes(program) && afterInner.length > 0 ? afterInner : [this.after(words, scope)];
+    return isSameShell ? distinct([...afterInner, scope]) : [this.after(words, scope)];
   }
 
   private after([program = "", ...args]: string[], scope: Scope): Scope {
@@ -179,8 +188,13 @@ class ScriptReader {
 }
 
 function assign(scope: Scope, name: string, value: string): Scope {
-  if (value.length > MAX_CHARACTERS) throw new Unreadable("it builds a value that is too long to follow");
-  return { ...scope, variables: { ...scope.variables, [name]: value } };
+  if (Object.keys(scope.variables).length > MAX_VARIABLES) throw new Unreadable(TOO_INTRICATE);
+  return { ...scope, variables: { ...scope.variables, [name]: value.length > MAX_VALUE_CHARACTERS ? UNKNOWN : value } };
+}
+
+/** A new shell gets only the variables that were exported, and which those are is not followed. */
+function inNewShell({ cwd, variables }: Scope): Scope {
+  return { cwd, variables: Object.fromEntries(Object.keys(variables).map((name) => [name, UNKNOWN])) };
 }
 
 function distinct(scopes: Scope[]): Scope[] {

@@ -1,7 +1,7 @@
 import { isKnown, list, programOf, readArguments, UNKNOWN, Unreadable } from "./call.ts";
 
 /** What a program starts, as far as its words show. */
-export interface Wrapped {
+interface Wrapped {
   commands?: string[][];
   script?: string;
   /** Where they start, if not where the wrapper did. */
