@@ -1,0 +1,124 @@
+import { Memo } from "../memo.ts";
+import { Batch } from "./batch.ts";
+import { type GitCall, gitFailure } from "./exec.ts";
+
+/** The full id of a git object. */
+export type Oid = string;
+
+export interface Entry {
+  mode: string;
+  id: Oid;
+}
+
+/** By name. A name is its bytes as Latin-1, so that one which is not UTF-8 survives an edit of its folder. */
+export type Tree = ReadonlyMap<string, Entry>;
+
+export interface Commit {
+  tree: Oid;
+  parents: Oid[];
+}
+
+export const MODE = { folder: "40000", file: "100644", submodule: "160000" };
+
+export const namesOf = (path: string): string[] => Buffer.from(path).toString("latin1").split("/");
+export const nameToText = (name: string): string => Buffer.from(name, "latin1").toString();
+
+const TYPES: Record<string, string> = { [MODE.folder]: "tree", [MODE.submodule]: "commit" };
+const FOUND = /^\w+ \w+ (\d+)$/;
+
+/** Reads objects by id, and writes trees. Objects never change, so nothing that it remembers can be out of date. */
+export class Objects {
+  readonly #call: (...args: string[]) => GitCall;
+  readonly #commits = new Memo<Commit>(2000);
+  readonly #trees = new Memo<Tree>(500);
+  #reader: Batch | undefined;
+  #writer: Batch | undefined;
+
+  constructor(call: (...args: string[]) => GitCall) {
+    this.#call = call;
+  }
+
+  async has(id: Oid): Promise<boolean> {
+    return FOUND.test((await this.#ask(id)).header);
+  }
+
+  async text(id: Oid): Promise<string> {
+    return (await this.#read(id)).toString();
+  }
+
+  commit(id: Oid): Promise<Commit> {
+    return this.#commits.get(id, async () => {
+      const [headers = ""] = (await this.text(id)).split("\n\n", 1);
+      const [tree = "", ...parents] = headers.match(/(?<=^(tree|parent) )\w+$/gm) ?? [];
+      return { tree, parents };
+    });
+  }
+
+  tree(id: Oid): Promise<Tree> {
+    return this.#trees.get(id, async () => parseTree(await this.#read(id), id.length / 2));
+  }
+
+  async entry(commit: Oid, path: string): Promise<Entry | undefined> {
+    return this.#entryIn((await this.commit(commit)).tree, path);
+  }
+
+  async #entryIn(tree: Oid, path: string): Promise<Entry | undefined> {
+    let entry: Entry | undefined = { mode: MODE.folder, id: tree };
+    for (const name of namesOf(path)) {
+      entry = entry?.mode === MODE.folder ? (await this.tree(entry.id)).get(name) : undefined;
+    }
+    return entry;
+  }
+
+  async file(commit: Oid, path: string): Promise<string | undefined> {
+    return this.fileIn((await this.commit(commit)).tree, path);
+  }
+
+  async fileIn(tree: Oid, path: string): Promise<string | undefined> {
+    const entry = await this.#entryIn(tree, path);
+    return entry && !TYPES[entry.mode] ? this.text(entry.id) : undefined;
+  }
+
+  async folder(commit: Oid, path: string): Promise<Tree> {
+    const entry = await this.entry(commit, path);
+    return entry?.mode === MODE.folder ? this.tree(entry.id) : new Map();
+  }
+
+  async writeTree(tree: Tree): Promise<Oid> {
+    this.#writer ??= new Batch(this.#call("mktree", "-z", "--batch", "--missing"));
+    const rows = [...tree].map(([name, { mode, id }]) => `${mode} ${TYPES[mode] ?? "blob"} ${id}\t${name}\0`);
+    return (await this.#writer.ask(Buffer.from(`${rows.join("")}\0`, "latin1"))).header;
+  }
+
+  close(): void {
+    this.#reader?.close();
+    this.#writer?.close();
+  }
+
+  #ask(id: Oid) {
+    this.#reader ??= new Batch(this.#call("cat-file", "--batch"), (header) => {
+      const size = FOUND.exec(header)?.[1];
+      return size === undefined ? undefined : Number(size);
+    });
+    return this.#reader.ask(`${id}\n`);
+  }
+
+  async #read(id: Oid): Promise<Buffer> {
+    const { header, body } = await this.#ask(id);
+    if (!FOUND.test(header)) throw gitFailure("cat-file", header);
+    return body;
+  }
+}
+
+/** A tree object is a run of `<mode> <name>\0<id as bytes>`. */
+function parseTree(bytes: Buffer, idLength: number): Tree {
+  const tree = new Map<string, Entry>();
+  for (let at = 0; at < bytes.length; ) {
+    const space = bytes.indexOf(" ", at);
+    const id = bytes.indexOf(0, space) + 1;
+    const entry = { mode: bytes.toString("latin1", at, space), id: bytes.toString("hex", id, id + idLength) };
+    tree.set(bytes.toString("latin1", space + 1, id - 1), entry);
+    at = id + idLength;
+  }
+  return tree;
+}

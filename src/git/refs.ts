@@ -1,0 +1,69 @@
+import { gitFailure } from "./exec.ts";
+import type { Oid } from "./objects.ts";
+import type { Repo } from "./repo.ts";
+
+export interface Ref {
+  /** In full, such as refs/heads/main. */
+  name: string;
+  tip: Oid;
+  /** The worktree that has it checked out. */
+  checkout: string | undefined;
+  /** What a symbolic ref points at, or the branch that a local one follows. */
+  target: string | undefined;
+}
+
+export const LOCAL = "refs/heads/";
+export const REMOTE = "refs/remotes/";
+
+export async function listRefs(repo: Repo, ...patterns: string[]): Promise<Ref[]> {
+  const format = "--format=%(refname)%00%(objectname)%00%(worktreepath)%00%(symref)%(upstream)%00";
+  const rows = (await repo.git(["for-each-ref", format, ...patterns])).split(/\0\n|\0$/).filter(Boolean);
+  return rows.map((row) => {
+    const [name = "", tip = "", checkout, target] = row.split("\0");
+    return { name, tip, checkout: checkout || undefined, target: target || undefined };
+  });
+}
+
+/** The name without `refs/heads/` or `refs/remotes/<remote>/`. */
+export const branchOf = (ref: string): string => ref.replace(/^refs\/(heads|remotes\/[^/]+)\//, "");
+
+/** The name as people type it: `main`, `origin/main`. */
+export const shortName = (ref: string): string => ref.replace(/^refs\/(heads|remotes)\//, "");
+
+/** The local branch of that name, or else origin's, or else another remote's. */
+export function findBranch(refs: readonly Ref[], branch: string): Ref | undefined {
+  const named = (name: string) => refs.find((ref) => ref.name === name);
+  return (
+    named(LOCAL + branch) ??
+    named(`${REMOTE}origin/${branch}`) ??
+    refs.find((ref) => ref.name.startsWith(REMOTE) && branchOf(ref.name) === branch)
+  );
+}
+
+export interface Move {
+  ref: string;
+  /** Where it has to be now: undefined for absent, "any" for no condition. */
+  from: Oid | "any" | undefined;
+  /** Undefined deletes it. */
+  to: Oid | undefined;
+}
+
+const OUTRUN = /but expected|reference already exists|unable to resolve reference/;
+
+/** Makes all of the moves or none. False means that one of the refs was not where it was expected. */
+export async function moveRefs(repo: Repo, moves: readonly Move[], reason: string): Promise<boolean> {
+  const lines = moves.map(({ ref, from, to }) => {
+    if (from === undefined) return `create ${ref} ${to}\n`;
+    const condition = from === "any" ? "" : ` ${from}`;
+    return to === undefined ? `delete ${ref}${condition}\n` : `update ${ref} ${to}${condition}\n`;
+  });
+  const args = ["update-ref", "--no-deref", "-m", `landfall: ${reason}`, "--stdin"];
+  const { code, stderr } = await repo.attempt(args, { input: lines.join("") });
+  if (code !== 0 && !OUTRUN.test(stderr)) throw gitFailure("update-ref", stderr);
+  return code === 0;
+}
+
+export async function isBranchName(repo: Repo, name: string): Promise<boolean> {
+  const { stdout } = await repo.attempt(["check-ref-format", "--branch", name]);
+  return stdout.trim() === name;
+}

@@ -1,0 +1,114 @@
+import { basename, dirname } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { LandfallError } from "../errors.ts";
+import { type ExecGit, type GitResult, gitFailure } from "./exec.ts";
+import { Objects } from "./objects.ts";
+
+export interface GitOptions {
+  /** Git's own options, which go before the command. */
+  before?: readonly string[];
+  cwd?: string;
+  env?: Record<string, string>;
+  input?: string;
+}
+
+/** Saving work never depends on a hook, and nothing that git starts may linger. */
+const OVERRIDES = [
+  "core.hooksPath=/dev/null",
+  "core.fsmonitor=false",
+  "core.quotePath=false",
+  "gc.auto=0",
+  "maintenance.auto=false",
+  "submodule.recurse=false",
+].flatMap((setting) => ["-c", setting]);
+
+/** Another git holds a lock, or is halfway through adding a worktree. */
+const CONTENTION = /\.lock': File exists|could not lock config|failed to read .*commondir/;
+const PATIENCE_MS = [20, 50, 100, 250, 500, 1000, 2000, 4000];
+
+/** The user's repository, as seen from their checkout. */
+export class Repo {
+  readonly root: string;
+  /** The folder that all of its worktrees share. */
+  readonly commonDir: string;
+  /** Where the checkout's own hooks are, so that no worktree can swap them. */
+  readonly hooksDir: string;
+  readonly objects: Objects;
+  readonly #exec: ExecGit;
+  readonly #env: Record<string, string>;
+  #settings: Promise<Map<string, string>> | undefined;
+
+  static async find(cwd: string, exec: ExecGit, inherited: Record<string, string>): Promise<Repo> {
+    const env = { ...inherited, LC_ALL: "C", GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0" };
+    const args = ["rev-parse", "--path-format=absolute", "--git-common-dir", "--git-path", "hooks", "--show-toplevel"];
+    const { stdout, stderr } = await exec({ args, cwd, env });
+    const [commonDir = "", hooksDir = "", top] = stdout.split("\n");
+    // A checkout whose core.bare was flipped has no top level, and still has to be opened to be mended.
+    const root = top || (basename(commonDir) === ".git" ? dirname(commonDir) : undefined);
+    if (!root) {
+      const hint = "Run this inside your project's checkout, or start one with `git init`.";
+      throw new LandfallError("environment", `${cwd} is not in a git checkout (${stderr.trim()}).`, hint);
+    }
+    return new Repo({ root, commonDir, hooksDir }, exec, env);
+  }
+
+  private constructor(
+    paths: Pick<Repo, "root" | "commonDir" | "hooksDir">,
+    exec: ExecGit,
+    env: Record<string, string>,
+  ) {
+    this.root = paths.root;
+    this.commonDir = paths.commonDir;
+    this.hooksDir = paths.hooksDir;
+    this.#exec = exec;
+    this.#env = env;
+    this.objects = new Objects((...args) => ({ args, cwd: this.root, env }));
+  }
+
+  /** For commands whose exit code is an answer. */
+  async attempt(args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
+    const call = {
+      args: [...OVERRIDES, ...(options.before ?? []), ...args],
+      cwd: options.cwd ?? this.root,
+      env: { ...this.#env, ...options.env },
+      input: options.input,
+    };
+    for (const pause of PATIENCE_MS) {
+      const result = await this.#exec(call);
+      if (result.code === 0 || !CONTENTION.test(result.stderr)) return result;
+      await sleep(pause);
+    }
+    return this.#exec(call);
+  }
+
+  /** The command's output, less its last line end. */
+  async git(args: readonly string[], options?: GitOptions): Promise<string> {
+    const { code, stdout, stderr } = await this.attempt(args, options);
+    if (code !== 0) throw gitFailure(args[0] ?? "", stderr);
+    return stdout.replace(/\n$/, "");
+  }
+
+  /** The output of a command that was given `-z`. */
+  async fields(args: readonly string[], options?: GitOptions): Promise<string[]> {
+    return (await this.git(args, options)).split("\0").slice(0, -1);
+  }
+
+  /** A setting from git's config, as it stood at the first call. */
+  async setting(name: string): Promise<string | undefined> {
+    this.#settings ??= this.fields(["config", "--list", "-z"]).then(parseSettings);
+    return (await this.#settings).get(name.toLowerCase());
+  }
+
+  close(): void {
+    this.objects.close();
+  }
+}
+
+export function parseSettings(fields: string[]): Map<string, string> {
+  return new Map(
+    fields.map((field) => {
+      const [name = "", ...value] = field.split("\n");
+      return [name, value.length > 0 ? value.join("\n") : "true"];
+    }),
+  );
+}
