@@ -1,0 +1,37 @@
+import type { TestCase } from "./model.ts";
+
+/** What setup, the checks and the tests made of one commit. */
+export interface TestRun {
+  /** A failure that no list of failing tests describes: a check, a time-out, a missing report. */
+  broken: string | undefined;
+  /** False when setup failed or there was no test runner, so that the code was never tried. */
+  ran: boolean;
+  cases: TestCase[];
+  /** The end of what the failing command printed. */
+  output: string;
+  /** What failed at first, and passed when the run was repeated. */
+  flaky: string[];
+}
+
+export function failures(run: TestRun, tolerated: readonly string[] = []): TestCase[] {
+  const known = new Set(tolerated);
+  return run.cases.filter(({ id, state }) => state === "failed" && !known.has(id));
+}
+
+export function isRed(run: TestRun, tolerated: readonly string[]): boolean {
+  return run.broken !== undefined || failures(run, tolerated).length > 0;
+}
+
+/** An exit code that disagrees with the report is never a pass. */
+export function disagreement(passed: boolean, cases: TestCase[]): string | undefined {
+  const anyFailed = cases.some(({ state }) => state === "failed");
+  if (passed && anyFailed) return "exited 0 although its report has failures";
+  return !passed && !anyFailed ? "failed although its report has no failure" : undefined;
+}
+
+/** The repeat stands. Whatever failed only the first time is noted as flaky. */
+export function afterRepeat(first: TestRun, repeat: TestRun): TestRun {
+  const passed = new Set(repeat.cases.filter(({ state }) => state === "passed").map(({ id }) => id));
+  const tests = failures(first).flatMap(({ id }) => (passed.has(id) ? [id] : []));
+  return { ...repeat, flaky: first.broken && !repeat.broken ? [first.broken, ...tests] : tests };
+}

@@ -1,0 +1,62 @@
+import { z } from "zod";
+
+/** The judge may park these. The others say that the code does not work, and nobody can rule that away. */
+const MATTERS_OF_JUDGEMENT = ["review", "vacuous", "skipped", "empty"] as const;
+const MATTERS_OF_FACT = ["red", "proof", "conflict", "hook"] as const;
+
+const finding = z.object({
+  id: z.string(),
+  kind: z.enum([...MATTERS_OF_JUDGEMENT, ...MATTERS_OF_FACT]),
+  state: z.enum(["open", "addressed", "parked", "deferred"]),
+  text: z.string(),
+  /** The implementer's case against it, for the judge alone. */
+  dispute: z.string().optional(),
+  /** Why it was parked. */
+  ruling: z.string().optional(),
+});
+
+export const decision = z.object({ decision: z.string(), why: z.string(), costIfWrong: z.string() });
+
+const ruling = decision.extend({
+  by: z.enum(["planner", "implementer", "judge", "person", "landfall"]),
+  at: z.string(),
+});
+
+export const spend = z.object({
+  role: z.enum(["planner", "implementer", "reviewer", "judge"]),
+  seconds: z.number(),
+  usd: z.number().nullable(),
+  inputTokens: z.number().nullable(),
+  outputTokens: z.number().nullable(),
+});
+
+/** What a task's record and the plan's record have in common: the turns taken, and what came of them. */
+export const casework = z.object({
+  /** Why it waits for a person. */
+  held: z.string().optional(),
+  /** Why each turn in the present run of failed ones failed. */
+  failures: z.array(z.string()).default([]),
+  findings: z.array(finding).default([]),
+  rulings: z.array(ruling).default([]),
+  turns: z.array(spend).default([]),
+  /** Lines that are not in the ledger yet. */
+  ledger: z.array(z.string()).default([]),
+  /** The record's body, for people. Never read back for decisions. */
+  log: z.string().default(""),
+});
+
+export type Finding = z.infer<typeof finding>;
+export type Decision = z.infer<typeof decision>;
+export type Ruling = z.infer<typeof ruling>;
+export type Spend = z.infer<typeof spend>;
+export type Casework = z.infer<typeof casework>;
+
+/** A finding before it has an id. */
+export interface Fault extends Pick<Finding, "kind" | "text"> {
+  /** What a command printed. It may quote a secret, so it is never committed. */
+  output?: string;
+}
+
+export const isParkable = ({ kind }: Fault): boolean => MATTERS_OF_JUDGEMENT.some((matter) => matter === kind);
+
+export const openFindings = ({ findings }: Casework): Finding[] => findings.filter(({ state }) => state === "open");

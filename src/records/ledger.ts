@@ -1,0 +1,37 @@
+import { short } from "../git/commits.ts";
+import { oneLine } from "../text.ts";
+import type { Decision } from "./casework.ts";
+
+/** Lines are kept in a record without their `Task <id>:`, and get it when they reach the ledger. */
+export const line = {
+  round: (round: number, cap: number, addressed: number, open: number, from: string, to: string) =>
+    `fix round ${round}/${cap} (${addressed} addressed, ${open} open; commits ${range(from, to)})`,
+  isRound: (entry: string) => entry.startsWith("fix round "),
+  minor: (text: string) => `minor (deferred): ${text}`,
+  parked: (text: string, why: string) => `parked — ${text} — ruling: ${why}`,
+  ruling: ({ decision, why, costIfWrong }: Decision) => `Ruling: ${decision} — why: ${why} — if wrong: ${costIfWrong}`,
+  flaky: (test: string) => `flaky: ${test}`,
+  complete: (from: string, to: string, parked: number) =>
+    `complete (commits ${range(from, to)}, ${parked > 0 ? `${parked} parked` : "review clean"})`,
+  completeByHand: (how: string) => `complete (${how})`,
+  skipped: "skipped by a person",
+};
+
+const range = (from: string, to: string) => `${short(from)}..${short(to)}`;
+
+/** `task` is undefined for lines about the whole plan. */
+export function entries(task: string | undefined, lines: readonly string[]): string[] {
+  return lines.map((text) => oneLine(`${task === undefined ? "Plan" : `Task ${task}`}: ${text}`));
+}
+
+export function appendToLedger(ledger: string | undefined, planPath: string, added: readonly string[]): string {
+  const start = ledger?.trimEnd() || `# SDD ledger — plan: ${oneLine(planPath)}`;
+  return `${[start, ...added].join("\n")}\n`;
+}
+
+/** Two machines appended to one ledger. No line of either is lost. */
+export function mergeLedgers(ours: string, theirs: string): string {
+  const lines = ours.trimEnd().split("\n");
+  const known = new Set(lines);
+  return `${[...lines, ...theirs.split("\n").filter((text) => text && !known.has(text))].join("\n")}\n`;
+}

@@ -1,0 +1,61 @@
+import { z } from "zod";
+import { casework } from "./casework.ts";
+import { FORMAT, oid } from "./file.ts";
+
+/** The user's own copy of one of the plan's files, as last taken. */
+const copy = z.object({
+  path: z.string(),
+  blob: oid,
+  /** Digests of the copies before it. */
+  older: z.array(z.string()).default([]),
+});
+
+const baseline = z.object({
+  /** A digest of the commands that were run. */
+  commands: z.string(),
+  /** Why the base is red in a way that no list of tests can describe. The first landing has to mend it. */
+  broken: z.string().optional(),
+  /** Tests that fail on the base and are tolerated. Each landing drops those that no longer fail. */
+  knownFailures: z.array(z.string()).default([]),
+});
+
+const table = z.object({
+  tasks: z.array(
+    z.object({ id: z.string(), dependsOn: z.array(z.string()), joins: z.array(z.string()), manual: z.boolean() }),
+  ),
+  manualCriteria: z.array(z.string()),
+});
+
+const finish = z.object({
+  /** A digest of the landed tasks' fingerprints. Other work needs another review. */
+  key: z.string(),
+  /** The commit that the whole-branch reviewer last saw. */
+  reviewed: oid.optional(),
+  reviewDue: z.boolean(),
+  /** The id of the task that mends what the review or the fresh worktree found. */
+  wave: z.string().optional(),
+});
+
+export const planRecord = z.object({
+  format: z.literal(FORMAT),
+  plan: z.string(),
+  parent: z.string(),
+  /** The commit that the parent was cut from. A repository without commits has none. */
+  start: oid.optional(),
+  copies: z.array(copy).default([]),
+  budget: z.number().optional(),
+  baseline: baseline.optional(),
+  table: table.optional(),
+  /** Tasks that a run by hand left in a fix round. */
+  unfinished: z.array(z.object({ task: z.string(), round: z.number().int(), ...casework.shape })).default([]),
+  /** Removed criteria whose tests may go. */
+  dropped: z.array(z.string()).default([]),
+  finish: finish.optional(),
+  /** The last run of setup and the tests in a fresh worktree. */
+  fresh: z.object({ code: z.string(), failure: z.string().optional() }).optional(),
+  ...casework.shape,
+});
+
+export type PlanRecord = z.infer<typeof planRecord>;
+export type Copy = z.infer<typeof copy>;
+export type Finish = z.infer<typeof finish>;

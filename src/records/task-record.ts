@@ -1,0 +1,76 @@
+import { z } from "zod";
+import { casework } from "./casework.ts";
+import { FORMAT, oid } from "./file.ts";
+
+/** What the plan asked of a task when its record was written. */
+const demands = z.object({
+  /** The fingerprint of the task's own text. */
+  text: z.string(),
+  criteria: z
+    .array(
+      z.object({
+        id: z.string(),
+        fingerprint: z.string(),
+        /** Kept so that a rework can be told what changed. */
+        words: z.string(),
+        /** The fingerprints of the History lines that name it. */
+        changes: z.array(z.string()).default([]),
+      }),
+    )
+    .default([]),
+  /** Ids of the open questions that concern it. */
+  open: z.array(z.string()).default([]),
+});
+
+const proof = z.object({
+  id: z.string(),
+  tests: z.array(z.string()),
+  red: z.enum(["red shown", "red not shown", "passed before", "proven earlier"]),
+});
+
+export const conversation = z.object({
+  id: z.string(),
+  usd: z.number(),
+  tokens: z.object({ input: z.number(), output: z.number() }).optional(),
+});
+
+export const taskRecord = z.object({
+  format: z.literal(FORMAT),
+  plan: z.string(),
+  task: z.string(),
+  title: z.string(),
+  /** A "ticked" task was finished before Landfall came, by the plan's own boxes. A "wave" mends the whole branch. */
+  kind: z.enum(["task", "ticked", "wave", "sync"]),
+  /** One more each time the task is reopened. A branch counts only while it is ahead of the parent's record. */
+  generation: z.number().int(),
+  step: z.enum(["implement", "verify", "review", "judge", "land", "complete", "skipped"]),
+  /** The newest commit of the parent's that the work includes. */
+  base: oid,
+  /** The work. Its tree holds none of this record, so no agent sees the record. */
+  head: oid,
+  /** While `head` is not fit to be in history: the parents of the commit that will replace it. */
+  draftOn: z.array(oid).optional(),
+  /** The commit that a reviewer last saw. */
+  reviewed: oid.optional(),
+  reviewDue: z.boolean().default(true),
+  round: z.number().int().default(0),
+  /** The fix round under way: where it began, and the findings that it set out to address. */
+  fixing: z.object({ from: oid, findings: z.array(z.string()) }).optional(),
+  demands,
+  /** For the implementer and the reviewer: what changed in the plan, and what a person said. */
+  notes: z.array(z.string()).default([]),
+  /** Ids of the questions that its implementer asked. */
+  questions: z.array(z.string()).default([]),
+  summary: z.string().default(""),
+  interfaces: z.string().default(""),
+  proofs: z.array(proof).default([]),
+  /** Tests that this work added which name a criterion without the spec's id. */
+  bareTests: z.array(z.string()).default([]),
+  flaky: z.array(z.string()).default([]),
+  conversation: conversation.optional(),
+  ...casework.shape,
+});
+
+export type TaskRecord = z.infer<typeof taskRecord>;
+export type Demands = z.infer<typeof demands>;
+export type RecordedProof = z.infer<typeof proof>;
