@@ -40,9 +40,10 @@ export function readPlan(path: string, files: PlanFiles): Plan {
   const draft = reading.draft || statusOf(scanMarkdown(body).lines) === "draft";
   const plan = { ...reading, draft, format: format.name, path, tasks: arrangedTasks(reading) };
   const notes = readNotes(plan, files);
+  const isExplained = reading.problems.some(({ severity }) => severity === "error") && format.name === "taskmaster";
   const problems = [
     ...reading.problems,
-    ...(reading.tasks.length === 0 ? [error(1, NO_TASKS)] : citationProblems(format.name, reading)),
+    ...(reading.tasks.length > 0 ? citationProblems(format.name, reading) : isExplained ? [] : [error(1, NO_TASKS)]),
     ...graphProblems(reading.tasks),
     ...notes.problems,
   ];
@@ -84,6 +85,7 @@ function readNotes(plan: Omit<Plan, "questions" | "changes">, files: PlanFiles) 
   const notes = findNotes(files.get(path) ?? "");
   const { questions, problems: ofQuestions } = readQuestions(notes, plan);
   const { changes, problems: ofHistory } = readHistory(notes, plan.criteria);
+  const isExplained = reading.problems.some(({ severity }) => severity === "error") && format.name === "taskmaster";
   const problems = [...ofQuestions, ...ofHistory].map((problem) =>
     path === plan.path ? problem : { ...problem, line: 1, message: `${path}:${problem.line}: ${problem.message}` },
   );

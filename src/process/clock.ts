@@ -1,3 +1,5 @@
+import { setTimeout as sleep } from "node:timers/promises";
+
 const TICK_MS = 1000;
 const LONGEST_AWAKE_TICK_MS = 5000;
 const POLL_MS = 20;
@@ -22,11 +24,6 @@ export function afterAwake(durationMs: number, callback: () => void): () => void
   return () => clearTimeout(timer);
 }
 
-/** Resolves when the wall clock reaches a time, whether or not the machine slept, or as soon as the signal aborts. */
-export async function sleepUntil(epochMs: number, signal?: AbortSignal): Promise<void> {
-  while (Date.now() < epochMs && !signal?.aborted) await pause(Math.min(epochMs - Date.now(), TICK_MS), signal);
-}
-
 /** Polls until a condition holds, and says whether it did within the limit. */
 export async function waitFor(condition: () => boolean, limitMs: number): Promise<boolean> {
   let expired = false;
@@ -36,22 +33,10 @@ export async function waitFor(condition: () => boolean, limitMs: number): Promis
   try {
     for (let delayMs = 2; !condition(); delayMs = Math.min(delayMs * 2, POLL_MS)) {
       if (expired) return false;
-      await pause(delayMs);
+      await sleep(delayMs);
     }
     return true;
   } finally {
     cancel();
   }
-}
-
-function pause(durationMs: number, signal?: AbortSignal): Promise<void> {
-  return new Promise((resolve) => {
-    const timer = setTimeout(wake, durationMs);
-    signal?.addEventListener("abort", wake);
-    function wake(): void {
-      clearTimeout(timer);
-      signal?.removeEventListener("abort", wake);
-      resolve();
-    }
-  });
 }

@@ -1,9 +1,11 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { LandfallError } from "../errors.ts";
 import { waitFor } from "./clock.ts";
 import { holderTicket } from "./lock.ts";
-import { isRunning, send } from "./processes.ts";
+import { isRunning, processes, send } from "./processes.ts";
 import { spawnToFiles } from "./spawn.ts";
 
+const POLL_MS = 50;
 const STOP_WAIT_MS = 120_000;
 
 /** Starts a program, argv[0], that outlives this process and its terminal. Returns its pid. */
@@ -19,6 +21,11 @@ export function startDetached(argv: string[], logFile: string): number {
     );
   }
   return child.pid;
+}
+
+/** Waits until a detached run holds its lock, so that `stopHolder` can find it, or has ended. */
+export async function untilHolding(pid: number, folder: string): Promise<void> {
+  while (processes.find(pid) && (await holderTicket(folder))?.pid !== pid) await sleep(POLL_MS);
 }
 
 /** Interrupts the run that holds a lock, as Ctrl-C would, and waits until it is gone. Returns its pid. */

@@ -1,0 +1,41 @@
+import { stat } from "node:fs/promises";
+import { join } from "node:path";
+import { glob } from "tinyglobby";
+import { LandfallError } from "../errors.ts";
+import type { Plan, PlanFiles } from "../plan/model.ts";
+import { MAX_PLAN_BYTES, siblingGlobs } from "../plan/read.ts";
+import { readText } from "./files.ts";
+
+/** The file itself, or the tasks.md in a feature's folder. */
+export async function findPlanFile(path: string): Promise<string | undefined> {
+  for (const file of [path, join(path, "tasks.md")]) {
+    if ((await stat(file).catch(() => undefined))?.isFile()) return file;
+  }
+  return undefined;
+}
+
+/** A plan and its siblings as they are on disk. Empty if the plan is not there. */
+export async function readPlanFiles(root: string, path: string): Promise<PlanFiles> {
+  const text = await readText(join(root, path), MAX_PLAN_BYTES);
+  if (text === undefined) return new Map();
+  const globs = siblingGlobs(path, text);
+  const siblings = globs.length > 0 ? await glob(globs, { cwd: root, dot: true, followSymbolicLinks: false }) : [];
+  const files = new Map([[path, text]]);
+  for (const sibling of siblings.sort()) {
+    if (!files.has(sibling)) files.set(sibling, (await readText(join(root, sibling), MAX_PLAN_BYTES)) ?? "");
+  }
+  return files;
+}
+
+export function requireValid({ path, problems }: Plan): void {
+  const errors = problems.filter(({ severity }) => severity === "error");
+  if (errors.length === 0) return;
+  const cause = errors.map(({ line, message }) => `${path}:${line}: ${message}`).join("\n");
+  throw new LandfallError("input", cause, "Correct the plan. `landfall check` shows how it is read.");
+}
+
+export function requireApproved({ path, draft }: Plan): void {
+  if (!draft) return;
+  const hint = "Read it, and approve it by setting the status in its front matter (`status: approved` in a spec).";
+  throw new LandfallError("person", `${path} is a draft, so nothing was started.`, hint);
+}

@@ -1,0 +1,31 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { z } from "zod";
+import { short } from "../git/commits.ts";
+import type { Oid } from "../git/objects.ts";
+import { LOCAL } from "../git/refs.ts";
+import type { Repo } from "../git/repo.ts";
+import { dirtOf, removeWorktree } from "../git/worktrees.ts";
+import { readNote, writeNote } from "../project/files.ts";
+import { some } from "../text.ts";
+
+/** The folder of the worktrees that `landfall open` makes for a person. */
+export const openFolder = (home: string): string => join(home, "open");
+
+/** Lets go of the branch and leaves the files. The note tells later commits, which are the person's, from this one. */
+export async function detachOpen(repo: Repo, path: string, tip: Oid): Promise<void> {
+  if (!existsSync(path)) return removeWorktree(repo, path);
+  await writeNote(`${path}.json`, tip);
+  await repo.git(["checkout", "--quiet", "--detach"], { cwd: path });
+}
+
+/** What a person has in the worktree that is nowhere else. */
+export async function workIn(repo: Repo, path: string): Promise<string | undefined> {
+  if (!existsSync(path)) return undefined;
+  const { uncommitted } = await dirtOf(repo, { cwd: path });
+  if (uncommitted.length > 0) return `uncommitted edits (${some(uncommitted)})`;
+  const head = await repo.git(["rev-parse", "HEAD"], { cwd: path });
+  if (head === (await readNote(`${path}.json`, z.string()))) return undefined;
+  const branches = await repo.git(["for-each-ref", "--count=1", "--contains", head, LOCAL]);
+  return branches ? undefined : `a commit that is on no branch (${short(head)})`;
+}

@@ -1,0 +1,72 @@
+import { readdir } from "node:fs/promises";
+import { join } from "node:path";
+import { LandfallError } from "../errors.ts";
+import type { Repo } from "../git/repo.ts";
+import { acquireLock } from "../process/lock.ts";
+import { Slot } from "./slot.ts";
+
+export interface Lease {
+  slot: Slot;
+  /** LANDFALL_SLOT: no other worktree in use in this repository has it, whatever its plan. */
+  number: number;
+}
+
+export const poolFolder = (home: string): string => join(home, "worktrees");
+
+const MOST_NUMBERS = 1000;
+
+/** Worktrees that are reused from step to step, so that what was installed in them stays. It grows as needed. */
+export class Pool {
+  readonly #repo: Repo;
+  readonly #folder: string;
+  readonly #runId: string;
+  /** Longest unused first. */
+  readonly #free: (Lease & { lastUser: string })[] = [];
+  readonly #locks: { release(): Promise<void> }[] = [];
+  #size = 0;
+  #nextNumber = 1;
+
+  constructor(repo: Repo, home: string, runId: string) {
+    this.#repo = repo;
+    this.#folder = poolFolder(home);
+    this.#runId = runId;
+  }
+
+  /** A user gets the worktree that it had last, if that is free: an agent's conversation remembers its paths. */
+  async use<T>(user: string, work: (lease: Lease) => Promise<T>): Promise<T> {
+    const own = this.#free.findLastIndex(({ lastUser }) => lastUser === user);
+    const lease = this.#free.splice(Math.max(0, own), 1)[0] ?? (await this.#grow());
+    try {
+      return await work(lease);
+    } finally {
+      // Work that could not be committed stays where the next run will look for it.
+      if (!(await lease.slot.readClaim())) this.#free.push({ ...lease, lastUser: user });
+    }
+  }
+
+  /** The slots that an earlier run left claimed. */
+  async claimed(): Promise<Slot[]> {
+    const claims = (await readdir(this.#folder).catch(() => [])).filter((name) => name.endsWith(".claim"));
+    return Promise.all(claims.map((name) => Slot.open(this.#repo, join(this.#folder, name.replace(/\.claim$/, "")))));
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.#locks.splice(0).map((lock) => lock.release()));
+  }
+
+  async #grow(): Promise<Lease> {
+    const slot = await Slot.open(this.#repo, join(this.#folder, String(++this.#size)));
+    return (await slot.readClaim()) ? this.#grow() : { slot, number: await this.#reserveNumber() };
+  }
+
+  async #reserveNumber(): Promise<number> {
+    const number = this.#nextNumber++;
+    try {
+      this.#locks.push(await acquireLock(join(this.#repo.commonDir, "landfall", "slots", String(number)), this.#runId));
+      return number;
+    } catch (error) {
+      if (error instanceof LandfallError && number < MOST_NUMBERS) return this.#reserveNumber();
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,33 @@
+import { readFile, rm, stat } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { glob } from "tinyglobby";
+import { MAX_REPORT_BYTES, mergeCases, readReport } from "../evidence/junit.ts";
+import type { TestCase } from "../evidence/model.ts";
+import { staysInside } from "./included.ts";
+
+export async function findReports(worktree: string, globs: readonly string[]): Promise<string[]> {
+  if (globs.length === 0) return [];
+  const ignore = ["**/node_modules/**", "**/.venv/**"];
+  const paths = await glob([...globs], { cwd: worktree, dot: true, followSymbolicLinks: false, ignore });
+  const inside = await Promise.all(paths.map((path) => staysInside(worktree, path)));
+  return paths.filter((_, i) => inside[i]).sort();
+}
+
+export async function removeReports(worktree: string, globs: readonly string[]): Promise<void> {
+  await Promise.all((await findReports(worktree, globs)).map((path) => rm(join(worktree, path), { force: true })));
+}
+
+/** Throws an error that names the report which cannot be read, and why. */
+export async function readReports(root: string, paths: readonly string[]): Promise<TestCase[]> {
+  const cases: TestCase[][] = [];
+  for (const path of paths) {
+    const file = resolve(root, path);
+    try {
+      if ((await stat(file)).size > MAX_REPORT_BYTES) throw new Error(`it has more than ${MAX_REPORT_BYTES} bytes`);
+      cases.push(readReport(await readFile(file, "utf8"), root));
+    } catch (error) {
+      throw new Error(`${path} cannot be read: ${error instanceof Error ? error.message : error}`);
+    }
+  }
+  return mergeCases(cases.flat());
+}

@@ -1,0 +1,133 @@
+import { existsSync } from "node:fs";
+import { lstat, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { z } from "zod";
+import type { Oid } from "../git/objects.ts";
+import type { Repo } from "../git/repo.ts";
+import {
+  addWorktree,
+  captureWorktree,
+  dirtOf,
+  inside,
+  isIntact,
+  resetWorktree,
+  type Worktree,
+} from "../git/worktrees.ts";
+import { readNote, writeNote } from "../project/files.ts";
+import { digest } from "../text.ts";
+import { isWarm, MANIFESTS, spared } from "./litter.ts";
+
+const slotNote = z.object({
+  gitDir: z.string(),
+  /** A digest of the setup command and the manifests that it last succeeded on. */
+  setupKey: z.string().optional(),
+  /** What setup made that git does not track. */
+  made: z.array(z.string()).default([]),
+  /** When setup ended. A file of its own that is newer has been edited since. */
+  madeAt: z.number().default(0),
+});
+
+const claim = z.object({ task: z.string(), tip: z.string() });
+
+/** Says that the files in a worktree are an implementer's work on a task, begun at this tip of its branch. */
+export type Claim = z.infer<typeof claim>;
+
+/** One worktree of the pool, and the notes kept beside it. */
+export class Slot {
+  readonly path: string;
+  readonly #repo: Repo;
+  #note: z.infer<typeof slotNote> | undefined;
+
+  static async open(repo: Repo, path: string): Promise<Slot> {
+    const slot = new Slot(repo, path);
+    slot.#note = await readNote(`${path}.json`, slotNote);
+    return slot;
+  }
+
+  private constructor(repo: Repo, path: string) {
+    this.#repo = repo;
+    this.path = path;
+  }
+
+  get worktree(): Worktree {
+    return { path: this.path, gitDir: this.#note?.gitDir ?? "" };
+  }
+
+  /** The note is written last, so a worktree without one is half-made. */
+  async exists(): Promise<boolean> {
+    return this.#note !== undefined && (await isIntact(this.worktree));
+  }
+
+  /** Makes the next reset start from an empty folder. */
+  async discard(): Promise<void> {
+    this.#note = undefined;
+    await rm(`${this.path}.json`, { force: true });
+  }
+
+  async reset(commit: Oid): Promise<void> {
+    if (!(await this.exists())) {
+      await this.discard();
+      await this.#save(slotNote.parse({ gitDir: (await addWorktree(this.#repo, this.path, commit)).gitDir }));
+    }
+    const usesCargo = (await this.#repo.objects.entry(commit, "Cargo.toml")) !== undefined;
+    await resetWorktree(this.#repo, this.worktree, commit, spared(this.#note?.made ?? [], usesCargo));
+  }
+
+  /** Runs setup unless it last ran on the same manifests and all that it made is still there. */
+  async setUp<Failure>(identity: unknown, setup: () => Promise<Failure | undefined>): Promise<Failure | undefined> {
+    const pathspecs = MANIFESTS.map((name) => `:(glob)**/${name}`);
+    const setupKey = digest([
+      identity,
+      await this.#repo.git(["ls-files", "--stage", ...pathspecs], inside(this.worktree)),
+    ]);
+    const isWhole = this.#note?.made.every((path) => existsSync(join(this.path, path)));
+    if (this.#note?.setupKey === setupKey && isWhole) return undefined;
+
+    await this.forgetSetup();
+    const failure = await setup();
+    const { untracked, ignored, uncommitted } = await dirtOf(this.#repo, inside(this.worktree));
+    // Setup may rewrite a lock file. That is no part of any task.
+    if (uncommitted.length > untracked.length)
+      await this.#repo.git(["reset", "--quiet", "--hard"], inside(this.worktree));
+    const made = [...ignored, ...untracked.filter((path) => !isWarm(path))];
+    await this.#save({
+      gitDir: this.worktree.gitDir,
+      setupKey: failure ? undefined : setupKey,
+      made,
+      madeAt: Date.now(),
+    });
+    return failure;
+  }
+
+  async forgetSetup(): Promise<void> {
+    if (this.#note?.setupKey) await this.#save({ ...this.#note, setupKey: undefined });
+  }
+
+  /** Whether an untracked file is installed or was left by setup, and so is nobody's work. */
+  async isLitter(path: string): Promise<boolean> {
+    if (isWarm(path)) return true;
+    if (!this.#note?.made.includes(path)) return false;
+    return (await lstat(join(this.path, path))).mtimeMs <= this.#note.madeAt + 1;
+  }
+
+  capture(start: Oid): Promise<Oid> {
+    return captureWorktree(this.#repo, this.worktree, start);
+  }
+
+  readClaim(): Promise<Claim | undefined> {
+    return readNote(`${this.path}.claim`, claim);
+  }
+
+  claim(value: Claim): Promise<void> {
+    return writeNote(`${this.path}.claim`, value);
+  }
+
+  unclaim(): Promise<void> {
+    return rm(`${this.path}.claim`, { force: true });
+  }
+
+  async #save(note: z.infer<typeof slotNote>): Promise<void> {
+    await writeNote(`${this.path}.json`, note);
+    this.#note = note;
+  }
+}
