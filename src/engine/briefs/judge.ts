@@ -1,0 +1,56 @@
+import type { Oid } from "../../git/objects.ts";
+import type { Task } from "../../plan/model.ts";
+import type { Casework, Finding } from "../../records/casework.ts";
+import type { Session } from "../session.ts";
+import type { Snapshot } from "../snapshot.ts";
+import {
+  bullets,
+  criterionLine,
+  findingLine,
+  lastFailure,
+  paragraphs,
+  prompt,
+  quoted,
+  section,
+  theDiff,
+  thePlan,
+  theTask,
+} from "./sections.ts";
+
+export interface Hearing {
+  /** Undefined for the whole branch. */
+  task: Task | undefined;
+  record: Casework;
+  docket: Finding[];
+  from: Oid;
+  to: Oid;
+}
+
+const MOST_HISTORY = 20_000;
+
+export async function judgePrompt(
+  session: Session,
+  snapshot: Snapshot,
+  { task, record, docket, from, to }: Hearing,
+): Promise<string> {
+  const { plan } = snapshot;
+  const entries = docket.map((finding) =>
+    paragraphs(
+      findingLine(finding),
+      finding.dispute !== undefined && `The implementer disputes it: ${finding.dispute}`,
+    ),
+  );
+  const dependants = plan.tasks.filter(({ dependsOn }) => task && dependsOn.includes(task.id));
+  return prompt(
+    session,
+    "judge",
+    task ? `Task ${task.id}: ${task.title}` : `The whole branch: ${plan.title}`,
+    section("Findings to rule on", bullets(entries)),
+    task ? theTask(snapshot, task) : section("Criteria", bullets(plan.criteria.map(criterionLine))),
+    section("Tasks that will build on this one", bullets(dependants.map(({ id, title }) => `${id}: ${title}`))),
+    section("What has happened so far", quoted(record.log.slice(-MOST_HISTORY))),
+    thePlan(snapshot, task),
+    await theDiff(session, snapshot, "The change", from, to),
+    lastFailure(record),
+  );
+}

@@ -1,0 +1,131 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import type { Role, TurnRequest } from "../../agents/agent.ts";
+import { patch } from "../../git/diffs.ts";
+import type { Oid } from "../../git/objects.ts";
+import type { Criterion, Plan, Question, Task } from "../../plan/model.ts";
+import { readText } from "../../project/files.ts";
+import type { Casework, Decision, Finding } from "../../records/casework.ts";
+import { RECORDS } from "../../records/paths.ts";
+import { unique } from "../../text.ts";
+import { ownPaths } from "../protected.ts";
+import { criteriaOf } from "../rules/demands.ts";
+import type { Session } from "../session.ts";
+import type { Snapshot } from "../snapshot.ts";
+
+/** In characters. Past these, the agent is told where to read the rest. */
+const MOST = { constraints: 40_000, documents: 60_000, diff: 150_000 };
+const MAX_EXTENSION_BYTES = 100_000;
+
+type Part = string | undefined | false;
+
+export const paragraphs = (...parts: Part[]): string => parts.filter(Boolean).join("\n\n");
+
+export const bullets = (lines: readonly string[]): string =>
+  lines.map((line) => `- ${line.replaceAll("\n", "\n  ")}`).join("\n");
+
+/** Nothing at all when it has nothing to say. */
+export function section(title: string, ...parts: Part[]): string {
+  const body = paragraphs(...parts);
+  return body && `## ${title}\n\n${body}`;
+}
+
+/** A list under its lead-in, or nothing. */
+export const list = (lead: string, lines: readonly string[]): string =>
+  lines.length > 0 ? paragraphs(lead, bullets(lines)) : "";
+
+/** In a fence that nothing inside it can close. */
+export function quoted(text: string, language = ""): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = "`".repeat(longest + 1);
+  return text.trim() && `${fence}${language}\n${text.trimEnd()}\n${fence}`;
+}
+
+/** The role's standing instructions, the project's additions to them, and then this turn's own brief. */
+export async function prompt({ repo }: Session, role: Role, title: string, ...sections: Part[]): Promise<string> {
+  const instructions = await readFile(new URL(`../../../prompts/${role}.md`, import.meta.url), "utf8");
+  const extension = await readText(join(repo.root, RECORDS, "prompts", `${role}.md`), MAX_EXTENSION_BYTES);
+  return `${paragraphs(instructions.trim(), section("This project adds", extension?.trim()), `# ${title}`, ...sections)}\n`;
+}
+
+export function taskHeader(plan: Plan, { id, title, criteria }: Task): TurnRequest["task"] {
+  return {
+    id,
+    title,
+    criteria: criteriaOf(plan, criteria).map((criterion) => ({ id: criterion.id, text: criterion.text })),
+  };
+}
+
+export const criterionLine = ({ id, manual, text }: Criterion): string => `${id}${manual ? " (manual)" : ""}: ${text}`;
+export const findingLine = ({ id, text }: Finding): string => `${id}: ${text}`;
+export const rulingLine = ({ decision, why }: Decision): string => (why ? `${decision} (because: ${why})` : decision);
+
+/** The task as the plan words it, its criteria, and the answers that bear on it. */
+export function theTask({ plan }: Snapshot, task: Task): string {
+  const ids = (chosen: (item: Task["items"][number]) => boolean) =>
+    task.items
+      .filter(chosen)
+      .map(({ id }) => id)
+      .join(", ");
+  const [finished, excused] = task.done ? [] : [ids(({ done }) => done), ids(({ done, excused }) => excused && !done)];
+  const context = task.cites.filter((id) => !task.criteria.includes(id));
+  const bears = ({ scope, tasks, criteria }: Question) =>
+    scope === "structural" ||
+    tasks.includes(task.id) ||
+    criteria.some((id) => task.cites.includes(id) || task.criteria.includes(id));
+  return paragraphs(
+    section(
+      "What the plan says",
+      quoted(task.text, "markdown"),
+      task.files.length > 0 && `Files that it expects to change: ${task.files.join(", ")}`,
+      finished && `These entries are finished already, and are not to be redone: ${finished}`,
+      excused && `These entries are optional or cancelled, and are not asked for: ${excused}`,
+    ),
+    section(
+      "Criteria",
+      list("Due with this task:", criteriaOf(plan, task.criteria).map(criterionLine)),
+      list("Served by this task, and due with another:", criteriaOf(plan, context).map(criterionLine)),
+    ),
+    answers(plan.questions.filter(bears)),
+  );
+}
+
+export function answers(questions: readonly Question[]): string {
+  const answered = questions.filter(({ answer }) => answer !== undefined);
+  return section(
+    "Answers from the plan's owner",
+    bullets(answered.map(({ id, text, answer }) => `${id}: ${text}\nAnswer: ${answer}`)),
+  );
+}
+
+/** What binds every task, and the sibling documents that this one should read. */
+export function thePlan({ plan, files }: Snapshot, task: Task | undefined): string {
+  let room = MOST.documents;
+  const documents = unique([...(task?.documents ?? []), ...plan.documents]).map((path) => {
+    const text = files.get(path) ?? "";
+    if (text.length > room) return section(path, "It is too long to quote. Read what you need of it in the worktree.");
+    room -= text.length;
+    return section(path, quoted(text, "markdown"));
+  });
+  const rest = plan.constraints.length > MOST.constraints && `That is only the start. The rest is in ${plan.path}.`;
+  const constraints = quoted(plan.constraints.slice(0, MOST.constraints), "markdown");
+  return paragraphs(section(`What ${plan.path} asks of every task`, constraints, rest), ...documents);
+}
+
+export async function theDiff(
+  { repo }: Session,
+  snapshot: Snapshot,
+  title: string,
+  from: Oid,
+  to: Oid,
+): Promise<string> {
+  const diff = await patch(repo, from, to, ownPaths(snapshot));
+  const rest =
+    diff.length > MOST.diff &&
+    `The diff is cut short here. Read the rest with \`git diff ${from} ${to} -- <path>\`, or in the files.`;
+  return section(title, quoted(diff.slice(0, MOST.diff), "diff") || "It is empty.", rest);
+}
+
+export function lastFailure({ failures }: Casework): string {
+  return section("The last try at this turn failed", quoted(failures.at(-1) ?? ""));
+}

@@ -1,0 +1,77 @@
+import { acquireLock } from "../process/lock.ts";
+import type { Commands } from "../project/commands.ts";
+import type { Config } from "../project/config.ts";
+import { includedFiles } from "../workspace/included.ts";
+import { Pool } from "../workspace/pool.ts";
+import { TestSlots } from "../workspace/test-slots.ts";
+import { Tester } from "../workspace/tester.ts";
+import { Tripwire } from "../workspace/tripwire.ts";
+import type { Workshop } from "../workspace/workshop.ts";
+import type { Cast } from "./cast.ts";
+import { Limits } from "./limits.ts";
+import { MergeQueue } from "./merge-queue.ts";
+import { lockFolder, type Project, type Session } from "./session.ts";
+
+/** The one process that performs a plan's steps. */
+export interface Controller extends Session {
+  workshop: Workshop;
+  tester: Tester;
+  cast: Cast;
+  limits: Limits;
+  queue: MergeQueue;
+}
+
+export interface WorkshopPlan {
+  /** Of the lock. */
+  name: string;
+  home: string;
+  config: Config;
+  commands: Commands | undefined;
+}
+
+/** Holds the lock for as long as the worktrees are in use. */
+export async function withWorkshop<T>(
+  project: Project,
+  plan: WorkshopPlan,
+  work: (workshop: Workshop) => Promise<T>,
+): Promise<T> {
+  const { repo, runId, system, run } = project;
+  const { name, home, config, commands } = plan;
+  const lock = await acquireLock(lockFolder(repo, name), runId);
+  const pool = new Pool(repo, home, runId);
+  const tripwire = new Tripwire(repo, `${lockFolder(repo, name)}.tripwire`, (text) =>
+    system.report({ kind: "notice", text }),
+  );
+  const testSlots = new TestSlots(home, config.test.slots);
+  try {
+    await Promise.all([tripwire.arm(), testSlots.clear()]);
+    const included = await includedFiles(repo);
+    return await work({
+      repo,
+      config,
+      home,
+      commands,
+      included,
+      pool,
+      testSlots,
+      tripwire,
+      run,
+      signal: system.signal,
+    });
+  } finally {
+    await tripwire.disarm();
+    await pool.close();
+    await lock.release();
+  }
+}
+
+export function withController<T>(
+  session: Session,
+  { cast, commands }: { cast: Cast; commands: Commands | undefined },
+  work: (controller: Controller) => Promise<T>,
+): Promise<T> {
+  return withWorkshop(session, { ...session.location, config: session.config, commands }, (workshop) => {
+    const parts = { tester: new Tester(workshop), limits: new Limits(session.system), queue: new MergeQueue() };
+    return work({ ...session, ...parts, workshop, cast });
+  });
+}

@@ -1,0 +1,97 @@
+import { chainLengths } from "../plan/graph.ts";
+import type { Task } from "../plan/model.ts";
+import { total } from "../records/spend.ts";
+import { type FinishStep, finishStanding } from "./rules/finish.ts";
+import { isSettled, type Standing, standings, type TaskStep } from "./rules/standing.ts";
+import { allRecords, isReady, type Snapshot } from "./snapshot.ts";
+
+export type PlanStep = "take" | "baseline" | "plan" | FinishStep;
+
+export type Step =
+  | { kind: PlanStep; task?: undefined }
+  | { kind: "budget"; usd: number | null; task?: undefined }
+  | { kind: TaskStep; task: Task };
+
+export interface Settings {
+  jobs: number;
+  /** The only tasks to work on, with no whole-branch review after them. */
+  only: readonly string[] | undefined;
+  /** A digest of the setup, check and test commands. */
+  commands: string;
+  /** In dollars. Null lifts the recorded budget, and undefined leaves it. */
+  budget?: number | null | undefined;
+}
+
+const PAID: Step["kind"][] = ["plan", "begin", "implement", "review", "judge", "branch-review", "wave", "branch-judge"];
+
+/** The steps to start now, beside those that are running. */
+export function decide(snapshot: Snapshot, running: readonly Step[], settings: Settings): Step[] {
+  const isRunning = (step: Step) => running.some((other) => subject(other) === subject(step));
+  const all = standings(snapshot);
+  // Nothing else may start before the base's result and the planner's table are committed in full.
+  if (running.some(({ kind }) => kind === "baseline" || kind === "plan")) return [];
+  const steps = wanted(snapshot, all, running, settings).filter((step) => !isRunning(step));
+  const affordable = isOverBudget(snapshot) ? steps.filter(({ kind }) => !PAID.includes(kind)) : steps;
+  // Taking the user's edits needs no worktree, and so no place.
+  const places = settings.jobs - running.filter(({ kind }) => kind !== "take").length;
+  return affordable[0]?.kind === "take" ? affordable : affordable.slice(0, Math.max(0, places));
+}
+
+const subject = (step: Step) => (step.task ? `task ${step.task.id}` : step.kind);
+
+/** Whether all that was asked for has landed and, for a whole plan, its review is closed. */
+export function isDone(snapshot: Snapshot, all: Standing[], only: Settings["only"]): boolean {
+  if (only) return all.every((standing) => !only.includes(standing.task.id) || isSettled(standing));
+  return all.every(isSettled) && finishStanding(snapshot).state === "closed";
+}
+
+export function spent(snapshot: Snapshot) {
+  return total([...(snapshot.record?.turns ?? []), ...allRecords(snapshot).flatMap(({ turns }) => turns)]);
+}
+
+export function isOverBudget(snapshot: Snapshot): boolean {
+  const budget = snapshot.record?.budget;
+  return budget !== undefined && (spent(snapshot).usd ?? 0) >= budget;
+}
+
+function wanted(snapshot: Snapshot, all: Standing[], running: readonly Step[], settings: Settings): Step[] {
+  if (snapshot.parent === "uncut") return isDone(snapshot, all, settings.only) ? [] : [{ kind: "baseline" }];
+  if (!isReady(snapshot)) return [{ kind: "take" }];
+  const { record, plan } = snapshot;
+  if (isDone(snapshot, all, settings.only)) return [];
+  if (record.baseline?.commands !== settings.commands) return [{ kind: "baseline" }];
+  const { budget } = settings;
+  if (budget !== undefined && budget !== (record.budget ?? null)) return [{ kind: "budget", usd: budget }];
+
+  if (all.every(isSettled)) {
+    const finish = finishStanding(snapshot);
+    const steps = finish.state === "due" ? finish.steps : [];
+    // What follows the test and the review needs both results, and the step that gave the last one to be over.
+    const together = (kind: Step["kind"]) => kind === "fresh-test" || kind === "branch-review";
+    const alone = steps.filter((kind) => running.every((step) => together(step.kind) && together(kind)));
+    return alone.map((kind) => ({ kind }));
+  }
+  const chosen = all.filter(({ task }) => settings.only?.includes(task.id) ?? true);
+  if (plan.ordering === "document" && chosen.some(({ next }) => next === "begin")) return [{ kind: "plan" }];
+
+  // On a broken base every task would mend it in its own way, so one goes first.
+  const places = record.baseline.broken ? 1 : settings.jobs;
+  return taskSteps(chosen, running, places);
+}
+
+/** Tasks in progress go on. Free places go to the longest chains whose files nobody else has declared. */
+function taskSteps(all: Standing[], running: readonly Step[], places: number): Step[] {
+  const chains = chainLengths(all.filter((standing) => !isSettled(standing)).map(({ task }) => task));
+  const byChain = all.toSorted((a, b) => (chains.get(b.task.id) ?? 0) - (chains.get(a.task.id) ?? 0));
+
+  const steps: Step[] = byChain.flatMap(({ task, next }) => (next && next !== "begin" ? [{ kind: next, task }] : []));
+  const active = new Map([...running, ...steps].flatMap(({ task }) => (task ? [[task.id, task] as const] : [])));
+  for (const { task, next } of byChain) {
+    if (active.size >= places) break;
+    if (next !== "begin" || active.has(task.id)) continue;
+    if ([...active.values()].some((other) => other.files.some((file) => task.files.includes(file)))) continue;
+    active.set(task.id, task);
+    steps.push({ kind: "begin", task });
+  }
+  return steps;
+}

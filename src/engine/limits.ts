@@ -1,0 +1,57 @@
+import type { Agent, Ending } from "../agents/agent.ts";
+import { LandfallError } from "../errors.ts";
+import type { System } from "./session.ts";
+
+const MINUTE = 60_000;
+const DAY = 24 * 60 * MINUTE;
+/** Where a limit does not say when it ends. */
+const PAUSES = [1, 2, 4, 8, 15].map((minutes) => minutes * MINUTE);
+/** A reset that has passed by our clock may not have by the vendor's. */
+const LEAST_PAUSE = 2000;
+const MOST_SIGNALS = 5;
+
+/** What turns that cost no try say about the agent itself. It goes by the wall clock, so time asleep counts as waited. */
+export class Limits {
+  readonly #system: System;
+  readonly #pauses = new Map<Agent, { until: number; since: number; count: number }>();
+  #signals = 0;
+
+  constructor(system: System) {
+    this.#system = system;
+  }
+
+  isPaused(agent: Agent): boolean {
+    return (this.#pauses.get(agent)?.until ?? 0) > this.#system.now().getTime();
+  }
+
+  /** Throws when the run cannot go on. */
+  note(agent: Agent, ending: Ending): void {
+    if (ending.kind === "unavailable") throw new LandfallError("environment", ending.reason, ending.hint);
+    if (ending.kind === "limited") this.#pause(agent, ending);
+    else if (ending.kind === "interrupted") this.#countSignal(agent);
+    else {
+      this.#signals = 0;
+      if (!this.isPaused(agent)) this.#pauses.delete(agent);
+    }
+  }
+
+  #pause(agent: Agent, { resetsAt, reason }: Ending & { kind: "limited" }): void {
+    if (this.isPaused(agent)) return;
+    const now = this.#system.now().getTime();
+    const { since = now, count = 0 } = this.#pauses.get(agent) ?? {};
+    const until = Math.max(now + LEAST_PAUSE, resetsAt ?? now + (PAUSES[count] ?? Math.max(...PAUSES)));
+    const cause = `${agent.name} is at a rate or usage limit${reason ? ` (${reason})` : ""}`;
+    const time = new Date(until).toLocaleString("sv");
+    if (until - (resetsAt === undefined ? since : now) > DAY) {
+      throw new LandfallError("person", `${cause} for more than a day.`, `Run the same command again after ${time}.`);
+    }
+    this.#pauses.set(agent, { until, since, count: count + 1 });
+    this.#system.report({ kind: "waiting", text: `${cause}. Waiting until ${time}.` });
+  }
+
+  #countSignal(agent: Agent): void {
+    if (this.#system.signal.aborted || ++this.#signals < MOST_SIGNALS) return;
+    const hint = "Find what ends it (a lack of memory, perhaps: try fewer --jobs) and run the same command again.";
+    throw new LandfallError("environment", `${agent.name} was ended by a signal ${MOST_SIGNALS} times in a row.`, hint);
+  }
+}

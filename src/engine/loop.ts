@@ -1,0 +1,62 @@
+import { EventEmitter, once } from "node:events";
+import { requireApproved } from "../project/plan-files.ts";
+import type { Controller } from "./controller.ts";
+import { decide, type Settings, type Step } from "./decide.ts";
+import { perform, ROLE_OF } from "./perform.ts";
+import { rescue } from "./steps/implement.ts";
+import { Watch } from "./watch.ts";
+
+/** How soon a person's decision, an edit to the plan or the end of a limit is noticed. */
+const POLL_MS = 2000;
+
+/**
+ * Observe, decide, perform, until nothing is left to do. After an error or an interruption nothing new starts, and
+ * the steps under way are left to commit what they have.
+ */
+export async function drive(controller: Controller, settings: Settings): Promise<void> {
+  const { system, limits, cast } = controller;
+  const running = new Set<Step>();
+  const errors: unknown[] = [];
+  const watch = new Watch(controller);
+  const alarm = new EventEmitter();
+  const wake = () => alarm.emit("wake");
+
+  const isPaused = ({ kind }: Step) => {
+    const role = ROLE_OF[kind];
+    return role !== undefined && limits.isPaused(cast[role].agent);
+  };
+
+  /** Says whether there was anything to do. */
+  async function startSteps(busy: Step[]): Promise<boolean> {
+    const snapshot = await controller.observe();
+    requireApproved(snapshot.plan);
+    await watch.compare(snapshot);
+    const steps = decide(snapshot, busy, settings);
+    for (const step of steps.filter((candidate) => !isPaused(candidate))) {
+      running.add(step);
+      perform(controller, snapshot, step)
+        .catch((error) => errors.push(error))
+        .finally(() => {
+          running.delete(step);
+          wake();
+        });
+    }
+    return steps.length > 0;
+  }
+
+  await rescue(controller);
+  const poll = setInterval(wake, POLL_MS);
+  system.signal.addEventListener("abort", wake);
+  for (;;) {
+    const woken = once(alarm, "wake");
+    // Listed before the snapshot is read: a step that ends meanwhile must not look both over and undone.
+    const busy = [...running];
+    const mayGoOn = errors.length === 0 && !system.signal.aborted;
+    const hadWork = mayGoOn && (await startSteps(busy).catch((error) => void errors.push(error)));
+    if (!hadWork && busy.length === 0) break;
+    await woken;
+  }
+  clearInterval(poll);
+  system.signal.throwIfAborted();
+  if (errors.length > 0) throw errors[0];
+}

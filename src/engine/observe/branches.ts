@@ -1,0 +1,72 @@
+import { isAncestor, short } from "../../git/commits.ts";
+import type { Oid } from "../../git/objects.ts";
+import { branchOf, findBranch, LOCAL, type Ref } from "../../git/refs.ts";
+import type { Repo } from "../../git/repo.ts";
+import { digestWithout } from "../../git/trees.ts";
+import { quote } from "../../process/shell.ts";
+import { RECORDS, taskBranchPrefix, witnessRef } from "../../records/paths.ts";
+import type { TaskRecord } from "../../records/task-record.ts";
+import { unique } from "../../text.ts";
+import type { Branch } from "../snapshot.ts";
+import { checkoutObstacle } from "./checkouts.ts";
+import type { Location } from "./locate.ts";
+import type { Records } from "./records.ts";
+
+interface Sources {
+  repo: Repo;
+  location: Location;
+  records: Records;
+}
+
+/** The branches of the tasks in progress. One that the parent's record has overtaken is a leftover, and is passed over. */
+export async function readBranches(sources: Sources, refs: Ref[], landed: ReadonlyMap<string, TaskRecord>) {
+  const prefix = taskBranchPrefix(sources.location.name);
+  const names = unique(refs.map(({ name }) => branchOf(name)).filter((name) => name.startsWith(prefix)));
+  const branches = await Promise.all(
+    names.map((name) => {
+      const ref = findBranch(refs, name);
+      const witness = ref?.name === LOCAL + name ? refs.find((other) => other.name === witnessRef(name)) : undefined;
+      return ref && readBranch(sources, ref, `${name.slice(prefix.length)}.md`, witness?.tip);
+    }),
+  );
+  const isCurrent = ({ task, generation }: TaskRecord) => generation > (landed.get(task)?.generation ?? 0);
+  return new Map(
+    branches.flatMap((branch) => (branch && isCurrent(branch.record) ? [[branch.record.task, branch]] : [])),
+  );
+}
+
+async function readBranch(
+  sources: Sources,
+  ref: Ref,
+  file: string,
+  witness: Oid | undefined,
+): Promise<Branch | undefined> {
+  const { repo, location, records } = sources;
+  const { tip } = ref;
+  const name = branchOf(ref.name);
+  const keepsWitness = witness === undefined || (await isAncestor(repo, witness, tip));
+  const record =
+    (keepsWitness ? await records.task(tip, file) : undefined) ?? (witness && (await records.task(witness, file)));
+  if (!record) return undefined;
+
+  const authorship = keepsWitness ? await authorshipOf(repo, tip, record) : "rewritten";
+  const obstacle = authorship === "rewritten" ? rewritten(name, witness) : await checkoutObstacle(repo, location, ref);
+  return { name, tip, local: ref.name.startsWith(LOCAL), record, edited: authorship === "edited", obstacle };
+}
+
+/** A commit of Landfall's on a task's branch has the work as a parent, and adds only the record to it. */
+async function authorshipOf(repo: Repo, tip: Oid, { head }: TaskRecord): Promise<"ours" | "edited" | "rewritten"> {
+  if (!(await repo.objects.commit(tip)).parents.includes(head)) {
+    return (await isAncestor(repo, head, tip)) ? "edited" : "rewritten";
+  }
+  const [code, recorded] = await Promise.all([tip, head].map((commit) => digestWithout(repo, commit, [RECORDS])));
+  return code === recorded ? "ours" : "rewritten";
+}
+
+function rewritten(branch: string, witness: Oid | undefined): Branch["obstacle"] {
+  const restore = witness ? `Put it back with \`git branch -f ${quote(branch)} ${short(witness)}\`` : "Put it back";
+  return {
+    cause: `${branch} was rewritten, so its record no longer vouches for its commits.`,
+    hint: `${restore} and add your changes as new commits, or delete it to start the task again.`,
+  };
+}

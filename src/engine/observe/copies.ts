@@ -1,0 +1,92 @@
+import { LandfallError } from "../../errors.ts";
+import { mergeBase } from "../../git/commits.ts";
+import type { Oid } from "../../git/objects.ts";
+import type { Repo } from "../../git/repo.ts";
+import { findFiles } from "../../git/trees.ts";
+import { mergeCopies, sameText } from "../../plan/merge.ts";
+import type { PlanFiles } from "../../plan/model.ts";
+import { siblingGlobs } from "../../plan/read.ts";
+import { quote } from "../../process/shell.ts";
+import { readPlanFiles } from "../../project/plan-files.ts";
+import type { Copy } from "../../records/plan-record.ts";
+import { digest } from "../../text.ts";
+import type { Location } from "./locate.ts";
+
+export const plainText = (text: string): string => text.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
+
+export const copyDigest = (text: string): string => digest(plainText(text));
+
+export interface CopySource {
+  tip: Oid;
+  copies: readonly Copy[];
+  /** Takes the user's copies as they are, with no merge. */
+  preferMine: boolean;
+}
+
+/** The plan's files as the parent has them, merged with the user's own copies. */
+export async function readCopies(repo: Repo, location: Location, { tip, copies, preferMine }: CopySource) {
+  const [parents, users] = await Promise.all([
+    filesAt(repo, tip, location.path),
+    readPlanFiles(repo.root, location.path),
+  ]);
+  const files = new Map(parents);
+  const untaken = new Map<string, string>();
+
+  for (const [path, mine] of users) {
+    const copy = copies.find((candidate) => candidate.path === path);
+    const taken = copy && (await repo.objects.has(copy.blob)) ? await repo.objects.text(copy.blob) : undefined;
+    const theirs = parents.get(path) ?? (await repo.objects.file(tip, path));
+    const isTaken = taken !== undefined && sameText(taken, mine);
+    if (!isTaken) untaken.set(path, mine);
+
+    if (theirs !== undefined && sameText(theirs, mine)) files.set(path, theirs);
+    else if (theirs === undefined || preferMine) {
+      files.set(path, mine);
+      untaken.set(path, mine);
+    } else if (!isTaken) {
+      if (copy?.older.includes(copyDigest(mine))) {
+        throw ambiguity(
+          location,
+          path,
+          `Your ${path} is the same as an older copy: is that a revert, or a stale clone?`,
+        );
+      }
+      const base = taken ?? (await sharedCopy(repo, location, tip, path));
+      const merged = mergeCopies({ base, mine, theirs });
+      if (merged.kind === "conflict") {
+        throw ambiguity(
+          location,
+          path,
+          `${path}:${merged.line}: your copy and the one on ${location.parent} both changed here.`,
+        );
+      }
+      files.set(path, merged.text);
+    }
+  }
+  return { files, untaken };
+}
+
+async function filesAt(repo: Repo, commit: Oid, path: string): Promise<PlanFiles> {
+  const text = await repo.objects.file(commit, path);
+  if (text === undefined) return new Map();
+  const siblings = await findFiles(repo, commit, siblingGlobs(path, text));
+  const texts = siblings
+    .sort()
+    .map(async (sibling) => [sibling, (await repo.objects.file(commit, sibling)) ?? ""] as const);
+  return new Map([[path, text], ...(await Promise.all(texts))]);
+}
+
+/** With no copy taken yet, both sides started from what their branches last had in common. */
+async function sharedCopy(repo: Repo, { origin }: Location, tip: Oid, path: string): Promise<string> {
+  const shared = await mergeBase(repo, tip, origin);
+  return (shared && (await repo.objects.file(shared, path))) ?? "";
+}
+
+function ambiguity({ parent, path: plan }: Location, path: string, cause: string): LandfallError {
+  return new LandfallError(
+    "person",
+    cause,
+    `To keep the parent's: git restore --source=${quote(parent)} -- ${quote(`:/${path}`)}\n` +
+      `To keep yours: landfall run ${quote(plan)} --use-my-copy`,
+  );
+}

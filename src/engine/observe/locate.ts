@@ -1,0 +1,119 @@
+import { basename, dirname, extname, isAbsolute, join, relative, resolve } from "node:path";
+import { LandfallError } from "../../errors.ts";
+import { commitTree, resolveCommit } from "../../git/commits.ts";
+import type { Oid } from "../../git/objects.ts";
+import { branchOf, isBranchName, listRefs } from "../../git/refs.ts";
+import type { Repo } from "../../git/repo.ts";
+import { readPlan } from "../../plan/read.ts";
+import { realPath } from "../../project/files.ts";
+import { findPlanFile, readPlanFiles } from "../../project/plan-files.ts";
+import { defaultParent } from "../../records/paths.ts";
+import { digest } from "../../text.ts";
+import { type Head, isMerged, type KnownPlan, knownPlans } from "./known-plans.ts";
+
+/** Which plan a command is about, and where its things are. Fixed for the length of the command. */
+export interface Location {
+  /** Of its folder of records, and of its branches. */
+  name: string;
+  path: string;
+  parent: string;
+  head: Head;
+  /** What a new parent is cut from: HEAD, or an empty stand-in where there is no commit yet. */
+  origin: Oid;
+  /** The parent's tip, if the user's branch has merged it. */
+  merged: Oid | undefined;
+  /** The plan's folder under LANDFALL_HOME. */
+  home: string;
+}
+
+export interface Wanted {
+  cwd: string;
+  /** A path or a name, as typed. */
+  plan: string | undefined;
+  parent?: string | undefined;
+}
+
+export async function readHead(repo: Repo): Promise<Head> {
+  const [commit, symbolic] = await Promise.all([
+    resolveCommit(repo, "HEAD"),
+    repo.attempt(["symbolic-ref", "-q", "HEAD"]),
+  ]);
+  return { commit, branch: symbolic.code === 0 ? branchOf(symbolic.stdout.trim()) : undefined };
+}
+
+export async function locate(repo: Repo, repoHome: string, wanted: Wanted): Promise<Location> {
+  const head = await readHead(repo);
+  const known = await knownPlans(repo, head);
+  const path =
+    wanted.plan === undefined
+      ? await onlyPlan(repo, known, head)
+      : await planPath(repo, known, wanted.cwd, wanted.plan);
+
+  const runs = known.filter((plan) => plan.path === path);
+  const [unmerged] = await withoutMerged(repo, runs, head);
+  if (unmerged && wanted.parent !== undefined && wanted.parent !== unmerged.parent) {
+    const hint = `Leave out --parent to continue there, or discard ${unmerged.parent} first.`;
+    throw new LandfallError("input", `${path} already runs on ${unmerged.parent}.`, hint);
+  }
+  const run = unmerged ?? runs.find(({ parent }) => parent === wanted.parent) ?? runs[0];
+  const name = run?.name ?? (await newName(repo, known, path));
+  const parent = wanted.parent ?? run?.parent ?? defaultParent(name);
+  if (parent !== defaultParent(name)) await requireUsableParent(repo, parent);
+
+  return {
+    ...{ name, path, parent, head },
+    origin: head.commit ?? (await commitTree(repo, { tree: await repo.objects.writeTree(new Map()), parents: [] })),
+    merged: !unmerged && run?.parent === parent ? run.ref?.tip : undefined,
+    home: join(repoHome, name),
+  };
+}
+
+async function withoutMerged(repo: Repo, plans: KnownPlan[], head: Head): Promise<KnownPlan[]> {
+  const merged = await Promise.all(plans.map((plan) => isMerged(repo, plan, head)));
+  return plans.filter((_, i) => !merged[i]);
+}
+
+async function onlyPlan(repo: Repo, known: KnownPlan[], head: Head): Promise<string> {
+  const unmerged = await withoutMerged(repo, known, head);
+  const [first, ...others] = unmerged.length > 0 ? unmerged : known;
+  if (!first)
+    throw new LandfallError("input", "No plan has been run here yet.", "Name one: `landfall run docs/spec.md`.");
+  if (others.length === 0) return first.path;
+  const choices = [first, ...others].map(({ name, path }) => `${name} (${path})`).join(", ");
+  throw new LandfallError("input", `Several plans fit: ${choices}.`, "Name one of them.");
+}
+
+async function planPath(repo: Repo, known: KnownPlan[], cwd: string, typed: string): Promise<string> {
+  const file = await findPlanFile(resolve(cwd, typed));
+  const path = relative(repo.root, await realPath(file ?? resolve(cwd, typed)));
+  if (file) {
+    if (!path.startsWith("../") && !isAbsolute(path)) return path;
+    throw new LandfallError("input", `${typed} is outside the repository.`, `Copy it into ${repo.root}.`);
+  }
+  const named = known.find((plan) => plan.path === path || plan.name === typed.toLowerCase() || plan.parent === typed);
+  if (named) return named.path;
+  const hint = known.length > 0 ? `The plans here are ${known.map(({ name }) => name).join(", ")}.` : "Check the path.";
+  throw new LandfallError("input", `There is no file or plan named ${typed}.`, hint);
+}
+
+async function newName(repo: Repo, known: KnownPlan[], path: string): Promise<string> {
+  const name = planName(path, readPlan(path, await readPlanFiles(repo.root, path)).id);
+  return known.some((plan) => plan.name === name) ? `${name}-${digest(path).slice(0, 6)}` : name;
+}
+
+/** The spec's id, or else its file's name; or its folder's, where every plan of the format is called "tasks". */
+export function planName(path: string, id: string | undefined): string {
+  const stem = basename(path, extname(path));
+  const words = (id ?? (stem === "tasks" ? basename(dirname(path)) : stem)).normalize("NFC").toLowerCase();
+  const letters = [...(words.match(/[\p{L}\p{N}]+/gu) ?? [])].join("-");
+  return [...letters].slice(0, 60).join("").replace(/-$/, "") || "plan";
+}
+
+async function requireUsableParent(repo: Repo, parent: string): Promise<void> {
+  const hint = "Give --parent another branch's name, or leave it out.";
+  if (!(await isBranchName(repo, parent))) throw new LandfallError("input", `"${parent}" cannot name a branch.`, hint);
+  const remoteDefaults = (await listRefs(repo, "refs/remotes/*/HEAD")).map(({ target = "" }) => branchOf(target));
+  if (["main", "master", await repo.setting("init.defaultBranch"), ...remoteDefaults].includes(parent)) {
+    throw new LandfallError("input", `${parent} is a default branch, which Landfall never writes.`, hint);
+  }
+}

@@ -1,0 +1,62 @@
+import { findBranch, LOCAL, listRefs, REMOTE } from "../../git/refs.ts";
+import type { Repo } from "../../git/repo.ts";
+import { digestWithout } from "../../git/trees.ts";
+import { Memo } from "../../memo.ts";
+import type { Plan } from "../../plan/model.ts";
+import { readPlan } from "../../plan/read.ts";
+import { applyTable } from "../../plan/table.ts";
+import { requireValid } from "../../project/plan-files.ts";
+import { RECORDS, taskBranchPrefix, WITNESSES } from "../../records/paths.ts";
+import { digest } from "../../text.ts";
+import type { Snapshot } from "../snapshot.ts";
+import { readBranches } from "./branches.ts";
+import { readCopies } from "./copies.ts";
+import { inherit } from "./inherit.ts";
+import type { Location } from "./locate.ts";
+import { Records } from "./records.ts";
+
+/** One plan in one repository. */
+export interface Site {
+  repo: Repo;
+  location: Location;
+  records: Records;
+  /** Always a fresh read. It is quick because whatever it has parsed is remembered by its content. */
+  observe(options?: { preferMine: boolean }): Promise<Snapshot>;
+}
+
+export function openSite(repo: Repo, location: Location): Site {
+  const records = new Records(repo, location.name);
+  const plans = new Memo<Plan>(4);
+  const tasks = `${taskBranchPrefix(location.name)}*`;
+  const patterns = [location.parent, tasks].flatMap((branch) => [LOCAL + branch, `${REMOTE}*/${branch}`]);
+  patterns.push(
+    WITNESSES + tasks,
+    ...[location.head.branch ?? "main", "main", "master"].map((branch) => LOCAL + branch),
+  );
+
+  async function observe({ preferMine } = { preferMine: false }): Promise<Snapshot> {
+    const refs = await listRefs(repo, ...patterns);
+    const found = findBranch(refs, location.parent);
+    const ref = found?.tip === location.merged ? undefined : found;
+    const tip = ref?.tip ?? location.origin;
+
+    const [record, landed] = await Promise.all([records.plan(tip), records.landed(tip)]);
+    const source = { tip, copies: record?.copies ?? [], preferMine: preferMine || !ref };
+    const { files, untaken } = await readCopies(repo, location, source);
+    const plan = await plans.get(digest([[...files], record?.table]), async () => {
+      const read = readPlan(location.path, files);
+      requireValid(read);
+      return record?.table && read.ordering === "document" ? applyTable(read, record.table) : read;
+    });
+    if (!record) for (const task of (await inherit(repo, plan, tip)).complete) landed.set(task.task, task);
+
+    return {
+      parent: !ref ? "uncut" : ref.name.startsWith(LOCAL) ? "local" : "remote",
+      code: await digestWithout(repo, tip, [RECORDS]),
+      branches: await readBranches({ repo, location, records }, refs, landed),
+      ...{ tip, plan, files, untaken, record, landed, refs },
+    };
+  }
+
+  return { repo, location, records, observe };
+}

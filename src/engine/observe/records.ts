@@ -1,0 +1,50 @@
+import type { Oid } from "../../git/objects.ts";
+import { nameToText } from "../../git/objects.ts";
+import type { Repo } from "../../git/repo.ts";
+import { Memo } from "../../memo.ts";
+import { readRecord } from "../../records/file.ts";
+import { planRecordPath, tasksFolder } from "../../records/paths.ts";
+import { type PlanRecord, planRecord } from "../../records/plan-record.ts";
+import { type TaskRecord, taskRecord } from "../../records/task-record.ts";
+
+/** Reads one plan's records from any commit, parsing each version of a file once. */
+export class Records {
+  readonly #repo: Repo;
+  readonly #name: string;
+  readonly #plans = new Memo<PlanRecord>(50);
+  readonly #tasks = new Memo<TaskRecord>(5000);
+
+  constructor(repo: Repo, name: string) {
+    this.#repo = repo;
+    this.#name = name;
+  }
+
+  async plan(commit: Oid): Promise<PlanRecord | undefined> {
+    const path = planRecordPath(this.#name);
+    const id = (await this.#repo.objects.entry(commit, path))?.id;
+    if (!id) return undefined;
+    return this.#plans.get(id, async () => readRecord(planRecord, path, await this.#repo.objects.text(id)));
+  }
+
+  /** `file` is the record's name in the folder of tasks. */
+  async task(commit: Oid, file: string): Promise<TaskRecord | undefined> {
+    const id = (await this.#repo.objects.entry(commit, `${tasksFolder(this.#name)}/${file}`))?.id;
+    return id === undefined ? undefined : this.#parsed(file, id);
+  }
+
+  /** The tasks that have landed or were skipped, by id. */
+  async landed(commit: Oid): Promise<Map<string, TaskRecord>> {
+    const files = [...(await this.#repo.objects.folder(commit, tasksFolder(this.#name)))];
+    const records = await Promise.all(
+      files.filter(([file]) => file.endsWith(".md")).map(([file, { id }]) => this.#parsed(nameToText(file), id)),
+    );
+    // A task's branch that was merged by hand brings a record that never passed the gates.
+    const settled = records.filter(({ step }) => step === "complete" || step === "skipped");
+    return new Map(settled.map((record) => [record.task, record]));
+  }
+
+  #parsed(file: string, id: Oid): Promise<TaskRecord> {
+    const path = `${tasksFolder(this.#name)}/${file}`;
+    return this.#tasks.get(id, async () => readRecord(taskRecord, path, await this.#repo.objects.text(id)));
+  }
+}

@@ -1,0 +1,22 @@
+import { join } from "node:path";
+import { z } from "zod";
+import { readNote, writeNote } from "../project/files.ts";
+import type { Fault } from "../records/casework.ts";
+import { digest } from "../text.ts";
+import type { Session } from "./session.ts";
+
+// What a failing command printed may quote a secret, so it stays out of git. Losing it costs the agent one test run.
+const outputPath = ({ location }: Session, task: string | undefined, { text }: Fault) =>
+  join(location.home, "outputs", `${digest([task, text])}.json`);
+
+/** Reports the faults, and keeps their output for the implementer. */
+export async function noteFaults(session: Session, task: string | undefined, faults: readonly Fault[]): Promise<void> {
+  for (const fault of faults) {
+    session.system.report({ kind: "finding", task, text: fault.text });
+    if (fault.output) await writeNote(outputPath(session, task, fault), fault.output);
+  }
+}
+
+export function outputOf(session: Session, task: string | undefined, fault: Fault): Promise<string | undefined> {
+  return readNote(outputPath(session, task, fault), z.string());
+}

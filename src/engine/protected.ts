@@ -1,0 +1,13 @@
+import { CONFIG_FILE } from "../project/config.ts";
+import { RECORDS } from "../records/paths.ts";
+import { INCLUDE_FILE } from "../workspace/included.ts";
+import type { Snapshot } from "./snapshot.ts";
+
+/** The files that Landfall itself writes. They are no part of the code that is tested and reviewed. */
+export const ownPaths = ({ files }: Snapshot): string[] => [RECORDS, ...files.keys()];
+
+/** The rules that a task is judged by. No task may change them. */
+export const protectedPaths = (snapshot: Snapshot): string[] => [...ownPaths(snapshot), CONFIG_FILE, INCLUDE_FILE];
+
+export const isUnder = (path: string, roots: readonly string[]): boolean =>
+  roots.some((root) => path === root || path.startsWith(`${root}/`));

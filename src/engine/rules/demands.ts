@@ -1,0 +1,62 @@
+import { fingerprint } from "../../plan/fingerprint.ts";
+import type { Criterion, Plan, Question, Task } from "../../plan/model.ts";
+import type { Demands, TaskRecord } from "../../records/task-record.ts";
+
+export function criteriaOf(plan: Plan, ids: readonly string[]): Criterion[] {
+  return plan.criteria.filter(({ id }) => ids.includes(id));
+}
+
+/** The questions that name the task or its criteria, or that it asked itself. */
+export function questionsFor(plan: Plan, task: Task, record: TaskRecord | undefined): Question[] {
+  return plan.questions.filter(
+    ({ id, tasks, criteria }) =>
+      tasks.includes(task.id) || criteria.some((c) => task.criteria.includes(c)) || record?.questions.includes(id),
+  );
+}
+
+export const isOpen = ({ answer }: Question): boolean => answer === undefined;
+
+export const criterionFingerprint = ({ text, manual }: Criterion): string =>
+  fingerprint(manual ? `${text} (manual)` : text);
+
+export function demandsOf(plan: Plan, task: Task, record?: TaskRecord): Demands {
+  return {
+    text: fingerprint(task.text),
+    criteria: criteriaOf(plan, task.criteria).map((criterion) => ({
+      id: criterion.id,
+      fingerprint: criterionFingerprint(criterion),
+      words: criterion.text,
+      changes: plan.changes.filter(({ criteria }) => criteria.includes(criterion.id)).map((c) => c.fingerprint),
+    })),
+    open: questionsFor(plan, task, record)
+      .filter(isOpen)
+      .map(({ id }) => id),
+  };
+}
+
+/** What the plan asks of a task now that it did not ask before, in words. A removed criterion asks nothing. */
+export function newDemands(plan: Plan, before: Demands, now: Demands): string[] {
+  const criteria = now.criteria.flatMap(({ id, fingerprint, words, changes }) => {
+    const old = before.criteria.find((criterion) => criterion.id === id);
+    if (!old) return [`${id} is new: "${words}"`];
+    const lines = plan.changes
+      .filter((change) => changes.includes(change.fingerprint) && !old.changes.includes(change.fingerprint))
+      .map(({ kind, text }) => `${id} has ${kind === "defect" ? "a defect" : "an update"} in History: "${text}"`);
+    return old.fingerprint === fingerprint ? lines : [`${id} was "${old.words}" and is now "${words}"`, ...lines];
+  });
+  return before.text === now.text ? criteria : [...criteria, "The task's own text has changed."];
+}
+
+/** Whether work in progress was briefed on something else than the plan now says. */
+export function isOutdated(plan: Plan, task: Task, record: TaskRecord): boolean {
+  const now = demandsOf(plan, task, record);
+  const before = record.demands;
+  const answered = before.open.some((id) => !now.open.includes(id));
+  return answered || before.criteria.length !== now.criteria.length || newDemands(plan, before, now).length > 0;
+}
+
+/** Criteria that have tests on the parent and are no longer in the plan. */
+export function removedProofs(plan: Plan, landed: Iterable<TaskRecord>, dropped: readonly string[]) {
+  const known = new Set([...plan.criteria.map(({ id }) => id), ...dropped]);
+  return [...landed].flatMap(({ proofs }) => proofs.filter(({ id }) => !known.has(id)));
+}

@@ -1,0 +1,93 @@
+import { LandfallError } from "../../errors.ts";
+import { type Casework, isParkable, openFindings } from "../../records/casework.ts";
+import { line } from "../../records/ledger.ts";
+import type { PlanRecord } from "../../records/plan-record.ts";
+import type { TaskRecord } from "../../records/task-record.ts";
+import type { Ready } from "../snapshot.ts";
+import { close, listed, raise, release, ruled } from "./casework.ts";
+import { finishing } from "./finish.ts";
+import { anew, settled } from "./transitions.ts";
+
+/** A person's decision, and when they made it. */
+export interface Resolution {
+  choice: "accept" | "retry" | "skip";
+  note: string | undefined;
+  at: string;
+}
+
+const RULINGS = {
+  accept: { decision: "Accept it as it is", costIfWrong: "what was found stays in the code" },
+  retry: { decision: "Try it again", costIfWrong: "more turns are paid for" },
+  skip: { decision: "Skip it", costIfWrong: "its dependants go on without it" },
+};
+
+const NO_NOTE = "no reason was given";
+
+function decided<T extends Casework>(record: T, { choice, note, at }: Resolution): T {
+  return ruled(release(record), "person", at, [{ ...RULINGS[choice], why: note ?? NO_NOTE }]);
+}
+
+function refuseRed(what: string, cause: string): never {
+  const hint = "Mend it in `landfall open`, or use --retry --note to steer the implementer.";
+  throw new LandfallError("input", `--accept overrides review findings, never a red test. ${what}: ${cause}`, hint);
+}
+
+/** The work is verified once more. Only a review that was due and could not be had is waived. */
+export function accepted(record: TaskRecord, resolution: Resolution): TaskRecord {
+  const facts = openFindings(record).filter((finding) => !isParkable(finding));
+  if (facts.length > 0) refuseRed(`${record.task} has these open`, listed(facts));
+  const reviewed = record.step === "review" ? record.head : record.reviewed;
+  const closed = close(record, isParkable, resolution.note ?? NO_NOTE);
+  return decided({ ...closed, step: "verify", reviewed, reviewDue: reviewed !== record.head }, resolution);
+}
+
+export function doneByHand(record: TaskRecord, resolution: Resolution): TaskRecord {
+  return settled(decided(record, resolution), "complete", line.completeByHand("done by a person"));
+}
+
+/** A review or a ruling that could not be had is tried again by itself. Anything else goes back to the implementer. */
+export function retried(record: TaskRecord, resolution: Resolution): TaskRecord {
+  const { note } = resolution;
+  const onlyFailedTurns = record.failures.length > 0 && note === undefined;
+  const notes = note === undefined ? record.notes : [...record.notes, `The plan's owner says: ${note}`];
+  return decided({ ...(onlyFailedTurns ? record : anew(record)), notes }, resolution);
+}
+
+/** With no note to say otherwise, reopening a landed task overrules all that was parked in it. */
+export function unparked(record: TaskRecord): TaskRecord {
+  const findings = record.findings.map((finding) =>
+    finding.state === "parked"
+      ? { ...finding, state: "open" as const, ruling: undefined, dispute: undefined }
+      : finding,
+  );
+  return { ...record, findings };
+}
+
+/** Its branch stays. What it was asked and had proven before is as the parent had it, since none of its work lands. */
+export function skipped(record: TaskRecord, earlier: TaskRecord | undefined, resolution: Resolution): TaskRecord {
+  const kept = {
+    demands: earlier?.demands ?? record.demands,
+    proofs: earlier?.proofs ?? [],
+    bareTests: earlier?.bareTests ?? [],
+  };
+  const ledger = record.ledger.filter((entry) => !line.isRound(entry));
+  return settled(decided({ ...record, ...kept, ledger }, resolution), "skipped", line.skipped);
+}
+
+export function resolvedFinish(snapshot: Ready, resolution: Resolution): PlanRecord {
+  const { choice, note } = resolution;
+  const record = finishing(snapshot);
+  const { finish } = record;
+  if (choice === "skip")
+    throw new LandfallError("input", "The whole-branch review cannot be skipped.", "Use --accept or --retry.");
+  if (choice === "retry") {
+    const asked =
+      note === undefined ? record : raise(record, [{ kind: "review", text: `The plan's owner says: ${note}` }]);
+    return decided({ ...asked, finish: { ...finish, wave: undefined }, fresh: undefined }, resolution);
+  }
+  if (record.fresh?.failure) refuseRed("In a fresh worktree", record.fresh.failure);
+  return decided(
+    { ...close(record, isParkable, note ?? NO_NOTE), finish: { ...finish, reviewDue: false } },
+    resolution,
+  );
+}

@@ -1,0 +1,68 @@
+import { type Finding, isParkable, openFindings } from "../../records/casework.ts";
+import { line } from "../../records/ledger.ts";
+import type { TaskRecord } from "../../records/task-record.ts";
+import { count } from "../../text.ts";
+import { hold, listed, logged } from "./casework.ts";
+
+export interface ReviewPolicy {
+  /** Fix rounds before the judge. */
+  rounds: number;
+  /** Whether the judge may park a finding. */
+  park: boolean;
+}
+
+/** The next step of a verified task, from its open findings. */
+export function route(record: TaskRecord, policy: ReviewPolicy): TaskRecord {
+  const open = openFindings(record);
+  const facts = open.filter((finding) => !isParkable(finding));
+  const hasRoundsLeft = record.round < policy.rounds;
+  const endRound = () => withRoundLine(record, policy);
+
+  if (facts.length > 0) {
+    if (hasRoundsLeft) return startRound(endRound());
+    const reason = `Still open after ${count(record.round, "fix round")}. ${listed(facts)}`;
+    return hold({ ...endRound(), step: "implement" }, reason);
+  }
+  if (open.some(isForJudge)) return toJudge(record, policy);
+  if (record.reviewDue && open.every(({ kind }) => kind === "review")) return { ...record, step: "review" };
+  if (open.length === 0) return { ...endRound(), step: "land" };
+  return hasRoundsLeft ? startRound(endRound()) : toJudge(endRound(), policy);
+}
+
+/** Another round would not settle these. */
+const isForJudge = ({ kind, dispute }: Finding) => kind === "empty" || dispute !== undefined;
+
+/** The findings that the judge rules on. A fix that the reviewer has not seen yet is the reviewer's to assess. */
+export function docketOf(record: TaskRecord): Finding[] {
+  const open = openFindings(record);
+  if (open.some(isForJudge)) return open.filter(isForJudge);
+  return record.reviewDue ? open.filter(({ kind }) => kind !== "review") : open;
+}
+
+function toJudge(record: TaskRecord, policy: ReviewPolicy): TaskRecord {
+  const next: TaskRecord = { ...record, step: "judge" };
+  return policy.park ? next : hold(next, listed(docketOf(record)));
+}
+
+export function startRound(record: TaskRecord): TaskRecord {
+  const round = record.round + 1;
+  const fixing = { from: lastingHead(record), findings: openFindings(record).map(({ id }) => id) };
+  return logged({ ...record, step: "implement", round, fixing }, `Fix round ${round} starts.`);
+}
+
+/** The newest commit of the work that will stay in history, so that the ledger may name it. */
+const lastingHead = ({ draftOn, head }: TaskRecord) => draftOn?.[0] ?? head;
+
+function withRoundLine(record: TaskRecord, policy: ReviewPolicy): TaskRecord {
+  const { fixing, findings, round } = record;
+  if (!fixing) return record;
+  const addressed = findings.filter(({ id, state }) => state === "addressed" && fixing.findings.includes(id)).length;
+  const open = openFindings(record).length;
+  const entry = line.round(round, policy.rounds, addressed, open, fixing.from, lastingHead(record));
+  return { ...record, fixing: undefined, ledger: [...record.ledger, entry] };
+}
+
+/** The last two rounds go to a fresh implementer on the stronger model. */
+export function isEscalated({ round }: TaskRecord, policy: ReviewPolicy): boolean {
+  return round > 0 && round > policy.rounds - 2;
+}

@@ -1,0 +1,121 @@
+import type { Plan, Question, Task } from "../../plan/model.ts";
+import type { Demands, TaskRecord } from "../../records/task-record.ts";
+import type { Branch, Snapshot } from "../snapshot.ts";
+import { demandsOf, isOpen, isOutdated, newDemands, questionsFor } from "./demands.ts";
+
+export type TaskState = "waiting" | "ready" | "started" | "held" | "landed" | "stale" | "skipped";
+
+export type TaskStep = "begin" | "adopt" | "amend" | "implement" | "verify" | "review" | "judge" | "land";
+
+/** What frees a held task. */
+export type Remedy = { kind: "answer"; question: string } | { kind: "resolve" } | { kind: "other"; hint: string };
+
+export interface Standing {
+  task: Task;
+  state: TaskState;
+  reason: string;
+  /** What it would do now, given a place. */
+  next?: TaskStep;
+  remedy?: Remedy;
+}
+
+export const isSettled = ({ state }: Standing): boolean => state === "landed" || state === "skipped";
+
+/** Where each task stands: the plan's own in their order, then any fix wave or sync in progress. */
+export function standings(snapshot: Snapshot): Standing[] {
+  const alone = tasksOf(snapshot).map((task) => standingAlone(snapshot, task));
+  const unsettled = new Set(alone.filter((standing) => !isSettled(standing)).map(({ task }) => task.id));
+  return alone.map((standing) => {
+    const awaited = standing.task.dependsOn.filter((id) => unsettled.has(id));
+    if (standing.next !== "begin" || awaited.length === 0) return standing;
+    return postponed(standing, `waits for ${awaited.join(", ")}`);
+  });
+}
+
+export function tasksOf({ plan, branches }: Snapshot): Task[] {
+  const records = [...branches.values()].map(({ record }) => record);
+  const extra = records.filter(({ kind }) => kind === "wave" || kind === "sync");
+  return [...plan.tasks, ...extra.map(({ task, title }) => extraTask(task, title))];
+}
+
+/** A task that Landfall adds to the plan's own. Its findings say what there is to do. */
+export function extraTask(id: string, title: string): Task {
+  const nothing = { dependsOn: [], criteria: [], cites: [], files: [], documents: [], items: [] };
+  return { id, title, text: "", line: 0, done: false, manual: false, ...nothing };
+}
+
+function standingAlone(snapshot: Snapshot, task: Task): Standing {
+  const { plan } = snapshot;
+  const branch = snapshot.branches.get(task.id);
+  if (branch) return inProgress(plan, task, branch);
+
+  const record = snapshot.landed.get(task.id);
+  if (record?.step === "skipped") return { task, state: "skipped", reason: "skipped by a person" };
+  if (!record && task.done) return { task, state: "landed", reason: "ticked in the plan" };
+  if (!record) return toBegin(plan, { task, state: "ready", reason: "can start" });
+
+  const changed = newDemands(plan, withMovedCriteria(record, task, snapshot.landed), demandsOf(plan, task));
+  if (record.kind === "ticked" && !task.done) changed.push("It is no longer ticked in the plan.");
+  if (changed.length > 0) return toBegin(plan, { task, state: "stale", reason: changed.join(" ") });
+  const reason = record.kind === "ticked" ? "ticked in the plan" : "its record is complete and matches the plan";
+  return { task, state: "landed", reason };
+}
+
+/** A criterion that another task has landed with asks nothing new of the task that it is moved to. */
+function withMovedCriteria({ demands }: TaskRecord, task: Task, landed: Snapshot["landed"]): Demands {
+  const moved = task.criteria.filter((id) => !demands.criteria.some((own) => own.id === id));
+  if (moved.length === 0) return demands;
+  const elsewhere = [...landed.values()].flatMap((other) => (other.step === "complete" ? other.demands.criteria : []));
+  return { ...demands, criteria: [...demands.criteria, ...elsewhere.filter(({ id }) => moved.includes(id))] };
+}
+
+function toBegin(plan: Plan, standing: Standing): Standing {
+  const { task } = standing;
+  if (task.manual) return { task, state: "held", reason: "only a person can do it", remedy: { kind: "resolve" } };
+  const open = questionsFor(plan, task, undefined).filter(isOpen);
+  if (open[0] && !hasUnquestioned(task, open)) return heldBy(task, open[0]);
+  const structural = structuralQuestion(plan);
+  return structural ? postponed(standing, `waits for the answer to ${structural.id}`) : { ...standing, next: "begin" };
+}
+
+function postponed({ task, state, reason }: Standing, why: string): Standing {
+  return state === "stale" ? { task, state, reason: `${reason} It ${why}.` } : { task, state: "waiting", reason: why };
+}
+
+function inProgress(plan: Plan, task: Task, { record, edited, obstacle }: Branch): Standing {
+  const started = (next: TaskStep, reason: string): Standing => ({ task, state: "started", reason, next });
+  if (obstacle) return { task, state: "held", reason: obstacle.cause, remedy: { kind: "other", hint: obstacle.hint } };
+  if (edited) return started("adopt", "someone committed to its branch, so it is verified and reviewed again");
+  if (isOutdated(plan, task, record)) return started("amend", "the plan has changed since it was briefed");
+  if (record.held !== undefined) return { task, state: "held", reason: record.held, remedy: { kind: "resolve" } };
+
+  const open = questionsFor(plan, task, record).filter(isOpen);
+  if (open[0] && (record.step !== "implement" || !hasUnquestioned(task, open))) return heldBy(task, open[0]);
+  const structural = structuralQuestion(plan);
+  if (structural && record.step === "land") return heldBy(task, structural);
+
+  const step = record.step === "complete" || record.step === "skipped" ? "verify" : record.step;
+  return started(step, progress(step, record));
+}
+
+function progress(step: TaskStep, { round, draftOn }: TaskRecord): string {
+  const during = round > 0 ? `fix round ${round}: ` : "";
+  if (step === "implement") return `${during}the implementer's turn${draftOn ? ", from the files that were kept" : ""}`;
+  if (step === "verify") return `${during}the implementer's work is committed, and the tests are next`;
+  if (step === "review") return `${during}the tests pass, and the review is next`;
+  return step === "judge" ? `${during}the judge is next` : "tested and reviewed, with only its merge left";
+}
+
+/** Whether the open questions leave any of the task to be done meanwhile. */
+function hasUnquestioned(task: Task, open: Question[]): boolean {
+  const concernsAll = open.some(({ scope, criteria }) => scope === "structural" || criteria.length === 0);
+  return !concernsAll && task.criteria.some((id) => !open.some(({ criteria }) => criteria.includes(id)));
+}
+
+function structuralQuestion(plan: Plan): Question | undefined {
+  return plan.questions.find((question) => question.scope === "structural" && isOpen(question));
+}
+
+function heldBy(task: Task, { id, text }: Question): Standing {
+  return { task, state: "held", reason: `${id}: ${text}`, remedy: { kind: "answer", question: id } };
+}

@@ -1,0 +1,84 @@
+import { randomUUID } from "node:crypto";
+import { join } from "node:path";
+import pLimit, { type LimitFunction } from "p-limit";
+import type { Agent, AgentChoice } from "../agents/agent.ts";
+import type { ExecGit } from "../git/exec.ts";
+import { Repo } from "../git/repo.ts";
+import type { Run } from "../process/command.ts";
+import { gitEnvironment } from "../process/environment.ts";
+import { type Config, loadConfig } from "../project/config.ts";
+import { repoHome } from "../project/home.ts";
+import { locate, type Wanted } from "./observe/locate.ts";
+import { openSite, type Site } from "./observe/observer.ts";
+
+/** The outside world. Every effect on git, and every program started, goes through here. */
+export interface System {
+  cwd: string;
+  env: Record<string, string | undefined>;
+  execGit: ExecGit;
+  startSupervisor(runId: string): { run: Run; close(): Promise<void> };
+  createAgent(choice: AgentChoice, run: Run): Promise<Agent>;
+  now(): Date;
+  /** Aborted when the user interrupts. */
+  signal: AbortSignal;
+  report(event: Event): void;
+}
+
+export interface Event {
+  kind: "step" | "finding" | "landed" | "held" | "waiting" | "notice";
+  /** Undefined for the whole plan. */
+  task?: string | undefined;
+  text: string;
+}
+
+/** One command's hold on a repository. */
+export interface Project {
+  system: System;
+  runId: string;
+  repo: Repo;
+  /** The repository's folder under LANDFALL_HOME. */
+  repoHome: string;
+  run: Run;
+}
+
+/** A command that may write to one plan. */
+export interface Session extends Project, Site {
+  config: Config;
+  /** This process's writes to the parent take turns. Against other processes there is the compare-and-swap. */
+  parentTurn: LimitFunction;
+}
+
+export type PlanChoice = Omit<Wanted, "cwd">;
+
+export async function withProject<T>(system: System, work: (project: Project) => Promise<T>): Promise<T> {
+  const runId = randomUUID();
+  const repo = await Repo.find(system.cwd, system.execGit, gitEnvironment(system.env, runId));
+  const supervisor = system.startSupervisor(runId);
+  try {
+    return await work({
+      system,
+      runId,
+      repo,
+      repoHome: await repoHome(system.env, repo.commonDir),
+      run: supervisor.run,
+    });
+  } finally {
+    repo.close();
+    await supervisor.close();
+  }
+}
+
+export async function findSite({ system, repo, repoHome }: Project, choice: PlanChoice): Promise<Site> {
+  return openSite(repo, await locate(repo, repoHome, { ...choice, cwd: system.cwd }));
+}
+
+export function withSession<T>(system: System, choice: PlanChoice, work: (session: Session) => Promise<T>): Promise<T> {
+  return withProject(system, async (project) => {
+    const [site, config] = await Promise.all([findSite(project, choice), loadConfig(project.repo.root)]);
+    return work({ ...project, ...site, config, parentTurn: pLimit(1) });
+  });
+}
+
+export const lockFolder = (repo: Repo, name: string): string => join(repo.commonDir, "landfall", "plans", name);
+
+export const timestamp = ({ system }: Project): string => system.now().toISOString();

@@ -1,0 +1,61 @@
+import type { Oid } from "../git/objects.ts";
+import type { Ref } from "../git/refs.ts";
+import type { Plan, PlanFiles } from "../plan/model.ts";
+import type { PlanRecord } from "../records/plan-record.ts";
+import type { TaskRecord } from "../records/task-record.ts";
+
+/** Everything that decides what happens next, as git has it now. */
+export interface Snapshot {
+  /** "uncut": there is no parent yet, or it has been merged, and HEAD's tree stands in for it. */
+  parent: "uncut" | "remote" | "local";
+  tip: Oid;
+  /** A digest of the tip's tree without Landfall's records. */
+  code: string;
+  /** The parent's plan, merged with the user's copy, with the planner's table applied. */
+  plan: Plan;
+  files: PlanFiles;
+  /** The user's copies that the parent has not taken yet. */
+  untaken: PlanFiles;
+  record: PlanRecord | undefined;
+  /** The task records in the parent's tree, by task id. */
+  landed: ReadonlyMap<string, TaskRecord>;
+  /** The tasks in progress, by task id. */
+  branches: ReadonlyMap<string, Branch>;
+  /** The plan's own refs and the user's branch, local and remote. */
+  refs: readonly Ref[];
+}
+
+export interface Branch {
+  name: string;
+  tip: Oid;
+  /** False while only a remote has it. */
+  local: boolean;
+  record: TaskRecord;
+  /** Someone else has added commits to it. */
+  edited: boolean;
+  /** Why Landfall may not move it, and what would put that right. */
+  obstacle: { cause: string; hint: string } | undefined;
+}
+
+/** A snapshot of a local parent that has taken all there is to take. */
+export type Ready = Snapshot & { record: PlanRecord };
+
+export function isReady(snapshot: Snapshot): snapshot is Ready {
+  const { parent, record, untaken, branches } = snapshot;
+  return (
+    parent === "local" &&
+    record !== undefined &&
+    untaken.size === 0 &&
+    [...branches.values()].every(({ local }) => local)
+  );
+}
+
+/** A task's newest record, landed or not. */
+export function recordOf({ branches, landed }: Snapshot, task: string): TaskRecord | undefined {
+  return branches.get(task)?.record ?? landed.get(task);
+}
+
+export function allRecords(snapshot: Snapshot): TaskRecord[] {
+  const ids = new Set([...snapshot.landed.keys(), ...snapshot.branches.keys()]);
+  return [...ids].flatMap((id) => recordOf(snapshot, id) ?? []);
+}

@@ -1,0 +1,95 @@
+import { LandfallError } from "../../errors.ts";
+import { failures } from "../../evidence/test-run.ts";
+import type { Table } from "../../plan/model.ts";
+import { tableProblems } from "../../plan/table.ts";
+import type { Commands } from "../../project/commands.ts";
+import type { PlanRecord } from "../../records/plan-record.ts";
+import { count, digest, some } from "../../text.ts";
+import { NO_RUNNER } from "../../workspace/tester.ts";
+import { plannerPrompt } from "../briefs/planner.ts";
+import type { Controller } from "../controller.ts";
+import { testRequest } from "../gates.ts";
+import { noteFaults } from "../outputs.ts";
+import type { Replies } from "../replies.ts";
+import { logged, release, ruled } from "../rules/casework.ts";
+import { timestamp } from "../session.ts";
+import type { Ready, Snapshot } from "../snapshot.ts";
+import { afterTurn, consult } from "../turns.ts";
+import { editPlanRecord } from "../write/parent.ts";
+
+/** Other commands may find other failures, so they get a baseline of their own. */
+export const commandsDigest = (commands: Commands | undefined): string => digest(commands ?? null);
+
+/** Runs setup and the tests on the base, before any agent is paid. If setup fails, no parent is left behind. */
+export async function baseline(controller: Controller, snapshot: Snapshot): Promise<void> {
+  const { tester, workshop, system } = controller;
+  const run = await tester.test({ ...testRequest(snapshot, snapshot.tip, undefined), tolerated: [] });
+  if (!run.ran && run.broken !== NO_RUNNER) {
+    const hint = "Mend the setup command, or what it needs. `landfall doctor` tries it.";
+    throw new LandfallError("environment", `On the base: ${run.broken}\n${run.output}`, hint);
+  }
+
+  const { broken, output } = run;
+  const knownFailures = failures(run).map(({ id }) => id);
+  const tolerated = `${count(knownFailures.length, "test")} fail on the base, and will be tolerated until mended: ${some(knownFailures)}.`;
+  if (knownFailures.length > 0) system.report({ kind: "notice", text: tolerated });
+  if (broken) {
+    system.report({
+      kind: "notice",
+      text: "The base is red. Every landing has to be green, so the first task must mend it.",
+    });
+    await noteFaults(controller, undefined, [{ kind: "red", text: broken, output }]);
+  }
+  const commands = commandsDigest(workshop.commands);
+  await editPlanRecord(controller, "Record the base's test result", ({ record }) =>
+    logged(
+      { ...record, baseline: { commands, broken, knownFailures } },
+      broken ?? (knownFailures.length > 0 ? tolerated : "The base is green."),
+    ),
+  );
+}
+
+/** It is kept in the record, so that it holds for every later run too. Null lifts it. */
+export async function setBudget(controller: Controller, usd: number | null): Promise<void> {
+  await editPlanRecord(controller, "Record the budget", ({ record }) => ({ ...record, budget: usd ?? undefined }));
+}
+
+/** One turn infers the dependencies that the format cannot state. */
+export async function plan(controller: Controller, snapshot: Ready): Promise<void> {
+  const role = "planner";
+  const prompt = await plannerPrompt(controller, snapshot);
+  const at = () => timestamp(controller);
+  await consult(
+    controller,
+    snapshot.tip,
+    { role, key: `${role}-${snapshot.tip}`, task: null, findings: [], prompt },
+    (turn) =>
+      editPlanRecord(controller, "Record the planner's table", ({ record }) => {
+        const planned = afterTurn(record, turn, {
+          role,
+          problem: (reply) => tableProblems(snapshot.plan, tableOf(reply)).join(" ") || undefined,
+          apply: (charged, reply) => withTable(charged, reply, at()),
+        });
+        return planned.held === undefined ? planned : inDocumentOrder(planned, at());
+      }),
+  );
+}
+
+const tableOf = ({ tasks, manualCriteria }: Replies["planner"]): Table => ({
+  tasks,
+  manualCriteria: manualCriteria.map(({ id }) => id),
+});
+
+function withTable(record: PlanRecord, reply: Replies["planner"], at: string): PlanRecord {
+  const manual = reply.manualCriteria.map(({ id, why, costIfWrong }) => ({
+    decision: `${id} is manual`,
+    why,
+    costIfWrong,
+  }));
+  return ruled({ ...release(record), table: tableOf(reply) }, "planner", at, [...manual, ...reply.rulings]);
+}
+
+function inDocumentOrder(record: PlanRecord, at: string): PlanRecord {
+  const ruling = { decision: "Run the tasks in the plan's order", why: record.held ?? "", costIfWrong: "a slower run" };
+  return ruled({ ...release(record), table: { tasks: [], manualCriteria: [] } }, "landfall", at, [ruling]);
+}

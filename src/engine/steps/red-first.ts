@@ -1,0 +1,56 @@
+import type { Proof } from "../../evidence/model.ts";
+import { prove } from "../../evidence/proofs.ts";
+import { isTestFile } from "../../evidence/test-files.ts";
+import { redFirst, vacuousFault } from "../../evidence/verdict.ts";
+import { commitTree } from "../../git/commits.ts";
+import { type Difference, differences } from "../../git/diffs.ts";
+import { editTree } from "../../git/trees.ts";
+import type { Fault } from "../../records/casework.ts";
+import type { RecordedProof, TaskRecord } from "../../records/task-record.ts";
+import type { Controller } from "../controller.ts";
+import type { Gates } from "../gates.ts";
+
+/** Lays the task's test files over its base, without its code. No new or changed criterion may pass there. */
+export async function showRed(controller: Controller, { base, head }: TaskRecord, gates: Gates) {
+  const { repo, tester } = controller;
+  const outcomes = new Map<string, RecordedProof["red"]>();
+  const faults: Fault[] = [];
+  if (gates.obligations.redFirst.length === 0) return { outcomes, faults };
+
+  const changes = await differences(repo, base, head);
+  const tests = new Map(changes.filter(({ path }) => isTestFile(path)).map(({ path, after }) => [path, after]));
+  const tree = await editTree(repo, (await repo.objects.commit(base)).tree, tests);
+  const overlay = await tester.once({ ...gates.request, commit: await commitTree(repo, { tree, parents: [base] }) });
+
+  const code = changes.filter(({ path }) => !tests.has(path));
+  for (const proof of prove(gates.scope, overlay.cases, gates.ownsBare)) {
+    if (!gates.obligations.redFirst.includes(proof.id)) continue;
+    const found =
+      tests.size === 0 && proof.state === "missing"
+        ? "red not shown"
+        : redFirst(proof, overlay, gates.request.tolerated);
+    const outcome =
+      found === "passed before" && (await livesIn(controller, code, proof, gates)) ? "red not shown" : found;
+    outcomes.set(proof.id, outcome);
+    if (outcome === "passed before") faults.push(vacuousFault(proof.id));
+  }
+  return { outcomes, faults };
+}
+
+/** Whether a criterion's tests are in the same files as the code, as Rust's are, so that the overlay ran their old text. */
+async function livesIn(
+  { repo }: Controller,
+  code: Difference[],
+  { id }: Proof,
+  { proofs, run }: Gates,
+): Promise<boolean> {
+  const ids = proofs.find((proof) => proof.id === id)?.tests ?? [];
+  const functions = run.cases
+    .filter((test) => ids.includes(test.id))
+    .map(({ name }) => `fn ${name.split("::").at(-1)}(`);
+  for (const { path, after } of code) {
+    const text = after && path.endsWith(".rs") ? await repo.objects.text(after.id) : "";
+    if (functions.some((signature) => text.includes(signature))) return true;
+  }
+  return false;
+}

@@ -1,0 +1,98 @@
+import { filesGainingMarkers } from "../../git/diffs.ts";
+import { findHook } from "../../git/hooks.ts";
+import { digestWithout } from "../../git/trees.ts";
+import { setHead, stagedTree } from "../../git/worktrees.ts";
+import type { Task } from "../../plan/model.ts";
+import { type Fault, isParkable } from "../../records/casework.ts";
+import type { RecordedProof, TaskRecord } from "../../records/task-record.ts";
+import { some } from "../../text.ts";
+import { newLog, prepare, runIn } from "../../workspace/workshop.ts";
+import type { Controller } from "../controller.ts";
+import { runGates } from "../gates.ts";
+import { noteFaults } from "../outputs.ts";
+import { ownPaths } from "../protected.ts";
+import { afterVerify, type Verification } from "../rules/transitions.ts";
+import type { Branch, Snapshot } from "../snapshot.ts";
+import { saveTask } from "../write/publish.ts";
+import { showRed } from "./red-first.ts";
+import { withFilesOf } from "./work.ts";
+
+const NOTHING = { proofs: [], bareTests: [], flaky: [] };
+
+export async function verify(controller: Controller, snapshot: Snapshot, task: Task, branch: Branch): Promise<void> {
+  const { record, fault } = await checkDraft(controller, snapshot, branch.record);
+  const verification = fault ? { ...NOTHING, faults: [fault] } : await examine(controller, snapshot, task, record);
+  const isParked = ({ text }: Fault) =>
+    record.findings.some((finding) => finding.text === text && finding.state === "parked");
+  await noteFaults(
+    controller,
+    task.id,
+    verification.faults.filter((found) => !isParked(found)),
+  );
+  await saveTask(controller, branch, afterVerify(record, verification, controller.config.review));
+}
+
+/** Whether the work is fit to be in history. A hook that formats files changes the work, as it would a commit. */
+async function checkDraft(
+  controller: Controller,
+  snapshot: Snapshot,
+  record: TaskRecord,
+): Promise<{ record: TaskRecord; fault?: Fault }> {
+  const { repo, workshop } = controller;
+  if (!record.draftOn) return { record };
+  const marked = await filesGainingMarkers(repo, record.base, record.head);
+  if (marked.length > 0)
+    return { record, fault: { kind: "conflict", text: `Conflict markers are left in ${some(marked)}.` } };
+
+  const hook = await findHook(repo, "pre-commit");
+  if (!hook) return { record };
+  return workshop.pool.use(record.task, async (lease) => {
+    const { slot } = lease;
+    await prepare(workshop, lease, record.head, record.task);
+    await setHead(repo, slot.worktree, record.base);
+    const failure = await runIn(workshop, lease, hook, newLog(workshop.home, record.task, "pre-commit"));
+    if (failure)
+      return {
+        record,
+        fault: { kind: "hook", text: `The repository's pre-commit hook ${failure.how}.`, output: failure.output },
+      };
+    const isUnchanged = (await stagedTree(repo, slot.worktree)) === (await repo.objects.commit(record.head)).tree;
+    return { record: isUnchanged ? record : await withFilesOf(controller, snapshot, record, slot) };
+  });
+}
+
+async function examine(
+  controller: Controller,
+  snapshot: Snapshot,
+  task: Task,
+  record: TaskRecord,
+): Promise<Verification> {
+  const { head, base } = record;
+  const gates = await runGates(controller, snapshot, task, record, { commit: head, base });
+  const found = { faults: gates.faults, bareTests: gates.bareTests, flaky: gates.run.flaky };
+  if (!gates.faults.every(isParkable)) return { ...found, proofs: [] };
+
+  const [before, after] = await Promise.all(
+    [base, head].map((commit) => digestWithout(controller.repo, commit, ownPaths(snapshot))),
+  );
+  const isEmpty = before === after && record.kind !== "sync";
+  const red = isEmpty ? undefined : await showRed(controller, record, gates);
+  const passed = new Set(gates.run.cases.filter(({ state }) => state === "passed").map(({ id }) => id));
+  const proofs = gates.proofs
+    .filter(({ id }) => gates.obligations.due.includes(id))
+    .map(
+      ({ id, tests }): RecordedProof => ({
+        id,
+        tests: tests.filter((test) => passed.has(test)),
+        red: red?.outcomes.get(id) ?? (gates.obligations.redFirst.includes(id) ? "passed before" : "proven earlier"),
+      }),
+    );
+  return { ...found, proofs, faults: [...gates.faults, ...(red?.faults ?? [emptyFault(task, record)])] };
+}
+
+/** A checkpoint, or rework whose proofs still pass, may need no change. Anything else has proven nothing. */
+function emptyFault({ criteria }: Task, { generation }: TaskRecord): Fault {
+  return criteria.length === 0 || generation > 1
+    ? { kind: "empty", text: "The task changed nothing." }
+    : { kind: "proof", text: `The task changed nothing, so nothing of its own proves ${some(criteria)}.` };
+}

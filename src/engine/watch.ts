@@ -1,0 +1,59 @@
+import { LandfallError } from "../errors.ts";
+import { isAncestor, short } from "../git/commits.ts";
+import { branchOf, LOCAL } from "../git/refs.ts";
+import { quote } from "../process/shell.ts";
+import { taskBranchPrefix } from "../records/paths.ts";
+import { standings } from "./rules/standing.ts";
+import type { Session } from "./session.ts";
+import type { Snapshot } from "./snapshot.ts";
+
+/** Notices what changes from one snapshot to the next that no step reports itself. */
+export class Watch {
+  readonly #session: Session;
+  #last: Snapshot | undefined;
+  #held = new Set<string>();
+
+  constructor(session: Session) {
+    this.#session = session;
+  }
+
+  async compare(now: Snapshot): Promise<void> {
+    const last = this.#last;
+    const held = standings(now).filter(({ state }) => state === "held");
+    if (last) {
+      await this.#requireSameParent(last, now);
+      this.#reportUsersBranches(last, now);
+      for (const { task, reason } of held.filter((standing) => !this.#held.has(standing.task.id))) {
+        this.#session.system.report({ kind: "held", task: task.id, text: reason });
+      }
+    }
+    this.#last = now;
+    this.#held = new Set(held.map(({ task }) => task.id));
+  }
+
+  async #requireSameParent(last: Snapshot, now: Snapshot): Promise<void> {
+    const { repo, location } = this.#session;
+    if (last.parent !== "local" || (now.parent === "local" && (await isAncestor(repo, last.tip, now.tip)))) return;
+    throw new LandfallError(
+      "person",
+      `${location.parent} was rewritten or deleted during the run.`,
+      `If you meant that, run the same command again. If not: git branch -f ${quote(location.parent)} ${short(last.tip)}`,
+    );
+  }
+
+  #reportUsersBranches(last: Snapshot, now: Snapshot): void {
+    const { location, system } = this.#session;
+    for (const { name, tip } of last.refs) {
+      const branch = branchOf(name);
+      if (!name.startsWith(LOCAL) || branch === location.parent || branch.startsWith(taskBranchPrefix(location.name)))
+        continue;
+      const moved = now.refs.find((ref) => ref.name === name)?.tip;
+      if (moved === tip) continue;
+      const change = moved ? `moved from ${short(tip)} to ${short(moved)}` : `was deleted at ${short(tip)}`;
+      system.report({
+        kind: "notice",
+        text: `Your branch ${branch} ${change} during the run. Landfall has left it so.`,
+      });
+    }
+  }
+}

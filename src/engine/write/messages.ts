@@ -1,0 +1,79 @@
+import { randomUUID } from "node:crypto";
+import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { LandfallError } from "../../errors.ts";
+import { findHook } from "../../git/hooks.ts";
+import type { Plan } from "../../plan/model.ts";
+import { tail } from "../../process/output.ts";
+import { clip, inert, oneLine, unique } from "../../text.ts";
+import type { Session } from "../session.ts";
+
+export interface Message {
+  /** For a repository that wants conventional commits. */
+  type: "feat" | "fix" | "chore";
+  subject: string;
+  body?: string;
+}
+
+const LONGEST_SUBJECT = 72;
+const HOOK_LIMIT_MS = 120_000;
+
+/** The ways to word a commit, plainest first. The last few give up its own words, which a hook may find too long. */
+export function wordings({ type, subject, body }: Message, id: string, template: string | undefined): string[] {
+  const styles = (words: string) => {
+    const lower = words.charAt(0).toLowerCase() + words.slice(1);
+    if (template)
+      return [words, lower].map((text) =>
+        template.replace(/\{(subject|id|type)\}/g, (_, key) => ({ subject: text, id, type })[key as "id"]),
+      );
+    return [
+      words,
+      `${type}: ${lower}`,
+      `${type}(${id.toLowerCase()}): ${lower}`,
+      `${id}: ${words}`,
+      `${id} ${words}`,
+      `[${id}] ${words}`,
+    ];
+  };
+  const own = styles(clip(oneLine(subject), LONGEST_SUBJECT));
+  const withBody = body ? own.map((line) => `${line}\n\n${inert(body)}`) : [];
+  return unique([...withBody, ...own, ...styles("Carry out the plan")]);
+}
+
+/** The first wording that the repository's commit-msg hook accepts, as the hook leaves it. */
+export async function acceptedMessage(session: Session, plan: Plan, message: Message): Promise<string> {
+  const { repo, location, config } = session;
+  const candidates = wordings(message, oneLine(plan.id ?? location.name), config.commitSubject);
+  const hook = await findHook(repo, "commit-msg");
+  if (!hook) return candidates[0] ?? "";
+
+  const folder = join(location.home, "messages", randomUUID());
+  const [file, log] = [join(folder, "COMMIT_EDITMSG"), join(folder, "log")];
+  await mkdir(folder, { recursive: true });
+  try {
+    for (const candidate of candidates) {
+      await Promise.all([writeFile(file, `${candidate}\n`), writeFile(log, "")]);
+      // In the checkout, because that is where the hook's own tools are sure to be installed.
+      const exit = await session.run({
+        argv: [...hook, file],
+        cwd: repo.root,
+        stdout: log,
+        stderr: log,
+        timeoutMs: HOOK_LIMIT_MS,
+      });
+      if (exit.kind === "exited" && exit.code === 0) return await readFile(file, "utf8");
+    }
+    throw new LandfallError(
+      "environment",
+      `The repository's commit-msg hook rejects "${candidates[0]?.split("\n")[0]}" and the other usual wordings:\n${await tail(log, 1500)}`,
+      'Give landfall.yaml a subject that it accepts, such as commitSubject: "{type}: {subject} [TEAM-1]".',
+    );
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+/** Saving work never depends on a hook. */
+export function messageForWork(session: Session, plan: Plan, message: Message): Promise<string> {
+  return acceptedMessage(session, plan, message).catch(() => oneLine(message.subject));
+}

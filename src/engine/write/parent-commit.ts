@@ -1,0 +1,53 @@
+import { commitTree } from "../../git/commits.ts";
+import type { Oid } from "../../git/objects.ts";
+import { LOCAL, type Move } from "../../git/refs.ts";
+import { type Edits, editTree } from "../../git/trees.ts";
+import { writeRecord } from "../../records/file.ts";
+import { appendToLedger, entries } from "../../records/ledger.ts";
+import { ledgerPath, planRecordPath, taskRecordPath } from "../../records/paths.ts";
+import type { PlanRecord } from "../../records/plan-record.ts";
+import type { TaskRecord } from "../../records/task-record.ts";
+import type { Session } from "../session.ts";
+import type { Snapshot } from "../snapshot.ts";
+import { acceptedMessage, type Message } from "./messages.ts";
+import { publish } from "./publish.ts";
+
+/** Everything that one commit on the parent changes. Each record's pending lines go to the ledger with it. */
+export interface ParentEdit {
+  message: Message;
+  record?: PlanRecord;
+  tasks?: TaskRecord[];
+  files?: Edits;
+  /** Makes it a merge: the merged tree, and the work that it brings in. */
+  merge?: { tree: Oid; head: Oid };
+  /** Other refs that move with the parent, or not at all. */
+  moves?: Move[];
+}
+
+/** False when a ref is no longer where the snapshot saw it. */
+export async function commitToParent(session: Session, snapshot: Snapshot, edit: ParentEdit): Promise<boolean> {
+  const { repo, location } = session;
+  const { name, parent } = location;
+  const { record, tasks = [], merge } = edit;
+  const tree = merge?.tree ?? (await repo.objects.commit(snapshot.tip)).tree;
+
+  const edits = new Map(edit.files);
+  if (record) edits.set(planRecordPath(name), writeRecord({ ...record, ledger: [] }));
+  for (const task of tasks) edits.set(taskRecordPath(name, task.task), writeRecord({ ...task, ledger: [] }));
+  const lines = [
+    ...entries(undefined, record?.ledger ?? []),
+    ...tasks.flatMap(({ task, ledger }) => entries(task, ledger)),
+  ];
+  const ledger = await repo.objects.fileIn(tree, ledgerPath(name));
+  if (lines.length > 0 || !ledger) edits.set(ledgerPath(name), appendToLedger(ledger, location.path, lines));
+
+  const isRoot = snapshot.parent === "uncut" && !location.head.commit;
+  const [message, edited] = await Promise.all([
+    acceptedMessage(session, snapshot.plan, edit.message),
+    editTree(repo, tree, edits),
+  ]);
+  const parents = [...(isRoot ? [] : [snapshot.tip]), ...(merge ? [merge.head] : [])];
+  const to = await commitTree(repo, { tree: edited, parents, message });
+  const from = snapshot.refs.find((ref) => ref.name === LOCAL + parent)?.tip;
+  return publish(session, [{ ref: LOCAL + parent, from, to }, ...(edit.moves ?? [])], edit.message.subject);
+}

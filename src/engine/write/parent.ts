@@ -1,0 +1,51 @@
+import { LandfallError } from "../../errors.ts";
+import type { PlanRecord } from "../../records/plan-record.ts";
+import type { Session } from "../session.ts";
+import { isReady, type Ready } from "../snapshot.ts";
+import { commitToParent, type ParentEdit } from "./parent-commit.ts";
+import { take } from "./take.ts";
+
+const MOST_ATTEMPTS = 50;
+
+/**
+ * Gives `write` a fresh snapshot of a parent that has been cut and has taken the user's edits, and does so again for as
+ * long as it returns false because a ref moved meanwhile.
+ */
+export function withReady(session: Session, write: (snapshot: Ready) => Promise<boolean>): Promise<void> {
+  return session.parentTurn(async () => {
+    for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+      const snapshot = await session.observe();
+      if (!isReady(snapshot)) await take(session, snapshot);
+      else if (await write(snapshot)) return;
+    }
+    const { parent } = session.location;
+    throw new LandfallError(
+      "environment",
+      `${parent} keeps moving.`,
+      "Stop whatever else writes to it, and try again.",
+    );
+  });
+}
+
+export const makeReady = (session: Session): Promise<void> => withReady(session, async () => true);
+
+/** False when `build` found nothing to commit. */
+export async function editParent(
+  session: Session,
+  build: (snapshot: Ready) => ParentEdit | undefined | Promise<ParentEdit | undefined>,
+): Promise<boolean> {
+  let edit: ParentEdit | undefined;
+  await withReady(session, async (snapshot) => {
+    edit = await build(snapshot);
+    return !edit || commitToParent(session, snapshot, edit);
+  });
+  return edit !== undefined;
+}
+
+export function editPlanRecord(
+  session: Session,
+  subject: string,
+  edit: (snapshot: Ready) => PlanRecord,
+): Promise<boolean> {
+  return editParent(session, (snapshot) => ({ message: { type: "chore", subject }, record: edit(snapshot) }));
+}

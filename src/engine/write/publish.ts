@@ -1,0 +1,64 @@
+import { dirname } from "node:path";
+import { LandfallError } from "../../errors.ts";
+import { commitTree } from "../../git/commits.ts";
+import { LOCAL, listRefs, type Move, moveRefs } from "../../git/refs.ts";
+import { editTree } from "../../git/trees.ts";
+import { openFindings } from "../../records/casework.ts";
+import { writeRecord } from "../../records/file.ts";
+import { taskBranch, taskRecordPath, witnessRef } from "../../records/paths.ts";
+import type { TaskRecord } from "../../records/task-record.ts";
+import { oneLine } from "../../text.ts";
+import { detachOpen, openFolder } from "../../workspace/open.ts";
+import { checkoutObstacle } from "../observe/checkouts.ts";
+import type { Site } from "../observe/observer.ts";
+import type { Branch } from "../snapshot.ts";
+
+/** The one way that Landfall moves branches: all at once, none that is checked out, and only from where it saw them. */
+export async function publish({ repo, location }: Site, moves: readonly Move[], reason: string): Promise<boolean> {
+  const branches = moves.map(({ ref }) => ref).filter((ref) => ref.startsWith(LOCAL));
+  for (const ref of await listRefs(repo, ...branches)) {
+    const obstacle = await checkoutObstacle(repo, location, ref);
+    if (obstacle) throw new LandfallError("person", obstacle.cause, obstacle.hint);
+    if (ref.checkout && dirname(ref.checkout) === openFolder(location.home))
+      await detachOpen(repo, ref.checkout, ref.tip);
+  }
+  return moveRefs(repo, moves, oneLine(reason));
+}
+
+export function branchMoves(name: string, from: string | undefined, to: string | undefined): Move[] {
+  return [
+    { ref: LOCAL + name, from, to },
+    { ref: witnessRef(name), from: "any", to },
+  ];
+}
+
+/**
+ * The moves that put a record on a task's branch. The record's commit sits on top of the work and never under it,
+ * so what lands is the work alone.
+ */
+export async function recordMoves(
+  site: Site,
+  branch: Pick<Branch, "tip" | "record"> | undefined,
+  record: TaskRecord,
+): Promise<Move[]> {
+  const { repo, location } = site;
+  const { tree } = await repo.objects.commit(record.head);
+  const edits = new Map([[taskRecordPath(location.name, record.task), writeRecord(record)]]);
+  // What the pre-commit hook rejected has to leave the branch's history too.
+  const wasRejected = branch && openFindings(branch.record).some(({ kind }) => kind === "hook");
+  const commit = await commitTree(repo, {
+    tree: await editTree(repo, tree, edits),
+    parents: branch && !wasRejected ? [branch.tip, record.head] : [record.head],
+    message: oneLine(`Record ${record.task}: ${record.held === undefined ? `${record.step} is next` : "held"}`),
+  });
+  return branchMoves(taskBranch(location.name, record.task), branch?.tip, commit);
+}
+
+/** False when someone else moved the branch first. The next snapshot then says what that means. */
+export async function saveTask(
+  site: Site,
+  branch: Pick<Branch, "tip" | "record"> | undefined,
+  record: TaskRecord,
+): Promise<boolean> {
+  return publish(site, await recordMoves(site, branch, record), `${record.task}: ${record.step}`);
+}

@@ -1,0 +1,84 @@
+import { MODE } from "../../git/objects.ts";
+import { LOCAL, type Move } from "../../git/refs.ts";
+import { type Edits, writeBlob } from "../../git/trees.ts";
+import { sameText } from "../../plan/merge.ts";
+import { FORMAT } from "../../records/file.ts";
+import { line } from "../../records/ledger.ts";
+import { copyPath } from "../../records/paths.ts";
+import { type Copy, type PlanRecord, planRecord } from "../../records/plan-record.ts";
+import type { TaskRecord } from "../../records/task-record.ts";
+import { some, unique } from "../../text.ts";
+import { copyDigest, plainText } from "../observe/copies.ts";
+import { inherit } from "../observe/inherit.ts";
+import { newRecord } from "../rules/transitions.ts";
+import type { Session } from "../session.ts";
+import type { Snapshot } from "../snapshot.ts";
+import { commitToParent } from "./parent-commit.ts";
+import { branchMoves, publish } from "./publish.ts";
+
+/** Brings in what is not yet on a local branch: a remote's branches, or else the user's plan, cutting the parent if need be. */
+export async function take(session: Session, snapshot: Snapshot): Promise<boolean> {
+  const adoptions = adoptionsOf(session, snapshot);
+  if (adoptions.length > 0) return publish(session, adoptions, "adopt from the remote");
+
+  const { repo, location } = session;
+  const { plan, tip, untaken } = snapshot;
+  const inherited = snapshot.record ? undefined : await inherit(repo, plan, tip);
+  const { copies, files } = await takeCopies(session, snapshot);
+  const isStart = snapshot.parent === "uncut" || !snapshot.record;
+  const start = {
+    parent: location.parent,
+    start: snapshot.parent === "uncut" ? location.head.commit : tip,
+    baseline: undefined,
+  };
+  const record: PlanRecord = {
+    ...(snapshot.record ??
+      planRecord.parse({ format: FORMAT, plan: plan.path, ...start, unfinished: inherited?.unfinished })),
+    ...(isStart ? start : {}),
+    copies,
+  };
+  const subject = isStart ? `Start ${plan.title || location.name}` : `Update ${some([...untaken.keys()], 1)}`;
+  const tasks = [...(inherited?.complete ?? []), ...tickedTasks(snapshot)];
+  return commitToParent(session, snapshot, { message: { type: "chore", subject }, record, files, tasks });
+}
+
+function adoptionsOf({ location }: Session, { parent, tip, branches }: Snapshot): Move[] {
+  const remote = [...branches.values()].filter(({ local }) => !local);
+  const moves = remote.flatMap((branch) => branchMoves(branch.name, undefined, branch.tip));
+  return parent === "remote" ? [{ ref: LOCAL + location.parent, from: undefined, to: tip }, ...moves] : moves;
+}
+
+/** Tasks that the plan's own boxes show as finished get a record too, so that rewording one is noticed. */
+function tickedTasks({ plan, landed, branches, tip }: Snapshot): TaskRecord[] {
+  return plan.tasks
+    .filter(({ id, done }) => done && !landed.has(id) && !branches.has(id))
+    .map((task) => ({
+      ...newRecord(plan, task, "ticked", tip),
+      step: "complete",
+      ledger: [line.completeByHand("ticked in the plan")],
+    }));
+}
+
+async function takeCopies({ repo, location }: Session, snapshot: Snapshot): Promise<{ copies: Copy[]; files: Edits }> {
+  const copies = new Map(snapshot.record?.copies.map((copy) => [copy.path, copy]));
+  const files = new Map<string, string | { mode: string; id: string } | undefined>();
+
+  for (const [path, mine] of snapshot.untaken) {
+    const merged = snapshot.files.get(path) ?? mine;
+    const theirs = await repo.objects.file(snapshot.tip, path);
+    const isUnchanged = theirs !== undefined && sameText(theirs, merged);
+    if (!isUnchanged) files.set(path, merged);
+
+    // The next merge starts from this copy, so some commit has to hold it. The plan's own file usually does.
+    const blob = await writeBlob(repo, plainText(mine));
+    const isHeldAlready = (isUnchanged ? theirs : merged) === plainText(mine);
+    files.set(copyPath(location.name, path), isHeldAlready ? undefined : { mode: MODE.file, id: blob });
+
+    const previous = copies.get(path);
+    const replaced =
+      previous && (await repo.objects.has(previous.blob)) ? await repo.objects.text(previous.blob) : theirs;
+    const older = unique([...(previous?.older ?? []), ...(replaced === undefined ? [] : [copyDigest(replaced)])]);
+    copies.set(path, { path, blob, older: older.filter((digest) => digest !== copyDigest(mine)) });
+  }
+  return { copies: [...copies.values()], files };
+}
