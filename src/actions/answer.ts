@@ -1,0 +1,19 @@
+import { type PlanChoice, type System, withSession } from "../engine/session.ts";
+import type { Snapshot } from "../engine/snapshot.ts";
+import { editParent } from "../engine/write/parent.ts";
+import { answerQuestion } from "../plan/questions.ts";
+import { typedPlan } from "./status.ts";
+
+export function answer(system: System, choice: PlanChoice, question: string, text: string): Promise<string> {
+  return withSession(system, choice, async (session) => {
+    const today = system.now().toLocaleDateString("sv");
+    const answered = ({ plan, files }: Snapshot) => answerQuestion(plan, files, question, text, today);
+    // A wrong id is refused before a parent is cut for it.
+    answered(await session.observe());
+    await editParent(session, (snapshot) => ({
+      message: { type: "chore", subject: `Answer ${question}` },
+      files: answered(snapshot),
+    }));
+    return `${question} is answered on ${session.location.parent}. Continue with: landfall run ${typedPlan(session, system.cwd)}`;
+  });
+}

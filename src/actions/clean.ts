@@ -1,0 +1,118 @@
+import { readdir, rm } from "node:fs/promises";
+import { dirname, join, relative } from "node:path";
+import { type Head, isMerged, type KnownPlan, knownPlans } from "../engine/observe/known-plans.ts";
+import { readHead } from "../engine/observe/locate.ts";
+import { lockFolder, type Project, type System, withProject } from "../engine/session.ts";
+import { LOCAL, listRefs, moveRefs } from "../git/refs.ts";
+import { listWorktrees, removeWorktree } from "../git/worktrees.ts";
+import { acquireLock, lockHolder } from "../process/lock.ts";
+import { defaultParent, taskBranch, taskBranchPrefix, WITNESSES } from "../records/paths.ts";
+import { unique } from "../text.ts";
+import { openFolder, workIn } from "../workspace/open.ts";
+import { Slot } from "../workspace/slot.ts";
+
+export interface Cleaning {
+  removed: string[];
+  /** Each with its reason. */
+  kept: string[];
+}
+
+/** Removes what is merged and unused. Work that exists nowhere else is kept, and named. */
+export function clean(system: System, dryRun: boolean): Promise<Cleaning> {
+  return withProject(system, async (project) => {
+    const { repo, repoHome, runId } = project;
+    const head = await readHead(repo);
+    const plans = await knownPlans(repo, head);
+    const registered = (await listWorktrees(repo)).filter(({ path }) => path.startsWith(`${repoHome}/`));
+    const folders = [
+      ...(await readdir(repoHome).catch(() => [])),
+      ...registered.map(({ path }) => relative(repoHome, dirname(dirname(path)))),
+    ];
+    const cleaner = new Cleaner(project, dryRun);
+
+    for (const name of unique([...plans.map((plan) => plan.name), ...folders])) {
+      const holder = await lockHolder(lockFolder(repo, name));
+      if (holder) {
+        cleaner.kept.push(`${name}: it is running (pid ${holder.pid})`);
+        continue;
+      }
+      const lock = dryRun ? undefined : await acquireLock(lockFolder(repo, name), runId);
+      await cleaner
+        .plan(
+          name,
+          plans.find((plan) => plan.name === name),
+          head,
+        )
+        .finally(() => lock?.release());
+    }
+    return cleaner;
+  });
+}
+
+class Cleaner implements Cleaning {
+  readonly removed: string[] = [];
+  readonly kept: string[] = [];
+  readonly #project: Project;
+  readonly #dryRun: boolean;
+
+  constructor(project: Project, dryRun: boolean) {
+    this.#project = project;
+    this.#dryRun = dryRun;
+  }
+
+  async plan(name: string, plan: KnownPlan | undefined, head: Head): Promise<void> {
+    const { repo, repoHome } = this.#project;
+    const home = join(repoHome, name);
+    const keptBefore = this.kept.length;
+    await this.#worktrees(name, home);
+
+    const tasks = await listRefs(repo, `${LOCAL}${taskBranchPrefix(name)}*`);
+    for (const task of tasks) this.kept.push(`${task.name.slice(LOCAL.length)}: its work has not landed`);
+    if (plan && !(await isMerged(repo, plan, head)))
+      this.kept.push(`${plan.parent}: it is not merged into ${head.branch ?? "a branch"}`);
+    if (this.kept.length > keptBefore) return;
+
+    // A parent that the user named is theirs to delete.
+    const [parent] = plan?.parent === defaultParent(name) ? await listRefs(repo, LOCAL + plan.parent) : [];
+    if (parent?.checkout && !parent.checkout.startsWith(`${home}/`))
+      this.kept.push(`${plan?.parent}: it is checked out in ${parent.checkout}`);
+    else if (parent)
+      await this.#remove(`branch ${plan?.parent}`, () =>
+        moveRefs(repo, [{ ref: parent.name, from: parent.tip, to: undefined }], "clean"),
+      );
+
+    const witnesses = await listRefs(repo, `${WITNESSES}${taskBranchPrefix(name)}*`);
+    if (this.#dryRun) return;
+    await moveRefs(
+      repo,
+      witnesses.map(({ name: ref, tip }) => ({ ref, from: tip, to: undefined })),
+      "clean",
+    );
+    await rm(home, { recursive: true, force: true });
+  }
+
+  async #worktrees(name: string, home: string): Promise<void> {
+    const { repo } = this.#project;
+    for (const { path } of await listWorktrees(repo)) {
+      if (!path.startsWith(`${home}/`)) continue;
+      const work = dirname(path) === openFolder(home) ? await workIn(repo, path) : await this.#claimedWork(name, path);
+      if (work) this.kept.push(`${path}: it has ${work}`);
+      else await this.#remove(`worktree ${path}`, () => removeWorktree(repo, path));
+    }
+  }
+
+  async #claimedWork(name: string, path: string): Promise<string | undefined> {
+    const { repo } = this.#project;
+    const slot = await Slot.open(repo, path);
+    const claim = await slot.readClaim();
+    const [branch] = claim && (await slot.exists()) ? await listRefs(repo, LOCAL + taskBranch(name, claim.task)) : [];
+    return claim && branch?.tip === claim.tip
+      ? `the files of an interrupted turn on ${claim.task}, which the next run keeps`
+      : undefined;
+  }
+
+  async #remove(what: string, remove: () => Promise<unknown>): Promise<void> {
+    if (!this.#dryRun) await remove();
+    this.removed.push(what);
+  }
+}

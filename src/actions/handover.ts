@@ -1,0 +1,57 @@
+import { dirname, join, relative } from "node:path";
+import type { Session } from "../engine/session.ts";
+import type { Snapshot } from "../engine/snapshot.ts";
+import { mergeBase, mergeTrees } from "../git/commits.ts";
+import { branchOf, LOCAL } from "../git/refs.ts";
+import { dirtOf } from "../git/worktrees.ts";
+import { quote } from "../process/shell.ts";
+import { defaultParent, taskBranchPrefix } from "../records/paths.ts";
+import { openFolder } from "../workspace/open.ts";
+import { typedPlan } from "./status.ts";
+
+/** Commands that work as they stand, from the folder that the user is in. */
+export interface Handover {
+  inspect: string;
+  merge: string;
+  discard: string | undefined;
+}
+
+export async function handoverOf(session: Session, snapshot: Snapshot): Promise<Handover | undefined> {
+  const { location } = session;
+  if (snapshot.parent !== "local" || location.head.branch === location.parent) return undefined;
+  const parent = quote(location.parent);
+  return {
+    inspect: `git log --first-parent --patch ${location.head.commit ? "HEAD.." : ""}${parent} -- ':/' ':(top,exclude).landfall'`,
+    merge: await mergeCommand(session, snapshot),
+    discard: discardCommand(session, snapshot),
+  };
+}
+
+async function mergeCommand(session: Session, { files, tip }: Snapshot): Promise<string> {
+  const { repo, location, system } = session;
+  const head = location.head.commit;
+  const parent = quote(location.parent);
+  const steps: string[] = [];
+
+  const isApart =
+    head && (!(await mergeBase(repo, head, tip)) || (await mergeTrees(repo, head, tip)).conflicts.length > 0);
+  if (isApart) steps.push(`landfall sync ${typedPlan(session, system.cwd)} HEAD`);
+
+  // `git merge` refuses to write over an uncommitted plan, although the parent has every word of it.
+  const uncommitted = (await dirtOf(repo)).uncommitted.filter((path) => files.has(path));
+  const paths = uncommitted.map((path) => quote(relative(system.cwd, join(repo.root, path)))).join(" ");
+  if (paths) steps.push(head ? `git stash push --include-untracked -- ${paths}` : `git checkout ${parent} -- ${paths}`);
+  return [...steps, `git merge --no-edit ${parent}`].join(" && ");
+}
+
+/** A parent that the user named may hold other work, so deleting it is not suggested. */
+function discardCommand({ location }: Session, { refs }: Snapshot): string | undefined {
+  if (location.parent !== defaultParent(location.name)) return undefined;
+  const isOurs = (branch: string) => branch === location.parent || branch.startsWith(taskBranchPrefix(location.name));
+  const branches = refs.filter(({ name }) => name.startsWith(LOCAL) && isOurs(branchOf(name)));
+  const open = branches.flatMap(({ checkout }) =>
+    checkout && dirname(checkout) === openFolder(location.home) ? [checkout] : [],
+  );
+  const deletion = `git branch -D ${branches.map(({ name }) => quote(branchOf(name))).join(" ")}`;
+  return [...open.map((path) => `git worktree remove ${quote(path)}`), deletion].join(" && ");
+}

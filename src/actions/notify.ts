@@ -1,0 +1,33 @@
+import { join } from "node:path";
+import type { Session } from "../engine/session.ts";
+import { shell } from "../process/shell.ts";
+import { clip, oneLine } from "../text.ts";
+
+export type Occasion = "done" | "needs-person" | "failed" | "interrupted";
+
+const LIMIT_MS = 30_000;
+
+/** Runs the config's `notify` command. What there is to say reaches it in the environment, never in its text. */
+export async function notify(
+  { config, run, repo, location, system }: Session,
+  occasion: Occasion,
+  message: string,
+): Promise<void> {
+  if (!config.notify) return;
+  const log = join(location.home, "notify.log");
+  const env = {
+    LANDFALL_EVENT: occasion,
+    LANDFALL_PLAN: location.path,
+    LANDFALL_MESSAGE: clip(oneLine(message), 2000),
+  };
+  const exit = await run({
+    argv: shell(config.notify),
+    cwd: repo.root,
+    env,
+    stdout: log,
+    stderr: log,
+    timeoutMs: LIMIT_MS,
+  });
+  if (exit.kind !== "exited" || exit.code !== 0)
+    system.report({ kind: "notice", text: `The notify command failed. See ${log}.` });
+}

@@ -1,0 +1,56 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { standings } from "../engine/rules/standing.ts";
+import { type PlanChoice, type Session, type System, withSession } from "../engine/session.ts";
+import type { Snapshot } from "../engine/snapshot.ts";
+import { makeReady } from "../engine/write/parent.ts";
+import { LandfallError } from "../errors.ts";
+import { findBranch, LOCAL } from "../git/refs.ts";
+import { updateSubmodules } from "../git/submodules.ts";
+import { removeWorktree } from "../git/worktrees.ts";
+import { safeName, taskBranch } from "../records/paths.ts";
+import { copyIncluded, includedFiles } from "../workspace/included.ts";
+import { openFolder, workIn } from "../workspace/open.ts";
+import { findTask } from "./find-task.ts";
+
+/** The path of a worktree that has the parent, or a task's branch, checked out. */
+export function open(system: System, choice: PlanChoice, typed: string | undefined): Promise<string> {
+  return withSession(system, choice, async (session) => {
+    const { repo, location } = session;
+    const snapshot = await session.observe();
+    const { branch, folder } = target(session, snapshot, typed);
+    const ref = findBranch(snapshot.refs, branch);
+    if (!ref || snapshot.parent === "uncut") {
+      throw new LandfallError(
+        "input",
+        `There is no ${branch} to open.`,
+        "A task has a branch from its start until it lands. `landfall open` with no task opens the parent.",
+      );
+    }
+    if (ref.checkout && existsSync(ref.checkout)) return ref.checkout;
+    if (!ref.name.startsWith(LOCAL)) await makeReady(session);
+
+    const path = join(openFolder(location.home), folder);
+    const work = await workIn(repo, path);
+    if (work)
+      throw new LandfallError(
+        "person",
+        `${path} is no longer on ${branch}, and has ${work}.`,
+        `Carry that over with \`git switch ${branch}\` or \`git cherry-pick\` there, or discard it.`,
+      );
+    if (existsSync(path)) await repo.git(["switch", "--quiet", branch], { cwd: path });
+    else {
+      await removeWorktree(repo, path);
+      await repo.git(["worktree", "add", "--quiet", path, branch]);
+      await copyIncluded(repo.root, path, await includedFiles(repo));
+      await updateSubmodules(repo, path, repo.commonDir);
+    }
+    return path;
+  });
+}
+
+function target({ location }: Session, snapshot: Snapshot, typed: string | undefined) {
+  if (typed === undefined) return { branch: location.parent, folder: "parent" };
+  const { id } = findTask(standings(snapshot), typed).task;
+  return { branch: taskBranch(location.name, id), folder: `task-${safeName(id)}` };
+}

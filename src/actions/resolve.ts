@@ -1,0 +1,149 @@
+import { ruled } from "../engine/rules/casework.ts";
+import { removedProofs } from "../engine/rules/demands.ts";
+import { FINAL, finishStanding } from "../engine/rules/finish.ts";
+import {
+  accepted,
+  doneByHand,
+  type Resolution,
+  resolvedFinish,
+  retried,
+  skipped,
+  unparked,
+} from "../engine/rules/resolutions.ts";
+import { isSettled, type Standing, standings } from "../engine/rules/standing.ts";
+import { begun } from "../engine/rules/transitions.ts";
+import { type PlanChoice, type Session, type System, timestamp, withSession } from "../engine/session.ts";
+import type { Ready, Snapshot } from "../engine/snapshot.ts";
+import { requireNoLeftover } from "../engine/steps/begin.ts";
+import { editParent, editPlanRecord, withReady } from "../engine/write/parent.ts";
+import { saveTask } from "../engine/write/publish.ts";
+import { LandfallError } from "../errors.ts";
+import { LOCAL } from "../git/refs.ts";
+import { tickPlan } from "../plan/read.ts";
+import { safeName, taskBranch } from "../records/paths.ts";
+import { findTask } from "./find-task.ts";
+import { typedPlan } from "./status.ts";
+
+/** Each returns what it did, and the next command. A run that is under way takes the decision up by itself. */
+export function resolve(
+  system: System,
+  choice: PlanChoice,
+  typed: string,
+  decision: Omit<Resolution, "at">,
+): Promise<string> {
+  return withSession(system, choice, async (session) => {
+    const resolution = { ...decision, at: timestamp(session) };
+    const snapshot = await session.observe();
+    const all = standings(snapshot);
+    const isFinal = typed === FINAL && !all.some(({ task }) => task.id === FINAL);
+    if (isFinal) await resolveFinish(session, snapshot, resolution);
+    else await resolveTask(session, snapshot, typed, resolution);
+    const outcome = { accept: "is accepted", retry: "will be tried again", skip: "is skipped" }[decision.choice];
+    return `${isFinal ? "The whole branch" : typed} ${outcome}. Continue with: landfall run ${typedPlan(session, system.cwd)}`;
+  });
+}
+
+async function resolveFinish(session: Session, snapshot: Snapshot, resolution: Resolution): Promise<void> {
+  const state = standings(snapshot).every(isSettled) ? finishStanding(snapshot).state : "due";
+  if (state !== "held" && !(state === "closed" && resolution.choice === "retry")) {
+    throw new LandfallError("input", "The whole-branch review is not held.", "`landfall status` shows what is.");
+  }
+  await editPlanRecord(session, "Record a decision on the whole branch", (now) => resolvedFinish(now, resolution));
+}
+
+async function resolveTask(session: Session, before: Snapshot, typed: string, resolution: Resolution): Promise<void> {
+  const standingIn = (snapshot: Snapshot) => allowed(findTask(standings(snapshot), typed), resolution);
+  const { task } = standingIn(before);
+  const isOnParent = resolution.choice === "skip" || (resolution.choice === "accept" && !before.branches.has(task.id));
+  if (!isOnParent) {
+    await withReady(session, (snapshot) => resolveOnBranch(session, snapshot, standingIn(snapshot), resolution));
+    return;
+  }
+  await editParent(session, (snapshot) => {
+    standingIn(snapshot);
+    const { plan, files, branches, landed } = snapshot;
+    const record = branches.get(task.id)?.record ?? begun(snapshot, task, "task");
+    return resolution.choice === "skip"
+      ? {
+          message: { type: "chore", subject: `Skip ${task.id}` },
+          tasks: [skipped(record, landed.get(task.id), resolution)],
+        }
+      : {
+          message: { type: "chore", subject: task.title },
+          tasks: [doneByHand(record, resolution)],
+          files: tickPlan(plan, files, [task]),
+        };
+  });
+}
+
+function allowed(standing: Standing, { choice }: Resolution): Standing {
+  const { task, state, remedy, reason } = standing;
+  const isAllowed =
+    choice === "skip"
+      ? !isSettled(standing)
+      : remedy?.kind === "resolve" || (choice === "retry" && isSettled(standing));
+  if (isAllowed) return standing;
+  const hint =
+    remedy?.kind === "answer"
+      ? `Answer ${remedy.question} with \`landfall answer\`.`
+      : remedy?.kind === "other"
+        ? remedy.hint
+        : "`landfall status` shows what waits for you.";
+  throw new LandfallError("input", `There is nothing to ${choice}: ${task.id} is ${state} (${reason}).`, hint);
+}
+
+async function resolveOnBranch(
+  session: Session,
+  snapshot: Ready,
+  { task, state }: Standing,
+  resolution: Resolution,
+): Promise<boolean> {
+  const branch = snapshot.branches.get(task.id);
+  if (branch)
+    return saveTask(session, branch, (resolution.choice === "accept" ? accepted : retried)(branch.record, resolution));
+
+  const reopened = begun(snapshot, task, "task");
+  const left = snapshot.refs.find(({ name }) => name === LOCAL + taskBranch(session.location.name, task.id));
+  const kept = state === "skipped" && left && (await session.records.task(left.tip, `${safeName(task.id)}.md`));
+  if (kept) {
+    const revived = { ...kept, generation: reopened.generation, rulings: reopened.rulings, ledger: [] };
+    return saveTask(session, { tip: left.tip, record: kept }, retried(revived, resolution));
+  }
+  requireNoLeftover(session, snapshot, task.id);
+  return saveTask(
+    session,
+    undefined,
+    retried(resolution.note === undefined ? unparked(reopened) : reopened, resolution),
+  );
+}
+
+export function dropTests(
+  system: System,
+  choice: PlanChoice,
+  criteria: string[],
+  note: string | undefined,
+): Promise<string> {
+  return withSession(system, choice, async (session) => {
+    const { plan, landed, record } = await session.observe();
+    const removed = removedProofs(plan, landed.values(), record?.dropped ?? []);
+    const proofs = criteria.map((typed) => {
+      const proof = removed.find(({ id }) => id.toLowerCase() === typed.toLowerCase());
+      if (proof) return proof;
+      throw new LandfallError(
+        "input",
+        `${typed} is not a removed criterion with tests.`,
+        "`landfall status` lists those that are.",
+      );
+    });
+    const ids = proofs.map(({ id }) => id);
+    const ruling = {
+      decision: `The tests of ${ids.join(", ")} may go`,
+      why: note ?? "removed from the plan",
+      costIfWrong: "that behaviour is no longer tested",
+    };
+    await editPlanRecord(session, `Allow the tests of ${ids.join(", ")} to go`, (now) =>
+      ruled({ ...now.record, dropped: [...now.record.dropped, ...ids] }, "person", timestamp(session), [ruling]),
+    );
+    return `A task, or you, may now delete: ${proofs.flatMap(({ tests }) => tests).join(", ")}`;
+  });
+}

@@ -1,0 +1,143 @@
+import { castRoles } from "../engine/cast.ts";
+import { withController } from "../engine/controller.ts";
+import { decide, isDone, type Settings } from "../engine/decide.ts";
+import { drive } from "../engine/loop.ts";
+import { isSettled, standings } from "../engine/rules/standing.ts";
+import { type PlanChoice, type Session, type System, withSession } from "../engine/session.ts";
+import type { Snapshot } from "../engine/snapshot.ts";
+import { commandsDigest } from "../engine/steps/prelude.ts";
+import { take } from "../engine/write/take.ts";
+import { LandfallError } from "../errors.ts";
+import { requireApproved } from "../project/plan-files.ts";
+import { requireReport, resolveCommands } from "../project/resolve-commands.ts";
+import { findTask } from "./find-task.ts";
+import { type Gate, gateOf, type Setting } from "./gate.ts";
+import { type Handover, handoverOf } from "./handover.ts";
+import { notify } from "./notify.ts";
+import { checkAgents, requireAgents, requireLfs, requireMovableParent, requireNoOtherRun } from "./preflight.ts";
+import { type Status, statusOf } from "./status.ts";
+
+export interface RunOptions extends PlanChoice {
+  jobs?: number | undefined;
+  only?: string[] | undefined;
+  budget?: number | null | undefined;
+  /** Settles a conflict between the user's copy of the plan and the parent's in favour of the user's. */
+  useMyCopy?: boolean | undefined;
+  dryRun?: boolean | undefined;
+}
+
+/** The person at the gate. */
+export interface Gatekeeper {
+  show(gate: Gate): void;
+  /** Throws if the answer is no. False means that another process has taken the run over. */
+  confirm(session: Session): Promise<boolean>;
+}
+
+export interface Summary {
+  status: Omit<Status, "running">;
+  /** All that was asked for has landed. */
+  succeeded: boolean;
+  seconds: number;
+  handover: Handover | undefined;
+}
+
+/** Starts or continues. There is no summary when it stops at the gate. */
+export function run(system: System, options: RunOptions, gatekeeper: Gatekeeper): Promise<Summary | undefined> {
+  return withSession(system, options, async (session) => {
+    const began = system.now();
+    if (!options.dryRun) await requireNoOtherRun(session);
+    const snapshot = await session.observe({ preferMine: options.useMyCopy ?? false });
+    requireApproved(snapshot.plan);
+    const setting = await settingOf(session, snapshot, {
+      ...options,
+      only: options.only && chosenTasks(snapshot, options.only),
+    });
+
+    if (options.dryRun || decide(snapshot, [], setting.settings).length > 0) {
+      const readinesses = await checkAgents(setting.cast, session.repo.root);
+      gatekeeper.show(await gateOf(session, snapshot, { ...setting, readinesses }));
+      if (options.dryRun) return undefined;
+      requireAgents(readinesses);
+      await Promise.all([requireMovableParent(session, snapshot), requireLfs(session.repo, snapshot.tip)]);
+      if (!(await gatekeeper.confirm(session))) return undefined;
+      if (options.useMyCopy) await takeUsersCopy(session);
+      await driveAndNotify(session, setting);
+    }
+    return summaryOf(session, setting.settings, began);
+  });
+}
+
+export async function settingOf(
+  session: Session,
+  { plan }: Snapshot,
+  options: Pick<RunOptions, "jobs" | "only" | "budget">,
+) {
+  const { config, repo } = session;
+  const [commands, cast] = await Promise.all([resolveCommands(config, repo.root), castRoles(session, config)]);
+  if (commands) requireReport(plan, commands);
+  const { jobs = config.jobs, only, budget } = options;
+  return { commands, cast, settings: { jobs, only, budget, commands: commandsDigest(commands) } };
+}
+
+function chosenTasks(snapshot: Snapshot, typed: string[]): string[] {
+  const all = standings(snapshot);
+  const chosen = typed.flatMap((list) => list.split(",").filter(Boolean)).map((id) => findTask(all, id).task);
+  const ids = chosen.map(({ id }) => id);
+  for (const { id, dependsOn } of chosen) {
+    const lacking = all.filter(
+      (other) => dependsOn.includes(other.task.id) && !isSettled(other) && !ids.includes(other.task.id),
+    );
+    if (lacking.length === 0 || snapshot.landed.has(id) || snapshot.branches.has(id)) continue;
+    const names = lacking.map(({ task }) => task.id).join(" ");
+    throw new LandfallError("input", `${id} depends on ${names}, which has not landed.`, `Add ${names} to --only.`);
+  }
+  return ids;
+}
+
+async function takeUsersCopy(session: Session): Promise<void> {
+  for (;;) {
+    const snapshot = await session.observe({ preferMine: true });
+    if (snapshot.parent === "uncut" || snapshot.untaken.size === 0) return;
+    await take(session, snapshot);
+  }
+}
+
+export async function driveAndNotify(session: Session, setting: Omit<Setting, "readinesses">): Promise<void> {
+  const { system } = session;
+  const pending: Promise<void>[] = [];
+  const report: System["report"] = (event) => {
+    system.report(event);
+    if (event.kind === "held") pending.push(notify(session, "needs-person", `${event.task} is held: ${event.text}`));
+  };
+  try {
+    await withController({ ...session, system: { ...system, report } }, setting, (controller) =>
+      drive(controller, setting.settings),
+    );
+  } catch (error) {
+    const needsPerson = error instanceof LandfallError && error.kind === "person";
+    const occasion = system.signal.aborted ? "interrupted" : needsPerson ? "needs-person" : "failed";
+    pending.push(notify(session, occasion, error instanceof Error ? error.message : String(error)));
+    throw error;
+  } finally {
+    await Promise.all(pending);
+  }
+  if (!session.config.notify) return;
+  const snapshot = await session.observe();
+  const succeeded = isDone(snapshot, standings(snapshot), setting.settings.only);
+  await notify(
+    session,
+    succeeded ? "done" : "needs-person",
+    succeeded ? "Everything has landed." : "The run has done all that it can without you.",
+  );
+}
+
+export async function summaryOf(session: Session, { only }: Settings, began: Date): Promise<Summary> {
+  const { system } = session;
+  const snapshot = await session.observe();
+  return {
+    status: statusOf(snapshot, session, system.cwd),
+    succeeded: isDone(snapshot, standings(snapshot), only),
+    seconds: (system.now().getTime() - began.getTime()) / 1000,
+    handover: await handoverOf(session, snapshot),
+  };
+}

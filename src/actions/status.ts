@@ -1,0 +1,123 @@
+import { relative } from "node:path";
+import { isDone, isOverBudget, spent } from "../engine/decide.ts";
+import type { Site } from "../engine/observe/observer.ts";
+import { isOpen, removedProofs } from "../engine/rules/demands.ts";
+import { FINAL, finishStanding } from "../engine/rules/finish.ts";
+import { provenCriteria } from "../engine/rules/obligations.ts";
+import { isSettled, type Remedy, type Standing, standings } from "../engine/rules/standing.ts";
+import { findSite, lockFolder, type PlanChoice, type System, withProject } from "../engine/session.ts";
+import { allRecords, recordOf, type Snapshot } from "../engine/snapshot.ts";
+import { lockHolder } from "../process/lock.ts";
+import { quote } from "../process/shell.ts";
+import { isParkable, openFindings } from "../records/casework.ts";
+import { ledgerPath } from "../records/paths.ts";
+import { total } from "../records/spend.ts";
+import { unique } from "../text.ts";
+
+/** What `status --json` prints, and what every other view of a plan is made from. */
+export type Status = ReturnType<typeof statusOf> & { running: number | null };
+
+export function status(system: System, choice: PlanChoice): Promise<Status> {
+  return withProject(system, async (project) => {
+    const site = await findSite(project, choice);
+    const [snapshot, holder] = await Promise.all([
+      site.observe(),
+      lockHolder(lockFolder(site.repo, site.location.name)),
+    ]);
+    return { ...statusOf(snapshot, site, system.cwd), running: holder?.pid ?? null };
+  });
+}
+
+/** The plan as it has to be typed in this folder. */
+export const typedPlan = ({ repo, location }: Site, cwd: string): string =>
+  quote(relative(cwd, `${repo.root}/${location.path}`).replace(/^-/, "./-"));
+
+export function statusOf(snapshot: Snapshot, site: Site, cwd: string) {
+  const { plan, record } = snapshot;
+  const typed = typedPlan(site, cwd);
+  const all = standings(snapshot);
+  const tasks = all.map((standing) => taskStatus(snapshot, standing, typed));
+  const finish = finishStatus(snapshot, all, typed);
+  const done = isDone(snapshot, all, undefined);
+  const canRun = all.some(({ next }) => next !== undefined) || finish.state === "due";
+  const run = `landfall run ${typed}${isOverBudget(snapshot) ? " --budget <more dollars>" : ""}`;
+  const rulings = [{ task: null, rulings: record?.rulings ?? [] }, ...allRecords(snapshot)].flatMap(
+    ({ task, rulings }) => rulings.map((ruling) => ({ task, ...ruling })),
+  );
+  const questions = plan.questions
+    .filter(isOpen)
+    .map(({ id, text, scope, criteria }) => ({ id, text, scope, criteria, next: answerCommand(typed, id) }));
+  const remedies = [...tasks.flatMap(({ next }) => next), ...finish.next, ...questions.map(({ next }) => next)];
+
+  return {
+    plan: plan.path,
+    title: plan.title,
+    draft: plan.draft,
+    parent: site.location.parent,
+    ledger: ledgerPath(site.location.name),
+    merged: record !== undefined && (snapshot.parent === "uncut" || snapshot.tip === site.location.merged),
+    done,
+    tasks,
+    criteria: criteriaStatus(snapshot, all),
+    removedCriteria: removedProofs(plan, snapshot.landed.values(), record?.dropped ?? []).map(({ id, tests }) => ({
+      id,
+      tests,
+      next: `landfall resolve ${typed} --drop-tests ${quote(id)}`,
+    })),
+    questions,
+    rulings: rulings.sort((a, b) => a.at.localeCompare(b.at)),
+    finish,
+    knownFailures: record?.baseline?.knownFailures ?? [],
+    flaky: unique(allRecords(snapshot).flatMap(({ flaky }) => flaky)),
+    spend: { ...spent(snapshot), budget: record?.budget ?? null, overBudget: !done && isOverBudget(snapshot) },
+    next: done ? [] : unique([...(canRun ? [run] : []), ...remedies]),
+  };
+}
+
+function taskStatus(snapshot: Snapshot, { task, state, reason, remedy }: Standing, typed: string) {
+  const record = recordOf(snapshot, task.id);
+  const findings = record ? openFindings(record) : [];
+  const choices = ["--retry --note <advice>", ...(findings.every(isParkable) ? ["--accept"] : []), "--skip"];
+  return {
+    id: task.id,
+    title: task.title,
+    dependsOn: task.dependsOn,
+    state,
+    reason,
+    round: record?.round ?? 0,
+    findings: findings.map(({ id, text }) => ({ id, text })),
+    spend: total(record?.turns ?? []),
+    next: remedy ? remedyCommands(remedy, typed, task.id, choices) : [],
+  };
+}
+
+function remedyCommands(remedy: Remedy, typed: string, task: string, choices: string[]): string[] {
+  if (remedy.kind === "answer") return [answerCommand(typed, remedy.question)];
+  if (remedy.kind === "other") return [remedy.hint];
+  return choices.map((choice) => `landfall resolve ${typed} ${quote(task)} ${choice}`);
+}
+
+const answerCommand = (typed: string, question: string) => `landfall answer ${typed} ${quote(question)} <answer>`;
+
+function finishStatus(snapshot: Snapshot, all: Standing[], typed: string) {
+  if (!all.every(isSettled)) return { state: "waiting" as const, reason: "waits for the tasks", next: [] };
+  const standing = finishStanding(snapshot);
+  if (standing.state !== "held") return { state: standing.state, reason: "", next: [] };
+  const choices = ["--retry --note <advice>", ...(snapshot.record?.fresh?.failure ? [] : ["--accept"])];
+  return { ...standing, next: remedyCommands({ kind: "resolve" }, typed, FINAL, choices) };
+}
+
+function criteriaStatus({ plan, landed }: Snapshot, all: Standing[]) {
+  const proven = provenCriteria(plan, landed);
+  const owners = new Map(all.flatMap((standing) => standing.task.criteria.map((id) => [id, standing] as const)));
+  return plan.criteria.map(({ id, text, manual }) => {
+    const owner = owners.get(id);
+    const proof = proven.get(id);
+    const isReopened = plan.changes.some(
+      ({ criteria, fingerprint }) => criteria.includes(id) && !proof?.covered.includes(fingerprint),
+    );
+    const state = manual ? "manual" : proof && !isReopened ? "proven" : "unproven";
+    const red = landed.get(owner?.task.id ?? "")?.proofs.find((candidate) => candidate.id === id)?.red;
+    return { id, text, task: owner?.task.id ?? null, state, tests: proof?.tests ?? [], red: (proof && red) ?? null };
+  });
+}

@@ -1,0 +1,30 @@
+import { readdir } from "node:fs/promises";
+import { findSite, lockFolder, type System, withProject } from "../engine/session.ts";
+import { LandfallError } from "../errors.ts";
+import { stopHolder } from "../process/detach.ts";
+import { lockHolder } from "../process/lock.ts";
+
+/** Interrupts a run as Ctrl-C would, and waits until it has saved its work. */
+export function stop(system: System, plan: string | undefined): Promise<string> {
+  return withProject(system, async (project) => {
+    const { repo } = project;
+    const names =
+      plan === undefined
+        ? await readdir(lockFolder(repo, ""), { withFileTypes: true }).then(
+            (entries) => entries.filter((entry) => entry.isDirectory()).map(({ name }) => name),
+            () => [],
+          )
+        : [(await findSite(project, { plan })).location.name];
+    const holders = await Promise.all(names.map((name) => lockHolder(lockFolder(repo, name))));
+    const [name, ...others] = names.filter((_, i) => holders[i]);
+    if (name === undefined) return "Nothing is running.";
+    if (others.length > 0)
+      throw new LandfallError(
+        "input",
+        `Several plans are running: ${[name, ...others].join(", ")}.`,
+        "Name one of them.",
+      );
+    const pid = await stopHolder(lockFolder(repo, name));
+    return `Stopped ${name} (pid ${pid}). Its work is saved, and \`landfall run\` continues it.`;
+  });
+}

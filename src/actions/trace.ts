@@ -1,0 +1,69 @@
+import { glob, isDynamicPattern } from "tinyglobby";
+import { withWorkshop } from "../engine/controller.ts";
+import { testRequest } from "../engine/gates.ts";
+import { ownsBareTest } from "../engine/rules/obligations.ts";
+import { type Session, type System, withSession } from "../engine/session.ts";
+import type { Snapshot } from "../engine/snapshot.ts";
+import { LandfallError } from "../errors.ts";
+import type { Proof, TestCase } from "../evidence/model.ts";
+import { prove } from "../evidence/proofs.ts";
+import type { Plan } from "../plan/model.ts";
+import { requireValid } from "../project/plan-files.ts";
+import { requireReport, resolveCommands } from "../project/resolve-commands.ts";
+import { readReports } from "../workspace/reports.ts";
+import { Tester } from "../workspace/tester.ts";
+import { check, checkoutAbove } from "./check.ts";
+
+export interface Trace {
+  criteria: (Proof & { text: string; manual: boolean })[];
+  /** Why the test run cannot be trusted, whatever its report says. */
+  broken: string | null;
+  passed: boolean;
+}
+
+export async function trace(system: System, typed: string | undefined, reports: string[] | undefined): Promise<Trace> {
+  if (reports && !checkoutAbove(system.cwd)) {
+    const plan = await check(system, typed);
+    requireValid(plan);
+    return traced(plan, await given(system.cwd, reports), () => true);
+  }
+  return withSession(system, { plan: typed }, async (session) => {
+    const snapshot = await session.observe();
+    const { cases, broken } = reports
+      ? { cases: await given(system.cwd, reports), broken: undefined }
+      : await freshRun(session, snapshot);
+    return traced(snapshot.plan, cases, snapshot.record ? ownsBareTest(snapshot.landed.values()) : () => true, broken);
+  });
+}
+
+async function given(cwd: string, reports: string[]): Promise<TestCase[]> {
+  const expand = async (typed: string) => (isDynamicPattern(typed) ? await glob(typed, { cwd, dot: true }) : []);
+  const matches = await Promise.all(reports.map(async (typed) => ({ typed, found: await expand(typed) })));
+  const files = matches.flatMap(({ typed, found }) => (found.length > 0 ? found : [typed]));
+  return readReports(cwd, files).catch((error: Error) => {
+    throw new LandfallError("input", error.message, "Give --report the JUnit XML files of a finished test run.");
+  });
+}
+
+async function freshRun(session: Session, snapshot: Snapshot) {
+  const { config, location, repo } = session;
+  const commands = await resolveCommands(config, repo.root);
+  if (commands) requireReport(snapshot.plan, commands);
+  // Its own lock and worktree, so that it can be used during a run.
+  const own = { name: `${location.name}.trace`, home: `${location.home}.trace`, config, commands };
+  return withWorkshop(session, own, (workshop) =>
+    new Tester(workshop).fresh(testRequest(snapshot, snapshot.tip, undefined)),
+  );
+}
+
+function traced(plan: Plan, cases: TestCase[], ownsBare: (test: TestCase) => boolean, broken?: string): Trace {
+  const proofs = prove({ id: plan.id, criteria: plan.criteria.map(({ id }) => id) }, cases, ownsBare);
+  const criteria = proofs.map((proof, i) => ({
+    ...proof,
+    text: plan.criteria[i]?.text ?? "",
+    manual: plan.criteria[i]?.manual ?? false,
+  }));
+  const holds = ({ state, manual }: Trace["criteria"][number]) =>
+    state === "passing" || (manual && state !== "failing");
+  return { criteria, broken: broken ?? null, passed: broken === undefined && criteria.every(holds) };
+}

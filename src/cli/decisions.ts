@@ -1,0 +1,57 @@
+import type { Command } from "commander";
+import type { System } from "../engine/session.ts";
+import { LandfallError } from "../errors.ts";
+import { PLAN } from "./runs.ts";
+import { print } from "./terminal.ts";
+
+const CHOICES = ["accept", "retry", "skip"] as const;
+
+type ResolveFlags = Partial<Record<(typeof CHOICES)[number], boolean>> & { note?: string; dropTests?: string[] };
+
+export function addDecisions(root: Command, system: System): void {
+  root
+    .command("resolve")
+    .description("decide on a held task")
+    .argument("[plan]", PLAN)
+    .argument("[task]", 'a task\'s id, or "final" for the whole-branch review')
+    .option("--accept", "override its review findings (never a red test)")
+    .option("--retry", "send it back to the implementer, even if it has landed")
+    .option("--skip", "leave it out, and release the tasks that depend on it")
+    .option("--note <text>", "your reason, for the ledger; with --retry, for the implementer too")
+    .option("--drop-tests <criterion...>", "allow a removed criterion's tests to go")
+    .action(async (first: string | undefined, second: string | undefined, flags: ResolveFlags) => {
+      const { resolve, dropTests } = await import("../actions/resolve.ts");
+      const [choice, ...others] = CHOICES.filter((name) => flags[name]);
+      const [plan, task] = second === undefined ? [undefined, first] : [first, second];
+      const { note } = flags;
+      if (flags.dropTests && !choice && !second)
+        return print(await dropTests(system, { plan: first }, flags.dropTests, note));
+      if (task && choice && others.length === 0 && !flags.dropTests)
+        return print(await resolve(system, { plan }, task, { choice, note }));
+      const cause = "resolve takes a task with one of --accept, --retry and --skip, or else --drop-tests.";
+      throw new LandfallError("input", cause, "For example: landfall resolve docs/spec.md T1 --accept");
+    });
+
+  root
+    .command("answer")
+    .description("answer an open question, and release what it held")
+    .usage("[plan] <question> <text>")
+    .argument("<words...>", "the plan, the question's id, and the answer in quotes")
+    .action(async (words: string[]) => {
+      const [plan, question, text, ...extra] = words.length === 2 ? [undefined, ...words] : words;
+      if (!question || !text?.trim() || extra.length > 0) {
+        const hint = 'For example: landfall answer docs/spec.md Q1 "No, refuse it."';
+        throw new LandfallError("input", "answer takes a question's id, and the answer in quotes.", hint);
+      }
+      print(await (await import("../actions/answer.ts")).answer(system, { plan }, question, text));
+    });
+
+  root
+    .command("open")
+    .description("print the path of a worktree of the parent, or of a task, for working by hand")
+    .argument("[plan]", PLAN)
+    .argument("[task]", "a task's id")
+    .action(async (plan: string | undefined, task: string | undefined) => {
+      print(await (await import("../actions/open.ts")).open(system, { plan }, task));
+    });
+}

@@ -1,0 +1,76 @@
+import { type Command, InvalidArgumentError } from "commander";
+import type { Summary } from "../actions/run.ts";
+import type { System } from "../engine/session.ts";
+import { showSummary } from "../ui/status.ts";
+import { EXIT } from "./exit.ts";
+import { print } from "./terminal.ts";
+
+export const PLAN = "a plan's path, or the name of one that has been run; optional where only one fits";
+
+interface RunFlags {
+  yes?: boolean;
+  dryRun?: boolean;
+  detach?: boolean;
+  useMyCopy?: boolean;
+  jobs?: number;
+  parent?: string;
+  only?: string[];
+  budget?: number | "none";
+}
+
+export function addRuns(root: Command, system: System): void {
+  root
+    .command("run")
+    .description("start a plan, or continue it from wherever it stopped")
+    .argument("[plan]", PLAN)
+    .option("-y, --yes", "start without asking")
+    .option("--dry-run", "show the start gate and stop")
+    .option("--jobs <n>", "tasks in progress at once", jobs)
+    .option("--parent <branch>", "the branch that tasks land on")
+    .option("--only <id...>", "work on these tasks alone")
+    .option("--budget <usd>", 'start no turn once the plan has cost this much ("none" lifts it)', budget)
+    .option("--detach", "go on in the background")
+    .option("--use-my-copy", "take your copy of the plan in place of the parent's")
+    .action(async (plan: string | undefined, flags: RunFlags) => {
+      const [{ run }, { gatekeeper }] = await Promise.all([import("../actions/run.ts"), import("./gatekeeper.ts")]);
+      const summary = await run(
+        system,
+        { ...flags, plan, budget: flags.budget === "none" ? null : flags.budget },
+        gatekeeper(flags),
+      );
+      if (summary) finish(summary);
+    });
+
+  root
+    .command("sync")
+    .description("merge newer work into the parent, through the gates")
+    .argument("[plan]", PLAN)
+    .argument("[ref]", "what to merge; by default the remote's parent if it is ahead, or else HEAD")
+    .action(async (plan: string | undefined, ref: string | undefined) => {
+      const summary = await (await import("../actions/sync.ts")).sync(system, { plan }, ref);
+      if (summary) finish(summary);
+      else print("The parent has all of that already.");
+    });
+
+  root
+    .command("stop")
+    .description("end a run, with its work saved")
+    .argument("[plan]", PLAN)
+    .action(async (plan: string | undefined) => print(await (await import("../actions/stop.ts")).stop(system, plan)));
+}
+
+function finish(summary: Summary): void {
+  print(`\n${showSummary(summary)}`);
+  process.exitCode = summary.succeeded ? EXIT.done : EXIT.person;
+}
+
+function jobs(typed: string): number {
+  if (!/^[1-9]\d*$/.test(typed)) throw new InvalidArgumentError("Give a whole number, 1 or more.");
+  return Number(typed);
+}
+
+function budget(typed: string): number | "none" {
+  if (typed === "none") return typed;
+  if (!/^\$?\d+(\.\d+)?$/.test(typed)) throw new InvalidArgumentError('Give dollars, such as 20 or 7.50, or "none".');
+  return Number(typed.replace("$", ""));
+}

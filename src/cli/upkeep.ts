@@ -1,0 +1,34 @@
+import type { Command } from "commander";
+import type { System } from "../engine/session.ts";
+import { showCleaning, showDiagnosis, showInit } from "../ui/upkeep.ts";
+import { EXIT } from "./exit.ts";
+import { print } from "./terminal.ts";
+
+export function addUpkeep(root: Command, system: System): void {
+  root
+    .command("init")
+    .description("write landfall.yaml from what is detected")
+    .option("--force", "write over an existing one")
+    .action(async ({ force = false }: { force?: boolean }) => {
+      print(showInit(await (await import("../actions/init.ts")).init(system, force)));
+    });
+
+  root
+    .command("doctor")
+    .description("try the agent, setup and the tests, at no cost")
+    .action(async () => {
+      const { doctor } = await import("../actions/doctor.ts");
+      await doctor(system, (diagnosis) => {
+        print(showDiagnosis(diagnosis));
+        if (diagnosis.state === "problem") process.exitCode = EXIT.environment;
+      });
+    });
+
+  root
+    .command("clean")
+    .description("remove the branches that are merged and the worktrees that are unused")
+    .option("--dry-run", "only say what would go")
+    .action(async ({ dryRun = false }: { dryRun?: boolean }) => {
+      print(showCleaning(await (await import("../actions/clean.ts")).clean(system, dryRun), dryRun));
+    });
+}

@@ -1,0 +1,48 @@
+import type { Total } from "../records/spend.ts";
+import { count, oneLine } from "../text.ts";
+
+export function duration(seconds: number): string {
+  const whole = Math.round(seconds);
+  if (whole < 60) return `${whole}s`;
+  const minutes = Math.floor(whole / 60);
+  return minutes < 60 ? `${minutes}m ${whole % 60}s` : `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
+}
+
+export const dollars = (usd: number): string => `$${usd.toFixed(2)}`;
+
+/** What nobody reported is unknown, not zero. */
+export function spending({ turns, seconds, usd, inputTokens, outputTokens, unpriced }: Total): string {
+  if (turns === 0) return "no agent turns";
+  const cost =
+    usd === null
+      ? "cost unknown"
+      : `${dollars(usd)}${unpriced > 0 ? ` and ${count(unpriced, "turn")} of unknown cost` : ""}`;
+  const amount = (tokens: number | null) => tokens?.toLocaleString("en") ?? "unknown";
+  const tokens =
+    inputTokens === null && outputTokens === null
+      ? "tokens unknown"
+      : `${amount(inputTokens)} tokens in, ${amount(outputTokens)} out`;
+  return `${count(turns, "agent turn")} in ${duration(seconds)}, ${cost}, ${tokens}`;
+}
+
+/** Rows in columns, each cell on one line. The last cell of a row is not padded. */
+export function table(rows: readonly (readonly string[])[]): string[] {
+  const cells = rows.map((row) => row.map(oneLine));
+  const width = (column: number) => cells.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0);
+  const widths = (cells[0] ?? []).map((_, column) => width(column));
+  return cells.map((row) =>
+    row
+      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+      .join("  ")
+      .trimEnd(),
+  );
+}
+
+export const indent = (lines: readonly string[]): string[] => lines.map((line) => `  ${line}`);
+
+/** A heading over its lines, or nothing when there are none. */
+export function block(heading: string, lines: readonly string[]): string {
+  return lines.length > 0 ? [heading, ...indent(lines)].join("\n") : "";
+}
+
+export const page = (...blocks: (string | false | undefined)[]): string => blocks.filter(Boolean).join("\n\n");

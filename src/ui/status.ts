@@ -1,0 +1,109 @@
+import type { Summary } from "../actions/run.ts";
+import type { Status } from "../actions/status.ts";
+import { count, oneLine, some } from "../text.ts";
+import { block, dollars, duration, indent, page, spending, table } from "./format.ts";
+
+type View = Omit<Status, "running">;
+
+export function showStatus(status: Status): string {
+  const { tasks, criteria, finish, running } = status;
+  const notes = [
+    status.draft && "a draft",
+    status.merged && "merged into your branch",
+    running !== null && `running (pid ${running})`,
+  ].filter(Boolean);
+  return page(
+    [oneLine(`${status.title} (${status.plan})`), `Parent: ${[status.parent, ...notes].join(", ")}`].join("\n"),
+    block(
+      "Tasks",
+      table(
+        tasks.map(({ id, state, title, reason }) => [id, state, state === "landed" ? title : `${title} (${reason})`]),
+      ),
+    ),
+    block(
+      "Criteria",
+      table(criteria.map(({ id, state, tests, text }) => [id, state, state === "proven" ? some(tests, 2) : text])),
+    ),
+    oneLine(`Whole-branch review: ${finish.state}${finish.state === "held" ? `. ${finish.reason}` : ""}`),
+    ...forAPerson(status),
+    spend(status),
+    block(
+      "Next",
+      status.done
+        ? [status.merged ? "landfall clean" : `Merge ${status.parent}. \`landfall run\` prints the command.`]
+        : status.next,
+    ),
+  );
+}
+
+export function showSummary({ status, succeeded, seconds, handover }: Summary): string {
+  const { tasks, finish, parent } = status;
+  const inState = (...states: string[]) => tasks.filter(({ state }) => states.includes(state));
+  const landed = inState("landed");
+  const held = [
+    ...inState("held"),
+    ...(finish.state === "held" ? [{ ...finish, id: "final", title: "The whole-branch review" }] : []),
+  ];
+  const verdict = status.done
+    ? `Done: ${status.merged ? "your branch has merged" : `${parent} has`} all of ${status.plan}, reviewed and tested in a fresh worktree.`
+    : `${succeeded ? "What you asked for has landed" : "Waiting for you"}: ${landed.length} of ${count(tasks.length, "task")} on ${parent}.`;
+  return page(
+    verdict,
+    block("Landed", table(landed.map(({ id, title }) => [id, title]))),
+    block("Skipped by a person", table(inState("skipped").map(({ id, title }) => [id, title]))),
+    block(
+      "Held",
+      held.flatMap(({ id, title, reason, next }) => [oneLine(`${id} ${title}: ${reason}`), ...indent(next)]),
+    ),
+    block(
+      "Not done yet",
+      table(
+        inState("waiting", "ready", "started", "stale").map(({ id, title, reason }) => [id, `${title} (${reason})`]),
+      ),
+    ),
+    block(
+      "Rulings",
+      status.rulings.flatMap(({ task, by, decision, why, costIfWrong }, i) => [
+        oneLine(`${i + 1}. ${task ?? "Plan"}, by the ${by}: ${decision}`),
+        ...indent([oneLine(`why: ${why}`), oneLine(`if wrong: ${costIfWrong}`)]),
+      ]),
+    ),
+    ...forAPerson(status),
+    [`This run took ${duration(seconds)}.`, spend(status)].join("\n"),
+    status.spend.overBudget && block("The budget is spent", status.next.slice(0, 1)),
+    handover &&
+      block(
+        "The branch",
+        Object.entries(handover).flatMap(([verb, command]) => (command ? [`${`${verb}:`.padEnd(8)} ${command}`] : [])),
+      ),
+  );
+}
+
+function spend({ spend }: View): string {
+  return `Spent on this plan: ${spending(spend)}${spend.budget === null ? "" : ` (budget ${dollars(spend.budget)})`}.`;
+}
+
+/** What Landfall cannot settle, and would be dropped silently if it were not said. */
+function forAPerson({ criteria, questions, removedCriteria, knownFailures, flaky }: View): string[] {
+  const lines = (chosen: View["criteria"]) => chosen.map(({ id, text }) => oneLine(`${id}: ${text}`));
+  return [
+    block(
+      "Open questions",
+      questions.flatMap(({ id, text, next }) => [oneLine(`${id}: ${text}`), ...indent([next])]),
+    ),
+    block("For you to check by hand (manual)", lines(criteria.filter(({ state }) => state === "manual"))),
+    block(
+      "Passing, but not seen to fail first",
+      lines(criteria.filter(({ red }) => red === "red not shown" || red === "passed before")),
+    ),
+    block(
+      "Removed criteria, whose tests are kept",
+      removedCriteria.flatMap(({ id, tests, next }) => [oneLine(`${id}: ${some(tests)}`), ...indent([next])]),
+    ),
+    block(
+      "Failing since before the plan, and tolerated",
+      knownFailures.length > 0 ? [oneLine(some(knownFailures, 20))] : [],
+    ),
+    block("Flaky: failed, and passed on the repeat", flaky.map(oneLine)),
+  ];
+}
