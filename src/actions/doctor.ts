@@ -5,7 +5,6 @@ import { castRoles } from "../engine/cast.ts";
 import { withWorkshop } from "../engine/controller.ts";
 import { readHead } from "../engine/observe/locate.ts";
 import { type Project, type System, withProject } from "../engine/session.ts";
-import { workplace } from "../engine/turns.ts";
 import { LandfallError } from "../errors.ts";
 import { diagnoseReach } from "../evidence/reach.ts";
 import { failures } from "../evidence/test-run.ts";
@@ -16,7 +15,8 @@ import { resolveCommands } from "../project/resolve-commands.ts";
 import { count, some } from "../text.ts";
 import type { Lease } from "../workspace/pool.ts";
 import { findReports } from "../workspace/reports.ts";
-import { runTests } from "../workspace/tester.ts";
+import { runTests } from "../workspace/test-job.ts";
+import { workplace } from "../workspace/turn-job.ts";
 import { newLog, prepare, type Workshop } from "../workspace/workshop.ts";
 import { checkAgents, requireLfs } from "./preflight.ts";
 

@@ -1,16 +1,19 @@
 import type { Role } from "../agents/agent.ts";
-import { type Cast, ROLES } from "../engine/cast.ts";
+import { ROLES } from "../engine/cast.ts";
 import type { Settings } from "../engine/decide.ts";
 import { inherit } from "../engine/observe/inherit.ts";
-import { isUnder, protectedPaths } from "../engine/protected.ts";
+import { protectedPaths } from "../engine/protected.ts";
 import { isSettled, type Standing, standings } from "../engine/rules/standing.ts";
 import type { Session } from "../engine/session.ts";
 import type { Snapshot } from "../engine/snapshot.ts";
 import { LandfallError } from "../errors.ts";
 import { short } from "../git/commits.ts";
+import { isUnder } from "../git/trees.ts";
 import { dirtOf } from "../git/worktrees.ts";
 import type { Commands } from "../project/commands.ts";
+import type { Config } from "../project/config.ts";
 import { count, some } from "../text.ts";
+import type { Cast } from "../workspace/hands.ts";
 import type { Readinesses } from "./preflight.ts";
 import { typedPlan } from "./status.ts";
 import { newerWork } from "./sync-sources.ts";
@@ -31,6 +34,7 @@ export interface Gate {
   worktrees: number;
   home: string;
   budget: number | undefined;
+  workers: Config["workers"];
   notes: string[];
 }
 
@@ -73,6 +77,7 @@ export async function gateOf(
     detected: config.test.command === undefined,
     worktrees: Math.min(settings.jobs, Math.max(2, tasks.filter((standing) => !isSettled(standing)).length)),
     home: location.home,
+    workers: config.workers,
     budget: settings.budget === undefined ? snapshot.record?.budget : (settings.budget ?? undefined),
     notes: [...problems, ...planNotes(snapshot), ...(await checkoutNotes(session, snapshot))],
   };

@@ -1,5 +1,5 @@
 import type { Agent, Readiness } from "../agents/agent.ts";
-import { type Cast, ROLES } from "../engine/cast.ts";
+import { ROLES } from "../engine/cast.ts";
 import { checkoutObstacle } from "../engine/observe/checkouts.ts";
 import { lockFolder, type Session } from "../engine/session.ts";
 import type { Snapshot } from "../engine/snapshot.ts";
@@ -8,6 +8,7 @@ import type { Oid } from "../git/objects.ts";
 import { LOCAL } from "../git/refs.ts";
 import type { Repo } from "../git/repo.ts";
 import { lockHolder } from "../process/lock.ts";
+import type { Cast } from "../workspace/hands.ts";
 
 export type Readinesses = Map<Agent, Readiness | LandfallError>;
 

@@ -54,7 +54,8 @@ export function run(system: System, options: RunOptions, gatekeeper: Gatekeeper)
     });
 
     if (options.dryRun || decide(snapshot, [], setting.settings).length > 0) {
-      const readinesses = await checkAgents(setting.cast, session.repo.root);
+      // Workers use their own logins.
+      const readinesses = session.config.workers ? new Map() : await checkAgents(setting.cast, session.repo.root);
       gatekeeper.show(await gateOf(session, snapshot, { ...setting, readinesses }));
       if (options.dryRun) return undefined;
       requireAgents(readinesses);

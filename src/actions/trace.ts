@@ -11,7 +11,7 @@ import type { Plan } from "../plan/model.ts";
 import { requireValid } from "../project/plan-files.ts";
 import { requireReport, resolveCommands } from "../project/resolve-commands.ts";
 import { readReports } from "../workspace/reports.ts";
-import { Tester } from "../workspace/tester.ts";
+import { runTestJob } from "../workspace/test-job.ts";
 import { check, checkoutAbove } from "./check.ts";
 
 export interface Trace {
@@ -52,7 +52,7 @@ async function freshRun(session: Session, snapshot: Snapshot) {
   // Its own lock and worktree, so that it can be used during a run.
   const own = { name: `${location.name}.trace`, home: `${location.home}.trace`, config, commands };
   return withWorkshop(session, own, (workshop) =>
-    new Tester(workshop).fresh(testRequest(snapshot, snapshot.tip, undefined)),
+    runTestJob(workshop, { ...testRequest(snapshot, snapshot.tip, undefined), repeat: true, fresh: true }),
   );
 }
 

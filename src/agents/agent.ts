@@ -1,4 +1,4 @@
-export type Role = "planner" | "implementer" | "reviewer" | "judge";
+export type Role = "planner" | "implementer" | "reviewer" | "judge" | "author";
 
 /** One outside program that takes turns. */
 export interface Agent {
@@ -43,6 +43,8 @@ export interface Workplace {
 
 export interface TurnRequest extends Workplace {
   role: Role;
+  /** Which of its duties, for a turn that is no part of a task: "draft", say. */
+  duty?: string | undefined;
   /** Null for the whole plan. */
   task: { id: string; title: string; criteria: { id: string; text: string }[] } | null;
   findings: { id: string; text: string }[];

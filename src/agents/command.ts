@@ -25,9 +25,9 @@ export function commandAgent(argv: string[], run: Run): Agent {
       return { payer: "unknown", confinement: "no sandbox and no command guard: it runs with your own rights" };
     },
 
-    async turn({ role, task, findings, prompt, schema, model, cwd, env, timeoutMs, signal, transcript }) {
+    async turn({ role, duty, task, findings, prompt, schema, model, cwd, env, timeoutMs, signal, transcript }) {
       const { stdout, stderr } = await newTranscript(transcript);
-      const input = JSON.stringify({ role, task, findings, prompt, schema, model });
+      const input = JSON.stringify({ role, duty, task, findings, prompt, schema, model });
       const exit = await run({ argv, cwd, env, input, stdout, stderr, timeoutMs, signal });
 
       const output = exit.kind === "exited" ? (await tail(stdout, MAX_REPLY_BYTES)).trimEnd() : "";

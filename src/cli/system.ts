@@ -13,6 +13,8 @@ export function realSystem(signal: AbortSignal): System {
     createAgent: async (choice, run) => (await import("../agents/index.ts")).createAgent(choice, run),
     now: () => new Date(),
     signal,
-    report: (event) => warn(showEvent(event, new Date())),
+    report(event) {
+      if (event.kind !== "over") warn(showEvent(event, new Date()));
+    },
   };
 }

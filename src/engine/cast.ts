@@ -1,20 +1,13 @@
 import type { Agent, Role } from "../agents/agent.ts";
 import type { Config } from "../project/config.ts";
+import type { Cast, Player } from "../workspace/hands.ts";
 import type { Project } from "./session.ts";
 
-export interface Player {
-  agent: Agent;
-  model: string | undefined;
-  /** For the last two fix rounds. Undefined leaves the choice to the agent. */
-  strongModel: string | undefined;
-}
-
-export type Cast = Record<Role, Player>;
-
+/** The roles of a run. */
 export const ROLES = ["planner", "implementer", "reviewer", "judge"] as const satisfies Role[];
 
 /** Who plays each role. Roles that name the same agent share one. */
-export async function castRoles({ system, run }: Project, config: Config): Promise<Cast> {
+export async function castRoles({ system, run }: Pick<Project, "system" | "run">, config: Config): Promise<Cast> {
   const agents = new Map<string, Agent>();
   const player = async (role: Role): Promise<Player> => {
     const own = config.roles[role];
@@ -32,5 +25,6 @@ export async function castRoles({ system, run }: Project, config: Config): Promi
     implementer: await player("implementer"),
     reviewer: await player("reviewer"),
     judge: await player("judge"),
+    author: await player("author"),
   };
 }

@@ -1,20 +1,22 @@
 import { acquireLock } from "../process/lock.ts";
 import type { Commands } from "../project/commands.ts";
 import type { Config } from "../project/config.ts";
+import type { Cast, Hands } from "../workspace/hands.ts";
 import { includedFiles } from "../workspace/included.ts";
+import { localHands } from "../workspace/local-hands.ts";
 import { Pool } from "../workspace/pool.ts";
 import { TestSlots } from "../workspace/test-slots.ts";
-import { Tester } from "../workspace/tester.ts";
 import { Tripwire } from "../workspace/tripwire.ts";
 import type { Workshop } from "../workspace/workshop.ts";
-import type { Cast } from "./cast.ts";
 import { Limits } from "./limits.ts";
 import { MergeQueue } from "./merge-queue.ts";
 import { lockFolder, type Project, type Session } from "./session.ts";
+import { Tester } from "./tester.ts";
 
 /** The one process that performs a plan's steps. */
 export interface Controller extends Session {
   workshop: Workshop;
+  hands: Hands;
   tester: Tester;
   cast: Cast;
   limits: Limits;
@@ -71,7 +73,13 @@ export function withController<T>(
   work: (controller: Controller) => Promise<T>,
 ): Promise<T> {
   return withWorkshop(session, { ...session.location, config: session.config, commands }, (workshop) => {
-    const parts = { tester: new Tester(workshop), limits: new Limits(session.system), queue: new MergeQueue() };
+    const hands = localHands(workshop, cast);
+    const parts = {
+      hands,
+      tester: new Tester(session.repo, hands),
+      limits: new Limits(session.system),
+      queue: new MergeQueue(),
+    };
     return work({ ...session, ...parts, workshop, cast });
   });
 }

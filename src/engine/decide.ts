@@ -22,7 +22,17 @@ export interface Settings {
   budget?: number | null | undefined;
 }
 
-const PAID: Step["kind"][] = ["plan", "begin", "implement", "review", "judge", "branch-review", "wave", "branch-judge"];
+const PAID: Step["kind"][] = [
+  "plan",
+  "begin",
+  "implement",
+  "review",
+  "judge",
+  "branch-review",
+  "wave",
+  "branch-judge",
+  "requests",
+];
 
 /** The steps to start now, beside those that are running. */
 export function decide(snapshot: Snapshot, running: readonly Step[], settings: Settings): Step[] {

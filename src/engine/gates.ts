@@ -9,11 +9,11 @@ import type { Task } from "../plan/model.ts";
 import type { Fault } from "../records/casework.ts";
 import type { TaskRecord } from "../records/task-record.ts";
 import { unique } from "../text.ts";
-import type { TestRequest } from "../workspace/tester.ts";
 import type { Controller } from "./controller.ts";
 import { ownPaths } from "./protected.ts";
 import { obligationsOf, ownsBareTest, testPrefix } from "./rules/obligations.ts";
 import type { Snapshot } from "./snapshot.ts";
+import type { TestRequest } from "./tester.ts";
 
 export function testRequest(snapshot: Snapshot, commit: Oid, task: string | undefined): TestRequest {
   return { commit, task, tolerated: snapshot.record?.baseline?.knownFailures ?? [], ignoring: ownPaths(snapshot) };

@@ -1,6 +1,9 @@
-import type { Agent, Ending } from "../agents/agent.ts";
+import type { Agent } from "../agents/agent.ts";
 import { LandfallError } from "../errors.ts";
+import type { TurnResult } from "../workspace/hands.ts";
 import type { System } from "./session.ts";
+
+type Ending = TurnResult["ending"];
 
 const MINUTE = 60_000;
 const DAY = 24 * 60 * MINUTE;
@@ -46,7 +49,7 @@ export class Limits {
       throw new LandfallError("person", `${cause} for more than a day.`, `Run the same command again after ${time}.`);
     }
     this.#pauses.set(agent, { until, since, count: count + 1 });
-    this.#system.report({ kind: "waiting", text: `${cause}. Waiting until ${time}.` });
+    this.#system.report({ kind: "waiting", until, text: `${cause}. Waiting until ${time}.` });
   }
 
   #countSignal(agent: Agent): void {

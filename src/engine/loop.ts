@@ -31,6 +31,7 @@ export async function drive(controller: Controller, settings: Settings): Promise
     const snapshot = await controller.observe();
     requireApproved(snapshot.plan);
     await watch.compare(snapshot);
+    system.follow?.(snapshot, controller);
     const steps = decide(snapshot, busy, settings);
     for (const step of steps.filter((candidate) => !isPaused(candidate))) {
       running.add(step);

@@ -7,6 +7,7 @@ import { branchJudge, branchReview, freshTest, wave } from "./steps/finish.ts";
 import { implement } from "./steps/implement.ts";
 import { land } from "./steps/land.ts";
 import { baseline, plan, setBudget } from "./steps/prelude.ts";
+import { requests } from "./steps/requests.ts";
 import { judge, review } from "./steps/review.ts";
 import { verify } from "./steps/verify.ts";
 import { adopt } from "./steps/work.ts";
@@ -15,6 +16,7 @@ import { makeReady } from "./write/parent.ts";
 const ON_THE_PARENT = {
   plan,
   wave,
+  requests,
   "fresh-test": freshTest,
   "branch-review": branchReview,
   "branch-judge": branchJudge,
@@ -24,8 +26,13 @@ const ON_A_BRANCH = { adopt, amend, implement, verify, review, judge, land };
 /** Each step ends in a commit, and what to do next is read from git again. */
 export async function perform(controller: Controller, snapshot: Snapshot, step: Step): Promise<void> {
   const text = describe(step, snapshot);
-  if (text) controller.system.report({ kind: "step", task: step.task?.id, text });
+  const tell = (kind: "step" | "over") =>
+    text && controller.system.report({ kind, task: step.task?.id, step: step.kind, text });
+  tell("step");
+  await dispatch(controller, snapshot, step).finally(() => tell("over"));
+}
 
+async function dispatch(controller: Controller, snapshot: Snapshot, step: Step): Promise<void> {
   if (step.kind === "baseline") return baseline(controller, snapshot);
   if (step.kind === "budget") return setBudget(controller, step.usd);
   if (step.kind === "take" || !isReady(snapshot)) return makeReady(controller);
@@ -37,6 +44,7 @@ export async function perform(controller: Controller, snapshot: Snapshot, step: 
 
 export const ROLE_OF: Partial<Record<Step["kind"], Role>> = {
   plan: "planner",
+  requests: "author",
   implement: "implementer",
   review: "reviewer",
   "branch-review": "reviewer",
@@ -54,6 +62,7 @@ const DOING: Partial<Record<Step["kind"], string>> = {
   review: "reviewing",
   judge: "judging",
   land: "landing",
+  requests: "writing example requests",
   "fresh-test": "testing in a fresh worktree",
   "branch-review": "reviewing the whole branch",
   "branch-judge": "judging the whole branch",

@@ -8,6 +8,3 @@ export const ownPaths = ({ files }: Snapshot): string[] => [RECORDS, ...files.ke
 
 /** The rules that a task is judged by. No task may change them. */
 export const protectedPaths = (snapshot: Snapshot): string[] => [...ownPaths(snapshot), CONFIG_FILE, INCLUDE_FILE];
-
-export const isUnder = (path: string, roots: readonly string[]): boolean =>
-  roots.some((root) => path === root || path.startsWith(`${root}/`));

@@ -34,14 +34,9 @@ const judge = z.object({
   rulings: list(z.object({ finding: words, outcome: z.enum(["park", "hold"]), why: words, costIfWrong: prose })),
 });
 
-export type Replies = {
-  planner: z.infer<typeof planner>;
-  implementer: z.infer<typeof implementer>;
-  reviewer: z.infer<typeof reviewer>;
-  judge: z.infer<typeof judge>;
-};
+export const replies = { planner, implementer, reviewer, judge };
 
-export const replies: { [R in keyof Replies]: z.ZodType<Replies[R]> } = { planner, implementer, reviewer, judge };
+export type Replies = { [Role in keyof typeof replies]: z.infer<(typeof replies)[Role]> };
 
 /** The strict form that every vendor accepts: all properties required, nothing additional, no defaults, no `$schema`. */
 export function strictSchema(reply: z.ZodType): Record<string, unknown> {

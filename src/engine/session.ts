@@ -8,8 +8,11 @@ import type { Run } from "../process/command.ts";
 import { gitEnvironment } from "../process/environment.ts";
 import { type Config, loadConfig } from "../project/config.ts";
 import { repoHome } from "../project/home.ts";
+import type { Step } from "./decide.ts";
 import { locate, type Wanted } from "./observe/locate.ts";
 import { openSite, type Site } from "./observe/observer.ts";
+
+import type { Snapshot } from "./snapshot.ts";
 
 /** The outside world. Every effect on git, and every program started, goes through here. */
 export interface System {
@@ -22,12 +25,18 @@ export interface System {
   /** Aborted when the user interrupts. */
   signal: AbortSignal;
   report(event: Event): void;
+  /** Is shown each snapshot that a run decides on. */
+  follow?(snapshot: Snapshot, site: Site): void;
 }
 
 export interface Event {
-  kind: "step" | "finding" | "landed" | "held" | "waiting" | "notice";
+  /** A "step" begins, and is "over" however it ends. */
+  kind: "step" | "over" | "finding" | "landed" | "held" | "waiting" | "notice";
   /** Undefined for the whole plan. */
   task?: string | undefined;
+  step?: Step["kind"];
+  /** When a wait ends, in epoch milliseconds. */
+  until?: number;
   text: string;
 }
 
@@ -69,7 +78,7 @@ export async function withProject<T>(system: System, work: (project: Project) =>
 }
 
 export async function findSite({ system, repo, repoHome }: Project, choice: PlanChoice): Promise<Site> {
-  return openSite(repo, await locate(repo, repoHome, { ...choice, cwd: system.cwd }));
+  return openSite(repo, await locate(repo, repoHome, { ...choice, cwd: system.cwd }), choice.drafting !== undefined);
 }
 
 export function withSession<T>(system: System, choice: PlanChoice, work: (session: Session) => Promise<T>): Promise<T> {

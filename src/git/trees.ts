@@ -79,3 +79,6 @@ export async function findFiles(repo: Repo, commit: Oid, globs: readonly string[
   );
   return (await Promise.all(found)).flat();
 }
+
+export const isUnder = (path: string, roots: readonly string[]): boolean =>
+  roots.some((root) => path === root || path.startsWith(`${root}/`));

@@ -33,6 +33,8 @@ export interface Criterion {
   text: string;
   /** No automated test can show it. */
   manual: boolean;
+  /** It describes behaviour that must stay as it is, so its tests pass before the change as well as after. */
+  preserves?: boolean;
   line: number;
 }
 
@@ -54,6 +56,8 @@ export interface Task {
   /** Paths of the sibling documents that this task in particular should read. */
   documents: string[];
   items: Item[];
+  /** Its key in the tracker. */
+  ticket?: string;
   /** The file already shows it as finished, or nothing in it is left to do. */
   done: boolean;
   /** Only a person can do it. */

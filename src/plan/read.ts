@@ -85,7 +85,6 @@ function readNotes(plan: Omit<Plan, "questions" | "changes">, files: PlanFiles) 
   const notes = findNotes(files.get(path) ?? "");
   const { questions, problems: ofQuestions } = readQuestions(notes, plan);
   const { changes, problems: ofHistory } = readHistory(notes, plan.criteria);
-  const isExplained = reading.problems.some(({ severity }) => severity === "error") && format.name === "taskmaster";
   const problems = [...ofQuestions, ...ofHistory].map((problem) =>
     path === plan.path ? problem : { ...problem, line: 1, message: `${path}:${problem.line}: ${problem.message}` },
   );

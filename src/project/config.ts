@@ -3,6 +3,9 @@ import { isMap, isNode, LineCounter, parseDocument } from "yaml";
 import { z } from "zod";
 import { agentChoice } from "../agents/choice.ts";
 import { LandfallError } from "../errors.ts";
+import { sourcesConfig } from "../sources/config.ts";
+import { trackerConfig } from "../trackers/config.ts";
+import { workersConfig } from "../workers/config.ts";
 import { readText } from "./files.ts";
 
 export const CONFIG_FILE = "landfall.yaml";
@@ -34,7 +37,7 @@ const role = z.strictObject(cast).optional();
 
 const schema = z.strictObject({
   ...cast,
-  roles: z.strictObject({ planner: role, implementer: role, reviewer: role, judge: role }).prefault({}),
+  roles: z.strictObject({ planner: role, implementer: role, reviewer: role, judge: role, author: role }).prefault({}),
   jobs: atLeast(1).default(4),
   timeout: duration.prefault("45m"),
   setup: command.optional(),
@@ -52,6 +55,9 @@ const schema = z.strictObject({
   sandbox: z.strictObject({ paths: texts, hosts: texts }).prefault({}),
   commitSubject: z.string().includes("{subject}", "must contain {subject}").optional(),
   notify: command.optional(),
+  tracker: trackerConfig.optional(),
+  sources: sourcesConfig.prefault({}),
+  workers: workersConfig.optional(),
 });
 
 export type Config = z.infer<typeof schema>;

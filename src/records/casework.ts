@@ -23,7 +23,9 @@ const ruling = decision.extend({
 });
 
 export const spend = z.object({
-  role: z.enum(["planner", "implementer", "reviewer", "judge"]),
+  role: z.enum(["planner", "implementer", "reviewer", "judge", "author"]),
+  /** When the turn began. One that was cut short by a kill does not say. */
+  at: z.string().optional(),
   seconds: z.number(),
   usd: z.number().nullable(),
   inputTokens: z.number().nullable(),

@@ -51,6 +51,8 @@ export const planRecord = z.object({
   /** Removed criteria whose tests may go. */
   dropped: z.array(z.string()).default([]),
   finish: finish.optional(),
+  /** The key of the finish for which the example HTTP requests were written. */
+  requests: z.string().optional(),
   /** The last run of setup and the tests in a fresh worktree. */
   fresh: z.object({ code: z.string(), failure: z.string().optional() }).optional(),
   ...casework.shape,

@@ -3,6 +3,7 @@ import { clip, oneLine } from "../text.ts";
 
 const LABELS: Record<Event["kind"], string> = {
   step: "",
+  over: "",
   finding: "found: ",
   landed: "landed: ",
   held: "held: ",

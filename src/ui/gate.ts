@@ -24,13 +24,15 @@ export function showGate(gate: Gate): string {
     block(gate.detected ? "Commands (detected; `landfall init` writes them down)" : "Commands", commands(gate)),
     block("Notes", gate.notes.map(oneLine)),
     [
-      `Up to ${count(gate.worktrees, "worktree")} in ${gate.home}.`,
+      gate.workers
+        ? `Turns and tests go to workers through Temporal at ${gate.workers.temporal}. Code and briefs are pushed to ${gate.workers.remote} for them, under refs/landfall/.`
+        : `Up to ${count(gate.worktrees, "worktree")} in ${gate.home}.`,
       ...(gate.budget === undefined
         ? []
         : [
             `No turn starts once ${dollars(gate.budget)} is spent. A turn whose agent reports no cost counts as nothing.`,
           ]),
-      `Finished tasks merge into ${gate.parent} by themselves. Your checkout is not touched, and nothing is pushed.`,
+      `Finished tasks merge into ${gate.parent} by themselves. Your checkout is not touched, and no branch is pushed.`,
     ].join("\n"),
   );
 }

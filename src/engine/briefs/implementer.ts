@@ -1,35 +1,14 @@
+import { bullets, list, paragraphs, quoted, section } from "../../markdown.ts";
 import type { Task } from "../../plan/model.ts";
-import type { Commands } from "../../project/commands.ts";
 import { openFindings } from "../../records/casework.ts";
 import type { TaskRecord } from "../../records/task-record.ts";
 import { some } from "../../text.ts";
-import type { Failure } from "../../workspace/workshop.ts";
 import { outputOf } from "../outputs.ts";
 import { isOpen, questionsFor } from "../rules/demands.ts";
 import { testPrefix } from "../rules/obligations.ts";
 import type { Session } from "../session.ts";
 import type { Snapshot } from "../snapshot.ts";
-import {
-  answers,
-  bullets,
-  findingLine,
-  lastFailure,
-  list,
-  paragraphs,
-  prompt,
-  quoted,
-  rulingLine,
-  section,
-  thePlan,
-  theTask,
-} from "./sections.ts";
-
-export interface Tools {
-  commands: Commands | undefined;
-  setupFailure: Failure | undefined;
-  /** Runs the test command in a test slot. */
-  testScript: string | undefined;
-}
+import { answers, findingLine, lastFailure, prompt, rulingLine, thePlan, theTask } from "./sections.ts";
 
 /** It holds this task and what it builds on, so it does not grow with the length of the run. */
 export async function implementerPrompt(
@@ -37,7 +16,6 @@ export async function implementerPrompt(
   snapshot: Snapshot,
   task: Task,
   record: TaskRecord,
-  tools: Tools,
 ): Promise<string> {
   const { plan } = snapshot;
   const questions = questionsFor(plan, task, record);
@@ -51,8 +29,8 @@ export async function implementerPrompt(
     section("Open questions", list("Leave what these concern undone, and do the rest of the task:", open)),
     section("What has changed since this task was last briefed", bullets(record.notes)),
     await findings(session, record),
-    await theWorktree(session, snapshot, record, tools),
-    theCommands(snapshot, task, tools),
+    await theWorktree(session, snapshot, record),
+    testNames(snapshot, task),
     buildsOn(snapshot, task, record),
     thePlan(snapshot, task),
     lastFailure(record),
@@ -67,12 +45,7 @@ async function findings(session: Session, record: TaskRecord): Promise<string> {
   return section("Findings to address", bullets(await Promise.all(entries)));
 }
 
-async function theWorktree(
-  session: Session,
-  snapshot: Snapshot,
-  record: TaskRecord,
-  { setupFailure }: Tools,
-): Promise<string> {
+async function theWorktree(session: Session, snapshot: Snapshot, record: TaskRecord): Promise<string> {
   const { broken, knownFailures = [] } = snapshot.record?.baseline ?? {};
   const output = broken && (await outputOf(session, undefined, { kind: "red", text: broken }));
   return section(
@@ -87,31 +60,15 @@ async function theWorktree(
       ),
     knownFailures.length > 0 &&
       `These tests failed before this plan started, and are not yours to mend: ${some(knownFailures, 20)}.`,
-    setupFailure && paragraphs(`Setup ${setupFailure.how}:`, quoted(setupFailure.output)),
   );
 }
 
-function theCommands({ plan }: Snapshot, task: Task, { commands, testScript }: Tools): string {
-  const [first] = task.criteria;
-  const identifier = `${testPrefix(plan)}${first}`.toLowerCase().replace(/\W+/g, "_");
-  const naming =
-    first &&
-    `Start each proving test's name with its criterion, as in "${testPrefix(plan)}${first}: what it shows", ` +
-      `or test_${identifier}_what_it_shows where a name has to be an identifier.`;
-  if (!commands) {
-    const runners = "Vitest, Jest with jest-junit, node:test, pytest, Go, Cargo, Gradle or Maven";
-    const setUp = `The project has no test runner yet. Set up one of ${runners} in the usual way, with a lock file and a .gitignore. Landfall finds it from the manifest.`;
-    return section("How your work is tested", setUp, naming);
-  }
-  return section(
-    "How your work is tested",
-    bullets([
-      ...(commands.setup ? [`Setup, which has been run: \`${commands.setup}\``] : []),
-      ...Object.entries(commands.checks).map(([name, command]) => `The ${name} check: \`${command}\``),
-      `The tests: \`${commands.test}\`. Run them as \`${testScript}\`, which waits for a free test slot and passes on any arguments.`,
-    ]),
-    naming,
-  );
+function testNames({ plan }: Snapshot, { criteria: [first] }: Task): string {
+  if (!first) return "";
+  const name = `${testPrefix(plan)}${first}`;
+  const identifier = `test_${name.toLowerCase().replace(/\W+/g, "_")}_what_it_shows`;
+  const rule = `Start each proving test's name with its criterion, as in "${name}: what it shows"`;
+  return section("Names of tests", `${rule}, or ${identifier} where a name has to be an identifier.`);
 }
 
 function buildsOn({ landed, record: planRecord }: Snapshot, task: Task, record: TaskRecord): string {

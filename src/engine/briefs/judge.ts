@@ -1,21 +1,10 @@
 import type { Oid } from "../../git/objects.ts";
+import { bullets, paragraphs, quoted, section } from "../../markdown.ts";
 import type { Task } from "../../plan/model.ts";
 import type { Casework, Finding } from "../../records/casework.ts";
 import type { Session } from "../session.ts";
 import type { Snapshot } from "../snapshot.ts";
-import {
-  bullets,
-  criterionLine,
-  findingLine,
-  lastFailure,
-  paragraphs,
-  prompt,
-  quoted,
-  section,
-  theDiff,
-  thePlan,
-  theTask,
-} from "./sections.ts";
+import { criterionLine, findingLine, lastFailure, prompt, theDiff, thePlan, theTask } from "./sections.ts";
 
 export interface Hearing {
   /** Undefined for the whole branch. */

@@ -1,6 +1,7 @@
+import { bullets, paragraphs, quoted, section } from "../../markdown.ts";
 import type { Session } from "../session.ts";
 import type { Ready } from "../snapshot.ts";
-import { bullets, criterionLine, lastFailure, paragraphs, prompt, quoted, section, thePlan } from "./sections.ts";
+import { criterionLine, lastFailure, prompt, thePlan } from "./sections.ts";
 
 /** Shared among the tasks, in characters. */
 const ROOM = 200_000;

@@ -1,8 +1,9 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { Role, TurnRequest } from "../../agents/agent.ts";
+import type { TurnRequest } from "../../agents/agent.ts";
 import { patch } from "../../git/diffs.ts";
 import type { Oid } from "../../git/objects.ts";
+import { bullets, list, type Part, paragraphs, quoted, section } from "../../markdown.ts";
 import type { Criterion, Plan, Question, Task } from "../../plan/model.ts";
 import { readText } from "../../project/files.ts";
 import type { Casework, Decision, Finding } from "../../records/casework.ts";
@@ -17,34 +18,10 @@ import type { Snapshot } from "../snapshot.ts";
 const MOST = { constraints: 40_000, documents: 60_000, diff: 150_000 };
 const MAX_EXTENSION_BYTES = 100_000;
 
-type Part = string | undefined | false;
-
-export const paragraphs = (...parts: Part[]): string => parts.filter(Boolean).join("\n\n");
-
-export const bullets = (lines: readonly string[]): string =>
-  lines.map((line) => `- ${line.replaceAll("\n", "\n  ")}`).join("\n");
-
-/** Nothing at all when it has nothing to say. */
-export function section(title: string, ...parts: Part[]): string {
-  const body = paragraphs(...parts);
-  return body && `## ${title}\n\n${body}`;
-}
-
-/** A list under its lead-in, or nothing. */
-export const list = (lead: string, lines: readonly string[]): string =>
-  lines.length > 0 ? paragraphs(lead, bullets(lines)) : "";
-
-/** In a fence that nothing inside it can close. */
-export function quoted(text: string, language = ""): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = "`".repeat(longest + 1);
-  return text.trim() && `${fence}${language}\n${text.trimEnd()}\n${fence}`;
-}
-
-/** The role's standing instructions, the project's additions to them, and then this turn's own brief. */
-export async function prompt({ repo }: Session, role: Role, title: string, ...sections: Part[]): Promise<string> {
-  const instructions = await readFile(new URL(`../../../prompts/${role}.md`, import.meta.url), "utf8");
-  const extension = await readText(join(repo.root, RECORDS, "prompts", `${role}.md`), MAX_EXTENSION_BYTES);
+/** The standing instructions of a role or duty, the project's additions to them, and then this turn's own brief. */
+export async function prompt({ repo }: Session, name: string, title: string, ...sections: Part[]): Promise<string> {
+  const instructions = await readFile(new URL(`../../../prompts/${name}.md`, import.meta.url), "utf8");
+  const extension = await readText(join(repo.root, RECORDS, "prompts", `${name}.md`), MAX_EXTENSION_BYTES);
   return `${paragraphs(instructions.trim(), section("This project adds", extension?.trim()), `# ${title}`, ...sections)}\n`;
 }
 
@@ -126,6 +103,6 @@ export async function theDiff(
   return section(title, quoted(diff.slice(0, MOST.diff), "diff") || "It is empty.", rest);
 }
 
-export function lastFailure({ failures }: Casework): string {
+export function lastFailure({ failures }: Pick<Casework, "failures">): string {
   return section("The last try at this turn failed", quoted(failures.at(-1) ?? ""));
 }

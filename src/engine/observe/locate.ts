@@ -31,6 +31,8 @@ export interface Wanted {
   /** A path or a name, as typed. */
   plan: string | undefined;
   parent?: string | undefined;
+  /** For a spec that may not exist yet: its id, and the path that it gets if no plan has that id. */
+  drafting?: { id: string; path: string };
 }
 
 export async function readHead(repo: Repo): Promise<Head> {
@@ -44,10 +46,7 @@ export async function readHead(repo: Repo): Promise<Head> {
 export async function locate(repo: Repo, repoHome: string, wanted: Wanted): Promise<Location> {
   const head = await readHead(repo);
   const known = await knownPlans(repo, head);
-  const path =
-    wanted.plan === undefined
-      ? await onlyPlan(repo, known, head)
-      : await planPath(repo, known, wanted.cwd, wanted.plan);
+  const path = await wantedPath(repo, known, head, wanted);
 
   const runs = known.filter((plan) => plan.path === path);
   const [unmerged] = await withoutMerged(repo, runs, head);
@@ -56,7 +55,7 @@ export async function locate(repo: Repo, repoHome: string, wanted: Wanted): Prom
     throw new LandfallError("input", `${path} already runs on ${unmerged.parent}.`, hint);
   }
   const run = unmerged ?? runs.find(({ parent }) => parent === wanted.parent) ?? runs[0];
-  const name = run?.name ?? (await newName(repo, known, path));
+  const name = run?.name ?? (await newName(repo, known, path, wanted.drafting?.id));
   const parent = wanted.parent ?? run?.parent ?? defaultParent(name);
   if (parent !== defaultParent(name)) await requireUsableParent(repo, parent);
 
@@ -66,6 +65,16 @@ export async function locate(repo: Repo, repoHome: string, wanted: Wanted): Prom
     merged: !unmerged && run?.parent === parent ? run.ref?.tip : undefined,
     home: join(repoHome, name),
   };
+}
+
+async function wantedPath(
+  repo: Repo,
+  known: KnownPlan[],
+  head: Head,
+  { cwd, plan, drafting }: Wanted,
+): Promise<string> {
+  if (drafting) return known.find(({ name }) => name === planName(drafting.path, drafting.id))?.path ?? drafting.path;
+  return plan === undefined ? onlyPlan(repo, known, head) : planPath(repo, known, cwd, plan);
 }
 
 async function withoutMerged(repo: Repo, plans: KnownPlan[], head: Head): Promise<KnownPlan[]> {
@@ -96,8 +105,8 @@ async function planPath(repo: Repo, known: KnownPlan[], cwd: string, typed: stri
   throw new LandfallError("input", `There is no file or plan named ${typed}.`, hint);
 }
 
-async function newName(repo: Repo, known: KnownPlan[], path: string): Promise<string> {
-  const name = planName(path, readPlan(path, await readPlanFiles(repo.root, path)).id);
+async function newName(repo: Repo, known: KnownPlan[], path: string, id: string | undefined): Promise<string> {
+  const name = planName(path, id ?? readPlan(path, await readPlanFiles(repo.root, path)).id);
   return known.some((plan) => plan.name === name) ? `${name}-${digest(path).slice(0, 6)}` : name;
 }
 

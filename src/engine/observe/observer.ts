@@ -24,7 +24,8 @@ export interface Site {
   observe(options?: { preferMine: boolean }): Promise<Snapshot>;
 }
 
-export function openSite(repo: Repo, location: Location): Site {
+/** A plan that is being drafted may be missing or have errors. Any other is refused for them. */
+export function openSite(repo: Repo, location: Location, isDrafting = false): Site {
   const records = new Records(repo, location.name);
   const plans = new Memo<Plan>(4);
   const tasks = `${taskBranchPrefix(location.name)}*`;
@@ -45,7 +46,7 @@ export function openSite(repo: Repo, location: Location): Site {
     const { files, untaken } = await readCopies(repo, location, source);
     const plan = await plans.get(digest([[...files], record?.table]), async () => {
       const read = readPlan(location.path, files);
-      requireValid(read);
+      if (!isDrafting) requireValid(read);
       return record?.table && read.ordering === "document" ? applyTable(read, record.table) : read;
     });
     if (!record) for (const task of (await inherit(repo, plan, tip)).complete) landed.set(task.task, task);

@@ -3,17 +3,18 @@ import type { Finish, PlanRecord } from "../../records/plan-record.ts";
 import { digest } from "../../text.ts";
 import type { Ready, Snapshot } from "../snapshot.ts";
 import { close, release } from "./casework.ts";
+import { needsRequests } from "./requests.ts";
 
 /** The name by which `resolve` and the summary call the whole-branch review. */
 export const FINAL = "final";
 
-export type FinishStep = "fresh-test" | "branch-review" | "wave" | "branch-judge";
+export type FinishStep = "requests" | "fresh-test" | "branch-review" | "wave" | "branch-judge";
 
 export type FinishStanding =
   { state: "closed" } | { state: "held"; reason: string } | { state: "due"; steps: FinishStep[] };
 
 /** The record's finish if it is about the tasks that have landed, and otherwise a new one. */
-function currentFinish({ plan, landed, record }: Snapshot): Finish {
+export function currentFinish({ plan, landed, record }: Snapshot): Finish {
   const work = plan.tasks.flatMap(({ id }) => {
     const task = landed.get(id);
     return task ? [[id, task.generation, task.demands.text, task.demands.criteria.map((c) => c.fingerprint)]] : [];
@@ -34,6 +35,7 @@ export function finishStanding(snapshot: Snapshot): FinishStanding {
   const wasFinished = !finish.reviewDue && open.length === 0 && record?.fresh && !record.fresh.failure;
   if (snapshot.parent === "uncut" && wasFinished) return { state: "closed" };
 
+  if (needsRequests(snapshot, finish.key)) return { state: "due", steps: ["requests"] };
   const steps: FinishStep[] = [];
   if (!fresh) steps.push("fresh-test");
   if (finish.reviewDue && held === undefined) steps.push("branch-review");

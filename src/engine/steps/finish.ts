@@ -11,6 +11,7 @@ import type { Controller } from "../controller.ts";
 import { testRequest } from "../gates.ts";
 import { noteFaults } from "../outputs.ts";
 import { ownPaths } from "../protected.ts";
+import { replies } from "../replies.ts";
 import {
   hold,
   judgementProblem,
@@ -28,7 +29,7 @@ import { extraTask } from "../rules/standing.ts";
 import { begun } from "../rules/transitions.ts";
 import { timestamp } from "../session.ts";
 import type { Ready } from "../snapshot.ts";
-import { afterTurn, consult } from "../turns.ts";
+import { afterTurn, takeTurn } from "../turns.ts";
 import { editParent, editPlanRecord } from "../write/parent.ts";
 import { recordMoves } from "../write/publish.ts";
 import { requireNoLeftover } from "./begin.ts";
@@ -86,11 +87,11 @@ export async function branchReview(controller: Controller, snapshot: Ready): Pro
     findings,
     prompt,
   } as const;
-  await consult(controller, snapshot.tip, brief, async (turn) => {
+  await takeTurn(controller, { ...brief, commit: snapshot.tip, reply: replies[role] }, async (turn) => {
     let after = before;
     await editPlanRecord(controller, subject, (now) => {
       after = afterTurn(finishing(now), turn, {
-        role,
+        reply: replies[role],
         problem: (reply) => reviewProblem(before, reply),
         apply: (charged, reply) => done(withReview(charged, reply)),
       });
@@ -134,14 +135,21 @@ export async function branchJudge(controller: Controller, snapshot: Ready): Prom
   }
   const range = { from: await startOfWork(controller, snapshot), to: snapshot.tip };
   const prompt = await judgePrompt(controller, snapshot, { task: undefined, record, docket, ...range });
-  await consult(
+  await takeTurn(
     controller,
-    snapshot.tip,
-    { role, key: `${role}-${snapshot.tip}`, task: null, findings: docket, prompt },
+    {
+      role,
+      commit: snapshot.tip,
+      reply: replies[role],
+      key: `${role}-${snapshot.tip}`,
+      task: null,
+      findings: docket,
+      prompt,
+    },
     (turn) =>
       editPlanRecord(controller, subject, (now) =>
         afterTurn(finishing(now), turn, {
-          role,
+          reply: replies[role],
           problem: (reply) => judgementProblem(docket, reply),
           apply: (charged, reply) => withJudgement(charged, docket, reply, timestamp(controller)),
         }),

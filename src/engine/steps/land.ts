@@ -1,7 +1,7 @@
 import { failures } from "../../evidence/test-run.ts";
 import { commitTree, mergeTrees } from "../../git/commits.ts";
 import type { Oid } from "../../git/objects.ts";
-import { digestWithout, editTree, entriesOf } from "../../git/trees.ts";
+import { digestWithout, editTree, entriesOf, isUnder } from "../../git/trees.ts";
 import type { Plan, Task } from "../../plan/model.ts";
 import { tickPlan } from "../../plan/read.ts";
 import { type Fault, isParkable } from "../../records/casework.ts";
@@ -13,7 +13,7 @@ import { some } from "../../text.ts";
 import type { Controller } from "../controller.ts";
 import { type Gates, runGates, testRequest } from "../gates.ts";
 import { noteFaults } from "../outputs.ts";
-import { isUnder, ownPaths } from "../protected.ts";
+import { ownPaths } from "../protected.ts";
 import { standings } from "../rules/standing.ts";
 import { afterFailedMerge, completed, withEvidence } from "../rules/transitions.ts";
 import type { Branch, Snapshot } from "../snapshot.ts";

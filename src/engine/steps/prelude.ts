@@ -5,16 +5,16 @@ import { tableProblems } from "../../plan/table.ts";
 import type { Commands } from "../../project/commands.ts";
 import type { PlanRecord } from "../../records/plan-record.ts";
 import { count, digest, some } from "../../text.ts";
-import { NO_RUNNER } from "../../workspace/tester.ts";
+import { NO_RUNNER } from "../../workspace/test-job.ts";
 import { plannerPrompt } from "../briefs/planner.ts";
 import type { Controller } from "../controller.ts";
 import { testRequest } from "../gates.ts";
 import { noteFaults } from "../outputs.ts";
-import type { Replies } from "../replies.ts";
+import { type Replies, replies } from "../replies.ts";
 import { logged, release, ruled } from "../rules/casework.ts";
 import { timestamp } from "../session.ts";
 import type { Ready, Snapshot } from "../snapshot.ts";
-import { afterTurn, consult } from "../turns.ts";
+import { afterTurn, takeTurn } from "../turns.ts";
 import { editPlanRecord } from "../write/parent.ts";
 
 /** Other commands may find other failures, so they get a baseline of their own. */
@@ -59,14 +59,21 @@ export async function plan(controller: Controller, snapshot: Ready): Promise<voi
   const role = "planner";
   const prompt = await plannerPrompt(controller, snapshot);
   const at = () => timestamp(controller);
-  await consult(
+  await takeTurn(
     controller,
-    snapshot.tip,
-    { role, key: `${role}-${snapshot.tip}`, task: null, findings: [], prompt },
+    {
+      role,
+      commit: snapshot.tip,
+      reply: replies[role],
+      key: `${role}-${snapshot.tip}`,
+      task: null,
+      findings: [],
+      prompt,
+    },
     (turn) =>
       editPlanRecord(controller, "Record the planner's table", ({ record }) => {
         const planned = afterTurn(record, turn, {
-          role,
+          reply: replies[role],
           problem: (reply) => tableProblems(snapshot.plan, tableOf(reply)).join(" ") || undefined,
           apply: (charged, reply) => withTable(charged, reply, at()),
         });

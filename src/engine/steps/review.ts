@@ -4,12 +4,13 @@ import { judgePrompt } from "../briefs/judge.ts";
 import { taskReviewPrompt } from "../briefs/reviewer.ts";
 import { taskHeader } from "../briefs/sections.ts";
 import type { Controller } from "../controller.ts";
+import { replies } from "../replies.ts";
 import { judgementProblem, openReviewFindings, reviewProblem, withJudgement } from "../rules/casework.ts";
 import { docketOf, route } from "../rules/route.ts";
 import { afterReview } from "../rules/transitions.ts";
 import { timestamp } from "../session.ts";
 import type { Branch, Snapshot } from "../snapshot.ts";
-import { afterTurn, consult } from "../turns.ts";
+import { afterTurn, takeTurn } from "../turns.ts";
 import { saveTask } from "../write/publish.ts";
 
 export async function review(controller: Controller, snapshot: Snapshot, task: Task, branch: Branch): Promise<void> {
@@ -23,9 +24,9 @@ export async function review(controller: Controller, snapshot: Snapshot, task: T
     findings: openReviewFindings(record),
     prompt,
   } as const;
-  await consult(controller, record.head, brief, async (turn) => {
+  await takeTurn(controller, { ...brief, commit: record.head, reply: replies[role] }, async (turn) => {
     const reviewed = afterTurn(record, turn, {
-      role,
+      reply: replies[role],
       problem: (reply) => reviewProblem(record, reply),
       apply: (charged, reply) => afterReview(charged, reply, controller.config.review),
     });
@@ -51,9 +52,9 @@ export async function judge(controller: Controller, snapshot: Snapshot, task: Ta
   const docket = docketOf(record);
   const prompt = await judgePrompt(controller, snapshot, { task, record, docket, from: record.base, to: record.head });
   const brief = { role, key: tip, task: taskHeader(snapshot.plan, task), findings: docket, prompt } as const;
-  await consult(controller, record.head, brief, (turn) => {
+  await takeTurn(controller, { ...brief, commit: record.head, reply: replies[role] }, (turn) => {
     const judged = afterTurn(record, turn, {
-      role,
+      reply: replies[role],
       problem: (reply) => judgementProblem(docket, reply),
       apply: (charged, reply) => {
         const ruled = withJudgement(charged, docket, reply, timestamp(controller));

@@ -6,16 +6,17 @@ import type { Task } from "../../plan/model.ts";
 import { type Fault, isParkable } from "../../records/casework.ts";
 import type { RecordedProof, TaskRecord } from "../../records/task-record.ts";
 import { some } from "../../text.ts";
+import { captureWork } from "../../workspace/capture.ts";
 import { newLog, prepare, runIn } from "../../workspace/workshop.ts";
 import type { Controller } from "../controller.ts";
 import { runGates } from "../gates.ts";
 import { noteFaults } from "../outputs.ts";
-import { ownPaths } from "../protected.ts";
+import { ownPaths, protectedPaths } from "../protected.ts";
 import { afterVerify, type Verification } from "../rules/transitions.ts";
 import type { Branch, Snapshot } from "../snapshot.ts";
 import { saveTask } from "../write/publish.ts";
 import { showRed } from "./red-first.ts";
-import { withFilesOf } from "./work.ts";
+import { withCaptured } from "./work.ts";
 
 const NOTHING = { proofs: [], bareTests: [], flaky: [] };
 
@@ -57,7 +58,9 @@ async function checkDraft(
         fault: { kind: "hook", text: `The repository's pre-commit hook ${failure.how}.`, output: failure.output },
       };
     const isUnchanged = (await stagedTree(repo, slot.worktree)) === (await repo.objects.commit(record.head)).tree;
-    return { record: isUnchanged ? record : await withFilesOf(controller, snapshot, record, slot) };
+    if (isUnchanged) return { record };
+    const work = await captureWork(workshop, slot, record.head, protectedPaths(snapshot));
+    return { record: await withCaptured(controller, snapshot, record, work) };
   });
 }
 

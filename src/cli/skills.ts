@@ -1,0 +1,4 @@
+import type { Command } from "commander";
+import type { System } from "../engine/session.ts";
+
+export function addSkills(_root: Command, _system: System): void {}

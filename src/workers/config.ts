@@ -1,0 +1,3 @@
+import { z } from "zod";
+
+export const workersConfig = z.strictObject({ temporal: z.string(), remote: z.string().default("origin") });

@@ -1,0 +1,67 @@
+import { z } from "zod";
+import type { Agent, Conversation, Role, TurnRequest } from "../agents/agent.ts";
+import type { TestRun } from "../evidence/test-run.ts";
+import type { Oid } from "../git/objects.ts";
+import { spend } from "../records/casework.ts";
+import { conversation } from "../records/task-record.ts";
+
+/** Whoever does the heavy work: this machine, or workers on others. Hands move no branch. */
+export interface Hands {
+  test(job: TestJob): Promise<TestRun>;
+  /** `keep` commits the result. Until it has, the result is held where a later controller would find it. */
+  turn(job: TurnJob, keep: (result: TurnResult) => Promise<void>): Promise<void>;
+}
+
+export interface TestJob {
+  commit: Oid;
+  /** Whose logs these are. Undefined for the whole plan. */
+  task: string | undefined;
+  /** The failures that do not make it red. */
+  tolerated: readonly string[];
+  /** Whether a red run is tried a second time. */
+  repeat: boolean;
+  /** In a worktree made for it, where nothing left by earlier runs can help. */
+  fresh: boolean;
+}
+
+export interface TurnJob extends Pick<TurnRequest, "role" | "duty" | "task" | "findings" | "prompt" | "schema"> {
+  /** Names this turn and no other. A task's turn is named by the tip of the branch that its result will go on. */
+  key: string;
+  /** What the worktree holds. */
+  commit: Oid;
+  strong?: boolean;
+  conversation?: Conversation | undefined;
+  /** What an implementer's changes to are left out. */
+  protectedPaths?: string[];
+  /** Files of this machine's to put in the worktree, by their path there. An agent may read nothing outside it. */
+  attachments?: Record<string, string>;
+}
+
+const ending = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("answered"), reply: z.unknown() }),
+  z.object({ kind: z.literal("failed"), reason: z.string() }),
+  z.object({ kind: z.literal("interrupted") }),
+  z.object({ kind: z.literal("limited"), resetsAt: z.number().optional(), reason: z.string().optional() }),
+  z.object({ kind: z.literal("unavailable"), reason: z.string(), hint: z.string() }),
+]);
+
+export const turnResult = z.object({
+  ending,
+  spend,
+  conversation: conversation.optional(),
+  denials: z.array(z.string()),
+  /** An implementer's files, however its turn ended. */
+  work: z.object({ tree: z.string(), leftOut: z.array(z.string()) }).optional(),
+});
+
+export type TurnResult = z.infer<typeof turnResult>;
+export type Work = NonNullable<TurnResult["work"]>;
+
+export interface Player {
+  agent: Agent;
+  model: string | undefined;
+  /** For the last two fix rounds. Undefined leaves the choice to the agent. */
+  strongModel: string | undefined;
+}
+
+export type Cast = Record<Role, Player>;

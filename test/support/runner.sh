@@ -1,0 +1,20 @@
+# The test runner of the projects that tests make up. Each line of tests/*.test is `name|shell condition`.
+mkdir -p reports
+status=0
+{
+  echo '<testsuite name="">'
+  for file in tests/*.test; do
+    [ -f "$file" ] || continue
+    # As with some real runners, a suite that cannot load leaves no trace.
+    [ -f "src/unloadable-${file#tests/}" ] && continue
+    while IFS='|' read -r name condition; do
+      if [ "$condition" = skip ]; then body='<skipped/>'
+      elif (eval "$condition") >&2; then body=''
+      else body='<failure message="it does not hold"/>' status=1
+      fi
+      echo "<testcase classname=\"$file\" name=\"$name\">$body</testcase>"
+    done <"$file"
+  done
+  echo '</testsuite>'
+} >reports/junit.xml
+exit $status

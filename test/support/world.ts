@@ -1,0 +1,225 @@
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync } from "node:fs";
+import { createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import { onTestFinished } from "vitest";
+import { run } from "../../src/actions/run.ts";
+import { status } from "../../src/actions/status.ts";
+import { execGit } from "../../src/git/exec.ts";
+import { startSupervisor } from "../../src/process/supervisor.ts";
+import { Script, writeFiles } from "./script.ts";
+
+export const PLAN = "docs/spec.md";
+export const PARENT = "landfall/shop-1";
+
+const here = (path) => fileURLToPath(new URL(path, import.meta.url));
+
+/** A spec from { task: [its dependencies] }, in which the nth task owns AC-n. */
+export function specOf(graph) {
+  const tasks = Object.entries(graph);
+  return `---
+id: SHOP-1
+status: approved
+---
+
+# Shop
+
+## Acceptance criteria
+
+${tasks.map(([id], i) => `- AC-${i + 1}: Part ${id} gives ${i + 1}.`).join("\n")}
+
+## Tasks
+
+| ID | Task | Criteria | Depends on |
+| --- | --- | --- | --- |
+${tasks.map(([id, needs], i) => `| ${id} | Build ${id} | AC-${i + 1} | ${needs.join(", ")} |`).join("\n")}
+`;
+}
+
+export async function until(condition) {
+  while (!(await condition())) await sleep(10);
+}
+
+/** A real repository with a plan, a test runner and scripted agents, which is removed when the test ends. */
+export class World {
+  script = new Script();
+  events = [];
+  gates = [];
+
+  constructor({
+    graph = { T1: [] },
+    spec = specOf(graph),
+    plan = PLAN,
+    config = {},
+    files = {},
+    name = "repo",
+    commit = true,
+  } = {}) {
+    this.folder = realpathSync(mkdtempSync(join(tmpdir(), "landfall-")));
+    onTestFinished(() => rmSync(this.folder, { recursive: true, force: true, maxRetries: 5 }));
+    this.root = join(this.folder, name);
+    this.plan = plan;
+    this.env = {
+      PATH: this.#barePath(),
+      HOME: this.folder,
+      LANDFALL_HOME: join(this.folder, "home"),
+      GIT_CONFIG_NOSYSTEM: "1",
+      LANG: "C.UTF-8",
+    };
+    writeFiles(this.folder, { ".gitconfig": "[user]\nname = Tester\nemail = tester@example.com\n" });
+    this.write({
+      "runner.sh": readFileSync(here("runner.sh")),
+      ".gitignore": "reports/\n.env\nlandfall.yaml\n",
+      [plan]: spec,
+      ...files,
+    });
+    this.configure(config);
+    this.git("init", "-q", "-b", "main");
+    if (commit) this.commit("Start");
+  }
+
+  /** Has the tools that a project needs, and no agent that this machine may have installed. */
+  #barePath() {
+    const bin = join(this.folder, "bin");
+    mkdirSync(bin);
+    for (const [tool, path] of TOOLS) symlinkSync(path, join(bin, tool));
+    return bin;
+  }
+
+  configure(config) {
+    this.config = { ...this.config, ...config };
+    const test = { command: "sh runner.sh", report: "reports/*.xml", ...this.config.test };
+    this.write({ "landfall.yaml": JSON.stringify({ ...this.config, test }) });
+  }
+
+  write(files) {
+    writeFiles(this.root, files);
+  }
+
+  read(path) {
+    return readFileSync(join(this.root, path), "utf8");
+  }
+
+  edit(path, from, to) {
+    this.write({ [path]: this.read(path).replace(from, to) });
+  }
+
+  sh(command, cwd = this.root) {
+    return execFileSync("sh", ["-c", command], { cwd, env: this.env, encoding: "utf8", stdio: "pipe" }).trim();
+  }
+
+  git(...args) {
+    return execFileSync("git", args, { cwd: this.root, env: this.env, encoding: "utf8", stdio: "pipe" }).trim();
+  }
+
+  commit(message, files = {}) {
+    this.write(files);
+    this.git("add", "-A");
+    this.git("commit", "-q", "-m", message);
+  }
+
+  /** A file on a branch, or undefined. */
+  show(path, branch = PARENT) {
+    return this.git("ls-tree", branch, "--", path) ? this.git("show", `${branch}:${path}`) : undefined;
+  }
+
+  get ledger() {
+    return this.show(".landfall/shop-1/progress.md");
+  }
+
+  get said() {
+    return this.events.map(({ text }) => text).join("\n");
+  }
+
+  /** For calling an action in this process. */
+  system(overrides = {}) {
+    const agent = {
+      name: "script",
+      check: async () => ({ payer: "unknown", confinement: "none" }),
+      turn: (request) => this.script.play(request),
+    };
+    const supervise = (runId) => {
+      const { run, close } = startSupervisor(runId);
+      return { run: (command) => run({ ...command, env: { ...this.env, ...command.env } }), close };
+    };
+    return {
+      cwd: this.root,
+      env: this.env,
+      execGit,
+      startSupervisor: supervise,
+      createAgent: async () => agent,
+      now: () => new Date(),
+      signal: new AbortController().signal,
+      report: (event) => this.events.push(event),
+      ...overrides,
+    };
+  }
+
+  run(options = {}, overrides = {}) {
+    const gatekeeper = { show: (gate) => this.gates.push(gate), confirm: async () => true };
+    return run(this.system(overrides), { plan: this.plan, ...options }, gatekeeper);
+  }
+
+  status() {
+    return status(this.system(), { plan: this.plan });
+  }
+
+  async states() {
+    return Object.fromEntries((await this.status()).tasks.map(({ id, state }) => [id, state]));
+  }
+
+  /** Makes the built CLI's agent play this world's script. */
+  async relay() {
+    const server = createServer(async (socket) => {
+      socket.on("error", () => {});
+      const [line] = await once(createInterface({ input: socket }), "line");
+      socket.end(JSON.stringify(await this.script.play(JSON.parse(line))));
+    }).listen(0, "127.0.0.1");
+    await once(server, "listening");
+    onTestFinished(() => void server.close());
+    this.configure({ agent: { command: ["node", here("relay.mjs"), String(server.address().port)] } });
+    return this;
+  }
+
+  /** Starts the built CLI. `ended` gives its exit code and all that it printed. */
+  start(args, { env = {}, cwd = this.root } = {}) {
+    const child = spawn(process.execPath, [here("../../dist/cli/main.js"), ...args], {
+      cwd,
+      env: { ...this.env, ...env },
+      stdio: ["ignore", "pipe", "pipe"],
+    });
+    onTestFinished(() => void child.kill("SIGKILL"));
+    const printed = { stdout: "", output: "" };
+    child.stdout.setEncoding("utf8").on("data", (text) => {
+      printed.stdout += text;
+    });
+    for (const stream of [child.stdout, child.stderr]) {
+      stream.setEncoding("utf8").on("data", (text) => {
+        printed.output += text;
+      });
+    }
+    return { child, printed, ended: once(child, "close").then(([code]) => ({ code, ...printed })) };
+  }
+
+  cli(...args) {
+    return this.start(args).ended;
+  }
+}
+
+const TOOL_NAMES =
+  "git sh env cat cp grep ln ls mkdir mv readlink rm sed sleep touch uname basename dirname wc tr cut expr sort head ps ssh-keygen";
+
+const TOOLS = [
+  ["node", process.execPath],
+  ...TOOL_NAMES.split(" ").flatMap((tool) => {
+    const path = process.env.PATH.split(":")
+      .map((folder) => join(folder, tool))
+      .find(existsSync);
+    return path ? [[tool, path]] : [];
+  }),
+];
