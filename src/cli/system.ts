@@ -1,3 +1,4 @@
+import type { Journal } from "../engine/journal.ts";
 import type { System } from "../engine/session.ts";
 import { execGit } from "../git/exec.ts";
 import { startSupervisor } from "../process/supervisor.ts";
@@ -5,6 +6,12 @@ import { showEvent } from "../ui/events.ts";
 import { warn } from "./terminal.ts";
 
 export function realSystem(signal: AbortSignal): System {
+  // Loaded by the first event, so that a command without any starts quickly.
+  let journal: Promise<Journal> | undefined;
+  const inJournal = (write: (journal: Journal) => void) => {
+    journal ??= import("../engine/journal.ts").then(({ Journal }) => new Journal());
+    void journal.then(write);
+  };
   return {
     cwd: process.cwd(),
     env: process.env,
@@ -15,6 +22,9 @@ export function realSystem(signal: AbortSignal): System {
     signal,
     report(event) {
       if (event.kind !== "over") warn(showEvent(event, new Date()));
+      const at = new Date().toISOString();
+      inJournal((opened) => opened.add({ at, ...event }));
     },
+    follow: (_, { location }) => inJournal((opened) => opened.keepIn(location.home)),
   };
 }
