@@ -1,0 +1,2 @@
+export { storyOf } from "./story.ts";
+export { tellTickets } from "./tell.ts";

@@ -1,0 +1,20 @@
+import type { Session } from "../engine/session.ts";
+import type { Plan } from "../plan/model.ts";
+import { unique } from "../text.ts";
+import { openTracker } from "../trackers/index.ts";
+
+/** Comments once on the tickets of the tasks that own these criteria, and returns their keys. */
+export async function tellTickets(
+  session: Session,
+  plan: Plan,
+  criteria: string[],
+  marker: string,
+  markdown: string,
+): Promise<string[]> {
+  const tracker = await openTracker(session.config, session.system.env, session.system.signal);
+  if (!tracker) return [];
+  const owners = plan.tasks.filter((task) => task.criteria.some((id) => criteria.includes(id)));
+  const keys = unique(owners.flatMap(({ ticket }) => tracker.keyOf(ticket ?? "") ?? []));
+  for (const key of keys) await tracker.commentOnce(key, marker, markdown);
+  return keys;
+}

@@ -1,0 +1,137 @@
+import { z } from "zod";
+import { LandfallError } from "../../errors.ts";
+import { clip, oneLine } from "../../text.ts";
+import { beginningOf, commenting, writeTurn } from "../comments.ts";
+import type { GitHubConfig } from "../config.ts";
+import { unlessMissing } from "../http.ts";
+import { printStamp } from "../markers.ts";
+import type { Environment, Tracker } from "../tracker.ts";
+import { allPages, connect } from "./api.ts";
+import { gitHubText, readBody } from "./text.ts";
+
+const KEY = /^(?:([\w-]+\/(?!\.\.?#)[\w.-]+)#|#|GH-)?([1-9]\d*)$/i;
+const ISSUE_PATH = /^([\w-]+\/[\w.-]+)\/issues\/([1-9]\d*)\/?$/;
+const MOST_SUB_ISSUES = 100;
+
+const issueReply = z.object({
+  id: z.number(),
+  number: z.number(),
+  html_url: z.string(),
+  repository_url: z.string(),
+  title: z.string(),
+  body: z.string().nullish(),
+  state: z.string(),
+  labels: z.array(z.union([z.string(), z.object({ name: z.string() }).transform(({ name }) => name)])),
+  created_at: z.string(),
+  updated_at: z.string(),
+});
+type IssueReply = z.infer<typeof issueReply>;
+
+const commentReply = z.object({
+  id: z.number(),
+  html_url: z.string(),
+  body: z.string().nullish(),
+  user: z.object({ login: z.string() }).nullable(),
+  created_at: z.coerce.date(),
+});
+
+/** A key is `#12` in the configured repository, and `owner/name#12` in another. */
+export function openIssues(config: GitHubConfig, env: Environment, signal: AbortSignal): Tracker {
+  const http = () => connect(config, env, signal);
+  const keyIn = (repo: string, number: string | number) =>
+    `${repo.toLowerCase() === config.repo.toLowerCase() ? "" : repo}#${number}`;
+  const keyOfReply = ({ repository_url, number }: IssueReply) =>
+    keyIn(repository_url.split("/").slice(-2).join("/"), number);
+  const issues = `/repos/${config.repo}/issues`;
+
+  function pathOf(key: string): string {
+    const [, repo = config.repo, number] = KEY.exec(key) ?? [];
+    if (number) return `/repos/${repo}/issues/${number}`;
+    throw new LandfallError("input", `${oneLine(key)} is not a GitHub issue.`, "Write it as #12 or owner/name#12.");
+  }
+  const fetchIssue = async (key: string) => http().json(issueReply, pathOf(key));
+
+  /** An issue that was created but not attached is in the repository's own list, which unlike search is never late. */
+  async function findOrCreate(story: IssueReply, marker: string, draft: { title: string; body: string }) {
+    const isOurs = ({ body }: IssueReply) => readBody(body).stamp?.marker === marker;
+    const recent = await http().json(z.array(issueReply), issues, { query: { state: "all", per_page: 100 } });
+    const body = { ...draft, parent_issue_id: story.id };
+    return recent.find(isOurs) ?? http().json(issueReply, issues, { method: "POST", body });
+  }
+
+  return {
+    name: "GitHub",
+    stories: config.stories,
+
+    keyOf(address) {
+      const text = address.trim();
+      const url = URL.canParse(text) ? new URL(text) : undefined;
+      const page = url && `${url.origin}${url.pathname}`;
+      const match = page?.startsWith(`${config.site}/`)
+        ? ISSUE_PATH.exec(page.slice(config.site.length + 1))
+        : KEY.exec(text);
+      const [, repo = config.repo, number] = match ?? [];
+      return number && keyIn(repo, number);
+    },
+
+    async read(key) {
+      const issue = await fetchIssue(key);
+      const parent = await unlessMissing(http().json(issueReply, `${pathOf(key)}/parent`));
+      return {
+        key: keyOfReply(issue),
+        url: issue.html_url,
+        title: issue.title,
+        text: readBody(issue.body).text,
+        version: issue.updated_at,
+        ...(parent && { parent: keyOfReply(parent) }),
+      };
+    },
+
+    ...commenting({
+      ...gitHubText,
+      post: (key, body) => http().send(`${pathOf(key)}/comments`, { method: "POST", body: { body } }),
+      list: async (key) =>
+        (await allPages(http(), commentReply, `${pathOf(key)}/comments`)).map((comment) => ({
+          id: String(comment.id),
+          url: comment.html_url,
+          author: comment.user?.login ?? "ghost",
+          created: comment.created_at.toISOString(),
+          ...readBody(comment.body),
+        })),
+    }),
+
+    createOnce: (story, marker, { title, text }) =>
+      writeTurn(async () => {
+        const children = await allPages(http(), issueReply, `${pathOf(story)}/sub_issues`);
+        const child = children.find(({ body }) => readBody(body).stamp?.marker === marker);
+        if (child) return keyOfReply(child);
+        if (children.length >= MOST_SUB_ISSUES) {
+          const cause = `${story} has ${MOST_SUB_ISSUES} sub-issues, which is all that GitHub allows.`;
+          throw new LandfallError("input", cause, "Give the plan another story.");
+        }
+        const body = gitHubText.format(beginningOf(gitHubText, text), printStamp({ marker, part: 1, parts: 1 }));
+        const issue = await findOrCreate(await fetchIssue(story), marker, { title: clip(oneLine(title), 256), body });
+        const key = keyOfReply(issue);
+        // A server that does not know `parent_issue_id` ignores it.
+        if (!(await unlessMissing(http().send(`${pathOf(key)}/parent`)))) {
+          await http().send(`${pathOf(story)}/sub_issues`, { method: "POST", body: { sub_issue_id: issue.id } });
+        }
+        return key;
+      }),
+
+    async stageOf(key) {
+      const { state, labels } = await fetchIssue(key);
+      if (state === "closed") return "landed";
+      return labels.some((label) => label.toLowerCase() === config.startedLabel.toLowerCase()) ? "started" : "new";
+    },
+
+    async move(key, stage) {
+      const labels = `${pathOf(key)}/labels`;
+      if (stage === "started") await http().send(labels, { method: "POST", body: { labels: [config.startedLabel] } });
+      else
+        await unlessMissing(http().send(`${labels}/${encodeURIComponent(config.startedLabel)}`, { method: "DELETE" }));
+      const body = stage === "started" ? { state: "open" } : { state: "closed", state_reason: "completed" };
+      await http().send(pathOf(key), { method: "PATCH", body });
+    },
+  };
+}

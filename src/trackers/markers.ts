@@ -1,0 +1,24 @@
+import { unescape as decode, escape as encode } from "node:querystring";
+
+/** What makes a comment or a ticket recognisable as Landfall's, after a reply to its request was lost. */
+export interface Stamp {
+  marker: string;
+  part: number;
+  parts: number;
+}
+
+const STAMP = /^landfall (\S+)(?: (\d+)\/(\d+))?$/;
+const MEANS_SOMETHING_IN_MARKUP = /[!'()*~_]|(?<=-)-|-$/g;
+
+/** One line, in characters that no tracker's markup acts on. */
+export function printStamp({ marker, part, parts }: Stamp): string {
+  const safe = encode(marker)
+    .replaceAll("%3A", ":")
+    .replace(MEANS_SOMETHING_IN_MARKUP, (sign) => `%${sign.charCodeAt(0).toString(16)}`);
+  return `landfall ${safe}${parts > 1 ? ` ${part}/${parts}` : ""}`;
+}
+
+export function readStamp(line: string): Stamp | undefined {
+  const [, marker, part = "1", parts = "1"] = STAMP.exec(line.trim()) ?? [];
+  return marker === undefined ? undefined : { marker: decode(marker), part: Number(part), parts: Number(parts) };
+}

@@ -1,0 +1,56 @@
+import type { Nodes, Root, RootContent } from "mdast";
+import { fromMarkdown } from "mdast-util-from-markdown";
+import { gfmFromMarkdown, gfmToMarkdown } from "mdast-util-gfm";
+import { toMarkdown } from "mdast-util-to-markdown";
+import { gfm } from "micromark-extension-gfm";
+import { inert } from "../text.ts";
+
+const WEB_ADDRESS = /^https?:\/\//i;
+
+/** A tree that holds nothing that loads or runs: HTML is text, an image is a link, and links lead only to the web. */
+export function parseMarkdown(markdown: string): Root {
+  const root = fromMarkdown(inert(markdown), {
+    extensions: [gfm(), { disable: { null: ["htmlFlow", "htmlText", "definition", "gfmFootnoteDefinition"] } }],
+    mdastExtensions: [gfmFromMarkdown()],
+  });
+  return rewrite(root, (node) => {
+    if (node.type !== "link" && node.type !== "image") return [node];
+    const children = node.type === "link" ? node.children : [{ type: "text" as const, value: node.alt || node.url }];
+    return WEB_ADDRESS.test(node.url) ? [{ type: "link", url: node.url, children }] : children;
+  });
+}
+
+export function printMarkdown(root: Root): string {
+  return toMarkdown(root, { bullet: "-", extensions: [gfmToMarkdown({ tablePipeAlign: false })] }).trim();
+}
+
+/** Replaces each node below this one, from the leaves up, by nodes that may stand in its place. */
+export function rewrite<Node extends Nodes>(node: Node, replace: (node: RootContent) => RootContent[]): Node {
+  if (!("children" in node)) return node;
+  return { ...node, children: node.children.flatMap((child) => replace(rewrite(child, replace))) };
+}
+
+/** Pieces in order, each of which fits. A code block, a list or a table that is cut stays one in each piece. */
+export function split(root: Root, fits: (piece: Root) => boolean): Root[] {
+  const halves = fits(root) ? undefined : halve(root);
+  return halves ? halves.flatMap((half) => split(half, fits)) : [root];
+}
+
+function halve<Node extends Nodes>(node: Node): Node[] | undefined {
+  if ("value" in node) return halveText(node.value)?.map((value) => ({ ...node, value }));
+  if (!("children" in node)) return undefined;
+  const header: Nodes[] = node.type === "table" ? node.children.slice(0, 1) : [];
+  const rest: Nodes[] = node.children.slice(header.length);
+  const middle = Math.floor(rest.length / 2);
+  const halves =
+    middle > 0 ? [rest.slice(0, middle), rest.slice(middle)] : rest[0] && halve(rest[0])?.map((half) => [half]);
+  return halves?.map((half) => ({ ...node, children: [...header, ...half] }));
+}
+
+function halveText(text: string): string[] | undefined {
+  const lineEnd = text.lastIndexOf("\n", text.length / 2);
+  if (lineEnd > text.length / 4) return [text.slice(0, lineEnd), text.slice(lineEnd + 1)];
+  const characters = [...text];
+  const middle = Math.floor(characters.length / 2);
+  return middle > 0 ? [characters.slice(0, middle).join(""), characters.slice(middle).join("")] : undefined;
+}

@@ -1,0 +1,54 @@
+export interface Issue {
+  key: string;
+  url: string;
+  title: string;
+  /** As Markdown. */
+  text: string;
+  /** The key of its epic, or of whatever else it belongs to. */
+  parent?: string;
+  /** Changes whenever the issue does. */
+  version: string;
+}
+
+export interface Comment {
+  id: string;
+  url: string;
+  author: string;
+  /** ISO 8601, in UTC. */
+  created: string;
+  /** As Markdown, without the marker. */
+  text: string;
+  /** Set on those that Landfall posted. */
+  marker?: string;
+}
+
+/** How far a ticket has come, in order. */
+export const STAGES = ["new", "started", "landed"] as const;
+export type Stage = (typeof STAGES)[number];
+
+export interface NewTicket {
+  title: string;
+  /** As Markdown. */
+  text: string;
+}
+
+/** One site. A request that fails throws a `LandfallError`. */
+export interface Tracker {
+  /** "Jira" or "GitHub". */
+  name: string;
+  /** The story of each plan that the config gives one, by the plan's path. */
+  stories: Readonly<Record<string, string>>;
+  /** The key that a key or a URL of this site stands for. Asks nothing of the site. */
+  keyOf(address: string): string | undefined;
+  read(key: string): Promise<Issue>;
+  /** All of them, oldest first. */
+  comments(key: string): Promise<Comment[]>;
+  /** Posts unless a comment with this marker is there. Text past the size limit becomes several comments. */
+  commentOnce(key: string, marker: string, markdown: string): Promise<void>;
+  /** The key of the story's child with this marker, which is created if there is none. */
+  createOnce(story: string, marker: string, ticket: NewTicket): Promise<string>;
+  stageOf(key: string): Promise<Stage>;
+  move(key: string, stage: Exclude<Stage, "new">): Promise<void>;
+}
+
+export type Environment = Readonly<Record<string, string | undefined>>;
