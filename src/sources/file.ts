@@ -1,0 +1,80 @@
+import { readFile, realpath, stat } from "node:fs/promises";
+import { basename, extname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { LandfallError } from "../errors.ts";
+import { hasCode } from "../process/errno.ts";
+import { readText } from "../project/files.ts";
+import { keepImage } from "./cache.ts";
+import { type Source, type SourceContext, toSource } from "./source.ts";
+
+const MAX_TEXT_BYTES = 5 * 1024 * 1024;
+const MAX_BINARY_BYTES = 30 * 1024 * 1024;
+const IMAGES = [".png", ".jpg", ".jpeg", ".gif", ".webp"];
+const WEB_PAGES = [".html", ".htm", ".xhtml"];
+const TO_EXPORT = /^\.(docx?|xlsx?|pptx?|od[tsp]|hwpx?|rtf|pages|fig|zip|heic|tiff?|bmp|mht|mhtml)$/;
+const FORMATS = "Export it as Markdown, UTF-8 text, HTML, PDF, PNG or JPEG.";
+
+/** A typed path starts at the current folder, and a committed one at the repository's root. */
+export async function findFile(path: string, context: SourceContext): Promise<string | undefined> {
+  const { HOME } = context.env;
+  if (HOME && path.startsWith("~/")) return existing(join(HOME, path.slice(2)));
+  const here = await existing(resolve(context.cwd, path));
+  if (path.startsWith("./") || path.startsWith("../")) return here;
+
+  const atRoot = await existing(resolve(context.root, path));
+  if (!context.known.some(({ address }) => address === path)) return here ?? atRoot;
+  if (here && atRoot && here !== atRoot) {
+    const hint = `Run this from the repository's root, or write ./${path} for the one in this folder.`;
+    throw new LandfallError("input", `${path} is both in this folder and at the repository's root.`, hint);
+  }
+  return atRoot;
+}
+
+const existing = (path: string): Promise<string | undefined> => realpath(path).catch(() => undefined);
+
+export async function readLocalFile(file: string, context: SourceContext): Promise<Source> {
+  const address = await addressOf(file, context);
+  try {
+    return await extract(file, address, context.cache);
+  } catch (error) {
+    if (!hasCode(error, "EACCES", "EPERM")) throw error;
+    throw new LandfallError("input", `${address} cannot be read: ${String(error)}`, "Check the permissions.");
+  }
+}
+
+async function extract(file: string, address: string, cache: string): Promise<Source> {
+  const refusal = (cause: string, hint: string) => new LandfallError("input", `${address} ${cause}.`, hint);
+  const stats = await stat(file);
+  const extension = extname(file).toLowerCase();
+  if (!stats.isFile()) throw refusal("is not a file", "Name each file to read, as in docs/*.md.");
+  if (stats.size === 0) throw refusal("is empty", "Check that it was saved.");
+  if (TO_EXPORT.test(extension)) throw refusal("is in a format that Landfall does not read", FORMATS);
+  if (stats.size > MAX_BINARY_BYTES) {
+    throw refusal(`has ${stats.size} bytes, and the limit is ${MAX_BINARY_BYTES}`, "Split it, or export it smaller.");
+  }
+
+  const about = { kind: "file", address, title: basename(file) } as const;
+  if (IMAGES.includes(extension)) {
+    const image = await keepImage(cache, await readFile(file), extension);
+    return toSource({ ...about, text: `[image: ${about.title}]`, images: [image] }, [basename(image)]);
+  }
+  if (extension === ".pdf") {
+    const { pdfToMarkdown } = await import("./pdf.ts");
+    return toSource({ ...about, text: await pdfToMarkdown(await readFile(file), address) });
+  }
+  const saved = (await readText(file, MAX_TEXT_BYTES)) ?? "";
+  if (saved.includes("\0")) throw refusal("is not UTF-8 text", FORMATS);
+  const text = WEB_PAGES.includes(extension) ? (await import("./html.ts")).htmlToMarkdown(saved.trimStart()) : saved;
+  if (text.trim() === "") throw refusal("has no text", "Check that it is the right file.");
+  return toSource({ ...about, text });
+}
+
+/** From the repository's root, or else from the home folder, so that a commit does not carry the user's name. */
+async function addressOf(file: string, { root, env }: SourceContext): Promise<string> {
+  const within = async (folder: string | undefined) => {
+    const start = folder && (await existing(folder));
+    const parts = start ? relative(start, file).split(sep) : [".."];
+    return parts[0] === ".." || isAbsolute(parts.join(sep)) ? undefined : parts.join("/") || ".";
+  };
+  const fromHome = await within(env.HOME);
+  return (await within(root)) ?? (fromHome ? `~/${fromHome}` : file);
+}
