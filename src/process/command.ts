@@ -1,10 +1,13 @@
+import type { Readable } from "node:stream";
+
 /** A program to run to its end. Its output goes straight to files, so no size of it and no held pipe can hang a run. */
 export interface Command {
   argv: readonly string[];
   cwd: string;
   /** Added to the environment that every child gets. */
   env?: Record<string, string>;
-  input?: string;
+  /** A stream keeps standard input open, for a program that is talked to. */
+  input?: string | Readable;
   /** Appended to. The two may be one file. */
   stdout: string;
   stderr: string;

@@ -31,7 +31,9 @@ export function launch(command: Command, marker: Record<string, string>): Launch
   if (child.pid === undefined) return { pid: undefined, outcome: once(child, "error").then(([e]) => notStarted(e)) };
 
   // A program is free to exit without reading its input.
-  child.stdin?.on("error", () => {}).end(input);
+  const stdin = child.stdin?.on("error", () => {});
+  if (stdin && typeof input === "object") input.pipe(stdin);
+  else stdin?.end(input);
   const outcome = new Promise<Exit>((settle) => {
     const cancelLimit = afterAwake(command.timeoutMs, () => finish({ kind: "timed-out" }));
     const abort = () => finish({ kind: "aborted" });
