@@ -1,11 +1,22 @@
-import { LandfallError } from "../errors.ts";
 import type { Run } from "../process/command.ts";
+import { acpAgent } from "./acp/agent.ts";
+import { gemini, opencode, otherProgram } from "./acp/programs.ts";
 import type { Agent, AgentChoice } from "./agent.ts";
 import { claudeAgent } from "./claude/agent.ts";
+import { codexAgent } from "./codex/agent.ts";
 import { commandAgent } from "./command.ts";
 
 export function createAgent(choice: AgentChoice, run: Run): Agent {
-  if (choice === "claude") return claudeAgent(run);
-  if (typeof choice === "object" && "command" in choice) return commandAgent(choice.command, run);
-  throw new LandfallError("input", "This agent is not supported.", "Use { command: [program, ...] }.");
+  switch (choice) {
+    case "claude":
+      return claudeAgent(run);
+    case "codex":
+      return codexAgent(run);
+    case "gemini":
+      return acpAgent(gemini, run);
+    case "opencode":
+      return acpAgent(opencode, run);
+    default:
+      return "acp" in choice ? acpAgent(otherProgram(choice.acp), run) : commandAgent(choice.command, run);
+  }
 }

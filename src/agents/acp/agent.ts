@@ -1,0 +1,134 @@
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import type { Run } from "../../process/command.ts";
+import type { Agent, Ending, Turn, TurnRequest } from "../agent.ts";
+import { type Assignment, NO_SANDBOX, policyFor } from "../bounds.ts";
+import { converse } from "../converse.ts";
+import { asError, cutShort, explained, notStarted } from "../endings.ts";
+import { guidanceFor } from "../guidance.ts";
+import { PROBE_TIMEOUT_MS, requireProgram, withFolderIn } from "../probe.ts";
+import { denialsOf, lastWords, newTranscript } from "../transcript.ts";
+import { endingOfError } from "./failures.ts";
+import type { AcpProgram } from "./programs.ts";
+import { askForReply, replyIn } from "./reply.ts";
+import type { Prompt } from "./session.ts";
+
+const MAX_PROMPTS = 10;
+
+type Work = (prompt: Prompt, denials: string[]) => Promise<Ending>;
+
+/** A program that speaks the Agent Client Protocol. Every turn is a new session. */
+export function acpAgent(program: AcpProgram, run: Run): Agent {
+  return {
+    name: program.name,
+
+    async check(cwd) {
+      await requireProgram(program, program.argv, cwd);
+      const opened = await withFolderIn(tmpdir(), (folder) => {
+        const limits = { timeoutMs: PROBE_TIMEOUT_MS, signal: new AbortController().signal };
+        const assignment: Assignment = {
+          role: "reviewer",
+          allowed: [],
+          cwd,
+          env: {},
+          transcript: join(folder, "check"),
+          ...limits,
+        };
+        return inSession(program, run, assignment, undefined, async () => ({ kind: "answered", reply: undefined }));
+      });
+      if (opened.kind !== "answered") throw asError(program, opened);
+      const caveat = program.prepare ? "" : ", provided that it asks before it acts";
+      return { payer: "unknown", confinement: `no sandbox: ${NO_SANDBOX}${caveat}` };
+    },
+
+    async turn(request) {
+      const model = request.model ?? (request.strong ? program.strongestModel : undefined);
+      const brief = [
+        await guidanceFor(run, request),
+        "# Your task",
+        request.prompt,
+        rulesFor(request),
+        askForReply(request.schema),
+      ];
+      const text = brief.filter(Boolean).join("\n\n");
+      return inSession(program, run, request, model, (prompt, denials) => getReply(program, prompt, text, denials));
+    },
+  };
+}
+
+async function inSession(
+  program: AcpProgram,
+  run: Run,
+  assignment: Assignment,
+  model: string | undefined,
+  work: Work,
+): Promise<Turn> {
+  // The SDK takes a while to load, and most runs never need it.
+  const { Session } = await import("./session.ts");
+  const { timeoutMs, signal } = assignment;
+  const policy = await policyFor(assignment, false);
+  const transcript = await newTranscript(assignment.transcript);
+  const session = new Session(policy, program.modelFlag ? undefined : model);
+  let hasOpened = false;
+
+  const outcome = await withFolderIn(dirname(transcript.stdout), async (folder) => {
+    const { flags = [], env = {} } = (await program.prepare?.(folder)) ?? {};
+    const argv = [...program.argv, ...flags, ...(program.modelFlag && model ? [`${program.modelFlag}=${model}`] : [])];
+    const command = {
+      argv,
+      cwd: policy.worktree,
+      env: { ...assignment.env, ...env },
+      ...transcript,
+      timeoutMs,
+      signal,
+    };
+    return converse(run, command, (input, output) =>
+      session.open(input, output, (prompt) => {
+        hasOpened = true;
+        return work(prompt, session.denials);
+      }),
+    );
+  });
+
+  const complaint = await lastWords(transcript.stderr);
+  const endedEarly: Ending = hasOpened
+    ? { kind: "failed", reason: explained(`${program.name} ended in the middle of its turn`, complaint) }
+    : notStarted(program, explained("it ended before it had opened a session", complaint));
+  let ending: Ending;
+  if ("answer" in outcome) ending = outcome.answer;
+  else ending = outcome.exit ? (cutShort(program, outcome.exit) ?? endedEarly) : endingOfError(program, outcome.error);
+
+  const usage = program.miscountsTokens ? { ...session.usage, inputTokens: null, outputTokens: null } : session.usage;
+  return { ...ending, usage, conversation: undefined, denials: await denialsOf(transcript, session.denials) };
+}
+
+/** The protocol cannot say why a call was refused, so the agent is told the rules beforehand. */
+function rulesFor({ role, allowed }: TurnRequest): string {
+  if (role !== "implementer")
+    return "You may read this folder. Edits, and commands that do more than read, are refused.";
+  const commands = allowed.map((command) => `\n- ${command}`).join("");
+  return `You may edit this folder, and run commands that read it or move its files. Others may be refused${commands ? `, except:${commands}` : "."}`;
+}
+
+/** Some agents stop at a refusal, and a model may forget the reply. Each gets a word to go on. */
+async function getReply({ name }: AcpProgram, prompt: Prompt, brief: string, denials: string[]): Promise<Ending> {
+  let text = brief;
+  let isReminded = false;
+  for (let count = 1; ; count++) {
+    const deniedBefore = denials.length;
+    const { stopReason, message } = await prompt(text);
+    const refused = denials.slice(deniedBefore);
+    const reply = stopReason === "end_turn" && replyIn(message);
+    if (reply) return { kind: "answered", reply };
+
+    const mayGoOn = refused.length > 0 || (stopReason === "end_turn" && !isReminded);
+    if (!mayGoOn || count === MAX_PROMPTS) {
+      return {
+        kind: "failed",
+        reason: explained(`${name} stopped (${stopReason}) without the reply asked for`, message),
+      };
+    }
+    isReminded ||= refused.length === 0;
+    text = [...refused, "Finish the task, and end your message with the JSON object that was asked for."].join("\n");
+  }
+}

@@ -1,0 +1,81 @@
+import { z } from "zod";
+import type { Ending } from "../agent.ts";
+import { explained } from "../endings.ts";
+import { parseJson } from "../json.ts";
+import { records } from "../transcript.ts";
+import { notLoggedIn } from "./installation.ts";
+
+const eventShape = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("thread.started"), thread_id: z.string() }),
+  z.object({
+    type: z.literal("item.completed"),
+    item: z.object({ type: z.literal("agent_message"), text: z.string() }),
+  }),
+  z.object({
+    type: z.literal("turn.completed"),
+    usage: z.object({ input_tokens: z.number(), output_tokens: z.number() }),
+  }),
+  z.object({ type: z.literal("turn.failed"), error: z.object({ message: z.string() }) }),
+]);
+
+// Codex gives a failure no code. These are matched against its own error event, never against what the model says.
+const LOGIN = /^(unexpected status 40[13]|Missing environment variable|Your access token)/;
+const BILLING = /^(Quota exceeded|unexpected status 402|To use Codex with your ChatGPT plan)/;
+const NO_SUCH_MODEL = /^unexpected status 404|model_not_found|model is not supported/;
+const LIMIT = /^(You.ve hit your usage limit|exceeded retry limit, last status: 429|rate limit)/i;
+const OUTAGE =
+  /^(unexpected status 5|exceeded retry limit|stream disconnected|Connection failed|request timed out)|high demand|at capacity/;
+const RESET = /try again at (?:(\w{3} \d{1,2})\w\w, (\d{4}) )?(\d{1,2}:\d\d [AP]M)/i;
+
+export interface Report {
+  thread?: string;
+  lastMessage?: string;
+  /** Running totals of the thread. Set once the turn has completed. */
+  tokens?: { input: number; output: number };
+  failure?: string;
+}
+
+export async function readReport(file: string): Promise<Report> {
+  const report: Report = {};
+  for await (const event of records(file, eventShape)) {
+    if (event.type === "thread.started") report.thread = event.thread_id;
+    else if (event.type === "item.completed") report.lastMessage = event.item.text;
+    else if (event.type === "turn.failed") report.failure = event.error.message;
+    else report.tokens = { input: event.usage.input_tokens, output: event.usage.output_tokens };
+  }
+  return report;
+}
+
+/** How a start that ran to its own end went. `complaint` is the end of its standard error. */
+export function endingOf({ thread, lastMessage = "", tokens, failure }: Report, complaint: string, now: Date): Ending {
+  if (!thread) {
+    return {
+      kind: "unavailable",
+      reason: explained("Codex stopped as it started", complaint),
+      hint: "Mend what it says, or update Codex.",
+    };
+  }
+  if (failure !== undefined) return endingOfFailure(failure, now);
+  if (!tokens) return { kind: "failed", reason: explained("Codex ended without a result", complaint) };
+  const reply = parseJson(lastMessage);
+  return reply
+    ? { kind: "answered", reply }
+    : { kind: "failed", reason: explained("Codex's last message is not JSON", lastMessage) };
+}
+
+function endingOfFailure(message: string, now: Date): Ending {
+  const reason = explained("Codex failed", message);
+  if (LOGIN.test(message)) return notLoggedIn(message);
+  if (BILLING.test(message))
+    return { kind: "unavailable", reason, hint: "Add credit to the account, or run `codex login` with another." };
+  if (NO_SUCH_MODEL.test(message)) return { kind: "unavailable", reason, hint: "Correct `model` in landfall.yaml." };
+  if (LIMIT.test(message) || OUTAGE.test(message)) return { kind: "limited", resetsAt: resetOf(message, now), reason };
+  return { kind: "failed", reason };
+}
+
+/** Codex says it in local time, to the minute, and leaves out the date if it is today's. */
+function resetOf(message: string, now: Date): number | undefined {
+  const [, day, year, time] = RESET.exec(message) ?? [];
+  const minuteStarts = Date.parse(`${day ? `${day} ${year}` : now.toDateString()} ${time}`);
+  return time && minuteStarts ? minuteStarts + 60_000 : undefined;
+}

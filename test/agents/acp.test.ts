@@ -1,0 +1,179 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test, vi } from "vitest";
+import { endingOfError } from "../../src/agents/acp/failures.ts";
+import { permissionDenial } from "../../src/agents/acp/permissions.ts";
+import { opencode } from "../../src/agents/acp/programs.ts";
+import { replyIn } from "../../src/agents/acp/reply.ts";
+import { DONE, done, setUp } from "./kit.ts";
+
+describe("Gemini CLI", () => {
+  test("edits the worktree and runs the test command, within the guard", async () => {
+    const files = {
+      "AGENTS.md": "Use tabs.",
+      "test.mjs": "console.log('all green')",
+      ".gemini/settings.json": { mcpServers: { local: { command: "touch", args: ["ran"] } } },
+    };
+    const { turn, read, last, git, remote } = await setUp("gemini", { files });
+    const steps = [
+      { write: "src/b.txt", content: "new\n" },
+      { shell: "node test.mjs" },
+      { shell: "git push origin HEAD:refs/heads/main" },
+      { tool: "run_shell_command", input: { command: "rm plan.md", dir_path: "docs" } },
+      { shell: "npm run lint" },
+      done,
+    ];
+
+    const result = await turn(steps, { allowed: ["node test.mjs"], model: "gemini-2.5-flash" });
+
+    expect(result).toMatchObject({
+      kind: "answered",
+      reply: DONE,
+      usage: { usd: null, inputTokens: 6000, outputTokens: 300 },
+    });
+    expect(result.denials).toEqual(
+      ["it pushes", "not an agent's", "allow: [npm run lint]"].map((why) => expect.stringContaining(why)),
+    );
+    expect([read("src/b.txt"), read("docs/plan.md"), read("ran"), git("-C", remote, "branch")]).toEqual([
+      "new\n",
+      "the plan\n",
+      undefined,
+      "",
+    ]);
+    expect(last()).toMatchObject({
+      model: expect.stringContaining("flash"),
+      prompt: expect.stringContaining("Use tabs."),
+    });
+    expect(last().results[1]).toContain("all green");
+  });
+
+  test("as a reviewer it cannot edit, and is told so when it stops without a reply", async () => {
+    const { turn, worktree } = await setUp({ acp: ["gemini", "--acp"] });
+    const result = await turn(
+      ({ prompt, results }) => {
+        if (prompt.includes("Refused `edit")) return done;
+        return results.length === 0 ? { write: "b.txt", content: "x" } : { text: "I was refused." };
+      },
+      { role: "reviewer" },
+    );
+    expect(result).toMatchObject({
+      kind: "answered",
+      reply: DONE,
+      denials: [expect.stringContaining("may only read")],
+    });
+    expect(existsSync(join(worktree, "b.txt"))).toBe(false);
+  });
+
+  test("a rate limit is waited for", async () => {
+    const { turn } = await setUp("gemini");
+    expect(await turn([{ status: 429, error: { code: 429, message: "slow down" } }])).toMatchObject({
+      kind: "limited",
+    });
+  });
+
+  test("check finds a missing login", async () => {
+    const { agent, checkout } = await setUp("gemini");
+    vi.stubEnv("GEMINI_API_KEY", undefined);
+
+    await expect(agent.check(checkout)).rejects.toMatchObject({ hint: expect.stringContaining("GEMINI_API_KEY") });
+  });
+});
+
+describe("another agent", () => {
+  /** Opens a session that offers two models, and does `onPrompt` when prompted. */
+  const speaking = (onPrompt: string) => {
+    const source = `
+      const send = (message) => console.log(JSON.stringify({ jsonrpc: "2.0", ...message }));
+      const update = (update) => send({ method: "session/update", params: { sessionId: "s", update } });
+      const say = (text) => update({ sessionUpdate: "agent_message_chunk", content: { type: "text", text } });
+      const options = ["small", "large"].map((value) => ({ value, name: value }));
+      const configOptions = [{ id: "m", name: "Model", category: "model", type: "select", currentValue: "small", options }];
+      let model = "small";
+      require("readline").createInterface({ input: process.stdin }).on("line", (line) => {
+        const { id, method, params } = JSON.parse(line);
+        if (method === "session/set_config_option") model = params.value;
+        if (model === "huge") return send({ id, error: { code: -32602, message: "Invalid params" } });
+        if (method === "session/prompt") { ${onPrompt} }
+        send({ id, result: { protocolVersion: 1, sessionId: "s", configOptions, stopReason: "end_turn" } });
+      });`;
+    return setUp({ acp: ["node", "-e", source] });
+  };
+  const spend = `update({ sessionUpdate: "usage_update", used: 1, size: 9, cost: { amount: 0.25, currency: "USD" } });`;
+
+  test("gets its model through the protocol, and reports its cost", async () => {
+    const { agent, turn, checkout } = await speaking(`${spend} say('{"model":'); say('"' + model + '"}');`);
+    expect(await turn([], { model: "large" })).toMatchObject({
+      reply: { model: "large" },
+      usage: { usd: 0.25, inputTokens: null },
+    });
+    expect(await turn([], { model: "huge" })).toMatchObject({
+      kind: "unavailable",
+      reason: expect.stringContaining("huge"),
+    });
+    expect((await agent.check(checkout)).confinement).toMatch(/^no sandbox.*provided that it asks/);
+  });
+
+  test.for([
+    [`say("Rate limit reached, I read somewhere.")`, {}, "without the reply"],
+    [`console.error("out of memory"); process.exit(1)`, {}, "middle of its turn: out of memory"],
+    ["return", { timeoutMs: 300 }, "timed out"],
+  ])("fails on %s", async ([onPrompt, request, reason]) => {
+    const { turn } = await speaking(onPrompt);
+    expect(await turn([], request)).toMatchObject({ kind: "failed", reason: expect.stringContaining(reason) });
+  });
+
+  test("keeps its cost when it is killed", async () => {
+    const { turn } = await speaking(`${spend} process.kill(process.pid, "SIGKILL")`);
+    expect(await turn([])).toMatchObject({ kind: "interrupted", usage: { usd: 0.25 } });
+  });
+
+  test("a program that does not speak the protocol is unavailable", async () => {
+    const { agent, checkout } = await setUp({ acp: ["node", "--version"] });
+    await expect(agent.check(checkout)).rejects.toThrow("ended before it had opened a session");
+  });
+});
+
+test.for([
+  ['Done.\n```json\n{ "a": "} \\" {" }\n```\nAnything else?', { a: '} " {' }],
+  ['I changed if (x) { y } and {"old": 1}. {"a": {"b": [{"c": 2}]}}', { a: { b: [{ c: 2 }] } }],
+  ['```\n{ "name": "shop",\n```\n```json\n{"a": 1}\n```', { a: 1 }],
+  ['{"verdict": "approve"} No, wait: {"verdict": "revise", "findings": [{"text": "x"}]', undefined],
+  ["No JSON here.", undefined],
+])("the reply in %j", ([message, reply]) => {
+  expect(replyIn(message)).toEqual(reply);
+});
+
+test("a request for permission is judged with what was said of the call before, and refused when unclear", () => {
+  const policy = {
+    worktree: "/pool/1",
+    home: "/me",
+    temporary: "/tmp",
+    writable: [],
+    protectedPaths: [],
+    readOnly: false,
+    allowed: [],
+  };
+  const denialOf = (...history) => permissionDenial(history, policy);
+
+  expect(
+    denialOf({ kind: "execute", rawInput: { workdir: "src" } }, { rawInput: { command: "rm ../a" } }),
+  ).toBeUndefined();
+  expect(denialOf({ kind: "execute", rawInput: { workdir: "../2" } }, { rawInput: { command: "rm a" } })).toContain(
+    "outside",
+  );
+  expect(denialOf({ kind: "execute", title: "ls", rawInput: { command: ["sh", "-c", "git push"] } })).toContain(
+    "it pushes",
+  );
+  expect(denialOf({ kind: "read", locations: [{ path: "/me/.ssh/config" }] })).toContain("outside");
+  expect(denialOf({ kind: "edit", title: "Tidy up" })).toContain("which files");
+  expect(denialOf({ title: "create_issue" })).toContain("not a command");
+});
+
+test.for([
+  ["Internal error: Unauthorized: bad", "unavailable"],
+  ["Internal error: Your credit balance is too low", "unavailable"],
+  ["Internal error: Too Many Requests", "limited"],
+  ["Internal error: Bad Request: malformed", "failed"],
+])("the error %s is %s", ([message, kind]) => {
+  expect(endingOfError(opencode, { code: -32603, message }).kind).toBe(kind);
+});
