@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
+import { strictlyRead } from "../authoring/strict.ts";
 import { findSite, type System, withProject } from "../engine/session.ts";
 import { LandfallError } from "../errors.ts";
 import type { Plan } from "../plan/model.ts";
@@ -13,13 +14,17 @@ export async function check(system: System, typed: string | undefined): Promise<
   if (file) return readPlanFile(await realPath(file));
   if (!checkoutAbove(system.cwd))
     throw new LandfallError("input", `There is no file ${typed ?? "to check"}.`, "Give the path of a plan.");
-  return withProject(system, async (project) => (await (await findSite(project, { plan: typed })).observe()).plan);
+  return withProject(system, async (project) => {
+    const { plan, files } = await (await findSite(project, { plan: typed })).observe();
+    return strictlyRead(plan, files);
+  });
 }
 
 async function readPlanFile(file: string): Promise<Plan> {
   const root = checkoutAbove(dirname(file)) ?? "/";
   const path = relative(root, file);
-  const plan = readPlan(path, await readPlanFiles(root, path));
+  const files = await readPlanFiles(root, path);
+  const plan = strictlyRead(readPlan(path, files), files);
   return root === "/" ? { ...plan, path: file } : plan;
 }
 

@@ -1,6 +1,6 @@
 import { withoutEmphasis } from "./emphasis.ts";
 import { fingerprint, wordsOf } from "./fingerprint.ts";
-import { type References, type Resolver, resolverOf } from "./ids.ts";
+import { idKey, type References, type Resolver, resolverOf } from "./ids.ts";
 import type { Change, Criterion, Problem } from "./model.ts";
 import { CHANGE_START, type Note, type Notes, strayBullets } from "./notes.ts";
 import { warning } from "./problem.ts";
@@ -14,11 +14,13 @@ const LEADING_SEPARATOR = /^[\s:：–—-]+/;
 const MEANT_TO_AFFECT_NOTHING = /^Q\d+ answered|(?:affects|영향 ?AC)[:：]? (?:none|nothing|없음|-)/i;
 /** Lines that record something and reopen nothing. */
 const REMARK = /^[^\p{L}]*(?:created|drafted|approved|reviewed|note|rubric|작성|생성|최초|초안|승인)/iu;
+const RETIRES = /\(retires ([^()]*)\)/g;
 const NOT_UNDERSTOOD =
   'This line of History is not understood, so it reopens nothing. Write "- 2027-01-09: defect: what is wrong (affects AC-2)", or the same with "update".';
 
 export function readHistory(notes: Notes, criteria: readonly Criterion[]): { changes: Change[]; problems: Problem[] } {
   const resolve = resolverOf(criteria.map(({ id }) => id));
+  const retired = new Set(retiredIds(notes).map(idKey));
   const changes: Change[] = [];
   const problems = strayBullets(notes, "history").map((line) => warning(line.number, NOT_UNDERSTOOD));
   for (const [key, { text: written, line }] of historyByKey(notes.entries)) {
@@ -29,16 +31,23 @@ export function readHistory(notes: Notes, criteria: readonly Criterion[]): { cha
       continue;
     }
     const text = plain.slice(start.length).replace(LEADING_SEPARATOR, "");
-    const { found, unknown } = affectedBy(text, resolve);
+    const { found, unknown: absent } = affectedBy(text, resolve);
+    const unknown = absent.filter((id) => !retired.has(idKey(id)));
     const kind = DEFECT.test(word) ? "defect" : "update";
     changes.push({ kind, text, criteria: found, fingerprint: fingerprint(key), line });
     if (unknown.length > 0) {
       problems.push(warning(line, `History names ${unknown.join(", ")}, which is no criterion of this plan.`));
-    } else if (found.length === 0 && !MEANT_TO_AFFECT_NOTHING.test(text)) {
+    } else if (found.length + absent.length === 0 && !MEANT_TO_AFFECT_NOTHING.test(text)) {
       problems.push(warning(line, `This ${kind} names no criterion, so it reopens nothing. Add "(affects AC-n)".`));
     }
   }
   return { changes, problems };
+}
+
+/** The criteria and tasks that History says were taken out. Older lines may still name them. */
+export function retiredIds({ entries }: Notes): string[] {
+  const lists = entries.flatMap(({ kind, text }) => (kind === "history" ? [...text.matchAll(RETIRES)] : []));
+  return lists.flatMap(([, list = ""]) => list.split(",").map((id) => id.trim()));
 }
 
 /** The lines of History by their words and, since the same defect can come back, by which repeat each one is. */

@@ -3,6 +3,7 @@ import { idKey } from "./ids.ts";
 import type { Criterion, Problem } from "./model.ts";
 import { contentOf, entryAt, entryText, indentOf, isBlank, labelOf, sectionAt, withoutComments } from "./outline.ts";
 import { error, warning } from "./problem.ts";
+import { withoutCitations } from "./quotations.ts";
 import type { Grid, Row } from "./rows.ts";
 import { groupBy, oneLine } from "./text.ts";
 
@@ -35,6 +36,8 @@ const ID =
   /^(?:>\s?)?(?:\d[\d.]{0,8} )?(?:\p{So}\uFE0F? ?)?([*_`[]{0,4})([A-Za-z]{1,8})[-‐‑–—－_ ]?(\d{1,6}(?:[.-]\d{1,6}){0,3}[a-z]?)(?![A-Za-z0-9가-힣])/u;
 const SEPARATOR = /^([*_`\]]{0,4})(\s?[:：]|[.)](?![^\s*_])|\s[-–—]\s|[–—]|$)?/;
 const MANUAL = /[*_`]{0,2}[(（[](?:manual|수동)[)）\]][*_`]{0,2}/i;
+const PRESERVES = /[*_`]{0,2}[(（[](?:preserves|유지)[)）\]][*_`]{0,2}/i;
+const MARKS = new RegExp(`${MANUAL.source}|${PRESERVES.source}`, "gi");
 const PLACEHOLDER = /^(?:\[[ xX]?\]|\d{0,4}|[-–—])$/;
 const STEP = /^(?:given|when|then)$/;
 const BOOKKEEPING = /^(?:status|done|tasks?|tests?|ticket|상태|작업|테스트|티켓)$/;
@@ -50,10 +53,11 @@ export function readCriteria(spec: Surroundings): { criteria: WrittenCriterion[]
   const starts = new Set(definitions.map(({ line }) => line));
   const criteria = definitions.map((definition) => {
     const lines = entryAt(spec.lines, definition.line, (line) => starts.has(line) || spec.taskRows.has(line));
-    const written = definition.text ?? entryText(lines);
-    const words = oneLine(written.replace(MANUAL, ""));
+    const written = withoutCitations(definition.text ?? entryText(lines));
+    const words = oneLine(written.replace(MARKS, ""));
     const text = definition.text === undefined ? afterId(words) : words;
-    return { id: definition.id, text, manual: MANUAL.test(written), line: definition.line.number, lines };
+    const marks = { manual: MANUAL.test(written), ...(PRESERVES.test(written) && { preserves: true }) };
+    return { id: definition.id, text, ...marks, line: definition.line.number, lines };
   });
 
   const taken = new Set(criteria.flatMap(({ lines }) => lines));
@@ -100,7 +104,7 @@ function candidatesIn(spec: Surroundings, underHeading: ReadonlySet<Line>): Cand
       const id = idOf(row.cells[column]?.text ?? "");
       return id ? [{ id, line, rank: placeOf(line), text: rowText(grid.header, row, column) }] : [];
     }
-    const content = contentOf(line).replace(MANUAL, "").trim();
+    const content = contentOf(line).replace(MARKS, "").trim();
     const id = inTables.has(line) ? undefined : idOf(content);
     if (!id) return [];
     const [, closer, separator] = SEPARATOR.exec(content.replace(ID, "")) ?? [];
@@ -127,7 +131,7 @@ function rowText(header: Row, row: Row, idColumn: number): string {
   const parts = row.cells.map((cell, column) => {
     const title = header.cells[column]?.text ?? "";
     const text = withoutComments(cell.text).replace(/<br ?\/?>/gi, " ");
-    if (column === idColumn) return `${afterId(text.replace(MANUAL, "").trim())} ${MANUAL.exec(text)?.[0] ?? ""}`;
+    if (column === idColumn) return [afterId(text.replace(MARKS, "").trim()), ...(text.match(MARKS) ?? [])].join(" ");
     if (column < idColumn || BOOKKEEPING.test(labelOf(title)) || /^\[[ xX]?\]$/.test(text)) return "";
     return STEP.test(labelOf(title)) && text !== "" ? `${title} ${text}` : text;
   });

@@ -1,0 +1,47 @@
+import { type Line, scanMarkdown } from "../plan/formats/markdown.ts";
+import { fieldOf } from "../plan/front-matter.ts";
+import type { Criterion, Plan } from "../plan/model.ts";
+import { entryAt, entryText } from "../plan/outline.ts";
+import { citationsIn, type Quotation } from "../plan/quotations.ts";
+import { readPlan } from "../plan/read.ts";
+import { isRow } from "../plan/rows.ts";
+import { findSection } from "./sections.ts";
+
+/** A spec's text together with how it is read, for checking and editing it. */
+export interface Document {
+  text: string;
+  lines: Line[];
+  plan: Plan;
+  criteria: CitedCriterion[];
+  /** The entries of its Sources section, by id. */
+  sources: Map<string, Line[]>;
+  /** `spec` wrote or updated it, so the stricter format applies. */
+  strict: boolean;
+}
+
+export interface CitedCriterion extends Criterion {
+  lines: Line[];
+  quotations: Quotation[];
+  byHand: boolean;
+}
+
+const SOURCE_ID = /^[*_`]{0,2}(S\d{1,6})\b/;
+
+export function readDocument(path: string, text: string): Document {
+  const { lines } = scanMarkdown(text);
+  const plan = readPlan(path, new Map([[path, text]]));
+  const starts = new Set(plan.criteria.map(({ line }) => line));
+  const tasks = new Set(plan.tasks.map(({ line }) => line));
+  const endsCriterion = (line: Line) => starts.has(line.number) || (isRow(line) && tasks.has(line.number));
+  const criteria = plan.criteria.map((criterion) => {
+    const first = lines[criterion.line - 1];
+    const own = first ? entryAt(lines, first, endsCriterion) : [];
+    return { ...criterion, lines: own, ...citationsIn(entryText(own)) };
+  });
+  const sources = (findSection(lines, "sources")?.body ?? []).flatMap((line) => {
+    const id = SOURCE_ID.exec(line.bullet?.text ?? "")?.[1];
+    return id ? [[id, entryAt(lines, line, () => false)] as const] : [];
+  });
+  const strict = plan.format === "landfall" && fieldOf(lines, "format")?.value === "strict";
+  return { text, lines, plan, criteria, sources: new Map(sources), strict };
+}
