@@ -1,4 +1,4 @@
-import { dirname, join, relative } from "node:path";
+import { dirname, relative } from "node:path";
 import type { Session } from "../engine/session.ts";
 import type { Snapshot } from "../engine/snapshot.ts";
 import { mergeBase, mergeTrees } from "../git/commits.ts";
@@ -6,6 +6,7 @@ import { branchOf, LOCAL } from "../git/refs.ts";
 import { dirtOf } from "../git/worktrees.ts";
 import { quote } from "../process/shell.ts";
 import { defaultParent, taskBranchPrefix } from "../records/paths.ts";
+import { carriedFiles } from "../register/index.ts";
 import { openFolder } from "../workspace/open.ts";
 import { typedPlan } from "./status.ts";
 
@@ -27,7 +28,8 @@ export async function handoverOf(session: Session, snapshot: Snapshot): Promise<
   };
 }
 
-async function mergeCommand(session: Session, { files, tip }: Snapshot): Promise<string> {
+async function mergeCommand(session: Session, snapshot: Snapshot): Promise<string> {
+  const { tip } = snapshot;
   const { repo, location, system } = session;
   const head = location.head.commit;
   const parent = quote(location.parent);
@@ -38,8 +40,13 @@ async function mergeCommand(session: Session, { files, tip }: Snapshot): Promise
   if (isApart) steps.push(`landfall sync ${typedPlan(session, system.cwd)} HEAD`);
 
   // `git merge` refuses to write over an uncommitted plan, although the parent has every word of it.
-  const uncommitted = (await dirtOf(repo)).uncommitted.filter((path) => files.has(path));
-  const paths = uncommitted.map((path) => quote(relative(system.cwd, join(repo.root, path)))).join(" ");
+  const taken = [...snapshot.files.keys(), ...carriedFiles(snapshot)];
+  const paths = (await dirtOf(repo)).uncommitted
+    .filter((path) => taken.includes(path))
+    .map(quote)
+    .join(" ");
+  // Stashing may remove the very folder that the user is in.
+  if (paths && system.cwd !== repo.root) steps.push(`cd ${quote(relative(system.cwd, repo.root))}`);
   if (paths) steps.push(head ? `git stash push --include-untracked -- ${paths}` : `git checkout ${parent} -- ${paths}`);
   return [...steps, `git merge --no-edit ${parent}`].join(" && ");
 }

@@ -2,7 +2,7 @@ import { bareCiters } from "../evidence/citations.ts";
 import type { TestCase } from "../evidence/model.ts";
 import { prove } from "../evidence/proofs.ts";
 import type { TestRun } from "../evidence/test-run.ts";
-import { lapsed, lapseFaults, proofFaults, redFault } from "../evidence/verdict.ts";
+import { lapsed, lapseFaults, neighbourFaults, proofFaults, redFault } from "../evidence/verdict.ts";
 import { changedLines, differences } from "../git/diffs.ts";
 import type { Oid } from "../git/objects.ts";
 import type { Task } from "../plan/model.ts";
@@ -67,6 +67,25 @@ export async function runGates(
     ...lapseFaults(lapses, await Promise.all(changed.map((difference) => changedLines(repo, difference))), run),
   );
 
+  faults.push(...(await otherPlansFaults(controller, base, before, run)));
+
   const bareTests = bareCiters(scope, run.cases.filter(isAdded)).map(({ id }) => id);
   return { run, request, faults, obligations, proofs, scope, ownsBare, bareTests };
+}
+
+/** Plans that share a parent protect each other's proofs. */
+async function otherPlansFaults(
+  { records, location }: Controller,
+  base: Oid,
+  before: TestRun,
+  after: TestRun,
+): Promise<Fault[]> {
+  return (await records.neighbours(base, location.parent)).flatMap(({ record, landed }) => {
+    const criteria = landed
+      .flatMap(({ proofs }) => proofs.map(({ id }) => id))
+      .filter((id) => !record.dropped.includes(id));
+    const proofsIn = ({ cases }: TestRun) =>
+      prove({ id: record.id, criteria: unique(criteria) }, cases, ownsBareTest(landed));
+    return neighbourFaults(record.plan, proofsIn(before), proofsIn(after));
+  });
 }

@@ -86,6 +86,20 @@ export function redFirst(proof: Proof, overlay: TestRun, tolerated: readonly str
   return couldNotLoad ? "red shown" : "red not shown";
 }
 
+export function unpreservedFault(id: string): Fault {
+  const text = `${id} is behaviour to preserve, but its tests do not pass without this change's code. Test it through what exists both before and after.`;
+  return { kind: "unpreserved", text };
+}
+
+/** The criteria of a plan that shares the parent, which were proven before a change and are not after it. */
+export function neighbourFaults(plan: string, before: Proof[], after: Proof[]): Fault[] {
+  const lost = after.filter(({ state }, i) => state !== "passing" && before[i]?.state === "passing");
+  return lost.map(({ id, state }) => ({
+    kind: "proof",
+    text: `${id} of ${plan} was proven before this change, and now its tests are ${state}.`,
+  }));
+}
+
 export function vacuousFault(id: string): Fault {
   const text = `The tests for ${id} pass without this change's code, so they do not prove it. Write one that fails without it, or dispute this if the behaviour was there already.`;
   return { kind: "vacuous", text };

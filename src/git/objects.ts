@@ -31,6 +31,7 @@ export class Objects {
   readonly #call: (...args: string[]) => GitCall;
   readonly #commits = new Memo<Commit>(2000);
   readonly #trees = new Memo<Tree>(500);
+  #isClosed = false;
   #reader: Batch | undefined;
   #writer: Batch | undefined;
 
@@ -85,18 +86,25 @@ export class Objects {
   }
 
   async writeTree(tree: Tree): Promise<Oid> {
-    this.#writer ??= new Batch(this.#call("mktree", "-z", "--batch", "--missing"));
+    this.#writer ??= this.#start(["mktree", "-z", "--batch", "--missing"]);
     const rows = [...tree].map(([name, { mode, id }]) => `${mode} ${TYPES[mode] ?? "blob"} ${id}\t${name}\0`);
     return (await this.#writer.ask(Buffer.from(`${rows.join("")}\0`, "latin1"))).header;
   }
 
   close(): void {
+    this.#isClosed = true;
     this.#reader?.close();
     this.#writer?.close();
   }
 
+  /** A read that was still under way when the command failed must not start a process that nobody will end. */
+  #start(args: string[], bodySize?: (header: string) => number | undefined): Batch {
+    if (this.#isClosed) throw new Error("The repository has been closed.");
+    return new Batch(this.#call(...args), bodySize);
+  }
+
   #ask(id: Oid) {
-    this.#reader ??= new Batch(this.#call("cat-file", "--batch"), (header) => {
+    this.#reader ??= this.#start(["cat-file", "--batch"], (header) => {
       const size = FOUND.exec(header)?.[1];
       return size === undefined ? undefined : Number(size);
     });

@@ -85,6 +85,10 @@ export async function setHead(repo: Repo, worktree: Worktree, commit: Oid): Prom
   await repo.git(["update-ref", "--no-deref", "HEAD", commit], inside(worktree));
 }
 
+export async function stageTree(repo: Repo, worktree: Worktree, tree: Oid): Promise<void> {
+  await repo.git(["read-tree", "--reset", tree], inside(worktree));
+}
+
 export function stagedTree(repo: Repo, worktree: Worktree): Promise<Oid> {
   return repo.git(["write-tree"], inside(worktree));
 }

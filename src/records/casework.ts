@@ -1,7 +1,7 @@
 import { z } from "zod";
 
 /** The judge may park these. The others say that the code does not work, and nobody can rule that away. */
-const MATTERS_OF_JUDGEMENT = ["review", "vacuous", "skipped", "empty"] as const;
+const MATTERS_OF_JUDGEMENT = ["review", "vacuous", "unpreserved", "skipped", "empty"] as const;
 const MATTERS_OF_FACT = ["red", "proof", "conflict", "hook"] as const;
 
 const finding = z.object({
@@ -9,6 +9,9 @@ const finding = z.object({
   kind: z.enum([...MATTERS_OF_JUDGEMENT, ...MATTERS_OF_FACT]),
   state: z.enum(["open", "addressed", "parked", "deferred"]),
   text: z.string(),
+  /** The fix round that it was raised in, and the one that closed it. Before the first, that is 0. */
+  round: z.number().int().default(0),
+  closedIn: z.number().int().optional(),
   /** The implementer's case against it, for the judge alone. */
   dispute: z.string().optional(),
   /** Why it was parked. */
@@ -36,6 +39,8 @@ export const spend = z.object({
 export const casework = z.object({
   /** Why it waits for a person. */
   held: z.string().optional(),
+  /** Fix rounds begun. */
+  round: z.number().int().default(0),
   /** Why each turn in the present run of failed ones failed. */
   failures: z.array(z.string()).default([]),
   findings: z.array(finding).default([]),

@@ -39,6 +39,8 @@ const finish = z.object({
 export const planRecord = z.object({
   format: z.literal(FORMAT),
   plan: z.string(),
+  /** The id that qualifies its criteria in test names. */
+  id: z.string().optional(),
   parent: z.string(),
   /** The commit that the parent was cut from. A repository without commits has none. */
   start: oid.optional(),
@@ -47,7 +49,7 @@ export const planRecord = z.object({
   baseline: baseline.optional(),
   table: table.optional(),
   /** Tasks that a run by hand left in a fix round. */
-  unfinished: z.array(z.object({ task: z.string(), round: z.number().int(), ...casework.shape })).default([]),
+  unfinished: z.array(z.object({ task: z.string(), ...casework.shape })).default([]),
   /** Removed criteria whose tests may go. */
   dropped: z.array(z.string()).default([]),
   finish: finish.optional(),

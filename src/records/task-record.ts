@@ -25,7 +25,7 @@ const demands = z.object({
 const proof = z.object({
   id: z.string(),
   tests: z.array(z.string()),
-  red: z.enum(["red shown", "red not shown", "passed before", "proven earlier"]),
+  red: z.enum(["red shown", "red not shown", "passed before", "proven earlier", "preserved"]),
 });
 
 export const conversation = z.object({
@@ -53,7 +53,6 @@ export const taskRecord = z.object({
   /** The commit that a reviewer last saw. */
   reviewed: oid.optional(),
   reviewDue: z.boolean().default(true),
-  round: z.number().int().default(0),
   /** The fix round under way: where it began, and the findings that it set out to address. */
   fixing: z.object({ from: oid, findings: z.array(z.string()) }).optional(),
   demands,

@@ -2,6 +2,7 @@ import picomatch from "picomatch";
 import { type Difference, differences } from "../git/diffs.ts";
 import { MODE, type Oid } from "../git/objects.ts";
 import { editTree, isUnder } from "../git/trees.ts";
+import { stageTree } from "../git/worktrees.ts";
 import type { Work } from "./hands.ts";
 import { isManifest } from "./litter.ts";
 import type { Slot } from "./slot.ts";
@@ -29,10 +30,10 @@ export async function captureWork(
   // A nested repository's commits are in that worktree alone.
   const isRepository = ({ after }: Difference) => after?.mode === MODE.submodule;
   const refused = changes.filter((change) => isOffLimits(workshop, protectedPaths, change) || isRepository(change));
-  return {
-    tree: await editTree(workshop.repo, tree, undo([...litter, ...refused])),
-    leftOut: refused.map(({ path }) => path),
-  };
+  const kept = await editTree(workshop.repo, tree, undo([...litter, ...refused]));
+  // Left in the index, what setup made would go with the next checkout, and setup would have to run again.
+  if (litter.length > 0) await stageTree(workshop.repo, slot.worktree, kept);
+  return { tree: kept, leftOut: refused.map(({ path }) => path) };
 }
 
 export function isOffLimits({ included }: Workshop, protectedPaths: readonly string[], { path }: Difference): boolean {

@@ -1,6 +1,7 @@
 import { cp, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Workplace } from "../agents/agent.ts";
+import { removePlaceholders } from "../agents/claude/placeholders.ts";
 import { quote } from "../process/shell.ts";
 import { readNote, writeNote } from "../project/files.ts";
 import { captureWork } from "./capture.ts";
@@ -46,6 +47,7 @@ export async function rescueTurn(
 ): Promise<void> {
   const note = notePath(workshop, job.key);
   const recalled = await readNote(note, turnResult);
+  await removePlaceholders(workshop.run, slot.path);
   const spend = { role: "implementer" as const, seconds: 0, usd: null, inputTokens: null, outputTokens: null };
   const result: TurnResult = recalled ?? { ending: { kind: "interrupted" }, spend, denials: [] };
   await keep({ ...result, work: await captureWork(workshop, slot, job.commit, job.protectedPaths ?? []) });

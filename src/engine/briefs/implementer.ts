@@ -32,7 +32,7 @@ export async function implementerPrompt(
     await theWorktree(session, snapshot, record),
     testNames(snapshot, task),
     buildsOn(snapshot, task, record),
-    thePlan(snapshot, task),
+    await thePlan(session, snapshot, task),
     lastFailure(record),
   );
 }

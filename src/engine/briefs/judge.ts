@@ -38,7 +38,7 @@ export async function judgePrompt(
     task ? theTask(snapshot, task) : section("Criteria", bullets(plan.criteria.map(criterionLine))),
     section("Tasks that will build on this one", bullets(dependants.map(({ id, title }) => `${id}: ${title}`))),
     section("What has happened so far", quoted(record.log.slice(-MOST_HISTORY))),
-    thePlan(snapshot, task),
+    await thePlan(session, snapshot, task),
     await theDiff(session, snapshot, "The change", from, to),
     lastFailure(record),
   );

@@ -6,7 +6,7 @@ import { criterionLine, lastFailure, prompt, thePlan } from "./sections.ts";
 /** Shared among the tasks, in characters. */
 const ROOM = 200_000;
 
-export function plannerPrompt(session: Session, snapshot: Ready): Promise<string> {
+export async function plannerPrompt(session: Session, snapshot: Ready): Promise<string> {
   const { plan, landed, record } = snapshot;
   const share = Math.floor(ROOM / plan.tasks.length);
   const tasks = plan.tasks.map(({ id, title, text, done, cites, line }) =>
@@ -23,7 +23,7 @@ export function plannerPrompt(session: Session, snapshot: Ready): Promise<string
     session,
     "planner",
     `The plan: ${plan.title}`,
-    thePlan(snapshot, undefined),
+    await thePlan(session, snapshot, undefined),
     section("Criteria", bullets(plan.criteria.map(criterionLine))),
     paragraphs(...tasks),
     lastFailure(record),

@@ -49,7 +49,7 @@ export async function taskReviewPrompt(
       bullets(proofs.map(({ id, tests, red }) => `${id}: ${some(tests)} (${red})`)),
     ),
     await changedRules(session, from, head),
-    thePlan(snapshot, task),
+    await thePlan(session, snapshot, task),
     conflicts.length > 0 &&
       section(
         "A conflict was resolved",
@@ -89,7 +89,7 @@ export async function branchReviewPrompt(
     section("Deferred findings", bullets(findings("deferred"))),
     section("Parked findings", bullets(findings("parked"))),
     await changedRules(session, from, tip),
-    thePlan(snapshot, undefined),
+    await thePlan(session, snapshot, undefined),
     await theDiff(session, snapshot, isAgain ? "What changed since the last review" : "The change", from, tip),
     lastFailure(record),
   );

@@ -8,6 +8,7 @@ import type { Criterion, Plan, Question, Task } from "../../plan/model.ts";
 import { readText } from "../../project/files.ts";
 import type { Casework, Decision, Finding } from "../../records/casework.ts";
 import { RECORDS } from "../../records/paths.ts";
+import { standingDecisions } from "../../register/index.ts";
 import { unique } from "../../text.ts";
 import { ownPaths } from "../protected.ts";
 import { criteriaOf } from "../rules/demands.ts";
@@ -33,7 +34,8 @@ export function taskHeader(plan: Plan, { id, title, criteria }: Task): TurnReque
   };
 }
 
-export const criterionLine = ({ id, manual, text }: Criterion): string => `${id}${manual ? " (manual)" : ""}: ${text}`;
+export const criterionLine = ({ id, manual, preserves, text }: Criterion): string =>
+  `${id}${manual ? " (manual)" : ""}${preserves ? " (preserves)" : ""}: ${text}`;
 export const findingLine = ({ id, text }: Finding): string => `${id}: ${text}`;
 export const rulingLine = ({ decision, why }: Decision): string => (why ? `${decision} (because: ${why})` : decision);
 
@@ -75,11 +77,16 @@ export function answers(questions: readonly Question[]): string {
   );
 }
 
-/** What binds every task, and the sibling documents that this one should read. */
-export function thePlan({ plan, files }: Snapshot, task: Task | undefined): string {
+/** What binds every task, the sibling documents that this one should read, and the project's standing decisions. */
+export async function thePlan(
+  { repo }: Session,
+  { plan, files, tip }: Snapshot,
+  task: Task | undefined,
+): Promise<string> {
+  const decisions = await standingDecisions(repo, tip);
   let room = MOST.documents;
-  const documents = unique([...(task?.documents ?? []), ...plan.documents]).map((path) => {
-    const text = files.get(path) ?? "";
+  const documents = unique([...(task?.documents ?? []), ...plan.documents, ...decisions.keys()]).map((path) => {
+    const text = files.get(path) ?? decisions.get(path) ?? "";
     if (text.length > room) return section(path, "It is too long to quote. Read what you need of it in the worktree.");
     room -= text.length;
     return section(path, quoted(text, "markdown"));

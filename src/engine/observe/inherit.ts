@@ -34,7 +34,7 @@ export async function inherit(repo: Repo, plan: Plan, tip: Oid): Promise<Inherit
     if (!entry.complete) {
       // A round whose commits are not here has nothing to continue, though its rulings still stand.
       const continued = commits || entry.commits.length === 0 ? entry : { ...entry, round: 0, open: [] };
-      inheritance.unfinished.push({ task: task.id, round: continued.round, ...caseworkOf(continued) });
+      inheritance.unfinished.push({ ...caseworkOf(continued), task: task.id, round: continued.round });
     } else if (commits) {
       const carried = caseworkOf({ ...entry, open: [] });
       const ledger = [

@@ -3,7 +3,7 @@ import { nameToText } from "../../git/objects.ts";
 import type { Repo } from "../../git/repo.ts";
 import { Memo } from "../../memo.ts";
 import { readRecord } from "../../records/file.ts";
-import { planRecordPath, tasksFolder } from "../../records/paths.ts";
+import { planRecordPath, RECORDS, tasksFolder } from "../../records/paths.ts";
 import { type PlanRecord, planRecord } from "../../records/plan-record.ts";
 import { type TaskRecord, taskRecord } from "../../records/task-record.ts";
 
@@ -13,6 +13,7 @@ export class Records {
   readonly #name: string;
   readonly #plans = new Memo<PlanRecord>(50);
   readonly #tasks = new Memo<TaskRecord>(5000);
+  readonly #others = new Memo<Records>(1000);
 
   constructor(repo: Repo, name: string) {
     this.#repo = repo;
@@ -41,6 +42,19 @@ export class Records {
     // A task's branch that was merged by hand brings a record that never passed the gates.
     const settled = records.filter(({ step }) => step === "complete" || step === "skipped");
     return new Map(settled.map((record) => [record.task, record]));
+  }
+
+  /** The other plans that land on the same parent. */
+  async neighbours(commit: Oid, parent: string): Promise<{ record: PlanRecord; landed: TaskRecord[] }[]> {
+    const names = [...(await this.#repo.objects.folder(commit, RECORDS)).keys()].map(nameToText);
+    const found = names
+      .filter((name) => name !== this.#name)
+      .map(async (name) => {
+        const records = await this.#others.get(name, async () => new Records(this.#repo, name));
+        const record = await records.plan(commit);
+        return record?.parent === parent ? [{ record, landed: [...(await records.landed(commit)).values()] }] : [];
+      });
+    return (await Promise.all(found)).flat();
   }
 
   #parsed(file: string, id: Oid): Promise<TaskRecord> {

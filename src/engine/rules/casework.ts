@@ -44,7 +44,13 @@ export function ruled<T extends Casework>(record: T, by: Ruling["by"], at: strin
 
 export function raise<T extends Casework>(record: T, faults: Fault[], state: Finding["state"] = "open"): T {
   const last = Math.max(0, ...record.findings.map(({ id }) => Number(id.slice(1))));
-  const raised = faults.map(({ kind, text }, i) => ({ id: `F${last + i + 1}`, kind, state, text }));
+  const raised = faults.map(({ kind, text }, i) => ({
+    id: `F${last + i + 1}`,
+    kind,
+    state,
+    text,
+    round: record.round,
+  }));
   const lines = raised.map(({ id, text }) => `${id}${state === "deferred" ? " (minor)" : ""}: ${text}`);
   return logged({ ...record, findings: [...record.findings, ...raised] }, ...lines);
 }
@@ -54,7 +60,7 @@ export function close<T extends Casework>(record: T, chosen: (finding: Finding) 
   const state: Finding["state"] = ruling === undefined ? "addressed" : "parked";
   const closing = openFindings(record).filter(chosen);
   const findings = record.findings.map((finding) =>
-    closing.includes(finding) ? { ...finding, state, ruling } : finding,
+    closing.includes(finding) ? { ...finding, state, ruling, closedIn: record.round } : finding,
   );
   const parked = ruling === undefined ? [] : closing.map(({ text }) => line.parked(text, ruling));
   const lines = closing.map(({ id }) => `${id} is ${state}.`);

@@ -16,8 +16,8 @@ export function questionsFor(plan: Plan, task: Task, record: TaskRecord | undefi
 
 export const isOpen = ({ answer }: Question): boolean => answer === undefined;
 
-export const criterionFingerprint = ({ text, manual }: Criterion): string =>
-  fingerprint(manual ? `${text} (manual)` : text);
+export const criterionFingerprint = ({ text, manual, preserves }: Criterion): string =>
+  fingerprint([text, ...(manual ? ["(manual)"] : []), ...(preserves ? ["(preserves)"] : [])].join(" "));
 
 export function demandsOf(plan: Plan, task: Task, record?: TaskRecord): Demands {
   return {

@@ -57,7 +57,7 @@ export function retried(record: TaskRecord, resolution: Resolution): TaskRecord 
 export function unparked(record: TaskRecord): TaskRecord {
   const findings = record.findings.map((finding) =>
     finding.state === "parked"
-      ? { ...finding, state: "open" as const, ruling: undefined, dispute: undefined }
+      ? { ...finding, state: "open" as const, closedIn: undefined, ruling: undefined, dispute: undefined }
       : finding,
   );
   return { ...record, findings };

@@ -32,10 +32,7 @@ export function begun({ plan, tip, landed, record }: Snapshot, task: Task, kind:
 
   const byHand = record?.unfinished.find((entry) => entry.task === task.id);
   if (!byHand) return logged(fresh, "Started.");
-  const continued = logged(
-    { ...fresh, ...casework.parse(byHand), round: byHand.round },
-    "Continued from a run by hand.",
-  );
+  const continued = logged({ ...fresh, ...casework.parse(byHand) }, "Continued from a run by hand.");
   const notes = ["Most of this task is in the code already. An earlier run left it in a fix round."];
   return byHand.round > 0 ? startRound({ ...continued, notes }) : continued;
 }

@@ -1,17 +1,18 @@
 import type { Proof } from "../../evidence/model.ts";
 import { prove } from "../../evidence/proofs.ts";
 import { isTestFile } from "../../evidence/test-files.ts";
-import { redFirst, vacuousFault } from "../../evidence/verdict.ts";
+import { redFirst, unpreservedFault, vacuousFault } from "../../evidence/verdict.ts";
 import { commitTree } from "../../git/commits.ts";
 import { type Difference, differences } from "../../git/diffs.ts";
 import { editTree } from "../../git/trees.ts";
+import type { Plan } from "../../plan/model.ts";
 import type { Fault } from "../../records/casework.ts";
 import type { RecordedProof, TaskRecord } from "../../records/task-record.ts";
 import type { Controller } from "../controller.ts";
 import type { Gates } from "../gates.ts";
 
-/** Lays the task's test files over its base, without its code. No new or changed criterion may pass there. */
-export async function showRed(controller: Controller, { base, head }: TaskRecord, gates: Gates) {
+/** Lays the task's test files over its base, without its code. No new or changed criterion may pass there, unless it is one to preserve. */
+export async function showRed(controller: Controller, plan: Plan, { base, head }: TaskRecord, gates: Gates) {
   const { repo, tester } = controller;
   const outcomes = new Map<string, RecordedProof["red"]>();
   const faults: Fault[] = [];
@@ -25,6 +26,11 @@ export async function showRed(controller: Controller, { base, head }: TaskRecord
   const code = changes.filter(({ path }) => !tests.has(path));
   for (const proof of prove(gates.scope, overlay.cases, gates.ownsBare)) {
     if (!gates.obligations.redFirst.includes(proof.id)) continue;
+    if (plan.criteria.some(({ id, preserves }) => id === proof.id && preserves)) {
+      outcomes.set(proof.id, proof.state === "passing" ? "preserved" : "red not shown");
+      if (proof.state !== "passing" && tests.size > 0) faults.push(unpreservedFault(proof.id));
+      continue;
+    }
     const found =
       tests.size === 0 && proof.state === "missing"
         ? "red not shown"

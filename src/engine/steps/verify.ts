@@ -79,7 +79,7 @@ async function examine(
     [base, head].map((commit) => digestWithout(controller.repo, commit, ownPaths(snapshot))),
   );
   const isEmpty = before === after && record.kind !== "sync";
-  const red = isEmpty ? undefined : await showRed(controller, record, gates);
+  const red = isEmpty ? undefined : await showRed(controller, snapshot.plan, record, gates);
   const passed = new Set(gates.run.cases.filter(({ state }) => state === "passed").map(({ id }) => id));
   const proofs = gates.proofs
     .filter(({ id }) => gates.obligations.due.includes(id))

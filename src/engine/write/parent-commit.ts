@@ -18,8 +18,8 @@ export interface ParentEdit {
   record?: PlanRecord;
   tasks?: TaskRecord[];
   files?: Edits;
-  /** Makes it a merge: the merged tree, and the work that it brings in. */
-  merge?: { tree: Oid; head: Oid };
+  /** Makes it a merge of this work, which has the parent's tip in its history already. */
+  work?: { head: Oid; message: Message };
   /** Other refs that move with the parent, or not at all. */
   moves?: Move[];
 }
@@ -28,8 +28,9 @@ export interface ParentEdit {
 export async function commitToParent(session: Session, snapshot: Snapshot, edit: ParentEdit): Promise<boolean> {
   const { repo, location } = session;
   const { name, parent } = location;
-  const { record, tasks = [], merge } = edit;
-  const tree = merge?.tree ?? (await repo.objects.commit(snapshot.tip)).tree;
+  const { record, tasks = [], work } = edit;
+  const onto = work?.head ?? snapshot.tip;
+  const { tree } = await repo.objects.commit(onto);
 
   const edits = new Map(edit.files);
   if (record) edits.set(planRecordPath(name), writeRecord({ ...record, ledger: [] }));
@@ -46,8 +47,15 @@ export async function commitToParent(session: Session, snapshot: Snapshot, edit:
     acceptedMessage(session, snapshot.plan, edit.message),
     editTree(repo, tree, edits),
   ]);
-  const parents = [...(isRoot ? [] : [snapshot.tip]), ...(merge ? [merge.head] : [])];
-  const to = await commitTree(repo, { tree: edited, parents, message });
+  const recorded = await commitTree(repo, { tree: edited, parents: isRoot ? [] : [onto], message });
+  // The merge adds nothing to its second parent, so a rebase, which drops merges, keeps the records.
+  const to = !work
+    ? recorded
+    : await commitTree(repo, {
+        tree: edited,
+        parents: [snapshot.tip, recorded],
+        message: await acceptedMessage(session, snapshot.plan, work.message),
+      });
   const from = snapshot.refs.find((ref) => ref.name === LOCAL + parent)?.tip;
   return publish(session, [{ ref: LOCAL + parent, from, to }, ...(edit.moves ?? [])], edit.message.subject);
 }

@@ -35,6 +35,7 @@ export async function take(session: Session, snapshot: Snapshot): Promise<boolea
     ...(snapshot.record ??
       planRecord.parse({ format: FORMAT, plan: plan.path, ...start, unfinished: inherited?.unfinished })),
     ...(isStart ? start : {}),
+    id: plan.id,
     copies,
   };
   const subject = isStart ? `Start ${plan.title || location.name}` : `Update ${some([...untaken.keys()], 1)}`;
