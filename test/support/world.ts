@@ -1,4 +1,4 @@
-import { execFileSync, spawn } from "node:child_process";
+import { execFile, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync } from "node:fs";
 import { createServer } from "node:net";
@@ -7,7 +7,9 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
 import { onTestFinished } from "vitest";
+import { resolve } from "../../src/actions/resolve.ts";
 import { run } from "../../src/actions/run.ts";
 import { status } from "../../src/actions/status.ts";
 import { execGit } from "../../src/git/exec.ts";
@@ -163,6 +165,15 @@ export class World {
   run(options = {}, overrides = {}) {
     const gatekeeper = { show: (gate) => this.gates.push(gate), confirm: async () => true };
     return run(this.system(overrides), { plan: this.plan, ...options }, gatekeeper);
+  }
+
+  decide(task, choice, note) {
+    return resolve(this.system(), { plan: this.plan }, task, { choice, note });
+  }
+
+  /** Runs a command as an agent would in its turn, without blocking the run. */
+  spawn(command, { cwd, env }) {
+    return promisify(execFile)("sh", ["-c", command], { cwd, env: { ...this.env, ...env } });
   }
 
   status() {

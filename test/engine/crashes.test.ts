@@ -1,0 +1,113 @@
+import { expect, test } from "vitest";
+import { blocks, builds, writes } from "../support/script.ts";
+import { PARENT, World } from "../support/world.ts";
+
+/** The git commands that change a ref or a worktree. The others read, or add objects that nothing names yet. */
+const WRITES = ["update-ref", "worktree", "checkout", "clean", "add"];
+
+class Crash extends Error {}
+
+/**
+ * A system that dies at the first moment, before or after an effect, at which no earlier one has died. From then on
+ * nothing that it is asked to do happens.
+ */
+function mortal(w, survived, finished) {
+  const system = w.system();
+  let step = "start";
+  let counts = new Map();
+  let isDead = false;
+
+  function pass(moment) {
+    counts.set(moment, (counts.get(moment) ?? 0) + 1);
+    const name = `${step}, with ${finished.length} turns finished: ${moment} #${counts.get(moment)}`;
+    isDead ||= !survived.has(name) && Boolean(survived.add(name));
+    if (isDead) throw new Crash(name);
+  }
+
+  async function effect(name, perform) {
+    pass(`before ${name}`);
+    const result = await perform();
+    pass(`after ${name}`);
+    return result;
+  }
+
+  return {
+    report(event) {
+      if (event.kind !== "step") return;
+      step = `${event.task ?? "plan"} ${event.step}`;
+      counts = new Map();
+    },
+    execGit(call) {
+      const command = call.args.find((word) => WRITES.includes(word));
+      return command ? effect(`git ${command}`, () => system.execGit(call)) : system.execGit(call);
+    },
+    startSupervisor(runId) {
+      const { run, close } = system.startSupervisor(runId);
+      return { run: (command) => effect(command.argv[0], () => run(command)), close };
+    },
+    async createAgent() {
+      const agent = await system.createAgent();
+      async function turn(request) {
+        // Dying after this effect is dying in the turn: its files are written, and its reply is never heard.
+        const result = await effect("turn", () => agent.turn(request));
+        finished.push(`${request.role} ${request.task?.id ?? "final"}`);
+        return result;
+      }
+      return { ...agent, turn };
+    },
+  };
+}
+
+test("a run with a fix round and a conflict survives a crash before and after every effect", {
+  timeout: 280_000,
+}, async () => {
+  const w = new World({ graph: { T1: [], T2: [] }, files: { "routes.txt": "none\n" }, config: { jobs: 1 } });
+  // The agents go by the request alone, so they act the same after any crash.
+  const atFirst = (first, later) => (turn) => (turn.findings.length === 0 ? first : later)(turn);
+  w.script.always("implementer T1", atFirst(builds({ "routes.txt": "one\n" }), writes({ "src/fix": "" })));
+  w.script.always(
+    "reviewer T1",
+    atFirst(blocks("Not yet"), () => ({})),
+  );
+  w.script.always(
+    "implementer T2",
+    atFirst(builds({ "routes.txt": "two\n" }, { status: "stop" }), writes({ "routes.txt": "one and two\n" })),
+  );
+
+  const survived = new Set();
+  const finished = [];
+  async function persist(options) {
+    for (;;) {
+      const summary = await w.run(options, mortal(w, survived, finished)).catch((error) => {
+        if (!(error instanceof Crash)) throw error;
+      });
+      if (summary) return summary;
+    }
+  }
+  // T2 is held while T1 lands, which is what makes them conflict.
+  await persist({ only: ["T2"] });
+  await persist({ only: ["T1"] });
+  await w.decide("T2", "accept");
+  expect((await persist({})).succeeded).toBe(true);
+
+  expect(survived.size).toBeGreaterThan(150);
+  expect(finished).toEqual([
+    "implementer T2",
+    ...["implementer T1", "reviewer T1", "implementer T1", "reviewer T1"],
+    ...["reviewer T2", "implementer T2", "reviewer T2"],
+    "reviewer final",
+  ]);
+  expect(w.ledger.match(/(?<=^Task )T\d: (fix round 1|complete)/gm)).toEqual([
+    "T1: fix round 1",
+    "T1: complete",
+    "T2: complete",
+  ]);
+  expect([w.show("routes.txt"), w.git("status", "--porcelain"), w.git("fsck", "--no-dangling")]).toEqual([
+    "one and two",
+    "",
+    "",
+  ]);
+  expect(w.git("for-each-ref", "--format=%(refname:short)")).toBe(`${PARENT}\nmain`);
+  for (const commit of w.git("rev-list", "--first-parent", PARENT).split("\n"))
+    w.sh(`git checkout -q ${commit} && sh runner.sh`);
+});
