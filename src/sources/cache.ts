@@ -1,4 +1,4 @@
-import { createHash, randomUUID } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { chmod, mkdir, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 
@@ -10,9 +10,4 @@ export async function keep(cache: string, name: string, content: string | Uint8A
   await writeFile(draft, content, { mode: 0o600 });
   await rename(draft, join(cache, name));
   return join(cache, name);
-}
-
-/** Named by its content, so the name can stand for the picture in a hash. */
-export function keepImage(cache: string, bytes: Uint8Array, extension: string): Promise<string> {
-  return keep(cache, createHash("sha256").update(bytes).digest("hex").slice(0, 24) + extension, bytes);
 }

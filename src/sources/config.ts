@@ -1,3 +1,17 @@
 import { z } from "zod";
+import { siteAddress } from "../trackers/config.ts";
 
-export const sourcesConfig = z.strictObject({});
+const confluence = z.strictObject({
+  site: siteAddress,
+  api: siteAddress.optional(),
+  edition: z.enum(["cloud", "data-center"], "must be cloud or data-center").optional(),
+});
+
+const figma = z.strictObject({
+  api: siteAddress.default("https://api.figma.com"),
+  images: z.boolean("must be true or false").optional(),
+});
+
+export const sourcesConfig = z.strictObject({ confluence: confluence.optional(), figma: figma.prefault({}) });
+
+export type ConfluenceConfig = z.infer<typeof confluence>;

@@ -3,14 +3,15 @@ import { basename, extname, isAbsolute, join, relative, resolve, sep } from "nod
 import { LandfallError } from "../errors.ts";
 import { hasCode } from "../process/errno.ts";
 import { readText } from "../project/files.ts";
-import { keepImage } from "./cache.ts";
-import { type Source, type SourceContext, toSource } from "./source.ts";
+import { digest } from "../text.ts";
+import { keepPicture, MAX_PICTURES, PICTURE_TYPES } from "./pictures.ts";
+import { type Picture, type Source, type SourceContext, toSource } from "./source.ts";
 
 const MAX_TEXT_BYTES = 5 * 1024 * 1024;
 const MAX_BINARY_BYTES = 30 * 1024 * 1024;
-const IMAGES = [".png", ".jpg", ".jpeg", ".gif", ".webp"];
 const WEB_PAGES = [".html", ".htm", ".xhtml"];
 const TO_EXPORT = /^\.(docx?|xlsx?|pptx?|od[tsp]|hwpx?|rtf|pages|fig|zip|heic|tiff?|bmp|mht|mhtml)$/;
+const EMBEDDED_PICTURE = /data:image\/(png|jpeg|gif|webp);base64,([A-Za-z0-9+/=]+)/g;
 const FORMATS = "Export it as Markdown, UTF-8 text, HTML, PDF, PNG or JPEG.";
 
 /** A typed path starts at the current folder, and a committed one at the repository's root. */
@@ -53,9 +54,9 @@ async function extract(file: string, address: string, cache: string): Promise<So
   }
 
   const about = { kind: "file", address, title: basename(file) } as const;
-  if (IMAGES.includes(extension)) {
-    const image = await keepImage(cache, await readFile(file), extension);
-    return toSource({ ...about, text: `[image: ${about.title}]`, images: [image] }, [basename(image)]);
+  if (PICTURE_TYPES.includes(extension)) {
+    const picture = await keepPicture(cache, about.title, await readFile(file));
+    return toSource({ ...about, text: "[This source is an image.]", pictures: [picture] });
   }
   if (extension === ".pdf") {
     const { pdfToMarkdown } = await import("./pdf.ts");
@@ -63,9 +64,26 @@ async function extract(file: string, address: string, cache: string): Promise<So
   }
   const saved = (await readText(file, MAX_TEXT_BYTES)) ?? "";
   if (saved.includes("\0")) throw refusal("is not UTF-8 text", FORMATS);
-  const text = WEB_PAGES.includes(extension) ? (await import("./html.ts")).htmlToMarkdown(saved.trimStart()) : saved;
+  const { rest, pictures } = await takePictures(saved.trimStart(), cache);
+  const text = WEB_PAGES.includes(extension) ? (await import("./html.ts")).htmlToMarkdown(rest) : rest;
   if (text.trim() === "") throw refusal("has no text", "Check that it is the right file.");
-  return toSource({ ...about, text });
+  return toSource({ ...about, text, pictures });
+}
+
+/** Word processors export pictures inside the document, as base64 that no reader can use. */
+async function takePictures(document: string, cache: string) {
+  const found: { name: string; data: string }[] = [];
+  const rest = document.replace(EMBEDDED_PICTURE, (_, type: string, data: string) => {
+    const name = `embedded-${found.length + 1}.${type}`;
+    found.push({ name, data });
+    return name;
+  });
+  const pictures: Picture[] = [];
+  for (const [index, { name, data }] of found.entries()) {
+    if (index < MAX_PICTURES) pictures.push(await keepPicture(cache, name, Buffer.from(data, "base64")));
+    else pictures.push({ name, look: digest(data), file: undefined });
+  }
+  return { rest, pictures };
 }
 
 /** From the repository's root, or else from the home folder, so that a commit does not carry the user's name. */

@@ -32,7 +32,7 @@ export function htmlToMarkdown(html: string): string {
   rule(["title"], block);
   rule(["del", "s", "strike"], (content) => `~~${content}~~`);
   rule(["pre"], (_, node) => block(quoted(codeOf(node), languageOf(node))));
-  rule(["img"], (_, node) => `[image: ${node.getAttribute("alt") || "no description"}]`);
+  rule(["img"], (_, node) => imageOf(node));
   rule(["input"], (_, node) => checkbox(node));
   rule(["td", "th", "caption"], (content, node) => {
     cells.set(node, content.trim());
@@ -46,6 +46,13 @@ const block = (text: string): string => `\n\n${text}\n\n`;
 
 const childrenOf = (node: Element, ...names: string[]): Element[] =>
   Array.from(node.children).filter((child) => names.includes(child.nodeName));
+
+function imageOf(image: Element): string {
+  const source = image.getAttribute("src") ?? "";
+  // A query holds signatures and dates, which change at each export.
+  const path = source.startsWith("data:") ? "" : source.split("?")[0];
+  return `![${image.getAttribute("alt") ?? ""}](${path})`;
+}
 
 function checkbox(input: Element): string {
   if (input.getAttribute("type") !== "checkbox") return "";

@@ -1,6 +1,8 @@
+import { basename } from "node:path";
 import { LandfallError } from "../errors.ts";
+import { bullets, paragraphs, section } from "../markdown.ts";
 import type { Config } from "../project/config.ts";
-import { digest, inert, oneLine } from "../text.ts";
+import { digest, inert, oneLine, unique } from "../text.ts";
 
 export interface Source {
   kind: "text" | "file" | "confluence" | "figma" | "issue";
@@ -31,19 +33,34 @@ export interface SourceContext {
   known: readonly { address: string; version: string; hash: string }[];
 }
 
-type Extract = Omit<Source, "hash" | "version" | "images"> & { version?: string; images?: string[] };
+export interface Picture {
+  /** What the text calls it. */
+  name: string;
+  /** Changes when the picture does, and is known even when the picture cannot be had. */
+  look: string;
+  file: string | undefined;
+}
+
+type Extract = Omit<Source, "hash" | "version" | "images"> & { version?: string; pictures?: Picture[] };
 
 const MAX_CHARACTERS = 1_000_000;
 const LINE_END = /\r\n?/g;
 
-/** The same words give the same hash however they were saved. `looks` stands for what the text cannot show. */
-export function toSource(extract: Extract, looks: readonly string[] = []): Source {
-  const text = inert(extract.text.replace(LINE_END, "\n")).normalize("NFC").trim();
-  if (text.length > MAX_CHARACTERS) {
-    const cause = `${extract.address.slice(0, 200)} has ${text.length} characters, and the limit is ${MAX_CHARACTERS}.`;
+/** The same content gives the same hash, however it was saved and whether or not its pictures could be fetched. */
+export function toSource({ pictures = [], ...extract }: Extract): Source {
+  const words = inert(extract.text.replace(LINE_END, "\n")).normalize("NFC").trim();
+  if (words.length > MAX_CHARACTERS) {
+    const cause = `${extract.title} has ${words.length} characters, and the limit is ${MAX_CHARACTERS}.`;
     throw new LandfallError("input", cause, "Give the part that this spec is about.");
   }
-  const hash = digest([text, ...looks]);
-  const { title, version = hash, images = [] } = extract;
-  return { ...extract, title: oneLine(title).normalize("NFC"), version: oneLine(version), hash, text, images };
+  const hash = digest([words, ...pictures.map(({ look }) => look)]);
+  const legend = pictures.map(({ name, file }) => `${oneLine(name)}: ${file ? basename(file) : "not fetched"}`);
+  return {
+    ...extract,
+    title: oneLine(extract.title).normalize("NFC"),
+    version: oneLine(extract.version ?? hash),
+    hash,
+    text: paragraphs(words, section("Images", bullets(legend))),
+    images: unique(pictures.flatMap(({ file }) => file ?? [])),
+  };
 }

@@ -1,0 +1,30 @@
+import { paragraphs, section } from "../markdown.ts";
+import { oneLine } from "../text.ts";
+
+export interface Remark {
+  id: string;
+  /** The id of the comment that it answers. */
+  parent?: string | undefined;
+  author?: string | undefined;
+  /** The words that it is attached to. */
+  about?: string | undefined;
+  resolved?: boolean;
+  url?: string;
+  /** Markdown. */
+  text: string;
+}
+
+export function commentsSection(remarks: readonly Remark[]): string {
+  return section("Comments", ...remarks.map((remark) => paragraphs(headingOf(remark), remark.url, remark.text)));
+}
+
+function headingOf({ id, parent, author, about, resolved }: Remark): string {
+  const parts = [
+    `### Comment ${id}`,
+    author && `by ${author}`,
+    parent && `in reply to ${parent}`,
+    about && `on "${about}"`,
+    resolved && "(resolved)",
+  ];
+  return oneLine(parts.filter(Boolean).join(" "));
+}

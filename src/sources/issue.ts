@@ -1,0 +1,18 @@
+import { paragraphs } from "../markdown.ts";
+import type { Tracker } from "../trackers/tracker.ts";
+import { commentsSection } from "./comments.ts";
+import { type Source, toSource } from "./source.ts";
+
+/** Without the status and Landfall's own comments, or each run would change the source that it started from. */
+export async function readIssue(tracker: Tracker, key: string): Promise<Source> {
+  const { key: currentKey, url, title, version, text } = await tracker.read(key);
+  const comments = (await tracker.comments(currentKey)).filter(({ marker }) => marker === undefined);
+  return toSource({
+    kind: "issue",
+    address: url,
+    title,
+    version,
+    text: paragraphs(`# ${title}`, text, commentsSection(comments)),
+    issue: currentKey,
+  });
+}
