@@ -24,6 +24,7 @@ export function commenting<Body>(thread: Thread<Body>): Pick<Tracker, "comments"
       return (await thread.list(key)).map(({ stamp, ...comment }) => ({
         ...comment,
         ...(stamp && { marker: stamp.marker }),
+        ...(stamp && stamp.part < stamp.parts && { continues: true }),
       }));
     },
 

@@ -22,6 +22,8 @@ export const siteAddress = z
 const nameOrId = z.union([z.string().trim().min(1), z.int().transform(String)], "must be a name or an id");
 const stories = z.record(z.string(), nameOrId, "must map the paths of plans to their stories").default({});
 
+const patienceSeconds = z.number("must be a number of seconds").positive().max(3600).default(20);
+
 const jira = z.strictObject({
   kind: z.literal("jira"),
   site: siteAddress,
@@ -31,6 +33,7 @@ const jira = z.strictObject({
   fields: z.record(z.string(), z.json()).default({}),
   statuses: z.strictObject({ started: nameOrId.optional(), landed: nameOrId.optional() }).prefault({}),
   stories,
+  patienceSeconds,
 });
 
 const github = z.strictObject({
@@ -40,6 +43,7 @@ const github = z.strictObject({
   api: siteAddress.optional(),
   startedLabel: z.string().trim().min(1).default("in progress"),
   stories,
+  patienceSeconds,
 });
 
 export const trackerConfig = z.discriminatedUnion("kind", [jira, github], "must be jira or github");

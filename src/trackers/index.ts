@@ -1,4 +1,3 @@
-import { LandfallError } from "../errors.ts";
 import type { TrackerConfig } from "./config.ts";
 import type { GitHub } from "./github/pulls.ts";
 import type { Environment, Tracker } from "./tracker.ts";
@@ -15,7 +14,7 @@ export async function openTracker(
 ): Promise<Tracker | undefined> {
   if (!tracker) return undefined;
   if (tracker.kind === "github") return (await import("./github/issues.ts")).openIssues(tracker, env, signal);
-  throw new LandfallError("input", "Jira is not supported yet.", "Use GitHub.");
+  return (await import("./jira/issues.ts")).openJira(tracker, env, signal);
 }
 
 /**

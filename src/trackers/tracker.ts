@@ -20,11 +20,14 @@ export interface Comment {
   text: string;
   /** Set on those that Landfall posted. */
   marker?: string;
+  /** It is one of several with its marker, and not the last. */
+  continues?: true;
+  /** Its author is no member of the project, as anyone may be who comments on a public repository. */
+  outsider?: true;
 }
 
-/** How far a ticket has come, in order. */
-export const STAGES = ["new", "started", "landed"] as const;
-export type Stage = (typeof STAGES)[number];
+/** How far a ticket has come. */
+export type Stage = "new" | "started" | "landed";
 
 export interface NewTicket {
   title: string;

@@ -11,6 +11,7 @@ import { gitHubText, readBody } from "./text.ts";
 
 const KEY = /^(?:([\w-]+\/(?!\.\.?#)[\w.-]+)#|#|GH-)?([1-9]\d*)$/i;
 const ISSUE_PATH = /^([\w-]+\/[\w.-]+)\/issues\/([1-9]\d*)\/?$/;
+const MEMBERS = ["OWNER", "MEMBER", "COLLABORATOR"];
 const MOST_SUB_ISSUES = 100;
 
 const issueReply = z.object({
@@ -22,7 +23,6 @@ const issueReply = z.object({
   body: z.string().nullish(),
   state: z.string(),
   labels: z.array(z.union([z.string(), z.object({ name: z.string() }).transform(({ name }) => name)])),
-  created_at: z.string(),
   updated_at: z.string(),
 });
 type IssueReply = z.infer<typeof issueReply>;
@@ -32,6 +32,7 @@ const commentReply = z.object({
   html_url: z.string(),
   body: z.string().nullish(),
   user: z.object({ login: z.string() }).nullable(),
+  author_association: z.string().default("NONE"),
   created_at: z.coerce.date(),
 });
 
@@ -97,6 +98,7 @@ export function openIssues(config: GitHubConfig, env: Environment, signal: Abort
           author: comment.user?.login ?? "ghost",
           created: comment.created_at.toISOString(),
           ...readBody(comment.body),
+          ...(!MEMBERS.includes(comment.author_association) && { outsider: true }),
         })),
     }),
 

@@ -1,0 +1,34 @@
+import type { Root } from "mdast";
+import { z } from "zod";
+import { readStamp, type Stamp } from "../markers.ts";
+import { printMarkdown } from "../mdast.ts";
+import { adf, fromAdf } from "./from-adf.ts";
+import { fromWiki } from "./from-wiki.ts";
+import { toAdf } from "./to-adf.ts";
+import { toWiki } from "./to-wiki.ts";
+
+const LAST_LINE_OF_CODE = /(?:^|\n\n)`([^`\n]+)`$/;
+
+/** Jira has no hidden text, so the stamp is a last line in code. */
+export function jiraText(isCloud: boolean) {
+  return {
+    limit: 30_000,
+    format(text: Root, stamp: string) {
+      const footer = { type: "paragraph" as const, children: [{ type: "inlineCode" as const, value: stamp }] };
+      const stamped = stamp ? { ...text, children: [...text.children, footer] } : text;
+      return isCloud ? toAdf(stamped) : toWiki(stamped);
+    },
+  };
+}
+
+/** Either edition's rich text, as Markdown. */
+export const richText = z
+  .union([z.string().transform(fromWiki), adf.transform((document) => printMarkdown(fromAdf(document)))])
+  .nullish()
+  .transform((markdown) => markdown ?? "");
+
+export function readBody(markdown: string): { text: string; stamp: Stamp | undefined } {
+  const footer = LAST_LINE_OF_CODE.exec(markdown);
+  const stamp = readStamp(footer?.[1] ?? "");
+  return { text: stamp ? markdown.slice(0, footer?.index) : markdown, stamp };
+}

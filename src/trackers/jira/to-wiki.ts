@@ -1,0 +1,79 @@
+import type { List, PhrasingContent, Root, RootContent } from "mdast";
+
+/** Brackets make a mention or a link, braces a macro and "!" an image. The rest only style, and not inside a word. */
+const MARKUP = /[[\]{}|!*^~]|(?<![\p{L}\p{N}])[-+_#]|[-+_](?![\p{L}\p{N}])|\?(?=\?)/gu;
+const BLOCK_START = /^(h[1-6]|bq)\./;
+const ENDS_A_LINK = /[[\]{}|!\\\s]/g;
+const SIGNS = { strong: "*", emphasis: "_", delete: "-" };
+
+/** Jira Data Center's wiki markup. */
+export function toWiki({ children }: Root): string {
+  return children.map(block).join("\n\n");
+}
+
+function block(node: RootContent): string {
+  switch (node.type) {
+    case "paragraph":
+      return inlines(node.children).replace(BLOCK_START, "$1&#46;");
+    case "heading":
+      return `h${node.depth}. ${inlines(node.children)}`;
+    case "code":
+      // Nothing escapes the closing tag, so a zero-width space has to spoil it.
+      return `{noformat}\n${node.value.replace(/\{(?=noformat)/gi, "{\u200b")}\n{noformat}`;
+    case "blockquote":
+      return `{quote}\n${node.children.flatMap(unquoted).map(block).join("\n\n")}\n{quote}`;
+    case "list":
+      return list(node, "");
+    case "table":
+      return node.children
+        .map(({ children }, index) =>
+          ["", ...children.map((cell) => inlines(cell.children) || " "), ""].join(index === 0 ? "||" : "|"),
+        )
+        .join("\n");
+    case "thematicBreak":
+      return "----";
+    default:
+      return "";
+  }
+}
+
+const unquoted = (node: RootContent): RootContent[] =>
+  node.type === "blockquote" ? node.children.flatMap(unquoted) : [node];
+
+function list({ ordered, children }: List, outer: string): string {
+  const bullet = outer + (ordered ? "#" : "*");
+  const lines = (item: RootContent[]) => item.map((node) => (node.type === "list" ? list(node, bullet) : block(node)));
+  return children.map((item) => `${bullet} ${lines(item.children).join("\n")}`).join("\n");
+}
+
+function inlines(nodes: PhrasingContent[]): string {
+  return nodes.map(inline).join("");
+}
+
+function inline(node: PhrasingContent): string {
+  switch (node.type) {
+    case "text":
+      return escaped(node.value);
+    case "inlineCode":
+      return `{{${escaped(node.value.trim())}}}`;
+    case "link":
+      return `[${inlines(node.children)}|${node.url.replace(ENDS_A_LINK, (sign) => `%${Buffer.from(sign).toString("hex")}`)}]`;
+    case "strong":
+    case "emphasis":
+    case "delete":
+      return `${SIGNS[node.type]}${inlines(node.children)}${SIGNS[node.type]}`;
+    case "break":
+      return " \\\\ ";
+    default:
+      return "";
+  }
+}
+
+/** Two backslashes are a line break, so one is written as an entity. */
+function escaped(text: string): string {
+  return text
+    .replaceAll("\n", " ")
+    .split("\\")
+    .map((part) => part.replace(MARKUP, "\\$&"))
+    .join("&#92;");
+}
