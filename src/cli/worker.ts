@@ -1,4 +1,31 @@
-import type { Command } from "commander";
+import { type Command, InvalidArgumentError } from "commander";
+import type { WorkerOptions } from "../actions/worker.ts";
 import type { System } from "../engine/session.ts";
+import { ADDRESS, AN_ADDRESS } from "../workers/address.ts";
+import { warn } from "./terminal.ts";
 
-export function addWorker(_root: Command, _system: System): void {}
+export function addWorker(root: Command, system: System): void {
+  root
+    .command("worker")
+    .description("take agent turns and test runs on this machine, for runs on others")
+    .requiredOption("--temporal <address>", "the Temporal server's host and port", address)
+    .requiredOption("--repo <url>", "the git remote that the runs push their jobs to")
+    .option("--jobs <n>", "turns and test runs at once", jobs, 3)
+    .option("--namespace <name>", "the Temporal namespace", "default")
+    .option("--queue <name>", "the task queue; by default it is named by the repository's first commit")
+    .option("--tls", "connect with TLS, as an API key or a certificate also does", false)
+    .action(async (options: WorkerOptions) => {
+      await (await import("../actions/worker.ts")).worker(system, options);
+      warn("The worker has stopped.");
+    });
+}
+
+function jobs(typed: string): number {
+  if (!/^[1-9]\d*$/.test(typed)) throw new InvalidArgumentError("Give a whole number, 1 or more.");
+  return Number(typed);
+}
+
+function address(typed: string): string {
+  if (!ADDRESS.test(typed)) throw new InvalidArgumentError(`It ${AN_ADDRESS}.`);
+  return typed;
+}

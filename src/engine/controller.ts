@@ -72,14 +72,27 @@ export function withController<T>(
   { cast, commands }: { cast: Cast; commands: Commands | undefined },
   work: (controller: Controller) => Promise<T>,
 ): Promise<T> {
-  return withWorkshop(session, { ...session.location, config: session.config, commands }, (workshop) => {
-    const hands = localHands(workshop, cast);
-    const parts = {
-      hands,
-      tester: new Tester(session.repo, hands),
-      limits: new Limits(session.system),
-      queue: new MergeQueue(),
-    };
-    return work({ ...session, ...parts, workshop, cast });
-  });
+  return withWorkshop(session, { ...session.location, config: session.config, commands }, (workshop) =>
+    withHands(session, workshop, cast, (hands) => {
+      const parts = {
+        hands,
+        tester: new Tester(session.repo, hands),
+        limits: new Limits(session.system),
+        queue: new MergeQueue(),
+      };
+      return work({ ...session, ...parts, workshop, cast });
+    }),
+  );
+}
+
+async function withHands<T>(
+  { config, repo, location, system }: Session,
+  workshop: Workshop,
+  cast: Cast,
+  work: (hands: Hands) => Promise<T>,
+): Promise<T> {
+  if (!config.workers) return work(localHands(workshop, cast));
+  const { withWorkers } = await import("../workers/controller-side.ts");
+  const nameFile = `${lockFolder(repo, location.name)}.controller`;
+  return withWorkers(workshop, { config: config.workers, nameFile, env: system.env, report: system.report }, work);
 }

@@ -1,0 +1,120 @@
+import { readdir, stat } from "node:fs/promises";
+import { join } from "node:path";
+import type { Oid } from "../git/objects.ts";
+import { moveRefs } from "../git/refs.ts";
+import { Remote } from "../git/transfer.ts";
+import { tail } from "../process/output.ts";
+import { type Config, parseConfig } from "../project/config.ts";
+import { some } from "../text.ts";
+import type { Cast, TurnJob, TurnResult } from "../workspace/hands.ts";
+import { includedFiles } from "../workspace/included.ts";
+import { runTestJob } from "../workspace/test-job.ts";
+import { TestSlots } from "../workspace/test-slots.ts";
+import { runTurnJob } from "../workspace/turn-job.ts";
+import { logFolder, type Workshop } from "../workspace/workshop.ts";
+import { brief, type Result } from "./messages.ts";
+import { attemptRef, briefRef, type Order, type Receipt } from "./order.ts";
+import { pack, unpack } from "./parcels.ts";
+import { Secrets } from "./secrets.ts";
+
+/** Tells the remote what this clone has already, so that the next job's fetch is small. */
+const LATEST = "refs/landfall/latest";
+const LOG_BYTES = 64 * 1024;
+/** What `newLog` puts before a name. The controller numbers them afresh. */
+const LOG_NUMBER = /^\w+-\d+-/;
+
+export interface Staff {
+  /** How the controller's messages name this worker. */
+  name: string;
+  env: NodeJS.ProcessEnv;
+  cast(config: Config): Promise<Cast>;
+  report(event: { kind: "step" | "notice"; task?: string | undefined; text: string }): void;
+}
+
+/** Does jobs in a worker's clone, with the same code that does them on a single machine. */
+export class Bench {
+  readonly #workshop: Workshop;
+  readonly #staff: Staff;
+  readonly #remote: Remote;
+  readonly #testSlots = new Map<number, TestSlots>();
+
+  constructor(workshop: Workshop, staff: Staff) {
+    this.#workshop = workshop;
+    this.#staff = staff;
+    this.#remote = new Remote(workshop.repo, "origin");
+  }
+
+  /** Returns the commit that holds the result. A turn that the signal interrupts has one too. */
+  async perform(order: Order, attempt: string, signal: AbortSignal): Promise<Oid> {
+    const { repo } = this.#workshop;
+    const { name, env, report } = this.#staff;
+    await this.#remote.fetch(briefRef(order.job), { isChecked: false });
+    const { message, parent: commit } = await unpack(repo, order.brief, brief);
+    await moveRefs(repo, [{ ref: LATEST, from: "any", to: commit }], "job");
+
+    const { job, commands } = message;
+    const config = parseConfig(JSON.stringify(message.config));
+    // A folder of its own holds this attempt's logs and no other's.
+    const home = join(this.#workshop.home, "jobs", order.job, attempt);
+    const included = await includedFiles(repo);
+    const workshop = { ...this.#workshop, config, commands, home, included, signal, testSlots: this.#slots(config) };
+    const secrets = await Secrets.read(repo, included, env);
+
+    const task = "test" in job ? job.test.task : job.turn.task?.id;
+    report({ kind: "step", task, text: "test" in job ? "testing" : `taking the ${job.turn.role}'s turn` });
+    const { outcome, files } =
+      "test" in job
+        ? { outcome: await runTestJob(workshop, { ...job.test, commit }), files: undefined }
+        : await this.#takeTurn(workshop, { ...job.turn, commit }, secrets);
+    const result: Result<unknown> = { worker: name, logs: await logsIn(logFolder(home, task), name), outcome };
+    return pack(repo, { message: await secrets.maskMessage(result, commit), parent: order.brief, files });
+  }
+
+  deliver({ job }: Order, { attempt, commit }: Receipt): Promise<void> {
+    return this.#remote.put(attemptRef(job, attempt), commit);
+  }
+
+  withdraw({ job }: Order, { attempt }: Receipt): Promise<void> {
+    return this.#remote.remove([attemptRef(job, attempt)]);
+  }
+
+  async #takeTurn(workshop: Workshop, job: TurnJob, secrets: Secrets) {
+    const cast = await this.#staff.cast(workshop.config);
+    const results: TurnResult[] = [];
+    await runTurnJob(workshop, cast, job, async (result) => void results.push(result));
+    if (!results[0]) throw new Error("A turn ended without a result.");
+    const { work, ...turn } = results[0];
+    if (turn.ending.kind === "unavailable")
+      this.#staff.report({ kind: "notice", text: `${turn.ending.reason} ${turn.ending.hint}` });
+    const masked = work && (await secrets.maskFiles(work.tree, job.commit));
+    const notices = masked?.paths.length ? [`A secret of the worker's was taken out of ${some(masked.paths)}.`] : [];
+    return {
+      outcome: { ...turn, denials: [...turn.denials, ...notices], leftOut: work?.leftOut },
+      files: masked?.tree,
+    };
+  }
+
+  #slots({ test }: Config): TestSlots {
+    const slots = this.#testSlots.get(test.slots) ?? new TestSlots(this.#workshop.home, test.slots);
+    this.#testSlots.set(test.slots, slots);
+    return slots;
+  }
+}
+
+async function logsIn(folder: string, worker: string): Promise<Result<unknown>["logs"]> {
+  const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
+  const names = entries.filter((entry) => entry.isFile()).map(({ name }) => name);
+  const logs = names.sort().map(async (name) => ({
+    name: name.replace(LOG_NUMBER, "").slice(-60),
+    text: await endOf(join(folder, name), worker),
+  }));
+  return (await Promise.all(logs)).filter(({ text }) => text !== "");
+}
+
+async function endOf(file: string, worker: string): Promise<string> {
+  const end = await tail(file, LOG_BYTES);
+  if ((await stat(file)).size <= LOG_BYTES) return end;
+  // The line that was cut may start with half of a secret, which would not be recognised.
+  const [, ...lines] = end.split("\n");
+  return [`[All of it is on worker ${worker}, in ${file}]`, ...lines].join("\n");
+}

@@ -1,0 +1,52 @@
+import { z } from "zod";
+import { LandfallError } from "../errors.ts";
+import { commitTree } from "../git/commits.ts";
+import { MODE, type Oid } from "../git/objects.ts";
+import type { Repo } from "../git/repo.ts";
+import { writeBlob } from "../git/trees.ts";
+import { FORMAT } from "../records/file.ts";
+
+const MESSAGE = "message.json";
+const FILES = "files";
+const MAX_MESSAGE_BYTES = 128 * 1024 * 1024;
+
+/** A commit that carries a message, and perhaps a tree of files. Its parent's history travels with it. */
+export interface Parcel<Message> {
+  message: Message;
+  parent: Oid;
+  files?: Oid | undefined;
+}
+
+export async function pack(repo: Repo, { message, parent, files }: Parcel<object>): Promise<Oid> {
+  const id = await writeBlob(repo, JSON.stringify({ format: FORMAT, ...message }));
+  const entries = new Map([[MESSAGE, { mode: MODE.file, id }]]);
+  if (files) entries.set(FILES, { mode: MODE.folder, id: files });
+  return commitTree(repo, { tree: await repo.objects.writeTree(entries), parents: [parent] });
+}
+
+export async function unpack<Message>(repo: Repo, commit: Oid, schema: z.ZodType<Message>): Promise<Parcel<Message>> {
+  const { code, stdout: size } = await repo.attempt(["cat-file", "-s", `${commit}:${MESSAGE}`]);
+  if (code !== 0) throw unreadable(`the remote has no ${MESSAGE} in commit ${commit}`);
+  if (Number(size) > MAX_MESSAGE_BYTES) throw unreadable(`it is larger than ${MAX_MESSAGE_BYTES} bytes`);
+
+  const fields = await repo.objects
+    .file(commit, MESSAGE)
+    .then((text) => JSON.parse(text ?? ""))
+    .catch(() => undefined);
+  if (fields?.format !== FORMAT) throw unreadable(`it is not in format ${FORMAT}`);
+  const { success, data, error } = schema.safeParse(fields);
+  if (!success) throw unreadable(z.prettifyError(error));
+
+  const [parent] = (await repo.objects.commit(commit)).parents;
+  if (!parent) throw unreadable("its commit has no parent");
+  const files = await repo.objects.entry(commit, FILES);
+  return { message: data, parent, files: files?.mode === MODE.folder ? files.id : undefined };
+}
+
+function unreadable(cause: string): LandfallError {
+  return new LandfallError(
+    "environment",
+    `A message between the controller and a worker was refused: ${cause}.`,
+    "Give them all the same version of Landfall and the same remote, and run the same command again.",
+  );
+}

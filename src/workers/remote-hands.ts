@@ -1,0 +1,74 @@
+import { mkdir, writeFile } from "node:fs/promises";
+import { z } from "zod";
+import { differences } from "../git/diffs.ts";
+import { MODE, type Oid } from "../git/objects.ts";
+import { editTree } from "../git/trees.ts";
+import { digest, unique } from "../text.ts";
+import { isOffLimits, undo } from "../workspace/capture.ts";
+import type { Hands, TurnJob, Work } from "../workspace/hands.ts";
+import { logFolder, newLog, type Workshop } from "../workspace/workshop.ts";
+import { type Brief, configForJobs, type Result, result, testRun, turnReport } from "./messages.ts";
+import type { Outbox } from "./outbox.ts";
+import type { Secrets } from "./secrets.ts";
+
+/** Whether a step is the turn that has this key. */
+export const isTurnOf = (step: string, key: string): boolean => step.endsWith(`-${digest(key)}`);
+
+export const isTest = (step: string): boolean => step.startsWith("test-");
+
+/** Has workers take the turns and run the tests. */
+export function remoteHands(workshop: Workshop, outbox: Outbox, secrets: Secrets): Hands {
+  const { repo, commands } = workshop;
+  const config = configForJobs(workshop.config);
+  const briefOn = (commit: Oid, job: Brief["job"]) => async () => ({
+    message: await secrets.maskMessage({ config, commands, job } satisfies Brief, commit),
+    parent: commit,
+  });
+
+  return {
+    async test({ commit, ...test }) {
+      // By the tree: a merge that is made again has another id.
+      const step = `test-${digest([(await repo.objects.commit(commit)).tree, test, config, commands])}`;
+      return outbox.send({ step, brief: briefOn(commit, { test }), result: result(testRun) }, async ({ message }) => {
+        await keepLogs(workshop.home, test.task, message);
+        return message.outcome;
+      });
+    },
+
+    turn(job, keep) {
+      const { commit, attachments, ...turn } = job;
+      if (attachments) throw new Error("A turn with attachments can only be taken on this machine.");
+      const report = turnReport.extend({ spend: turnReport.shape.spend.extend({ role: z.literal(job.role) }) });
+      const step = `${job.role}-${digest(job.key)}`;
+      const errand = { step, brief: briefOn(commit, { turn: { ...turn, duty: turn.duty } }), result: result(report) };
+      return outbox.send(errand, async ({ message, files }) => {
+        await keepLogs(workshop.home, job.task?.id, message);
+        const { ending, leftOut, ...rest } = message.outcome;
+        await keep({
+          ...rest,
+          ending: ending.kind === "unavailable" ? { ...ending, reason: onWorker(message, ending.reason) } : ending,
+          work: files && job.role === "implementer" ? await admit(workshop, job, { tree: files, leftOut }) : undefined,
+        });
+      });
+    },
+  };
+}
+
+const onWorker = ({ worker }: Result<unknown>, text: string) => `On worker ${worker}: ${text}`;
+
+/** The worker has left out what no task may change, and is not taken at its word. */
+async function admit(workshop: Workshop, { commit, protectedPaths = [] }: TurnJob, work: Work): Promise<Work> {
+  const refused = (await differences(workshop.repo, commit, work.tree)).filter(
+    (change) => isOffLimits(workshop, protectedPaths, change) || change.after?.mode === MODE.submodule,
+  );
+  return {
+    tree: await editTree(workshop.repo, work.tree, undo(refused)),
+    leftOut: unique([...work.leftOut, ...refused.map(({ path }) => path)]),
+  };
+}
+
+/** Where `landfall log` finds them. */
+async function keepLogs(home: string, task: string | undefined, { logs }: Result<unknown>): Promise<void> {
+  await mkdir(logFolder(home, task), { recursive: true });
+  for (const { name, text } of logs) await writeFile(newLog(home, task, name), text);
+}
