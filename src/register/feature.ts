@@ -1,7 +1,8 @@
 import { stringify } from "yaml";
+import { withField } from "../authoring/front-matter.ts";
 import { scanMarkdown } from "../plan/formats/markdown.ts";
 import { fieldOf } from "../plan/front-matter.ts";
-import { applyEdits, lineEndOf, plainText, savedLike } from "../plan/text.ts";
+import { plainText } from "../plan/text.ts";
 import { clip, inert, oneLine } from "../text.ts";
 
 export const FEATURES = ".project/features";
@@ -41,7 +42,7 @@ export function readFeature(slug: string, saved: string): Feature {
   return {
     slug,
     path: featurePath(slug),
-    status: fieldOf(frontMatterOf(saved), "status")?.value.toLowerCase() || WAY[0],
+    status: fieldOf(lines, "status")?.value.toLowerCase() || WAY[0],
     title: clip(oneLine(first?.heading?.title ?? first?.text ?? slug), LONGEST_TITLE),
     text: body
       .map(({ text }) => text)
@@ -71,21 +72,6 @@ export function newFeature(slug: string, text: string, date: string): string {
 export function advanced(slug: string, saved: string, status: Progress, specPath: string): string | undefined {
   if (stageOf(readFeature(slug, saved).status) >= stageOf(status)) return undefined;
   const pointers = status === "planned" ? ["plan"] : ["plan", "tasks"];
-  const missing = pointers.filter((name) => !fieldOf(frontMatterOf(saved), name)?.value);
+  const missing = pointers.filter((name) => !fieldOf(scanMarkdown(saved).lines, name)?.value);
   return missing.reduce((text, name) => withField(text, name, specPath), withField(saved, "status", status));
-}
-
-const frontMatterOf = (saved: string) => scanMarkdown(saved).lines.filter(({ kind }) => kind === "frontMatter");
-
-function withField(saved: string, name: string, value: string): string {
-  const lines = frontMatterOf(saved);
-  const [field, closing] = [fieldOf(lines, name), lines.at(-1)];
-  const scalar = stringify(value, { lineWidth: 0, blockQuote: false }).trimEnd();
-  if (field) {
-    const gap = saved.charAt(field.offset - 1) === ":" ? " " : "";
-    return applyEdits(saved, [{ start: field.offset, end: field.offset + field.value.length, text: gap + scalar }]);
-  }
-  const line = `${name}: ${scalar}`;
-  if (!closing) return savedLike(saved, `---\n${line}\n---\n\n${plainText(saved)}`);
-  return applyEdits(saved, [{ start: closing.offset, end: closing.offset, text: line + lineEndOf(saved) }]);
 }
