@@ -1,0 +1,104 @@
+import { z } from "zod";
+import { contractProblems, routesOf, specStamp, stamped, stampOf } from "../api/openapi.ts";
+import { contractPath } from "../api/paths.ts";
+import { withAdviser } from "../engine/adviser.ts";
+import { answers, criterionLine, thePlan } from "../engine/briefs/sections.ts";
+import { isOpen } from "../engine/rules/demands.ts";
+import { asHttpWork } from "../engine/rules/requests.ts";
+import { type PlanChoice, type Session, type System, withSession } from "../engine/session.ts";
+import type { Snapshot } from "../engine/snapshot.ts";
+import { editParent } from "../engine/write/parent.ts";
+import { LandfallError } from "../errors.ts";
+import { charged, commitSpend } from "../followup/spend.ts";
+import { bullets, quoted, section } from "../markdown.ts";
+import type { Plan } from "../plan/model.ts";
+import { requireMovableParent } from "./preflight.ts";
+
+export interface Contract {
+  path: string;
+  parent: string;
+  /** False when the spec is as it was, and so is the document. */
+  written: boolean;
+  draft: boolean;
+  routes: { route: string; criteria: string[] }[];
+  /** Criteria that no operation names. */
+  unnamed: string[];
+}
+
+const MOST_PROBLEMS = 20;
+const reply = z.object({ document: z.string() });
+
+export function contract(system: System, choice: PlanChoice): Promise<Contract> {
+  return withSession(system, choice, async (session) => {
+    const { repo, location } = session;
+    const snapshot = await session.observe();
+    const { plan } = snapshot;
+    const ids = idsOf(plan);
+    if (ids.length === 0) {
+      const hint = "Give it acceptance criteria, or write a spec with `landfall spec`.";
+      throw new LandfallError("input", `${plan.path} has no criteria for operations to name.`, hint);
+    }
+    const path = contractPath(location.name);
+    const present = await repo.objects.file(snapshot.tip, path);
+    const isCurrent = present && contractProblems(present, ids).length === 0 && stampOf(present) === specStamp(plan);
+    const routes = routesOf(isCurrent ? present : await write(session, snapshot, present));
+    const unnamed = ids.filter((id) => !routes.some(({ criteria }) => criteria.includes(id)));
+    return { path, parent: location.parent, written: !isCurrent, draft: plan.draft, routes, unnamed };
+  });
+}
+
+const idsOf = ({ criteria }: Plan) => criteria.map(({ id }) => id);
+
+async function write(session: Session, snapshot: Snapshot, present: string | undefined): Promise<string> {
+  const { repo, location } = session;
+  const { plan } = snapshot;
+  await requireMovableParent(session, snapshot);
+  const { reply, turns } = await draft(session, snapshot, present);
+  if (reply.document.trim() === "") {
+    if (snapshot.parent !== "uncut") await commitSpend(session, turns);
+    const hint = "Describe its methods and paths in the Interface section.";
+    throw new LandfallError("input", `The author found no HTTP interface in ${plan.path}.`, hint);
+  }
+
+  const path = contractPath(location.name);
+  const text = stamped(reply.document, specStamp(plan));
+  const isCommitted = await editParent(session, async ({ record, tip }) => {
+    if ((await repo.objects.file(tip, path)) !== present) return undefined;
+    return {
+      message: { type: "chore", subject: `${present ? "Update" : "Write"} the API contract` },
+      record: asHttpWork(charged(record, turns)),
+      files: new Map([[path, text]]),
+    };
+  });
+  if (isCommitted) return text;
+  await commitSpend(session, turns);
+  throw new LandfallError(
+    "person",
+    `Someone changed ${path} meanwhile.`,
+    "Run this again to start from their version.",
+  );
+}
+
+function draft(session: Session, snapshot: Snapshot, present: string | undefined) {
+  const { plan, tip } = snapshot;
+  const open = plan.questions.filter(isOpen).map(({ id, text }) => `${id}: ${text}`);
+  const problem = ({ document }: z.infer<typeof reply>) =>
+    document.trim() && contractProblems(document, idsOf(plan)).slice(0, MOST_PROBLEMS).join("\n");
+  return withAdviser(session, (advise) =>
+    advise({
+      role: "author",
+      duty: "contract",
+      commit: tip,
+      title: `The API contract of ${plan.path}`,
+      sections: [
+        thePlan(snapshot, undefined),
+        section("Criteria", bullets(plan.criteria.map(criterionLine))),
+        answers(plan.questions),
+        section("Open questions", bullets(open)),
+        section("The present document", quoted(present ?? "", "yaml")),
+      ],
+      reply,
+      problem: (answer) => problem(answer) || undefined,
+    }),
+  );
+}

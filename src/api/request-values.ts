@@ -1,0 +1,46 @@
+import { unescape as percentDecoded } from "node:querystring";
+import type { Request } from "./requests.ts";
+
+/** A value that a request sends, and the field that holds it. */
+export interface Value {
+  field: string;
+  text: string;
+}
+
+/** A string, with the colon that makes it a key; a variable; or a number. A body with variables in it is no JSON to parse. */
+const JSON_TOKEN = /"((?:[^"\\\n]|\\.)*)"(\s*:)?|\{\{\w+\}\}|(-?\d[\d.]*)/g;
+const JSON_START = /^\s*[{["]/;
+const FORM = /^[\w.%[\]-]+=\S*$/;
+/** The other parts of a path are the route's own words, which a test may take from the code. */
+const ID_IN_PATH = /^(?!v\d+$)\D*\d/;
+
+/** Those of the path, the query, and a JSON or form body. Other bodies have no values that code can tell from their syntax. */
+export function valuesOf({ path, body }: Request): Value[] {
+  const [route = "", ...query] = path.split("?");
+  const ids = route.split("/").filter((part) => ID_IN_PATH.test(part));
+  return [
+    ...ids.map((id) => ({ field: "the path", text: percentDecoded(id) })),
+    ...formValues(query.join("?")),
+    ...(JSON_START.test(body) ? jsonValues(body) : FORM.test(body.trim()) ? formValues(body.trim()) : []),
+  ];
+}
+
+const formValues = (form: string): Value[] => [...new URLSearchParams(form)].map(([field, text]) => ({ field, text }));
+
+function jsonValues(body: string): Value[] {
+  const values: Value[] = [];
+  let field = "the body";
+  for (const [, string, colon, number] of body.matchAll(JSON_TOKEN)) {
+    const text = string ?? number;
+    if (text === undefined) continue;
+    if (colon) field = text;
+    else values.push({ field, text });
+  }
+  return values;
+}
+
+/** A test spells a value with its own language's escapes, or with a URL's. */
+export function isSpelledIn(source: string, value: string): boolean {
+  const bare = (text: string) => percentDecoded(text).replaceAll("\\", "").replaceAll("+", " ");
+  return source.includes(value) || bare(source).includes(bare(value));
+}
