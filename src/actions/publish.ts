@@ -1,0 +1,99 @@
+import { type PlanChoice, type Session, type System, withSession } from "../engine/session.ts";
+import type { Snapshot } from "../engine/snapshot.ts";
+import { makeReady } from "../engine/write/parent.ts";
+import { LandfallError } from "../errors.ts";
+import { isAncestor } from "../git/commits.ts";
+import { chooseRemote, fetchBranches, push, type RemoteState, remoteAddress } from "../git/push.ts";
+import { quote } from "../process/shell.ts";
+import { taskVerdicts, type Verdict } from "../publishing/branches.ts";
+import { pullRequestBody } from "../publishing/pull-request.ts";
+import { taskBranchPrefix } from "../records/paths.ts";
+import type { PullRequest } from "../trackers/github/pulls.ts";
+import { openGitHub } from "../trackers/index.ts";
+import { statusOf, typedPlan } from "./status.ts";
+
+export interface PublishOptions extends PlanChoice {
+  pr?: boolean | undefined;
+  remote?: string | undefined;
+  base?: string | undefined;
+}
+
+export interface Publication {
+  remote: string;
+  /** The plan's name, which finds it in a clone that has no copy of its file. */
+  name: string;
+  branches: Verdict[];
+  pullRequest: PullRequest | undefined;
+  needsPerson: boolean;
+}
+
+export function publish(system: System, options: PublishOptions): Promise<Publication> {
+  return withSession(system, options, async (session) => {
+    const { repo, location, config } = session;
+    const remote = await chooseRemote(repo, options.remote ?? config.workers?.remote);
+    const github =
+      options.pr && (await openGitHub(config, system.env, system.signal, await remoteAddress(repo, remote)));
+    if ((await session.observe()).parent === "uncut") {
+      const hint = "`landfall run`, `spec` or `approve` cuts one. Work that you have merged is yours to push.";
+      throw new LandfallError("input", `${location.path} has no unmerged parent to publish.`, hint);
+    }
+    await makeReady(session);
+    const snapshot = await session.observe();
+
+    const isOurs = (branch: string) => branch === location.parent || branch.startsWith(taskBranchPrefix(location.name));
+    const theirs = await fetchBranches(repo, remote, isOurs);
+    const base = options.base ?? theirs.defaultBranch;
+    if (github && !base) {
+      const hint = "Push your own branch first, or name one with --base.";
+      throw new LandfallError("input", `${remote} has no default branch for a pull request to go into.`, hint);
+    }
+    const parent = await parentVerdict(session, snapshot, remote, theirs);
+    const branches = [parent, ...(await taskVerdicts(session, snapshot, theirs.tips))];
+    const updates = branches.flatMap(({ update }) => update ?? []);
+    // A task's branch goes only once the parent that holds its work is there.
+    await push(
+      repo,
+      remote,
+      updates.filter(({ to }) => to),
+    );
+    await push(
+      repo,
+      remote,
+      updates.filter(({ to }) => !to),
+    );
+
+    const { id, title } = snapshot.plan;
+    const pullRequest =
+      github && base
+        ? await github.upsertPullRequest({
+            head: location.parent,
+            base,
+            title: [id, title].filter(Boolean).join(": ") || location.name,
+            body: pullRequestBody(statusOf(snapshot, session, system.cwd)),
+          })
+        : undefined;
+    const needsPerson = branches.some(({ state }) => state === "theirs" || state === "rewritten");
+    return { remote, name: location.name, branches, pullRequest, needsPerson };
+  });
+}
+
+async function parentVerdict(
+  session: Session,
+  { tip }: Snapshot,
+  remote: string,
+  { defaultBranch, tips }: RemoteState,
+): Promise<Verdict> {
+  const { parent: branch } = session.location;
+  if (branch === defaultBranch) {
+    const cause = `${branch} is the default branch of ${remote}, which Landfall never writes.`;
+    throw new LandfallError("input", cause, "Push it yourself, or give the remote another default branch.");
+  }
+  const theirs = tips.get(branch);
+  if (theirs === tip) return { branch, state: "current" };
+  if (theirs && !(await isAncestor(session.repo, theirs, tip))) {
+    const sync = `landfall sync ${typedPlan(session, session.system.cwd)} ${quote(`${remote}/${branch}`)}`;
+    const cause = `${remote}/${branch} has commits that yours lacks, so nothing was pushed.`;
+    throw new LandfallError("person", cause, `Take them in first: ${sync}`);
+  }
+  return { branch, state: "pushed", update: { branch, to: tip } };
+}

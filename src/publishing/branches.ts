@@ -1,0 +1,92 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Site } from "../engine/observe/observer.ts";
+import type { Branch, Snapshot } from "../engine/snapshot.ts";
+import { commitTree, isAncestor } from "../git/commits.ts";
+import { findHook } from "../git/hooks.ts";
+import type { Oid } from "../git/objects.ts";
+import type { Update } from "../git/push.ts";
+import type { Repo } from "../git/repo.ts";
+import { digestWithout } from "../git/trees.ts";
+import { RECORDS, safeName, taskBranch } from "../records/paths.ts";
+import type { TaskRecord } from "../records/task-record.ts";
+
+export interface Verdict {
+  branch: string;
+  /** With "theirs" and "kept" the remote's branch has work that this clone lacks. With "kept" its task has landed. */
+  state: "pushed" | "current" | "deleted" | "unchecked" | "rewritten" | "theirs" | "kept";
+  update?: Update;
+}
+
+type Version = Pick<Branch, "tip" | "record">;
+
+/** What is to become of each task's branch on the remote. */
+export async function taskVerdicts(site: Site, snapshot: Snapshot, remote: Map<string, Oid>): Promise<Verdict[]> {
+  const { branches, landed, tip } = snapshot;
+  const hasHook = (await findHook(site.repo, "pre-commit")) !== undefined;
+  const verdicts: Verdict[] = [];
+  for (const branch of branches.values()) {
+    const isCheckedOut = snapshot.refs.some(({ checkout, tip }) => checkout && tip === branch.tip);
+    if (branch.obstacle && !isCheckedOut) verdicts.push({ branch: branch.name, state: "rewritten" });
+    else verdicts.push(await inProgress(site, branch, remote.get(branch.name), hasHook));
+  }
+  for (const record of landed.values()) {
+    const branch = taskBranch(site.location.name, record.task);
+    const theirs = remote.get(branch);
+    if (!theirs || record.step !== "complete" || branches.has(record.task)) continue;
+    const update = { branch, to: undefined, lease: theirs };
+    const isSpent = await supersedes(site, { tip, record }, theirs);
+    verdicts.push(isSpent ? { branch, state: "deleted", update } : { branch, state: "kept" });
+  }
+  return verdicts;
+}
+
+async function inProgress(site: Site, ours: Branch, theirs: Oid | undefined, hasHook: boolean): Promise<Verdict> {
+  const { repo } = site;
+  const { name: branch, record } = ours;
+  if (hasHook && (record.draftOn || ours.edited)) return { branch, state: "unchecked" };
+  const treeOf = async (commit: Oid) => (await repo.objects.commit(commit)).tree;
+  const mustCut = hasHook && (await hasDrafts(repo, ours));
+  const isThere = theirs && (mustCut ? (await treeOf(theirs)) === (await treeOf(ours.tip)) : theirs === ours.tip);
+  if (isThere) return { branch, state: "current" };
+  if (theirs && !(await supersedes(site, ours, theirs))) return { branch, state: "theirs" };
+
+  const cut = { tree: await treeOf(ours.tip), parents: [record.head], message: `Record ${safeName(record.task)}` };
+  const to = mustCut ? await commitTree(repo, cut) : ours.tip;
+  const lease = theirs && !(await isAncestor(repo, theirs, to)) ? theirs : undefined;
+  return { branch, state: "pushed", update: { branch, to, lease } };
+}
+
+/** Whether the branch's history has code that is no part of its work: a draft that was replaced before any hook saw it. */
+async function hasDrafts(repo: Repo, { tip, record }: Version): Promise<boolean> {
+  const commits = (await repo.git(["rev-list", tip, `^${record.head}`])).split("\n").filter(Boolean);
+  const addsCode = commits.map(async (commit) => {
+    const work = (await repo.objects.commit(commit)).parents.at(-1);
+    return !work || (await digestWithout(repo, commit, [RECORDS])) !== (await digestWithout(repo, work, [RECORDS]));
+  });
+  return (await Promise.all(addsCode)).includes(true);
+}
+
+/**
+ * Whether the remote's branch is an earlier state of ours, so that replacing it loses nothing. Ancestry cannot always
+ * say so, since a landing leaves the records' commits behind and a rejected draft is cut out of the history.
+ */
+async function supersedes({ repo, records }: Site, ours: Version, theirs: Oid): Promise<boolean> {
+  if (await isAncestor(repo, theirs, ours.tip)) return true;
+  if (await isAncestor(repo, ours.tip, theirs)) return false;
+  const record = await records.task(theirs, `${safeName(ours.record.task)}.md`);
+  if (!record || !continues(ours.record, record)) return false;
+  const parentsOf = async (commit: Oid) => (await repo.objects.commit(commit)).parents;
+  const isUnedited = (await parentsOf(theirs)).includes(record.head);
+  // A later turn replaces an implementer's draft, and keeps what it sat on. A person's commits are no such draft.
+  const isDraft = isDeepStrictEqual(record.draftOn, await parentsOf(record.head));
+  const lasting = isDraft ? (record.draftOn ?? []) : [record.head];
+  const kept = await Promise.all(lasting.map((commit) => isAncestor(repo, commit, ours.tip)));
+  return isUnedited && !kept.includes(false);
+}
+
+/** Turns and rulings are only ever added to a record. */
+function continues(later: TaskRecord, earlier: TaskRecord): boolean {
+  const startsWith = (all: unknown[], first: unknown[]) => isDeepStrictEqual(all.slice(0, first.length), first);
+  const isNoOlder = later.generation >= earlier.generation;
+  return isNoOlder && startsWith(later.turns, earlier.turns) && startsWith(later.rulings, earlier.rulings);
+}
