@@ -1,4 +1,96 @@
-import type { Command } from "commander";
+import { createInterface } from "node:readline/promises";
+import { type Command, Option } from "commander";
+import type { Decider, FollowupOptions } from "../actions/followup.ts";
+import type { PublishOptions } from "../actions/publish.ts";
 import type { System } from "../engine/session.ts";
+import { LandfallError } from "../errors.ts";
+import { ROUTES } from "../followup/tree.ts";
+import { showAddition, showBacklog, showContract, showPublication } from "../ui/follow-ups.ts";
+import { EXIT } from "./exit.ts";
+import { PLAN } from "./runs.ts";
+import { print, printJson } from "./terminal.ts";
 
-export function addFollowUps(_root: Command, _system: System): void {}
+type FollowupFlags = Pick<FollowupOptions, "as" | "criteria"> & { yes?: boolean };
+
+export function addFollowUps(root: Command, system: System): void {
+  root
+    .command("followup")
+    .description("sort a problem found later, and act on it")
+    .usage("[spec] <text> [options]")
+    .argument("<words...>", "the spec, and the problem in quotes")
+    .addOption(new Option("--as <route>", "sort it yourself, with no agent").choices(ROUTES))
+    .option("--criteria <id...>", "the criteria that it is about")
+    .option("-y, --yes", "act without asking")
+    .action(async (words: string[], { as, criteria, yes }: FollowupFlags) => {
+      const [plan, text = "", ...extra] = words.length === 1 ? [undefined, ...words] : words;
+      // One word is far more likely to be the spec, with the problem left out.
+      if (extra.length > 0 || (plan === undefined && !/\s/.test(text))) {
+        const hint = 'For example: landfall followup docs/spec.md "A title of 0 is refused"';
+        throw new LandfallError("input", "followup takes a spec, and the problem in quotes.", hint);
+      }
+      const { followup } = await import("../actions/followup.ts");
+      const outcome = await followup(system, { plan, text, as, criteria }, decider(system, yes));
+      print(outcome.report);
+      if (outcome.needsPerson) process.exitCode = EXIT.person;
+    });
+
+  root
+    .command("contract")
+    .description("write a spec's API as an OpenAPI document, before the code exists")
+    .argument("[spec]", PLAN)
+    .action(async (plan: string | undefined) => {
+      print(showContract(await (await import("../actions/contract.ts")).contract(system, { plan })));
+    });
+
+  root
+    .command("backlog")
+    .description("list the features in the register")
+    .option("--json", "print them as JSON")
+    .action(async ({ json }: { json?: boolean }) => {
+      const features = await (await import("../actions/backlog.ts")).backlog(system);
+      if (json) printJson({ features });
+      else print(showBacklog(features));
+    })
+    .command("add")
+    .description("add a feature to the register")
+    .argument("<text...>", "what the feature is")
+    .action(async (words: string[]) => {
+      print(showAddition(await (await import("../actions/backlog.ts")).addToBacklog(system, words.join(" "))));
+    });
+
+  root
+    .command("publish")
+    .description("push the parent and the task branches, so that another machine can continue")
+    .argument("[plan]", PLAN)
+    .option("--pr", "open or update a draft pull request")
+    .option("--base <branch>", "what a new pull request goes into; by default the remote's default branch")
+    .option("--remote <name>", "the remote to push to")
+    .action(async (plan: string | undefined, flags: Omit<PublishOptions, "plan">) => {
+      const publication = await (await import("../actions/publish.ts")).publish(system, { ...flags, plan });
+      print(showPublication(publication));
+      if (publication.needsPerson) process.exitCode = EXIT.person;
+    });
+}
+
+function decider({ signal }: System, yes: boolean | undefined): Decider {
+  return {
+    show: (proposal) => print(`${proposal}\n`),
+    async agree() {
+      if (yes || (await saysYes("Go ahead?", signal))) return;
+      const cause = process.stdin.isTTY ? "Nothing was done." : "There is no terminal to ask on, so nothing was done.";
+      throw new LandfallError("person", cause, "Add --yes to go ahead, or choose another route with --as.");
+    },
+    confirm(preview) {
+      print(preview);
+      return saysYes("Post this?", signal);
+    },
+  };
+}
+
+async function saysYes(question: string, signal: AbortSignal): Promise<boolean> {
+  if (!process.stdin.isTTY) return false;
+  const terminal = createInterface({ input: process.stdin, output: process.stdout, terminal: false });
+  const closed = new Promise<string>((resolve) => terminal.once("close", () => resolve("")));
+  const asked = terminal.question(`\n${question} [y/N] `, { signal });
+  return /^y(es)?$/i.test((await Promise.race([asked, closed]).finally(() => terminal.close())).trim());
+}

@@ -1,0 +1,120 @@
+import { type PlanChoice, type Session, type System, withSession } from "../engine/session.ts";
+import type { Snapshot } from "../engine/snapshot.ts";
+import { LandfallError } from "../errors.ts";
+import { pendingDefect, pendingQuestion, type Report } from "../followup/lines.ts";
+import { ownersOf, recordDefect, recordQuestion, requirePossible, technicalId } from "../followup/routes.ts";
+import { answerTree } from "../followup/sort.ts";
+import { commitSpend } from "../followup/spend.ts";
+import { type Reason, ROUTES, type Route, walk } from "../followup/tree.ts";
+import { resolverOf } from "../plan/ids.ts";
+import type { Plan } from "../plan/model.ts";
+import type { Spend } from "../records/casework.ts";
+import { oneLine, some, unique } from "../text.ts";
+import { showDefect, showProposal, showQuestion } from "../ui/follow-ups.ts";
+import type { Asker, SpecOptions } from "./spec.ts";
+import { typedPlan } from "./status.ts";
+
+export interface FollowupOptions extends PlanChoice {
+  text: string;
+  as?: Route | undefined;
+  criteria?: string[] | undefined;
+}
+
+/** `confirm` is the spec's own question, about posting to the story. Agreeing to a follow-up does not answer it. */
+export interface Decider extends Asker {
+  show(proposal: string): void;
+  /** Throws unless the person agrees. */
+  agree(): Promise<void>;
+}
+
+export interface FollowupOutcome {
+  report: string;
+  needsPerson: boolean;
+}
+
+interface Sorting extends Report {
+  route: Route | undefined;
+  reasons: Reason[];
+  turns: Spend[];
+}
+
+const LONGEST_REPORT = 4000;
+
+export async function followup(system: System, options: FollowupOptions, decider: Decider): Promise<FollowupOutcome> {
+  const text = reportText(options.text);
+  const next = await withSession(system, options, async (session) => {
+    const snapshot = await session.observe();
+    const { plan } = snapshot;
+    const report = { text, criteria: namedCriteria(plan, options.criteria ?? []) };
+    const sorting = await sort(session, snapshot, report, options.as);
+    const { route, criteria, turns } = sorting;
+    // No parent is cut only to hold a cost. The answer is remembered, and its cost comes with it.
+    if (snapshot.parent !== "uncut") await commitSpend(session, turns);
+
+    if (route) requirePossible(session, snapshot, route, sorting);
+    decider.show(showProposal({ ...sorting, tasks: ownersOf(plan, criteria), id: technicalId(plan, text) }));
+    if (!route) {
+      const hint = `Choose with --as ${ROUTES.join("|")}, or describe it more exactly.`;
+      throw new LandfallError("person", "This follow-up fits none of the routes, so nothing was done.", hint);
+    }
+    await decider.agree();
+    await commitSpend(session, turns);
+    return act(session, snapshot, route, sorting);
+  });
+  return "report" in next ? next : (await import("./spec.ts")).spec(system, next, decider);
+}
+
+function reportText(typed: string): string {
+  const text = oneLine(typed.replaceAll("\uFFFD", "?"));
+  if (text === "") throw new LandfallError("input", "The follow-up is empty.", "Say what is wrong, in quotes.");
+  if (text.length <= LONGEST_REPORT) return text;
+  const cause = `The follow-up has ${text.length} characters, and the limit is ${LONGEST_REPORT}.`;
+  throw new LandfallError("input", cause, "Say how to reproduce it, and link to the rest.");
+}
+
+function namedCriteria(plan: Plan, typed: string[]): string[] {
+  const ids = plan.criteria.map(({ id }) => id);
+  const { found, unknown } = resolverOf(ids)(typed.join(", "));
+  if (unknown.length === 0) return found;
+  const hint = ids.length > 0 ? `Its criteria are ${some(ids, 20)}.` : "It has none, so leave out --criteria.";
+  throw new LandfallError("input", `${plan.path} has no criterion ${unknown.join(", ")}.`, hint);
+}
+
+/** No agent is asked when the person has chosen, or when the spec shows how this report was sorted before. */
+async function sort(session: Session, snapshot: Snapshot, report: Report, as: Route | undefined): Promise<Sorting> {
+  const unasked = { ...report, reasons: [], turns: [] };
+  if (as) return { ...unasked, route: as };
+  const defect = pendingDefect(snapshot, report);
+  if (defect) return { ...unasked, route: "defect", criteria: defect.criteria };
+  const question = pendingQuestion(snapshot, report);
+  if (question) return { ...unasked, route: "new", criteria: question.criteria };
+
+  const { reply, turns } = await answerTree(session, snapshot, report);
+  const criteria = report.criteria.length > 0 ? report.criteria : unique(reply.criteria);
+  return { ...report, ...walk(reply), criteria, turns };
+}
+
+/** Does what a route needs of this plan, or gives what `spec` is to do. */
+async function act(
+  session: Session,
+  { plan, parent: standing }: Snapshot,
+  route: Route,
+  report: Report,
+): Promise<FollowupOutcome | SpecOptions> {
+  const { text, criteria } = report;
+  const { parent } = session.location;
+  const typed = typedPlan(session, session.system.cwd);
+  if (route === "defect") {
+    return { report: showDefect({ parent, typed, tickets: await recordDefect(session, report) }), needsPerson: false };
+  }
+  if (route === "new") {
+    return { report: showQuestion({ parent, typed, id: await recordQuestion(session, report) }), needsPerson: false };
+  }
+  if (route === "spec") {
+    const request = criteria.length > 0 ? `${text} (This is about ${criteria.join(", ")}.)` : text;
+    return { id: `${session.repo.root}/${plan.path}`, sources: [], request };
+  }
+  // Until the work is merged, only its parent has the code that the new spec is about.
+  const shared = standing === "uncut" ? undefined : parent;
+  return { id: technicalId(plan, text), sources: [], request: text, kind: "technical", parent: shared };
+}

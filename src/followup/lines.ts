@@ -1,0 +1,65 @@
+import { isOpen } from "../engine/rules/demands.ts";
+import type { Snapshot } from "../engine/snapshot.ts";
+import { wordsOf } from "../plan/fingerprint.ts";
+import { changeLine, readHistory } from "../plan/history.ts";
+import type { Change, PlanFiles, Question } from "../plan/model.ts";
+import { appendNotes, findNotes } from "../plan/notes.ts";
+import { questionLine, writtenQuestions } from "../plan/question-line.ts";
+import { notesPath } from "../plan/questions.ts";
+
+/** A problem as a person reported it, on one line. */
+export interface Report {
+  text: string;
+  criteria: string[];
+}
+
+type Spec = Pick<Snapshot, "plan" | "files">;
+
+/** Where a comment would open or close. A backslash there disarms it. */
+const COMMENT_MARK = /(<(?=!--)|--(?=>))/g;
+const LAST_LIST = / ?\(affects [^()]*\)$/;
+
+export function withDefect(spec: Spec, report: Report, date: string): PlanFiles {
+  return withNote(spec, "history", defectLine(report, date));
+}
+
+/** A question that names no criterion is structural, and says so. */
+export function withQuestion(spec: Spec, { text, criteria }: Report): PlanFiles {
+  const highest = spec.plan.questions.reduce((most, { id }) => Math.max(most, Number(id.slice(1))), 0);
+  return withNote(spec, "question", questionLine(`Q${highest + 1}`, criteria.join(", ") || "structural", text));
+}
+
+/** The line that this report has in History already. Once its rework has landed, the same words are a new defect. */
+export function pendingDefect({ plan, landed }: Snapshot, report: Report): Change | undefined {
+  const demands = [...landed.values()].flatMap((record) => record.demands.criteria);
+  const isReworked = ({ fingerprint }: Change, id: string) =>
+    demands.some((demand) => demand.id === id && demand.changes.includes(fingerprint));
+  const [asRead] = readHistory(findNotes(defectLine(report, "2000-01-01")), []).changes;
+  const wordsIn = (change: Change | undefined) => wordsOf(change?.text.replace(LAST_LIST, "") ?? "");
+  return plan.changes.findLast(
+    (change) =>
+      change.kind === "defect" &&
+      wordsIn(change) === wordsIn(asRead) &&
+      covers(change, report) &&
+      change.criteria.some((id) => !isReworked(change, id)),
+  );
+}
+
+export function pendingQuestion({ plan }: Spec, report: Report): Question | undefined {
+  const [asRead] = writtenQuestions(findNotes(questionLine("Q1", "structural", report.text)).entries);
+  return plan.questions.find(
+    (question) =>
+      isOpen(question) && wordsOf(question.text) === wordsOf(asRead?.text ?? "") && covers(question, report),
+  );
+}
+
+const covers = (note: Change | Question, { criteria }: Report) => criteria.every((id) => note.criteria.includes(id));
+
+function defectLine({ text, criteria }: Report, date: string): string {
+  return changeLine({ date, kind: "defect", text: text.replace(COMMENT_MARK, "$1\\"), criteria });
+}
+
+function withNote({ plan, files }: Spec, kind: "history" | "question", line: string): PlanFiles {
+  const path = notesPath(plan);
+  return new Map([[path, appendNotes(files.get(path) ?? "", kind, [line])]]);
+}

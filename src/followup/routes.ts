@@ -1,0 +1,83 @@
+import { typedPlan } from "../actions/status.ts";
+import type { Session } from "../engine/session.ts";
+import type { Snapshot } from "../engine/snapshot.ts";
+import { editParent } from "../engine/write/parent.ts";
+import { LandfallError } from "../errors.ts";
+import { paragraphs, quoted } from "../markdown.ts";
+import type { Change, Plan } from "../plan/model.ts";
+import { slugOf } from "../register/feature.ts";
+import { digest } from "../text.ts";
+import { tellTickets } from "../tickets/index.ts";
+import { pendingDefect, pendingQuestion, type Report, withDefect, withQuestion } from "./lines.ts";
+import type { Route } from "./tree.ts";
+
+const NOT_ASCII = /[^ -~]/g;
+
+export const ownersOf = ({ tasks }: Plan, criteria: readonly string[]): string[] =>
+  tasks.filter((task) => task.criteria.some((id) => criteria.includes(id))).map(({ id }) => id);
+
+/** The same report always gets the same id, so typing it again continues that spec. Test names carry it, so it is short. */
+export function technicalId({ path }: Plan, text: string): string {
+  const words = slugOf(`tech ${text.replace(NOT_ASCII, " ")}`).split("-");
+  return [...words.slice(0, 3), digest([path, text]).slice(0, 4)].join("-");
+}
+
+/** Refuses what could not have its effect, before anyone is asked to confirm it. */
+export function requirePossible(
+  session: Session,
+  { plan, landed }: Snapshot,
+  route: Route,
+  { criteria }: Report,
+): void {
+  const retry = `landfall resolve ${typedPlan(session, session.system.cwd)} <task> --retry --note <what is wrong>`;
+  if (route === "spec" && plan.format !== "landfall") {
+    const cause = `${plan.path} belongs to another tool, so Landfall does not rewrite it.`;
+    throw new LandfallError("input", cause, "Edit it there. The next run reworks what has changed.");
+  }
+  if (route !== "defect") return;
+  if (criteria.length === 0) {
+    const hint = plan.criteria.length > 0 ? `Name it, as in --criteria ${plan.criteria[0]?.id}` : `Use: ${retry}`;
+    throw new LandfallError("input", "A defect needs the criterion that the code breaks.", hint);
+  }
+  const idle = criteria.filter((id) => ownersOf(plan, [id]).every((task) => landed.get(task)?.step === "skipped"));
+  if (idle.length > 0) {
+    const cause = `Nothing would be reworked for ${idle.join(", ")}: its task was skipped, or it has none.`;
+    throw new LandfallError("input", cause, `Use: ${retry}`);
+  }
+}
+
+/** The line comes first: it is what a run goes by, and its fingerprint marks the comment. Gives the tickets told. */
+export async function recordDefect(session: Session, report: Report): Promise<string[]> {
+  const today = session.system.now().toLocaleDateString("sv");
+  await editParent(session, (snapshot) => {
+    if (pendingDefect(snapshot, report)) return undefined;
+    const subject = `Report a defect in ${report.criteria.join(", ")}`;
+    return { message: { type: "chore", subject }, files: withDefect(snapshot, report, today) };
+  });
+  const snapshot = await session.observe();
+  const defect = pendingDefect(snapshot, report);
+  return defect ? tell(session, snapshot.plan, defect, report.text) : [];
+}
+
+async function tell(session: Session, plan: Plan, { criteria, fingerprint }: Change, text: string): Promise<string[]> {
+  const comment = paragraphs(`A defect in ${criteria.join(", ")} was reported. The next run reworks it.`, quoted(text));
+  try {
+    return await tellTickets(session, plan, criteria, `defect:${fingerprint}`, comment);
+  } catch (error) {
+    if (!(error instanceof LandfallError)) throw error;
+    const cause = `The defect is in History, and the next run reworks it, but its ticket was not told. ${error.message}`;
+    throw new LandfallError(error.kind, cause, `${error.hint} Typing the follow-up again adds only the comment.`);
+  }
+}
+
+/** Gives the question's id. */
+export async function recordQuestion(session: Session, report: Report): Promise<string | undefined> {
+  await editParent(session, (snapshot) => {
+    if (pendingQuestion(snapshot, report)) return undefined;
+    return {
+      message: { type: "chore", subject: "Ask about a new requirement" },
+      files: withQuestion(snapshot, report),
+    };
+  });
+  return pendingQuestion(await session.observe(), report)?.id;
+}

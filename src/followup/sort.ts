@@ -1,0 +1,49 @@
+import { type Advice, withAdviser } from "../engine/adviser.ts";
+import type { Session } from "../engine/session.ts";
+import type { Snapshot } from "../engine/snapshot.ts";
+import { quoted, section } from "../markdown.ts";
+import type { Plan } from "../plan/model.ts";
+import { criteriaWithTests } from "./brief.ts";
+import type { Report } from "./lines.ts";
+import { type Answers, sortingReply, walk } from "./tree.ts";
+
+/** In characters. Past it, the agent reads the rest in its worktree. */
+const MOST_OF_SPEC = 100_000;
+
+/** Has an agent answer the tree's questions, with the spec and the code before it. */
+export function answerTree(session: Session, snapshot: Snapshot, report: Report): Promise<Advice<Answers>> {
+  const { plan, files, tip, code } = snapshot;
+  const text = files.get(plan.path) ?? "";
+  const sections = [
+    section(
+      "The report",
+      quoted(report.text),
+      report.criteria.length > 0 && `The reporter says that it is about ${report.criteria.join(", ")}.`,
+    ),
+    criteriaWithTests(snapshot),
+    section(
+      plan.path,
+      quoted(text.slice(0, MOST_OF_SPEC), "markdown"),
+      text.length > MOST_OF_SPEC && "That is only the start. Read the rest in the worktree.",
+    ),
+  ];
+  return withAdviser(session, (advise) =>
+    advise({
+      role: "reviewer",
+      duty: "followup",
+      commit: tip,
+      // Answers are remembered by their prompt, and other code needs other answers.
+      title: `A follow-up to ${plan.path}, at revision ${code}`,
+      sections,
+      reply: sortingReply,
+      problem: (answers) => problemOf(plan, report, answers),
+    }),
+  );
+}
+
+function problemOf(plan: Plan, report: Report, answers: Answers): string | undefined {
+  const unknown = answers.criteria.filter((id) => !plan.criteria.some((criterion) => criterion.id === id));
+  if (unknown.length > 0) return `${unknown.join(", ")} is no criterion of the spec.`;
+  const namesNone = answers.criteria.length + report.criteria.length === 0;
+  return namesNone && walk(answers).route === "defect" ? "A criterion is broken, but none is listed." : undefined;
+}

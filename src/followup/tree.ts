@@ -1,0 +1,59 @@
+import { z } from "zod";
+
+export const ROUTES = ["defect", "spec", "new", "technical"] as const;
+export type Route = (typeof ROUTES)[number];
+
+const answered = <const Answers extends readonly [string, ...string[]]>(...answers: Answers) =>
+  z.object({ answer: z.enum([...answers, "unsure"]), why: z.string().trim().min(1) });
+
+/** The agent answers every question, and never names a route. */
+export const sortingReply = z.object({
+  changesBehaviour: answered("yes", "no"),
+  criterion: answered("broken", "wrong", "missing"),
+  grounded: answered("yes", "no"),
+  technical: answered("yes", "no"),
+  criteria: z.array(z.string()).default([]),
+});
+
+export type Answers = z.infer<typeof sortingReply>;
+type Question = Exclude<keyof Answers, "criteria">;
+
+const QUESTIONS: Record<Question, string> = {
+  changesBehaviour: "Would mending it change what users see?",
+  criterion: "Is a criterion broken by the code, wrong, or missing?",
+  grounded: "Do the sources ask for it?",
+  technical: "Is it only a matter of speed, safety or structure?",
+};
+
+export interface Reason {
+  question: string;
+  answer: string;
+  why: string;
+}
+
+/** The route, and the answers on the way to it. With no route, the person has to choose. */
+export function walk(answers: Answers): { route: Route | undefined; reasons: Reason[] } {
+  const reasons: Reason[] = [];
+  const ask: Ask = (question) => {
+    reasons.push({ question: QUESTIONS[question], ...answers[question] });
+    return answers[question].answer;
+  };
+  return { route: routeOf(ask), reasons };
+}
+
+type Ask = (question: Question) => Answers[Question]["answer"];
+
+function routeOf(ask: Ask): Route | undefined {
+  const changesBehaviour = ask("changesBehaviour");
+  if (changesBehaviour === "unsure") return undefined;
+  if (changesBehaviour === "no") return ask("technical") === "yes" ? "technical" : undefined;
+
+  const criterion = ask("criterion");
+  if (criterion === "unsure") return undefined;
+  if (criterion === "broken") return "defect";
+  if (criterion === "wrong") return "spec";
+
+  const grounded = ask("grounded");
+  if (grounded === "unsure") return undefined;
+  return grounded === "yes" ? "spec" : "new";
+}

@@ -1,0 +1,106 @@
+import type { Addition } from "../actions/backlog.ts";
+import type { Contract } from "../actions/contract.ts";
+import type { Publication } from "../actions/publish.ts";
+import type { Reason, Route } from "../followup/tree.ts";
+import { quote } from "../process/shell.ts";
+import type { Verdict } from "../publishing/branches.ts";
+import type { Listed } from "../register/list.ts";
+import { oneLine } from "../text.ts";
+import { block, indent, page, table } from "./format.ts";
+
+interface Proposal {
+  route: Route | undefined;
+  reasons: Reason[];
+  criteria: string[];
+  /** The tasks that those criteria are due with. */
+  tasks: string[];
+  /** What a technical spec would be called. */
+  id: string;
+}
+
+interface Place {
+  parent: string;
+  typed: string;
+}
+
+export function showProposal({ route, reasons, criteria, tasks, id }: Proposal): string {
+  const [named, owners] = [criteria.join(", "), tasks.join(", ")];
+  const holds = named
+    ? `It is about ${named}, so until it is answered it holds any work on ${owners || "that"}.`
+    : "It names no criterion, so until it is answered no task starts or lands. --criteria narrows that.";
+  const proposals: Record<Route, string> = {
+    defect: `A defect in ${named}. It gets a line in History and a comment on any ticket, and the next run reworks ${owners}.`,
+    spec: "A fault of the spec. An agent updates the spec, and a changed criterion makes it a draft again.",
+    new: `A new requirement. It becomes an open question. ${holds}`,
+    technical: `A technical matter. An agent drafts a spec of its own for it, ${id}, for you to approve.`,
+  };
+  const reasoning = reasons.flatMap(({ question, answer, why }) => [
+    `${question} ${answer}`,
+    ...indent([oneLine(why)]),
+  ]);
+  return page(reasoning.join("\n"), route && proposals[route]);
+}
+
+export function showDefect({ parent, typed, tickets }: Place & { tickets: string[] }): string {
+  const told = tickets.length > 0 ? `, and on ${tickets.join(", ")}` : "";
+  return `The defect is in History on ${parent}${told}. Rework it with: landfall run ${typed}`;
+}
+
+export function showQuestion({ parent, typed, id = "Q" }: Place & { id: string | undefined }): string {
+  return `${id} is open on ${parent}. Answer it with: landfall answer ${typed} ${id} <answer>`;
+}
+
+export function showContract({ path, parent, written, draft, routes, unnamed }: Contract): string {
+  const heading = written
+    ? `${path} is committed on ${parent}.`
+    : `The spec has not changed since ${path} was written.`;
+  return page(
+    block(heading, table(routes.map(({ route, criteria }) => [route, criteria.join(", ")]))),
+    unnamed.length > 0 && `No operation names ${unnamed.join(", ")}.`,
+    draft && "The spec is a draft, so this may still change.",
+    `Get it with: git show ${quote(`${parent}:${path}`)}`,
+  );
+}
+
+export function showBacklog(features: readonly Listed[]): string {
+  if (features.length === 0) return 'The register is empty. Add to it with: landfall backlog add "<a feature>"';
+  const rows = features.map(({ status, slug, title, parent }) => [
+    status,
+    slug,
+    parent ? `${title} (on ${parent})` : title,
+  ]);
+  return table(rows).join("\n");
+}
+
+export function showAddition({ written, slug, path, status }: Addition): string {
+  if (!written) return `The register has that already: ${slug} (${status}).`;
+  return `Wrote ${path}. It is not staged or committed.\nStart its spec with: landfall spec ${quote(slug)}`;
+}
+
+const STATES: Record<Verdict["state"], string> = {
+  pushed: "pushed",
+  current: "up to date",
+  deleted: "deleted, since it has landed",
+  unchecked: "not pushed: its work has not passed the pre-commit hook. Run the plan, then publish again",
+  rewritten: "not pushed: it was rewritten. `landfall status` says what to do",
+  theirs: "left alone: the remote's has work that this clone lacks",
+  kept: "not deleted: its task has landed, but the remote's branch has work that did not",
+};
+
+export function showPublication({ remote, name, branches, pullRequest }: Publication): string {
+  const choices = branches
+    .filter(({ state }) => state === "theirs")
+    .map(({ branch }) =>
+      block(`For ${branch}:`, [
+        `See theirs:     git log ${quote(`${remote}/${branch}`)}`,
+        `Take theirs:    git branch -D ${quote(branch)}`,
+        `Discard theirs: git push ${quote(remote)} --delete ${quote(branch)}`,
+      ]),
+    );
+  return page(
+    block(`On ${remote}:`, table(branches.map(({ branch, state }) => [branch, STATES[state]]))),
+    ...choices,
+    pullRequest && `${pullRequest.created ? "Opened" : "Updated"} ${pullRequest.url}`,
+    `Continue in another clone with: git fetch && landfall run ${quote(name)}`,
+  );
+}
