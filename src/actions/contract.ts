@@ -84,14 +84,14 @@ function draft(session: Session, snapshot: Snapshot, present: string | undefined
   const open = plan.questions.filter(isOpen).map(({ id, text }) => `${id}: ${text}`);
   const problem = ({ document }: z.infer<typeof reply>) =>
     document.trim() && contractProblems(document, idsOf(plan)).slice(0, MOST_PROBLEMS).join("\n");
-  return withAdviser(session, (advise) =>
+  return withAdviser(session, async (advise) =>
     advise({
       role: "author",
       duty: "contract",
       commit: tip,
       title: `The API contract of ${plan.path}`,
       sections: [
-        thePlan(snapshot, undefined),
+        await thePlan(session, snapshot, undefined),
         section("Criteria", bullets(plan.criteria.map(criterionLine))),
         answers(plan.questions),
         section("Open questions", bullets(open)),

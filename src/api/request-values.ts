@@ -13,6 +13,8 @@ const JSON_START = /^\s*[{["]/;
 const FORM = /^[\w.%[\]-]+=\S*$/;
 /** The other parts of a path are the route's own words, which a test may take from the code. */
 const ID_IN_PATH = /^(?!v\d+$)\D*\d/;
+const NUMBER = /^-?\d+(?:\.\d+)?$/;
+const NUMBERS = /\d[\d_]*(?:\.\d+)?/g;
 
 /** Those of the path, the query, and a JSON or form body. Other bodies have no values that code can tell from their syntax. */
 export function valuesOf({ path, body }: Request): Value[] {
@@ -41,6 +43,9 @@ function jsonValues(body: string): Value[] {
 
 /** A test spells a value with its own language's escapes, or with a URL's. */
 export function isSpelledIn(source: string, value: string): boolean {
+  if (NUMBER.test(value)) return source.match(NUMBERS)?.some((number) => isSameSize(number, value)) ?? false;
   const bare = (text: string) => percentDecoded(text).replaceAll("\\", "").replaceAll("+", " ");
   return source.includes(value) || bare(source).includes(bare(value));
 }
+
+const isSameSize = (a: string, b: string) => Number(a.replaceAll("_", "")) === Math.abs(Number(b));

@@ -66,7 +66,7 @@ async function requestsPrompt(controller: Controller, snapshot: Ready, record: P
     DUTY,
     `Example requests for ${snapshot.plan.path}`,
     criteriaWithTests(snapshot),
-    thePlan(snapshot, undefined),
+    await thePlan(controller, snapshot, undefined),
     section("The files that yours replace", ...[...ours].map(([path, text]) => `${path}\n\n${quoted(text, "http")}`)),
     lastFailure(record),
   );

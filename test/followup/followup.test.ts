@@ -1,0 +1,91 @@
+import { expect, test } from "vitest";
+import { followup } from "../../src/actions/followup.ts";
+import { builds } from "../support/script.ts";
+import { PARENT, PLAN, World } from "../support/world.ts";
+import { answers } from "./answers.ts";
+
+function report(w, text, options = {}, agree = async () => {}) {
+  w.shown = "";
+  const show = (proposal) => {
+    w.shown = proposal;
+  };
+  return followup(w.system(), { plan: w.plan, text, ...options }, { show, agree, confirm: async () => false });
+}
+
+const defectsOf = (w) => w.show(PLAN).match(/defect: .*/g) ?? [];
+
+test("a defect is written once, is reworked, and is a new defect if it comes back", async () => {
+  const w = new World({ graph: { T1: [], T2: [] } });
+  await w.run();
+  const defect = () => report(w, "Zero\nis refused", { as: "defect", criteria: ["ac2"] });
+  await defect();
+  await defect();
+  expect(defectsOf(w)).toEqual(["defect: Zero is refused (affects AC-2)"]);
+  expect(await w.states()).toEqual({ T1: "landed", T2: "stale" });
+  expect(w.script.taken("followup")).toEqual([]);
+
+  w.script.on("implementer T2", builds({ "src/zero": "", "tests/zero.test": "SHOP-1 AC-2: zero|test -f src/zero\n" }));
+  expect((await w.run()).succeeded).toBe(true);
+  expect(w.script.taken("implementer T2")[1].prompt).toContain("Zero is refused");
+  await defect();
+  expect(defectsOf(w)).toHaveLength(2);
+  expect(w.git("status", "--porcelain")).toBe("");
+});
+
+test("the agent's reasons are shown first, and its turn is paid for once however often the follow-up is typed", async () => {
+  const w = new World({ graph: { T1: [], T2: [] } });
+  w.script.on(
+    "followup",
+    () => answers("yes broken no no", ["AC-9"]),
+    () => ({ ...answers("yes broken no no", ["AC-2"]), usage: { usd: 0.25 } }),
+  );
+  await expect(report(w, "Zero is refused", {}, () => Promise.reject(new Error("declined")))).rejects.toThrow(
+    "declined",
+  );
+  expect(w.shown).toMatch(/the reason for yes.*the reason for broken.*A defect in AC-2.*reworks T2/s);
+  expect(w.git("branch", "--list", PARENT)).toBe("");
+
+  await report(w, "Zero is refused");
+  await report(w, "Zero is refused");
+  expect(defectsOf(w)).toHaveLength(1);
+  expect(w.script.taken("followup")[1].prompt).toContain("AC-9 is no criterion");
+  expect([w.script.turns.length, (await w.status()).spend]).toMatchObject([2, { turns: 2, usd: 0.25 }]);
+});
+
+test("a requirement grounded nowhere becomes one open question, and what fits no route is left to the person", async () => {
+  const w = new World();
+  w.script.on(
+    "followup",
+    () => answers("yes missing no no"),
+    () => answers("no missing no no"),
+  );
+  await report(w, "Let notices be pinned");
+  expect(w.shown).toContain("no task starts or lands");
+  expect((await report(w, "Let notices be pinned")).report).toContain("landfall answer docs/spec.md Q1");
+  expect((await w.status()).questions).toMatchObject([{ id: "Q1", text: "Let notices be pinned" }]);
+
+  const spec = w.show(PLAN);
+  await expect(report(w, "It feels odd")).rejects.toMatchObject({ kind: "person" });
+  expect([w.show(PLAN), (await w.status()).spend.turns]).toEqual([spec, 2]);
+});
+
+test.each([
+  [" \n", { as: "new" }, "is empty"],
+  ["x".repeat(4001), { as: "new" }, "the limit is 4000"],
+  ["Wrong", { as: "defect" }, "needs the criterion"],
+  ["Wrong", { as: "defect", criteria: ["AC-7"] }, "has no criterion AC-7"],
+])("bad input is refused before a parent is cut (%#)", async (text, options, cause) => {
+  const w = new World();
+  await expect(report(w, text, options)).rejects.toMatchObject({
+    kind: "input",
+    message: expect.stringContaining(cause),
+  });
+  expect(w.git("branch", "--list", PARENT)).toBe("");
+});
+
+test("with no terminal and no --yes the command shows what it would do, and exits 3", async () => {
+  const w = new World();
+  const { code, output } = await w.cli("followup", PLAN, "Zero is refused", "--as", "defect", "--criteria", "AC-1");
+  expect([code, w.git("branch", "--list", PARENT)]).toEqual([3, ""]);
+  expect(output).toMatch(/A defect in AC-1.*--yes/s);
+});
