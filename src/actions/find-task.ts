@@ -2,10 +2,20 @@ import type { Standing } from "../engine/rules/standing.ts";
 import { LandfallError } from "../errors.ts";
 import { some } from "../text.ts";
 
+/** A ticket's key without the address, the repository or the "#" before it. */
+const bareKey = (ticket: string) => ticket.toLowerCase().replace(/\/$/, "").split(/[/#]/).at(-1);
+
+/** By its id, or else by its ticket's key. */
 export function findTask(all: readonly Standing[], typed: string): Standing {
   const found =
     all.find(({ task }) => task.id === typed) ?? all.find(({ task }) => task.id.toLowerCase() === typed.toLowerCase());
   if (found) return found;
+  const [ticketed, ...others] = all.filter(({ task }) => task.ticket && bareKey(task.ticket) === bareKey(typed));
+  if (ticketed && others.length === 0) return ticketed;
+  if (ticketed) {
+    const ids = [ticketed, ...others].map(({ task }) => task.id);
+    throw new LandfallError("input", `${typed} is the ticket of ${some(ids)}.`, "Name the task by its id.");
+  }
   throw new LandfallError(
     "input",
     `There is no task ${typed}.`,

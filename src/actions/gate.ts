@@ -13,6 +13,7 @@ import { dirtOf } from "../git/worktrees.ts";
 import type { Commands } from "../project/commands.ts";
 import type { Config } from "../project/config.ts";
 import { count, some } from "../text.ts";
+import type { TicketGate } from "../tickets/tickets.ts";
 import type { Cast } from "../workspace/hands.ts";
 import type { Readinesses } from "./preflight.ts";
 import { typedPlan } from "./status.ts";
@@ -35,6 +36,7 @@ export interface Gate {
   home: string;
   budget: number | undefined;
   workers: Config["workers"];
+  tickets: TicketGate | undefined;
   notes: string[];
 }
 
@@ -49,6 +51,7 @@ export async function gateOf(
   session: Session,
   snapshot: Snapshot,
   { settings, commands, cast, readinesses }: Setting,
+  tickets?: TicketGate,
 ): Promise<Gate> {
   const { location, config } = session;
   const { plan } = snapshot;
@@ -79,7 +82,13 @@ export async function gateOf(
     home: location.home,
     workers: config.workers,
     budget: settings.budget === undefined ? snapshot.record?.budget : (settings.budget ?? undefined),
-    notes: [...problems, ...planNotes(snapshot), ...(await checkoutNotes(session, snapshot))],
+    tickets,
+    notes: [
+      ...problems,
+      ...planNotes(snapshot),
+      ...(tickets?.notes ?? []),
+      ...(await checkoutNotes(session, snapshot)),
+    ],
   };
 }
 

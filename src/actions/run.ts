@@ -1,5 +1,5 @@
 import { castRoles } from "../engine/cast.ts";
-import { withController } from "../engine/controller.ts";
+import { type Controller, withController } from "../engine/controller.ts";
 import { decide, isDone, type Settings } from "../engine/decide.ts";
 import { drive } from "../engine/loop.ts";
 import { isSettled, standings } from "../engine/rules/standing.ts";
@@ -10,6 +10,7 @@ import { take } from "../engine/write/take.ts";
 import { LandfallError } from "../errors.ts";
 import { requireApproved } from "../project/plan-files.ts";
 import { requireReport, resolveCommands } from "../project/resolve-commands.ts";
+import { openTickets, type Tickets } from "../tickets/tickets.ts";
 import { findTask } from "./find-task.ts";
 import { type Gate, gateOf, type Setting } from "./gate.ts";
 import { type Handover, handoverOf } from "./handover.ts";
@@ -46,23 +47,23 @@ export function run(system: System, options: RunOptions, gatekeeper: Gatekeeper)
   return withSession(system, options, async (session) => {
     const began = system.now();
     if (!options.dryRun) await requireNoOtherRun(session);
-    const snapshot = await session.observe({ preferMine: options.useMyCopy ?? false });
-    requireApproved(snapshot.plan);
-    const setting = await settingOf(session, snapshot, {
-      ...options,
-      only: options.only && chosenTasks(snapshot, options.only),
-    });
+    const observed = await session.observe({ preferMine: options.useMyCopy ?? false });
+    requireApproved(observed.plan);
+    const choose = (from: Snapshot) => options.only && chosenTasks(from, options.only);
+    const tickets = await openTickets(session, observed, choose);
+    const snapshot = tickets?.snapshot ?? observed;
+    const setting = await settingOf(session, snapshot, { ...options, only: choose(snapshot) });
 
-    if (options.dryRun || decide(snapshot, [], setting.settings).length > 0) {
+    if (options.dryRun || tickets?.isBehind || decide(snapshot, [], setting.settings).length > 0) {
       // Workers use their own logins.
       const readinesses = session.config.workers ? new Map() : await checkAgents(setting.cast, session.repo.root);
-      gatekeeper.show(await gateOf(session, snapshot, { ...setting, readinesses }));
+      gatekeeper.show(await gateOf(session, snapshot, { ...setting, readinesses }, tickets?.gate));
       if (options.dryRun) return undefined;
       requireAgents(readinesses);
       await Promise.all([requireMovableParent(session, snapshot), requireLfs(session.repo, snapshot.tip)]);
       if (!(await gatekeeper.confirm(session))) return undefined;
       if (options.useMyCopy) await takeUsersCopy(session);
-      await driveAndNotify(session, setting);
+      await driveAndNotify(session, setting, tickets);
     }
     return summaryOf(session, setting.settings, began);
   });
@@ -103,16 +104,21 @@ async function takeUsersCopy(session: Session): Promise<void> {
   }
 }
 
-export async function driveAndNotify(session: Session, setting: Omit<Setting, "readinesses">): Promise<void> {
+export async function driveAndNotify(
+  session: Session,
+  setting: Omit<Setting, "readinesses">,
+  tickets?: Tickets,
+): Promise<void> {
   const { system } = session;
   const pending: Promise<void>[] = [];
   const report: System["report"] = (event) => {
     system.report(event);
     if (event.kind === "held") pending.push(notify(session, "needs-person", `${event.task} is held: ${event.text}`));
   };
+  const work = (controller: Controller) => drive(controller, setting.settings);
   try {
     await withController({ ...session, system: { ...system, report } }, setting, (controller) =>
-      drive(controller, setting.settings),
+      tickets ? tickets.alongside(controller, work) : work(controller),
     );
   } catch (error) {
     const needsPerson = error instanceof LandfallError && error.kind === "person";

@@ -16,6 +16,7 @@ export interface TaskRow {
   files: string[];
   /** The cells of columns that mean nothing to Landfall, each after its header. */
   remarks: string[];
+  ticket: string | undefined;
   manual: boolean;
   box: Box | undefined;
   line: Line;
@@ -29,8 +30,8 @@ const COLUMNS = {
   dependsOn:
     /^(?:depends?(?:[ _-]?(?:on|upon))?|dependenc(?:y|ies)|deps?|after|blocked by|needs|requires|prerequisites?|선행(?: ?(?:의존성?|작업|조건))?|의존(?:성| ?관계)?)$/,
   files: /^(?:files?|paths?|(?:(?:대상|변경|관련) ?)?파일)$/,
-  bookkeeping:
-    /^(?:tickets?|issues?|jira|status|state|done|owner|assignee|blocks|parallel(?: with)?|(?:작업 ?)?티켓|상태|완료|담당자?)$/,
+  ticket: /^(?:tickets?|issues?|jira|(?:작업 ?)?티켓)$/,
+  bookkeeping: /^(?:status|state|done|owner|assignee|blocks|parallel(?: with)?|상태|완료|담당자?)$/,
 };
 type Column = keyof typeof COLUMNS;
 
@@ -41,6 +42,9 @@ const MANUAL = /[(（](?:manual|수동)[)）]/i;
 const LINK = /\[([^[\]]*)\]\([^()]*\)/g;
 const FILE_SEPARATOR = /[,;，、]|<br ?\/?>|(?<=`) (?=`)/i;
 const FILE_REMARK = / \([^()]*\)$/;
+const LINKED_TICKET = /^\[[^[\]]*\]\((https?:[^()\s]+)\)/;
+/** A key or an address that starts the cell, or a number that is all of it. */
+const TICKET = /^<?(https?:[^\s<>]+|[\w./-]{0,140}[#-]\d+\b|\d+$)/;
 
 export function isTaskTable({ header, rows }: Grid): boolean {
   const columns = new Set(columnsOf(header));
@@ -48,6 +52,9 @@ export function isTaskTable({ header, rows }: Grid): boolean {
   if (columns.has("task")) return columns.has("id") || columns.has("dependsOn") || hasAll(columns, "title", "criteria");
   return hasAll(columns, "id", "title", "criteria");
 }
+
+/** -1 where there is none. */
+export const ticketColumn = (header: Row): number => columnsOf(header).indexOf("ticket");
 
 export function readRows(grid: Grid): { rows: TaskRow[]; problems: Problem[] } {
   const columns = columnsOf(grid.header);
@@ -117,6 +124,7 @@ function readRow(row: Row, header: Row, columns: readonly (Column | undefined)[]
     remarks: texts.flatMap((text, index) =>
       isRemark(columns[index]) && !saysNothing(text) ? [`${header.cells[index]?.text ?? ""}: ${text}`] : [],
     ),
+    ticket: ticketIn(texts[columns.indexOf("ticket")] ?? ""),
     manual: MANUAL.test(`${id} ${title}`),
     box: boxes.find((box) => box !== undefined),
     line: row.line,
@@ -132,6 +140,10 @@ function nameOf(cell: (column: Column) => string, columns: readonly (Column | un
   const [, id, title] = ID_THEN_TITLE.exec(cell("task")) ?? [];
   if (id && title) return { id, title, titleColumn: "task" };
   return { id: cell("task"), title: cell("title"), titleColumn: "title" };
+}
+
+function ticketIn(cell: string): string | undefined {
+  return (LINKED_TICKET.exec(cell) ?? TICKET.exec(withoutEmphasis(cell).replace(/[`\\]/g, "")))?.[1];
 }
 
 function filesOf(cell: string): string[] {

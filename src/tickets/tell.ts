@@ -2,6 +2,8 @@ import type { Session } from "../engine/session.ts";
 import type { Plan } from "../plan/model.ts";
 import { unique } from "../text.ts";
 import { openTracker } from "../trackers/index.ts";
+import { keyOf } from "./errands.ts";
+import { recordedKeys, withKeys } from "./keys.ts";
 
 /** Comments once on the tickets of the tasks that own these criteria, and returns their keys. */
 export async function tellTickets(
@@ -13,8 +15,9 @@ export async function tellTickets(
 ): Promise<string[]> {
   const tracker = await openTracker(session.config, session.system.env, session.system.signal);
   if (!tracker) return [];
-  const owners = plan.tasks.filter((task) => task.criteria.some((id) => criteria.includes(id)));
-  const keys = unique(owners.flatMap(({ ticket }) => tracker.keyOf(ticket ?? "") ?? []));
+  const { tasks } = withKeys(plan, await recordedKeys(session, await session.observe()));
+  const owners = tasks.filter((task) => task.criteria.some((id) => criteria.includes(id)));
+  const keys = unique(owners.flatMap((task) => keyOf(task, tracker) ?? []));
   for (const key of keys) await tracker.commentOnce(key, marker, markdown);
   return keys;
 }

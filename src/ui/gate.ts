@@ -1,6 +1,7 @@
 import type { Gate } from "../actions/gate.ts";
 import type { TaskState } from "../engine/rules/standing.ts";
-import { count, oneLine, some } from "../text.ts";
+import { clip, count, oneLine, some } from "../text.ts";
+import type { TicketGate } from "../tickets/tickets.ts";
 import { block, dollars, page, table } from "./format.ts";
 
 export function showGate(gate: Gate): string {
@@ -20,6 +21,7 @@ export function showGate(gate: Gate): string {
     block("Is redone", rows("stale")),
     block("Starts", rows("ready", "waiting")),
     block("Stays held", rows("held")),
+    ...(gate.tickets ? ticketBlocks(gate.tickets) : []),
     block("Agents", agents(gate)),
     block(gate.detected ? "Commands (detected; `landfall init` writes them down)" : "Commands", commands(gate)),
     block("Notes", gate.notes.map(oneLine)),
@@ -32,9 +34,26 @@ export function showGate(gate: Gate): string {
         : [
             `No turn starts once ${dollars(gate.budget)} is spent. A turn whose agent reports no cost counts as nothing.`,
           ]),
+      ...(gate.tickets
+        ? [
+            `Tickets in ${gate.tickets.tracker} are written to: each is moved when its task starts and lands, and gets its work history, or why it is held.`,
+          ]
+        : []),
       `Finished tasks merge into ${gate.parent} by themselves. Your checkout is not touched, and no branch is pushed.`,
     ].join("\n"),
   );
+}
+
+function ticketBlocks({ story, toCreate, toUpdate, signals }: TicketGate): string[] {
+  const under = story ? oneLine(`under ${story.key} ${story.title ? `(${story.title})` : ""}`) : "";
+  const changes = signals.map(({ kind, text, criteria, comment }) =>
+    oneLine(`${kind} in ${criteria.join(", ")}, from ${comment.author}: ${clip(text, 200)} (${comment.url})`),
+  );
+  return [
+    block("Comments that go into History, and reopen criteria", changes),
+    block(`Tickets to create ${under}`, table(toCreate.map(({ id, title }) => [id, title]))),
+    block("Tickets to bring up to date", toUpdate.length > 0 ? [some(toUpdate, 30)] : []),
+  ];
 }
 
 function agents({ roles, confinement }: Gate): string[] {

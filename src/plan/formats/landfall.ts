@@ -12,6 +12,7 @@ import { type Grid, gridsOf } from "../rows.ts";
 import { prefixOf, readCriteria } from "../spec-criteria.ts";
 import { isTaskTable, readRows, type TaskRow } from "../spec-tasks.ts";
 import { applyEdits, groupBy } from "../text.ts";
+import { storyIn } from "../tickets.ts";
 import { type Line, scanMarkdown, textOf } from "./markdown.ts";
 
 const HEADING_ID = /^(?:\d[\d.]* (?=\D+\d))?(?:(?:task|작업) )?\[?([\p{L}\p{N}._-]+)(\]?\s?[:：]|\]?$)?/iu;
@@ -36,7 +37,9 @@ export const landfall: Format = {
     const criteria = resolverOf(spec.criteria.map(({ id }) => id));
     const tasks = resolverOf(spec.rows.map(({ id }) => id));
     const title = spec.lines.find((line) => line.heading?.level === 1)?.heading?.title;
+    const story = storyIn(spec.lines);
     return {
+      ...(story && { story }),
       id: fieldOf(spec.lines, "id")?.value || undefined,
       title: title ?? fieldOf(spec.lines, "title")?.value ?? posix.parse(path).name,
       draft: statusOf(spec.lines) !== "approved",
@@ -152,6 +155,7 @@ function taskOf(row: TaskRow, section: Line[], criteria: Resolver, tasks: Resolv
     files: row.files,
     documents: [],
     items: [{ id: row.id, done, excused: false, line: row.line.number }],
+    ...(row.ticket && { ticket: row.ticket }),
     done,
     manual: row.manual,
   };
