@@ -1,5 +1,7 @@
 import Turndown from "turndown";
+import { LandfallError } from "../errors.ts";
 import { quoted } from "../markdown.ts";
+import { MAX_CHARACTERS } from "./source.ts";
 
 /** As much of the DOM as the rules use. */
 interface Element {
@@ -18,6 +20,8 @@ interface Cell {
 }
 
 const MAX_SPAN = 100;
+/** The converter's time grows with the square of a run of spaces. */
+const ENDLESS_SPACE = /(\s{200})\s+/g;
 const LANGUAGE = /(?:^|\s)(?:language-|lang-|brush: ?)([\w+#-]+)/;
 
 /** Tables and code blocks survive. Words are not escaped, so that `user_id` can be quoted as it was written. */
@@ -27,7 +31,7 @@ export function htmlToMarkdown(html: string): string {
   const rule = (filter: string[], replacement: (content: string, node: Element) => string) =>
     converter.addRule(filter.join(), { filter, replacement });
 
-  converter.escape = (text) => text.replaceAll("\u00a0", " ");
+  converter.escape = (text) => text;
   rule(["script", "style", "template", "noscript"], () => "");
   rule(["title"], block);
   rule(["del", "s", "strike"], (content) => `~~${content}~~`);
@@ -39,7 +43,7 @@ export function htmlToMarkdown(html: string): string {
     return "";
   });
   rule(["table"], (_, node) => tableOf(node, cells));
-  return converter.turndown(html);
+  return converter.turndown(html.replace(ENDLESS_SPACE, "$1"));
 }
 
 const block = (text: string): string => `\n\n${text}\n\n`;
@@ -87,6 +91,11 @@ function tableOf(table: Element, contents: ReadonlyMap<Element, string>): string
 
 /** Markdown has no merged cells, so a merged cell's text is repeated in each place that it covers. */
 function spread(rows: Cell[][]): string[][] {
+  const size = rows.flat().reduce((sum, cell) => sum + cell.columns * cell.rows * (cell.text.length + 1), 0);
+  if (size > MAX_CHARACTERS) {
+    const cause = `A table has over ${MAX_CHARACTERS} characters once its merged cells are written out.`;
+    throw new LandfallError("input", cause, "Give the part that this spec is about.");
+  }
   const grid = rows.map((): string[] => []);
   for (const [top, cells] of rows.entries()) {
     let left = 0;

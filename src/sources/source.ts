@@ -43,12 +43,12 @@ export interface Picture {
 
 type Extract = Omit<Source, "hash" | "version" | "images"> & { version?: string; pictures?: Picture[] };
 
-const MAX_CHARACTERS = 1_000_000;
-const LINE_END = /\r\n?/g;
+export const MAX_CHARACTERS = 1_000_000;
+const LINE_END = /\r\n?|\n/;
 
 /** The same content gives the same hash, however it was saved and whether or not its pictures could be fetched. */
 export function toSource({ pictures = [], ...extract }: Extract): Source {
-  const words = inert(extract.text.replace(LINE_END, "\n")).normalize("NFC").trim();
+  const words = tidy(extract.text);
   if (words.length > MAX_CHARACTERS) {
     const cause = `${extract.title} has ${words.length} characters, and the limit is ${MAX_CHARACTERS}.`;
     throw new LandfallError("input", cause, "Give the part that this spec is about.");
@@ -63,4 +63,9 @@ export function toSource({ pictures = [], ...extract }: Extract): Source {
     text: paragraphs(words, section("Images", bullets(legend))),
     images: unique(pictures.flatMap(({ file }) => file ?? [])),
   };
+}
+
+function tidy(text: string): string {
+  const lines = text.split(LINE_END).map((line) => line.trimEnd());
+  return inert(lines.join("\n")).replaceAll("\u00a0", " ").normalize("NFC").trim();
 }

@@ -73,7 +73,7 @@ describe("files", () => {
     const d = desk();
     const hashOf = async (text) => (await d.read(d.write("brief.md", text))).hash;
     const hash = await hashOf("# 공지\n\nPin notices.\n");
-    expect(await hashOf("\ufeff# 공지\r\n\r\nPin notices.".normalize("NFD"))).toBe(hash);
+    expect(await hashOf("\ufeff# 공지  \r\n\r\nPin\u00a0notices.".normalize("NFD"))).toBe(hash);
     expect(await hashOf("# 공지\n\nPin two notices.\n")).not.toBe(hash);
   });
 
@@ -124,6 +124,7 @@ describe("files", () => {
     ["empty.md", "", "is empty"],
     ["app.html", "<script>render()</script>", "has no text"],
     ["wide.txt", Buffer.from("Pin notices.", "utf16le"), "is not UTF-8"],
+    ["merged.html", `<table><tr>${"<td colspan=100 rowspan=100>a".repeat(60)}`, "merged cells"],
     ["long.txt", "a".repeat(1_000_001), "the limit is 1000000"],
   ])("%s is refused with its cause", async (name, content, message) => {
     const d = desk();

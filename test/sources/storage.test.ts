@@ -11,7 +11,7 @@ const task = (status, words) =>
   `<ac:task><ac:task-id>7</ac:task-id><ac:task-status>${status}</ac:task-status><ac:task-body>${words}</ac:task-body></ac:task>`;
 
 test.each([
-  ["entities", "<p>a&nbsp;&rarr; &lt;b&gt; &amp;amp;<br/>007</p>", "a → <b> &amp;\n007"],
+  ["entities", "<p>a &rarr; &lt;b&gt; &amp;amp;<br/>007</p>", "a → <b> &amp;\n007"],
   [
     "code",
     macro("code", { language: "java" }, plain("List<T> a;\n\n  b &amp; c")),
