@@ -9,6 +9,8 @@ export interface Remark {
   /** The words that it is attached to. */
   about?: string | undefined;
   resolved?: boolean;
+  /** Its author is no member of the project. */
+  outsider?: boolean;
   url?: string;
   /** Markdown. */
   text: string;
@@ -18,10 +20,11 @@ export function commentsSection(remarks: readonly Remark[]): string {
   return section("Comments", ...remarks.map((remark) => paragraphs(headingOf(remark), remark.url, remark.text)));
 }
 
-function headingOf({ id, parent, author, about, resolved }: Remark): string {
+function headingOf({ id, parent, author, outsider, about, resolved }: Remark): string {
   const parts = [
     `### Comment ${id}`,
     author && `by ${author}`,
+    outsider && "(not a member of the project)",
     parent && `in reply to ${parent}`,
     about && `on "${about}"`,
     resolved && "(resolved)",

@@ -66,6 +66,6 @@ export function toSource({ pictures = [], ...extract }: Extract): Source {
 }
 
 function tidy(text: string): string {
-  const lines = text.split(LINE_END).map((line) => line.trimEnd());
-  return inert(lines.join("\n")).replaceAll("\u00a0", " ").normalize("NFC").trim();
+  const lines = text.split(LINE_END).map((line) => inert(line).trimEnd());
+  return lines.join("\n").replaceAll("\u00a0", " ").normalize("NFC").trim();
 }

@@ -82,9 +82,9 @@ describe.each(["cloud", "data-center"])("%s", (edition) => {
 
   test("a bad token is an error, although the site would show the page without its comments", async () => {
     const { wiki, page, d } = await setUp();
-    const env = { ...wiki.env, CONFLUENCE_TOKEN: "expired" };
+    const env = { ...wiki.env, CONFLUENCE_API_TOKEN: "expired" };
     expect(await d.refusal(page.url, { env })).toContain("did not accept the token");
-    expect(await d.refusal(page.url, { env: {} })).toContain("CONFLUENCE_TOKEN");
+    expect(await d.refusal(page.url, { env: {} })).toContain("CONFLUENCE_API_TOKEN");
   });
 
   test("a short limit and a dropped connection are ridden out, and lasting trouble is not", async () => {

@@ -140,5 +140,5 @@ describe("files", () => {
 });
 
 test("agents and tests inherit no token of a source", () => {
-  expect(childEnvironment({ CONFLUENCE_TOKEN: "a", FIGMA_TOKEN: "b", LANG: "C" })).toEqual({ LANG: "C" });
+  expect(childEnvironment({ CONFLUENCE_API_TOKEN: "a", FIGMA_TOKEN: "b", LANG: "C" })).toEqual({ LANG: "C" });
 });

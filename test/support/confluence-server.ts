@@ -21,7 +21,7 @@ interface Page {
   attachments: { id: string; title: string; version: number; bytes: Buffer }[];
 }
 
-const LOGIN = { CONFLUENCE_EMAIL: "writer@example.com", CONFLUENCE_TOKEN: "confluence-test-token" };
+const LOGIN = { CONFLUENCE_EMAIL: "writer@example.com", CONFLUENCE_API_TOKEN: "confluence-test-token" };
 const NOT_FOUND = { status: 404, body: { message: "No content found" } };
 /** A site may give fewer results than were asked for. */
 const PAGE_SIZE = 2;
@@ -30,8 +30,8 @@ const PAGE_SIZE = 2;
 export async function startConfluence(edition: "cloud" | "data-center" = "cloud") {
   const isCloud = edition === "cloud";
   const context = isCloud ? "/wiki" : "/confluence";
-  const basic = Buffer.from(`${LOGIN.CONFLUENCE_EMAIL}:${LOGIN.CONFLUENCE_TOKEN}`).toString("base64");
-  const authorization = isCloud ? `Basic ${basic}` : `Bearer ${LOGIN.CONFLUENCE_TOKEN}`;
+  const basic = Buffer.from(`${LOGIN.CONFLUENCE_EMAIL}:${LOGIN.CONFLUENCE_API_TOKEN}`).toString("base64");
+  const authorization = isCloud ? `Basic ${basic}` : `Bearer ${LOGIN.CONFLUENCE_API_TOKEN}`;
   const pages: Page[] = [];
   let lastId = 1000;
   const pageOf = (id?: string) => pages.find((page) => page.id === id);

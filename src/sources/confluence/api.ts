@@ -33,11 +33,11 @@ const MOST_PAGES = 100;
 
 /** Confluence can take a bad token for a visitor, who is shown less with no error. So it is asked who we are. */
 export async function signIn({ api, isCloud }: Site, { env, signal }: SourceContext): Promise<Http> {
-  const token = env.CONFLUENCE_TOKEN?.trim();
+  const token = env.CONFLUENCE_API_TOKEN?.trim();
   const email = env.CONFLUENCE_EMAIL?.trim();
   const tokenHint = isCloud
-    ? "Set CONFLUENCE_EMAIL to your account's address, and CONFLUENCE_TOKEN to an API token that has not expired."
-    : "Set CONFLUENCE_TOKEN to a personal access token that has not expired.";
+    ? "Set CONFLUENCE_EMAIL to your account's address, and CONFLUENCE_API_TOKEN to an API token that has not expired."
+    : "Set CONFLUENCE_API_TOKEN to a personal access token that has not expired.";
   if (!token || (isCloud && !email))
     throw new LandfallError("environment", "There is no login for Confluence.", tokenHint);
 
