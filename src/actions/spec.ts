@@ -1,33 +1,68 @@
+import { stateOf } from "../authoring/desk.ts";
+import { takeTurns } from "../authoring/loop.ts";
+import { type SpecOptions, withDesk } from "../authoring/open-desk.ts";
+import { blockingItems, type Score, scoresOf } from "../authoring/scores.ts";
+import { enrolSources } from "../authoring/steps/enrol.ts";
+import { type Asker, postQuestions, tellChanges } from "../authoring/steps/tell.ts";
+import { isOpen } from "../engine/rules/demands.ts";
 import type { System } from "../engine/session.ts";
-import { LandfallError } from "../errors.ts";
+import type { Question } from "../plan/model.ts";
+import { type Total, total } from "../records/spend.ts";
+import { showSpec } from "../ui/authoring.ts";
+import { typedPlan } from "./status.ts";
 
-export interface SpecOptions {
-  /** The spec's id, a feature's slug, or the path of a spec that exists. */
-  id: string;
-  sources: string[];
-  parent?: string | undefined;
-  path?: string | undefined;
-  kind?: "technical" | undefined;
-  /** A change that a person asks for, in their words. It counts as a source. */
-  request?: string | undefined;
-  feature?: string | undefined;
-}
+export type { Asker, SpecOptions };
 
-/** The person who decides whether questions go to the story. */
-export interface Asker {
-  confirm(preview: string): Promise<boolean>;
-}
-
-export interface SpecOutcome {
+export interface SpecFacts {
   path: string;
   parent: string;
+  /** The spec as it has to be typed in this folder. */
+  typed: string;
   draft: boolean;
+  criteria: number;
+  tasks: number;
+  /** What this command did, in words. */
+  remarks: string[];
+  spend: Total;
+  scores: Score[];
+  /** What the last review found. */
+  findings: string[];
+  open: Question[];
+  story: string | undefined;
+  /** The open questions that the story has not been asked. */
+  unposted: string[];
+  /** The items whose 0 blocks approval. */
+  blocking: string[];
+}
+
+export interface SpecOutcome extends SpecFacts {
   /** Approval is blocked, or questions wait for leave to be posted. */
   needsPerson: boolean;
   /** All of it in words, with the next commands. */
   report: string;
 }
 
-export async function spec(_system: System, { id }: SpecOptions, _asker: Asker): Promise<SpecOutcome> {
-  throw new LandfallError("environment", `This build cannot write ${id} yet.`, "Write the spec by hand.");
+/** Writes a spec from its sources, or brings it up to date with them. */
+export function spec(system: System, options: SpecOptions, asker: Asker): Promise<SpecOutcome> {
+  return withDesk(system, options, async (desk) => {
+    const { session, story, remarks } = desk;
+    const paid = (await stateOf(desk)).snapshot.record?.turns.length ?? 0;
+    await enrolSources(desk);
+    const state = await takeTurns(desk);
+    await tellChanges(desk, state);
+    const unposted = await postQuestions(desk, state, asker);
+
+    const { plan, record } = state.snapshot;
+    const scores = scoresOf(state.document.text);
+    const score = scores.at(-1);
+    const facts: SpecFacts = {
+      ...{ path: plan.path, parent: session.location.parent, typed: typedPlan(session, system.cwd), draft: plan.draft },
+      ...{ criteria: plan.criteria.length, tasks: plan.tasks.length, remarks, scores, story: story?.key, unposted },
+      spend: total(record?.turns.slice(paid) ?? []),
+      findings: state.record.findings,
+      open: plan.questions.filter(isOpen),
+      blocking: score && plan.draft ? blockingItems(score) : [],
+    };
+    return { ...facts, needsPerson: unposted.length + facts.blocking.length > 0, report: showSpec(facts) };
+  });
 }

@@ -4,5 +4,5 @@ import { readAuthoring } from "./record.ts";
 
 /** The ids of the story's comments that `spec` has already read. */
 export async function collectedComments(site: Site, snapshot: Snapshot): Promise<Set<string>> {
-  return new Set((await readAuthoring(site, snapshot)).collected);
+  return new Set(Object.keys((await readAuthoring(site, snapshot)).collected));
 }

@@ -22,6 +22,8 @@ export type SectionName = keyof typeof SECTIONS;
 
 export const SECTION_NAMES = Object.keys(SECTIONS) as SectionName[];
 export const PROSE = ["summary", "scope", "domainModel", "interface"] as const satisfies SectionName[];
+/** Criteria and tasks are found by their shape, under any heading. The rest need theirs. */
+export const HEADED = SECTION_NAMES.filter((name) => name !== "criteria" && name !== "tasks");
 
 export interface Section {
   heading: Line;
@@ -35,3 +37,7 @@ export function findSection(lines: readonly Line[], name: SectionName): Section 
   );
   return heading && { heading, body: sectionAt(lines, heading).slice(1) };
 }
+
+/** The language of the words that code writes. Landfall's readers know these two. */
+export const languageOf = (lines: readonly Line[]): "en" | "ko" =>
+  SECTION_NAMES.some((name) => findSection(lines, name)?.heading.text.match(/^[^(]*\p{scx=Hangul}/u)) ? "ko" : "en";

@@ -2,7 +2,7 @@ import type { Plan, PlanFiles, Problem } from "../plan/model.ts";
 import { isBlank } from "../plan/outline.ts";
 import { error } from "../plan/problem.ts";
 import { type CitedCriterion, type Document, readDocument } from "./document.ts";
-import { findSection, PROSE, SECTION_NAMES, SECTIONS } from "./sections.ts";
+import { findSection, HEADED, PROSE, SECTIONS } from "./sections.ts";
 
 /** The plan, with what the stricter format has against it if `spec` wrote it. */
 export function strictlyRead(plan: Plan, files: PlanFiles): Plan {
@@ -21,7 +21,7 @@ export function strictProblems(document: Document): Problem[] {
 }
 
 function sectionProblems({ lines, criteria }: Document): Problem[] {
-  const problems = SECTION_NAMES.flatMap((name) => {
+  const problems = HEADED.flatMap((name) => {
     const section = findSection(lines, name);
     if (!section) return [error(1, `The section "## ${SECTIONS[name].en}" is missing. Add it.`)];
     const isEmpty = PROSE.some((prose) => prose === name) && section.body.every(isBlank);

@@ -1,9 +1,31 @@
-import type { Command } from "commander";
+import { createInterface } from "node:readline/promises";
+import { type Command, Option } from "commander";
+import type { Asker, SpecOptions } from "../actions/spec.ts";
 import type { System } from "../engine/session.ts";
+import { EXIT } from "./exit.ts";
 import { PLAN } from "./runs.ts";
 import { print } from "./terminal.ts";
 
+type SpecFlags = Omit<SpecOptions, "id" | "sources"> & { post?: boolean };
+
 export function addAuthoring(root: Command, system: System): void {
+  root
+    .command("spec")
+    .description("write a spec from its sources, or bring it up to date")
+    .argument("<id>", "the spec's id, such as its story's key; a feature's slug; or the path of a spec")
+    .argument("[source...]", "sentences in quotes, files, URLs and issues' keys")
+    .option("--post", "post the open questions to the story without asking")
+    .option("--parent <branch>", "the branch that a new spec lives on")
+    .option("--path <file>", "where a new spec goes; by default docs/specs/<id>.md")
+    .option("--feature <slug>", "start from a feature in the backlog")
+    .addOption(new Option("--kind <kind>", "for a new spec that changes no behaviour").choices(["technical"]))
+    .action(async (id: string, sources: string[], { post, ...flags }: SpecFlags) => {
+      const { spec } = await import("../actions/spec.ts");
+      const { report, needsPerson } = await spec(system, { id, sources, ...flags }, asker(system, post));
+      print(report);
+      if (needsPerson) process.exitCode = EXIT.person;
+    });
+
   root
     .command("approve")
     .description("approve a draft, so that it can run")
@@ -12,4 +34,22 @@ export function addAuthoring(root: Command, system: System): void {
     .action(async (plan: string | undefined, { parent }: { parent?: string }) => {
       print(await (await import("../actions/approve.ts")).approve(system, { plan, parent }));
     });
+}
+
+function asker({ signal }: System, post: boolean | undefined): Asker {
+  return {
+    async confirm(preview) {
+      print(preview);
+      const isAllowed = post || (process.stdin.isTTY && (await saysYes("Post?", signal)));
+      print("");
+      return isAllowed === true;
+    },
+  };
+}
+
+async function saysYes(question: string, signal: AbortSignal): Promise<boolean> {
+  const terminal = createInterface({ input: process.stdin, output: process.stdout, terminal: false });
+  const closed = new Promise<string>((resolve) => terminal.once("close", () => resolve("")));
+  const asked = terminal.question(`\n${question} [y/N] `, { signal });
+  return /^y(es)?$/i.test((await Promise.race([asked, closed]).finally(() => terminal.close())).trim());
 }

@@ -27,7 +27,8 @@ export function readHistory(notes: Notes, criteria: readonly Criterion[]): { cha
     const plain = withoutEmphasis(written).normalize("NFC");
     const [start, word] = CHANGE_START.exec(plain) ?? [];
     if (!start || !word) {
-      if (!REMARK.test(plain) || plain.match(AFFECTS)) problems.push(warning(line, NOT_UNDERSTOOD));
+      const namesCriteria = [...plain.matchAll(AFFECTS)].some(([, list = ""]) => /\d/.test(list));
+      if (!REMARK.test(plain) || namesCriteria) problems.push(warning(line, NOT_UNDERSTOOD));
       continue;
     }
     const text = plain.slice(start.length).replace(LEADING_SEPARATOR, "");

@@ -4,9 +4,9 @@ export interface Quotation {
   words: string;
 }
 
-const LABEL = String.raw`[(（]?[*_]{0,2}(?:Source|출처)[*_]{0,2} ?[:：][*_]{0,2} ?`;
+const LABEL = "[(（]?[*_]{0,2}(?:Source|출처)[*_]{0,2} ?[:：][*_]{0,2} ?";
 const QUOTED = String.raw`([SQ]\d{1,6}) ?["“]([^"“”]{0,2000})["”]`;
-const CITATION = new RegExp(String.raw`${LABEL}(?:${QUOTED}|(by hand|직접 작성))[)）]?`, "gi");
+const CITATION = new RegExp(`${LABEL}(?:${QUOTED}|(by hand|직접 작성))[)）]?`, "gi");
 
 /** `byHand` marks a criterion that is a person's own decision. */
 export function citationsIn(entry: string): { quotations: Quotation[]; byHand: boolean } {

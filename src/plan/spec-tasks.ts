@@ -93,7 +93,7 @@ function hasAll(columns: ReadonlySet<Column | undefined>, ...wanted: Column[]): 
   return wanted.every((column) => columns.has(column));
 }
 
-function columnsOf(header: Row): (Column | undefined)[] {
+export function columnsOf(header: Row): (Column | undefined)[] {
   const patterns = Object.entries(COLUMNS) as [Column, RegExp][];
   const columns = header.cells.map(({ text }) => patterns.find(([, pattern]) => pattern.test(labelOf(text)))?.[0]);
   // A column of row numbers holds the ids only where there are no others.

@@ -1,5 +1,9 @@
+import type { SpecFacts } from "../actions/spec.ts";
+import { trendOf, verdictOf } from "../authoring/scores.ts";
 import type { Question } from "../plan/model.ts";
-import { block, page } from "./format.ts";
+import { quote } from "../process/shell.ts";
+import { count, oneLine } from "../text.ts";
+import { block, page, spending, table } from "./format.ts";
 
 interface Approval {
   path: string;
@@ -15,6 +19,40 @@ export function showApproval({ path, parent, changed, open, typed }: Approval): 
     block("Still open, and holding what they name", open.map(questionLine)),
     `Build it with: landfall run ${typed}`,
   );
+}
+
+export function showSpec(facts: SpecFacts): string {
+  const { path, parent, draft, criteria, tasks, remarks, spend, scores, findings, open } = facts;
+  const score = scores.at(-1);
+  const size = `${count(criteria, "criterion", "criteria")} and ${count(tasks, "task")}`;
+  return page(
+    `${path} on ${parent}: ${draft ? "a draft" : "approved"}, with ${size}`,
+    [
+      ...remarks.map(oneLine),
+      spend.turns > 0 ? `This took ${spending(spend)}.` : "Nothing is new, so no agent was called.",
+    ].join("\n"),
+    score && `Score: ${trendOf(score, scores.at(-2))}; ${verdictOf(score)}`,
+    block("What the reviewer still finds", findings),
+    block("Open questions", open.map(questionLine)),
+    block("Next", table(nextCommands(facts))),
+  );
+}
+
+function nextCommands({ path, parent, typed, draft, open, story, unposted, blocking }: SpecFacts): string[][] {
+  const isAsked = story !== undefined && open.length > unposted.length;
+  const commands = [
+    ["Read it", `git show ${quote(`${parent}:${path}`)}`],
+    ["Edit it, and commit there", `cd "$(landfall open ${typed})"`],
+    unposted.length > 0 && [`Post ${unposted.join(", ")} to ${story}`, `landfall spec ${typed} --post`],
+    open[0] && ["Answer a question yourself", `landfall answer ${typed} ${open[0].id} <answer>`],
+    (open.length > 0 || blocking.length > 0) && [
+      isAsked ? "Collect the replies" : "Merge answers and edits",
+      `landfall spec ${typed}`,
+    ],
+    draft && blocking.length === 0 && ["Approve it", `landfall approve ${typed}`],
+    !draft && ["Build it", `landfall run ${typed}`],
+  ];
+  return commands.filter((command) => Array.isArray(command));
 }
 
 function questionLine({ id, text, scope, criteria, tasks }: Question): string {

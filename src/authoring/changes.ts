@@ -1,0 +1,38 @@
+import { changeLine } from "../plan/history.ts";
+import { clip } from "../text.ts";
+import type { Document } from "./document.ts";
+import { inline } from "./edit/lines.ts";
+import { criterionDigest } from "./hand-edits.ts";
+
+/** What a revision did to the criteria and tasks. */
+export interface Changes {
+  /** The criteria that are new, or whose words or marks differ. */
+  affected: string[];
+  retiredCriteria: string[];
+  retiredTasks: string[];
+}
+
+const LONGEST_SUMMARY = 400;
+
+export function changesBetween(before: Document, after: Document): Changes {
+  const old = new Set(before.criteria.map(criterionDigest));
+  const gone = (earlier: { id: string }[], later: { id: string }[]) =>
+    earlier.map(({ id }) => id).filter((id) => !later.some((part) => part.id === id));
+  return {
+    affected: after.criteria.filter((criterion) => !old.has(criterionDigest(criterion))).map(({ id }) => id),
+    retiredCriteria: gone(before.criteria, after.criteria),
+    retiredTasks: gone(before.plan.tasks, after.plan.tasks),
+  };
+}
+
+export const touchesCriteria = ({ affected, retiredCriteria }: Changes): boolean =>
+  affected.length + retiredCriteria.length > 0;
+
+/** With no criterion to reopen it is a note, because an update without a list reopens whatever it mentions. */
+export function historyLine(changes: Changes, summary: string, date: string): string {
+  const retired = [...changes.retiredCriteria, ...changes.retiredTasks];
+  const words = clip(inline(summary), LONGEST_SUMMARY).replaceAll("(", "[").replaceAll(")", "]");
+  const text = retired.length > 0 ? `${words} (retires ${retired.join(", ")})` : words;
+  if (changes.affected.length === 0) return `- ${date}: note: ${text}`;
+  return changeLine({ date, kind: "update", text, criteria: changes.affected });
+}

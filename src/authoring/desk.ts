@@ -1,0 +1,99 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Advise } from "../engine/adviser.ts";
+import { copyDigest } from "../engine/observe/copies.ts";
+import type { Session } from "../engine/session.ts";
+import type { Ready, Snapshot } from "../engine/snapshot.ts";
+import { editParent } from "../engine/write/parent.ts";
+import { type Edits, writeBlob } from "../git/trees.ts";
+import { plainText, savedLike } from "../plan/text.ts";
+import type { Spend } from "../records/casework.ts";
+import { writeRecord } from "../records/file.ts";
+import { unique } from "../text.ts";
+import { type Document, readDocument } from "./document.ts";
+import type { Material, Reading } from "./materials.ts";
+import { type AuthoringRecord, authoringPath, readAuthoring } from "./record.ts";
+import type { Story } from "./story.ts";
+
+/** What one `spec` command works with. */
+export interface Desk {
+  session: Session;
+  story: Story | undefined;
+  /** The sources as they read now. A comment that asks for a change joins them. */
+  readings: Reading[];
+  /** What a new spec's front matter gets. */
+  fields: { id: string } & Record<string, string | undefined>;
+  /** For the report. */
+  remarks: string[];
+}
+
+export type AdvisedDesk = Desk & { advise: Advise };
+
+/** The spec and its record, as git has them now. */
+export interface State {
+  snapshot: Snapshot;
+  record: AuthoringRecord;
+  /** With LF line ends. */
+  document: Document;
+  materials: Material[];
+}
+
+/** One commit. */
+export interface Progress {
+  subject: string;
+  record: AuthoringRecord;
+  text?: string;
+  files?: Edits;
+  turns?: Spend[];
+}
+
+export const today = ({ session }: Desk): string => session.system.now().toLocaleDateString("sv");
+
+export const announce = ({ session }: Desk, text: string): void => session.system.report({ kind: "notice", text });
+
+export async function stateOf(
+  { session, readings }: Pick<Desk, "session" | "readings">,
+  given?: Snapshot,
+): Promise<State> {
+  const snapshot = given ?? (await session.observe());
+  const record = await readAuthoring(session, snapshot);
+  const { path } = snapshot.plan;
+  const materials = record.sources.flatMap(({ id, address }) => {
+    const reading = readings.find((candidate) => candidate.address === address);
+    return reading ? [{ ...reading, id }] : [];
+  });
+  return { snapshot, record, materials, document: readDocument(path, plainText(snapshot.files.get(path) ?? "")) };
+}
+
+/** Commits a step on the parent. `build` is given the state afresh, since a run or a person may have moved it. */
+export async function commit(desk: Desk, build: (state: State) => Progress | Promise<Progress>): Promise<void> {
+  const { session } = desk;
+  await editParent(session, async (snapshot) => {
+    const { subject, record, text, files = [], turns = [] } = await build(await stateOf(desk, snapshot));
+    const { path, name } = session.location;
+    const { lent, copies } = await lend(session, snapshot, record, text);
+    const spec = text === undefined ? [] : [[path, savedLike(snapshot.files.get(path) ?? "", text)] as const];
+    return {
+      message: { type: "chore", subject },
+      record: { ...snapshot.record, copies, turns: [...snapshot.record.turns, ...turns] },
+      files: new Map([...files, ...spec, [authoringPath(name), writeRecord({ ...record, lent })]]),
+    };
+  });
+}
+
+/** While the user has no copy, the newest text counts as the one last taken. A copy that they make then has a base to merge from. */
+async function lend(
+  { repo, location }: Session,
+  { record }: Ready,
+  { lent }: AuthoringRecord,
+  text: string | undefined,
+) {
+  const { path } = location;
+  const own = record.copies.find((copy) => copy.path === path);
+  if (text === undefined || own?.blob !== lent || existsSync(join(repo.root, path)))
+    return { lent, copies: record.copies };
+  const blob = await writeBlob(repo, text);
+  const replaced = own && (await repo.objects.has(own.blob)) ? [copyDigest(await repo.objects.text(own.blob))] : [];
+  const older = unique([...(own?.older ?? []), ...replaced]).filter((digest) => digest !== copyDigest(text));
+  return { lent: blob, copies: [...record.copies.filter((copy) => copy !== own), { path, blob, older }] };
+}

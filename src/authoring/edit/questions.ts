@@ -1,0 +1,44 @@
+import { isOpen } from "../../engine/rules/demands.ts";
+import { wordsOf } from "../../plan/fingerprint.ts";
+import { resolverOf } from "../../plan/ids.ts";
+import { appendNotes, findNotes } from "../../plan/notes.ts";
+import { questionLine, writtenQuestions } from "../../plan/question-line.ts";
+import { applyEdits } from "../../plan/text.ts";
+import { unique } from "../../text.ts";
+import type { Document } from "../document.ts";
+import type { NewQuestion } from "../replies.ts";
+
+/** Adds, as open, the questions that have not been asked in these words before. */
+export function withQuestions({ text, plan }: Document, asked: readonly NewQuestion[]): string {
+  const resolve = resolverOf(plan.criteria.map(({ id }) => id));
+  const known = new Set(plan.questions.map((question) => wordsOf(question.text)));
+  const highest = Math.max(0, ...plan.questions.map(({ id }) => Number(id.slice(1))));
+  const fresh = new Map(asked.map((question) => [wordsOf(question.text), question]));
+  for (const words of known) fresh.delete(words);
+  const lines = [...fresh.values()].map((question, index) => {
+    const about = aboutOf(resolve(question.criteria.join(", ")).found, [], question.scope);
+    return questionLine(`Q${highest + index + 1}`, about, question.text);
+  });
+  return appendNotes(text, "question", lines);
+}
+
+/** An open question about a retired criterion goes on holding the task that owned it. */
+export function withoutReferences({ text, plan }: Document, retired: readonly string[]): string {
+  const isKept = (id: string) => !retired.includes(id);
+  const written = writtenQuestions(findNotes(text).entries);
+  const edits = plan.questions.filter(isOpen).flatMap(({ id, criteria, tasks, scope }) => {
+    const { about = "", note } = written.find((question) => question.id === id) ?? {};
+    const line = note?.lines[0];
+    if ([...criteria, ...tasks].every(isKept) || !line?.text.includes(about)) return [];
+    const owners = plan.tasks.filter((task) => task.criteria.some((own) => criteria.includes(own) && !isKept(own)));
+    const held = unique([...tasks, ...owners.map((task) => task.id)]).filter(isKept);
+    const start = line.offset + line.text.indexOf(about);
+    return [{ start, end: start + about.length, text: aboutOf(criteria.filter(isKept), held, scope) }];
+  });
+  return applyEdits(text, edits);
+}
+
+function aboutOf(criteria: readonly string[], tasks: readonly string[], scope: NewQuestion["scope"]): string {
+  const names = [criteria.join(", "), tasks.length > 0 && `task ${tasks.join(", ")}`].filter(Boolean);
+  return (names.length === 0 || scope === "structural" ? [...names, "structural"] : names).join("; ");
+}

@@ -1,0 +1,79 @@
+import { join } from "node:path";
+import type { Session } from "../engine/session.ts";
+import type { Feature } from "../register/feature.ts";
+import { keep } from "../sources/cache.ts";
+import { readSources, type Source } from "../sources/index.ts";
+import { toSource } from "../sources/source.ts";
+import type { Comment } from "../trackers/tracker.ts";
+import type { KnownSource } from "./record.ts";
+import type { Story } from "./story.ts";
+
+/** A source as it reads now. */
+export interface Reading extends Omit<Source, "kind"> {
+  kind: KnownSource["kind"];
+}
+
+/** A source under the id that the spec knows it by. */
+export interface Material extends Reading {
+  id: string;
+}
+
+export interface Inputs {
+  /** As typed. */
+  addresses: string[];
+  story: Story | undefined;
+  /** Whether the story's description is a source, even if it was not typed. */
+  citesStory: boolean;
+  feature: Feature | undefined;
+}
+
+/** People say these in so many words, so there is nothing to analyse. */
+export const isSaid = ({ kind }: Pick<Reading, "kind">): boolean => kind === "text" || kind === "comment";
+
+const cacheOf = ({ repoHome }: Session) => join(repoHome, "sources.cache");
+
+/** Reads the known sources again, and the new ones. The story's comments are collected, and are no part of its text. */
+export async function gather(session: Session, known: readonly KnownSource[], inputs: Inputs): Promise<Reading[]> {
+  const { config, system, repo } = session;
+  const { story, feature } = inputs;
+  const typed = inputs.addresses.filter((address) => !story || story.tracker.keyOf(address) !== story.key);
+  const outside = known.filter(({ kind }) => kind !== "story" && kind !== "comment" && kind !== "feature");
+  const { env, cwd, signal } = system;
+  const context = { config, env, signal, root: repo.root, cache: cacheOf(session), known };
+  const again = await readSources(
+    outside.map(({ address }) => address),
+    { ...context, cwd: repo.root },
+  );
+  const unread = typed.filter((address) => cwd !== repo.root || !outside.some((source) => source.address === address));
+  const readings: Reading[] = [
+    ...(story && (inputs.citesStory || typed.length < inputs.addresses.length) ? [storyReading(story)] : []),
+    ...(feature ? [own("feature", { address: feature.path, title: feature.title, text: feature.text })] : []),
+    ...again,
+    ...(await readSources(unread, { ...context, cwd })),
+    ...known.flatMap(({ kind, address }) => (kind === "comment" && story ? [commentAt(address, story)] : [])),
+  ];
+  return [...new Map(readings.map((reading) => [reading.address, reading])).values()];
+}
+
+function storyReading({ issue: { url, title, text, version } }: Story): Reading {
+  return { ...own("story", { address: url, title, text: `# ${title}\n\n${text}` }), version };
+}
+
+export function commentReading({ url, author, created, text }: Comment): Reading {
+  return own("comment", { address: url, title: `Comment by ${author} on ${created.slice(0, 10)}`, text });
+}
+
+function commentAt(address: string, { comments }: Story): Reading {
+  const comment = comments.find(({ url }) => url === address);
+  return comment
+    ? commentReading(comment)
+    : own("comment", { address, title: "Deleted comment", text: "Its author has deleted this comment." });
+}
+
+function own(kind: Reading["kind"], { address, title, text }: Pick<Source, "address" | "title" | "text">): Reading {
+  return { ...toSource({ kind: "text", address, title, text }), kind };
+}
+
+/** A file that holds a source's text, for an agent's worktree. */
+export const textFile = (session: Session, { hash, text }: Reading): Promise<string> =>
+  keep(cacheOf(session), `${hash}.md`, text);

@@ -1,0 +1,106 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { planName } from "../engine/observe/locate.ts";
+import { findSite, type Session, type System, withProject, withSession } from "../engine/session.ts";
+import { LandfallError } from "../errors.ts";
+import { fieldOf } from "../plan/front-matter.ts";
+import { requireValid } from "../project/plan-files.ts";
+import { defaultParent } from "../records/paths.ts";
+import { featureOf, findFeature } from "../register/index.ts";
+import { storyOf } from "../tickets/index.ts";
+import { openTracker } from "../trackers/index.ts";
+import { type Desk, type State, stateOf } from "./desk.ts";
+import { gather } from "./materials.ts";
+import { listedSources } from "./steps/enrol.ts";
+import { readStory, type Story } from "./story.ts";
+import { findTarget } from "./target.ts";
+
+export interface SpecOptions {
+  /** The spec's id, a feature's slug, or the path of a spec that exists. */
+  id: string;
+  sources: string[];
+  parent?: string | undefined;
+  /** From the current folder. */
+  path?: string | undefined;
+  kind?: "technical" | undefined;
+  /** A change that a person asks for, in their words. It counts as a source. */
+  request?: string | undefined;
+  feature?: string | undefined;
+}
+
+/** Finds the spec, its story and its parent, and reads the sources. Nothing is written, so a refusal leaves nothing behind. */
+export async function withDesk<T>(system: System, options: SpecOptions, work: (desk: Desk) => Promise<T>): Promise<T> {
+  const choice = await withProject(system, async (project) => {
+    const { path, exists } = await findTarget(project, options.id, options.path);
+    const plan = resolve(project.repo.root, path);
+    // A kill can leave a parent that was cut and has no spec yet, so only a file here is opened as a finished plan.
+    return exists && existsSync(plan) ? { plan } : { plan: undefined, drafting: { id: options.id, path } };
+  });
+  return withSession(system, { ...choice, parent: options.parent }, async (found) => {
+    const first = await stateOf({ session: found, readings: [] });
+    if (first.document.text !== "") requireValid(first.snapshot.plan);
+    const story = await findStory(found, first, options);
+    const epic = options.parent === undefined && !first.snapshot.record && story?.issue.parent;
+    const session = epic
+      ? { ...found, ...(await findSite(found, { ...choice, parent: defaultParent(planName("", epic)) })) }
+      : found;
+    return work(await furnish(session, story, options));
+  });
+}
+
+/** A new spec whose id is no issue's key belongs to the first issue among its sources. */
+async function findStory({ config, system }: Session, { snapshot, document }: State, options: SpecOptions) {
+  const tracker = await openTracker(config, system.env, system.signal);
+  if (!tracker) return undefined;
+  const isNew = document.text === "";
+  const plan = {
+    ...snapshot.plan,
+    ...(isNew && { id: options.id }),
+    story: fieldOf(document.lines, "story")?.value || undefined,
+  };
+  const [cited] = isNew ? options.sources.flatMap((address) => tracker.keyOf(address) ?? []) : [];
+  const key = storyOf(plan, tracker) ?? cited;
+  return key === undefined ? undefined : readStory(tracker, key);
+}
+
+async function furnish(session: Session, story: Story | undefined, options: SpecOptions): Promise<Desk> {
+  const state = await stateOf({ session, readings: [] });
+  const { snapshot, document } = state;
+  const isNew = document.text === "";
+  const id = isNew ? options.id : (snapshot.plan.id ?? session.location.name);
+  const feature = await findFeature(session, snapshot, options.feature ?? featureOf(snapshot) ?? (isNew ? id : ""));
+  if (options.feature !== undefined && !feature) {
+    throw new LandfallError("input", `There is no feature ${options.feature}.`, "`landfall backlog` lists them.");
+  }
+
+  const addresses = [...options.sources, ...(options.request === undefined ? [] : [`text:${options.request}`])];
+  const known = listedSources(state);
+  const isAsked = isNew || addresses.length > 0 || options.feature !== undefined;
+  if (isAsked && !isNew && snapshot.plan.format !== "landfall") {
+    const cause = `${snapshot.plan.path} is in the ${snapshot.plan.format} format, which \`spec\` does not write.`;
+    throw new LandfallError("input", cause, "Edit it by hand, or give the change a spec of its own under a new id.");
+  }
+  const lost = known.find(({ kind }) =>
+    kind === "feature" ? !feature : (kind === "story" || kind === "comment") && !story,
+  );
+  if (lost) {
+    const hint = `Restore it or its tracker, or drop it: delete the line of ${lost.id} from the spec's Sources.`;
+    throw new LandfallError("input", `${lost.id} (${lost.address}) can no longer be read.`, hint);
+  }
+
+  // The story and the feature join the sources at the start. After that, each is one only while the spec lists it.
+  const isSource = (kind: string) => (isAsked && known.length === 0) || known.some((source) => source.kind === kind);
+  const readings = await gather(session, known, {
+    addresses,
+    story,
+    citesStory: isSource("story"),
+    feature: isSource("feature") || options.feature !== undefined ? feature : undefined,
+  });
+  if (isNew && readings.length === 0) {
+    const hint = `Give a sentence, a file or a URL: landfall spec ${id} "Let staff post notices"`;
+    throw new LandfallError("input", `There is no spec ${id} yet, and no source to write it from.`, hint);
+  }
+  const named = story && story.tracker.keyOf(id) !== story.key ? story.issue.url : undefined;
+  const fields = { id, kind: options.kind, feature: feature?.slug, story: named };
+  return { session, story, readings, fields, remarks: [] };
+}

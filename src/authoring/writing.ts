@@ -1,0 +1,107 @@
+import { list, paragraphs } from "../markdown.ts";
+import { appendNotes } from "../plan/notes.ts";
+import { unique } from "../text.ts";
+import { type Changes, changesBetween, historyLine, touchesCriteria } from "./changes.ts";
+import type { State } from "./desk.ts";
+import { type Document, readDocument } from "./document.ts";
+import { withField } from "./edit/front-matter.ts";
+import { skeleton } from "./edit/sections.ts";
+import { handEditsOf, writtenAfter } from "./hand-edits.ts";
+import { isSaid } from "./materials.ts";
+import { answerDigest, hasNews, highestOf, substanceOf, unmergedAnswers, unmergedSources } from "./next.ts";
+import type { AuthoringRecord, Untold } from "./record.ts";
+import type { Revision } from "./replies.ts";
+import { revise } from "./revise.ts";
+
+export interface Writing {
+  record: AuthoringRecord;
+  /** Undefined when the format check refused it. */
+  text?: string;
+  remarks: string[];
+}
+
+/** What the author's reply makes of the spec. `briefed` is what the author saw, and `state` what is there now. */
+export function afterWriting(state: State, briefed: State, reply: Revision, date: string): Writing {
+  const { record, materials } = state;
+  const { path } = state.document.plan;
+  const before = record.placeholder ? readDocument(path, skeleton(state.document, reply)) : state.document;
+  const news = [...unmergedSources(briefed).filter(isSaid), ...unmergedAnswers(briefed)];
+  const { document, problems, kept } = revise(before, reply, {
+    handEdits: handEditsOf(before, record.written),
+    newWords: new Set(news.map(({ id }) => id)),
+    highest: highestOf(state),
+    ...{ materials, date },
+  });
+  if (problems.length > 0) {
+    const rejected = { tries: (record.rejected?.tries ?? 0) + 1, problems, reply: JSON.stringify(reply) };
+    return { record: { ...record, rejected }, remarks: [] };
+  }
+
+  // An answer that came in during the turn is still new afterwards.
+  const seen = unmergedAnswers(briefed).map(answerDigest);
+  const unseen = unmergedAnswers(state)
+    .map(answerDigest)
+    .filter((answer) => !seen.includes(answer));
+  const answers = document.plan.questions.filter(({ answer }) => answer !== undefined).map(answerDigest);
+  const next: AuthoringRecord = {
+    ...record,
+    placeholder: undefined,
+    rejected: undefined,
+    sources: record.sources.map((source) => ({ ...source, merged: source.hash, analysis: undefined })),
+    answers: answers.filter((answer) => !unseen.includes(answer)),
+    written: writtenAfter(before, document, record.written),
+    highest: highestOf({ ...state, document }),
+  };
+  const isScored = substanceOf({ document, materials, record: next }) === record.scored;
+  const due = isScored ? undefined : record.due === "revise" && !hasNews(briefed) ? "rescore" : "review";
+  const remarks = kept.map((part) => `Your edit was kept: ${part}`);
+  if (record.placeholder) {
+    const line = `- ${date}: drafted from ${materials.map(({ id }) => id).join(", ")}`;
+    return { record: { ...next, due }, text: appendNotes(document.text, "history", [line]), remarks };
+  }
+
+  const merged = [...unmergedSources(briefed), ...unmergedAnswers(briefed)].map(({ id }) => id);
+  const summary = reply.summary || (merged.length > 0 ? `Merged ${merged.join(", ")}` : "Revised");
+  const update = updated(before, document, summary, date);
+  return {
+    record: { ...next, due, untold: [...record.untold, ...update.untold] },
+    text: update.text,
+    remarks: [...update.remarks, ...remarks],
+  };
+}
+
+/** History names the criteria affected, and a person has to approve them again. */
+function updated(before: Document, after: Document, summary: string, date: string) {
+  if (after.text === before.text) return { text: after.text, untold: [], remarks: [] };
+  const changes = changesBetween(before, after);
+  const line = historyLine(changes, summary, date);
+  const text = appendNotes(after.text, "history", [line]);
+  const remarks = [`History: ${line.slice("- ".length)}`];
+  if (!touchesCriteria(changes)) return { text, untold: [], remarks };
+  if (!before.plan.draft) remarks.push("Criteria have changed, so the spec is a draft again.");
+  const logged = readDocument(before.plan.path, text);
+  return {
+    text: withField(text, "status", "draft"),
+    untold: untoldOf(before, logged, changes, summary),
+    remarks,
+  };
+}
+
+function untoldOf(before: Document, after: Document, changes: Changes, summary: string): Untold[] {
+  const { affected, retiredCriteria } = changes;
+  const tickets = ({ plan }: Document, ids: string[]) =>
+    unique(
+      plan.tasks.flatMap(({ criteria, ticket }) => (ticket && criteria.some((id) => ids.includes(id)) ? [ticket] : [])),
+    );
+  const formerTickets = tickets(before, retiredCriteria);
+  if (formerTickets.length + tickets(after, affected).length === 0) return [];
+  const now = after.criteria.filter(({ id }) => affected.includes(id)).map(({ id, text }) => `${id}: ${text}`);
+  const text = paragraphs(
+    `The spec has changed, and waits for approval. ${summary}`,
+    list("These criteria now read:", now),
+    retiredCriteria.length > 0 && `Retired: ${retiredCriteria.join(", ")}.`,
+  );
+  const marker =
+    affected.length > 0 ? `update:${after.plan.changes.at(-1)?.fingerprint}` : `retired:${retiredCriteria.join()}`;
+  return [{ marker, text, criteria: affected, formerTickets }];
+}
