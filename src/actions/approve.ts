@@ -1,5 +1,5 @@
 import { readDocument } from "../authoring/document.ts";
-import { withField } from "../authoring/edit/front-matter.ts";
+import { withField } from "../authoring/front-matter.ts";
 import { readAuthoring } from "../authoring/record.ts";
 import { blockingItems, scoresOf } from "../authoring/scores.ts";
 import { strictlyRead } from "../authoring/strict.ts";

@@ -4,6 +4,7 @@ import type { Feature } from "../register/feature.ts";
 import { keep } from "../sources/cache.ts";
 import { readSources, type Source } from "../sources/index.ts";
 import { toSource } from "../sources/source.ts";
+import { unique } from "../text.ts";
 import type { Comment } from "../trackers/tracker.ts";
 import type { KnownSource } from "./record.ts";
 import type { Story } from "./story.ts";
@@ -39,20 +40,14 @@ export async function gather(session: Session, known: readonly KnownSource[], in
   const typed = inputs.addresses.filter((address) => !story || story.tracker.keyOf(address) !== story.key);
   const outside = known.filter(({ kind }) => kind !== "story" && kind !== "comment" && kind !== "feature");
   const { env, cwd, signal } = system;
-  const context = { config, env, signal, root: repo.root, cache: cacheOf(session), known };
-  const again = await readSources(
-    outside.map(({ address }) => address),
-    { ...context, cwd: repo.root },
-  );
-  const unread = typed.filter((address) => cwd !== repo.root || !outside.some((source) => source.address === address));
-  const readings: Reading[] = [
+  const context = { config, env, cwd, signal, root: repo.root, cache: cacheOf(session), known };
+  const addresses = unique([...outside.map(({ address }) => address), ...typed]);
+  return [
     ...(story && (inputs.citesStory || typed.length < inputs.addresses.length) ? [storyReading(story)] : []),
     ...(feature ? [own("feature", { address: feature.path, title: feature.title, text: feature.text })] : []),
-    ...again,
-    ...(await readSources(unread, { ...context, cwd })),
+    ...(await readSources(addresses, context)),
     ...known.flatMap(({ kind, address }) => (kind === "comment" && story ? [commentAt(address, story)] : [])),
   ];
-  return [...new Map(readings.map((reading) => [reading.address, reading])).values()];
 }
 
 function storyReading({ issue: { url, title, text, version } }: Story): Reading {

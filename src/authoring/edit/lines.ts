@@ -3,7 +3,7 @@ import { endOf } from "../../plan/notes.ts";
 import type { Edit } from "../../plan/text.ts";
 import { oneLine } from "../../text.ts";
 
-// Everything in this folder but the front matter edits text with LF line ends.
+// Everything in this folder edits text with LF line ends.
 
 export const insertAfter = (line: Line, text: string): Edit => ({ start: endOf(line), end: endOf(line), text });
 

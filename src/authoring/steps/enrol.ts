@@ -1,8 +1,8 @@
 import { commit, type Desk, type Progress, type State, stateOf } from "../desk.ts";
 import { readDocument } from "../document.ts";
 import { markedByHand } from "../edit/criteria.ts";
-import { withField } from "../edit/front-matter.ts";
 import { placeholder, withSection, withSources } from "../edit/sections.ts";
+import { withField } from "../front-matter.ts";
 import { handEditsOf } from "../hand-edits.ts";
 import type { Material, Reading } from "../materials.ts";
 import { highestOf } from "../next.ts";

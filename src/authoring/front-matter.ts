@@ -1,7 +1,7 @@
 import { stringify } from "yaml";
-import { scanMarkdown } from "../../plan/formats/markdown.ts";
-import { fieldOf } from "../../plan/front-matter.ts";
-import { applyEdits, lineEndOf, plainText, savedLike } from "../../plan/text.ts";
+import { scanMarkdown } from "../plan/formats/markdown.ts";
+import { fieldOf } from "../plan/front-matter.ts";
+import { applyEdits, lineEndOf, plainText, savedLike } from "../plan/text.ts";
 
 /** Sets one field of the front matter, and touches nothing else. */
 export function withField(saved: string, name: string, value: string): string {
