@@ -27,8 +27,8 @@ export async function drive(controller: Controller, settings: Settings): Promise
   };
 
   /** Says whether there was anything to do. */
-  async function startSteps(busy: Step[]): Promise<boolean> {
-    const snapshot = await controller.observe();
+  async function startSteps(busy: Step[], recent: boolean): Promise<boolean> {
+    const snapshot = await controller.observe({ recent });
     requireApproved(snapshot.plan);
     await watch.compare(snapshot);
     system.follow?.(snapshot, controller);
@@ -53,7 +53,9 @@ export async function drive(controller: Controller, settings: Settings): Promise
     // Listed before the snapshot is read: a step that ends meanwhile must not look both over and undone.
     const busy = [...running];
     const mayGoOn = errors.length === 0 && !system.signal.aborted;
-    const hadWork = mayGoOn && (await startSteps(busy).catch((error) => void errors.push(error)));
+    // The run ends only on a fresh read.
+    const look = async () => (await startSteps(busy, true)) || (busy.length === 0 && (await startSteps(busy, false)));
+    const hadWork = mayGoOn && (await look().catch((error) => void errors.push(error)));
     if (!hadWork && busy.length === 0) break;
     await woken;
   }

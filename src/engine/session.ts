@@ -6,7 +6,7 @@ import type { ExecGit } from "../git/exec.ts";
 import { Repo } from "../git/repo.ts";
 import type { Run } from "../process/command.ts";
 import { gitEnvironment } from "../process/environment.ts";
-import { type Config, loadConfig } from "../project/config.ts";
+import type { Config } from "../project/config.ts";
 import { repoHome } from "../project/home.ts";
 import type { Step } from "./decide.ts";
 import { locate, type Wanted } from "./observe/locate.ts";
@@ -83,6 +83,7 @@ export async function findSite({ system, repo, repoHome }: Project, choice: Plan
 
 export function withSession<T>(system: System, choice: PlanChoice, work: (session: Session) => Promise<T>): Promise<T> {
   return withProject(system, async (project) => {
+    const { loadConfig } = await import("../project/config.ts");
     const [site, config] = await Promise.all([findSite(project, choice), loadConfig(project.repo.root)]);
     return work({ ...project, ...site, config, parentTurn: pLimit(1) });
   });

@@ -4,6 +4,7 @@ import type { Repo } from "./repo.ts";
 
 export const short = (id: Oid): string => id.slice(0, 7);
 
+const TIMESTAMP = /\d+(?= [+-]\d{4}$)/;
 const YES = /^(true|yes|on|1)$/i;
 
 export interface NewCommit {
@@ -14,17 +15,21 @@ export interface NewCommit {
 }
 
 export async function commitTree(repo: Repo, { tree, parents, message }: NewCommit): Promise<Oid> {
-  const sign = message !== undefined && YES.test((await repo.setting("commit.gpgSign")) ?? "");
-  const args = ["commit-tree", tree, ...[...new Set(parents)].flatMap((id) => ["-p", id]), ...(sign ? ["-S"] : [])];
+  const { settings, author, committer } = await repo.identity();
   const input = `${(message ?? "Candidate").replaceAll("\0", "").trimEnd()}\n`;
-  return repo.git(args, { input, before: await identity(repo) });
-}
-
-/** Stands in for what the user has not set. Git prefers its environment variables to these. */
-async function identity(repo: Repo): Promise<string[]> {
-  const name = (await repo.setting("user.name")) || "Landfall";
-  const email = (await repo.setting("user.email")) || "landfall@localhost";
-  return ["-c", `user.name=${name}`, "-c", `user.email=${email}`];
+  const distinct = [...new Set(parents)];
+  if (message !== undefined && YES.test((await repo.setting("commit.gpgSign")) ?? "")) {
+    return repo.git(["commit-tree", "-S", tree, ...distinct.flatMap((id) => ["-p", id])], { input, before: settings });
+  }
+  // A task takes ten commits, and a process for each would be most of Landfall's own cost.
+  const now = (ident: string) => ident.replace(TIMESTAMP, String(Math.floor(Date.now() / 1000)));
+  const headers = [
+    `tree ${tree}`,
+    ...distinct.map((id) => `parent ${id}`),
+    `author ${now(author)}`,
+    `committer ${now(committer)}`,
+  ];
+  return repo.objects.write("commit", `${headers.join("\n")}\n\n${input}`);
 }
 
 /** The commit that a revision names, if any. */
@@ -34,7 +39,8 @@ export async function resolveCommit(repo: Repo, revision: string): Promise<Oid |
 }
 
 export async function isAncestor(repo: Repo, ancestor: Oid, commit: Oid): Promise<boolean> {
-  return ancestor === commit || (await repo.attempt(["merge-base", "--is-ancestor", ancestor, commit])).code === 0;
+  if (ancestor === commit || (await repo.objects.commit(commit)).parents.includes(ancestor)) return true;
+  return (await repo.attempt(["merge-base", "--is-ancestor", ancestor, commit])).code === 0;
 }
 
 /** The newest commit that `commit` shares with any of the others. */

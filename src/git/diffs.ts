@@ -1,5 +1,6 @@
+import { posix } from "node:path";
 import type { FileChange } from "../evidence/model.ts";
-import { type Entry, MODE, type Oid } from "./objects.ts";
+import { type Entry, MODE, nameToText, type Oid, type Tree } from "./objects.ts";
 import type { Repo } from "./repo.ts";
 
 export interface Difference {
@@ -8,19 +9,25 @@ export interface Difference {
   after: Entry | undefined;
 }
 
-const ABSENT = "000000";
 const MARKER = "^(<{7}|>{7})( |\r?$)";
 
-/** Between two commits or trees, file by file. */
-export async function differences(repo: Repo, from: Oid, to: Oid, ...filters: string[]): Promise<Difference[]> {
-  const fields = await repo.fields(["diff-tree", "-r", "-z", "--no-renames", ...filters, from, to]);
-  const entry = (mode = ABSENT, id = "") => (mode === ABSENT ? undefined : { mode, id });
-  const found: Difference[] = [];
-  for (let at = 0; at < fields.length; at += 2) {
-    const [oldMode, newMode, oldId, newId] = fields[at]?.slice(1).split(" ") ?? [];
-    found.push({ path: fields[at + 1] ?? "", before: entry(oldMode, oldId), after: entry(newMode, newId) });
+/** Between two commits or trees, file by file. Only the folders that differ are read. */
+export async function differences({ objects }: Repo, from: Oid, to: Oid): Promise<Difference[]> {
+  const isFolder = (entry: Entry | undefined): entry is Entry => entry?.mode === MODE.folder;
+  const contents = (entry: Entry | undefined): Promise<Tree> | Tree =>
+    isFolder(entry) ? objects.tree(entry.id) : new Map();
+  const file = (entry: Entry | undefined) => (entry?.mode === MODE.folder ? undefined : entry);
+
+  async function compare(path: string, before: Entry | undefined, after: Entry | undefined): Promise<Difference[]> {
+    if (before?.id === after?.id && before?.mode === after?.mode) return [];
+    const [old, now] = await Promise.all([contents(before), contents(after)]);
+    const names = [...new Set([...old.keys(), ...now.keys()])].sort();
+    const inside = names.map((name) => compare(posix.join(path, nameToText(name)), old.get(name), now.get(name)));
+    const own = file(before) || file(after) ? [{ path, before: file(before), after: file(after) }] : [];
+    return [...own, ...(await Promise.all(inside)).flat()];
   }
-  return found;
+  const root = async (id: Oid) => ({ mode: MODE.folder, id: await objects.treeOf(id) });
+  return compare("", await root(from), await root(to));
 }
 
 export async function changedLines(repo: Repo, { path, before, after }: Difference): Promise<FileChange> {
@@ -42,7 +49,8 @@ function surplus(lines: string[], others: string[]): string[] {
 }
 
 export async function filesGainingMarkers(repo: Repo, from: Oid, to: Oid): Promise<string[]> {
-  const suspects = await differences(repo, from, to, `-G${MARKER}`);
+  const paths = await repo.fields(["diff-tree", "-r", "-z", "--name-only", `-G${MARKER}`, from, to]);
+  const suspects = (await differences(repo, from, to)).filter(({ path }) => paths.includes(path));
   const changes = await Promise.all(suspects.map((suspect) => changedLines(repo, suspect)));
   const marker = new RegExp(MARKER);
   return changes.filter(({ addedLines }) => addedLines.some((line) => marker.test(line))).map(({ path }) => path);

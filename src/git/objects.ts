@@ -1,3 +1,6 @@
+import { randomUUID } from "node:crypto";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { Memo } from "../memo.ts";
 import { Batch } from "./batch.ts";
 import { type GitCall, gitFailure } from "./exec.ts";
@@ -26,16 +29,19 @@ export const nameToText = (name: string): string => Buffer.from(name, "latin1").
 const TYPES: Record<string, string> = { [MODE.folder]: "tree", [MODE.submodule]: "commit" };
 const FOUND = /^\w+ \w+ (\d+)$/;
 
-/** Reads objects by id, and writes trees. Objects never change, so nothing that it remembers can be out of date. */
+/** Reads and writes objects. Objects never change, so nothing that it remembers can be out of date. */
 export class Objects {
   readonly #call: (...args: string[]) => GitCall;
   readonly #commits = new Memo<Commit>(2000);
   readonly #trees = new Memo<Tree>(500);
+  readonly #scratch: string;
+  readonly #hashers: { blob?: Batch; commit?: Batch } = {};
   #isClosed = false;
   #reader: Batch | undefined;
   #writer: Batch | undefined;
 
-  constructor(call: (...args: string[]) => GitCall) {
+  constructor(call: (...args: string[]) => GitCall, scratch: string) {
+    this.#scratch = scratch;
     this.#call = call;
   }
 
@@ -53,6 +59,11 @@ export class Objects {
       const [tree = "", ...parents] = headers.match(/(?<=^(tree|parent) )\w+$/gm) ?? [];
       return { tree, parents };
     });
+  }
+
+  /** A commit's tree, or the tree itself. */
+  async treeOf(id: Oid): Promise<Oid> {
+    return (await this.#ask(id)).header.includes(" commit ") ? (await this.commit(id)).tree : id;
   }
 
   tree(id: Oid): Promise<Tree> {
@@ -91,10 +102,22 @@ export class Objects {
     return (await this.#writer.ask(Buffer.from(`${rows.join("")}\0`, "latin1"))).header;
   }
 
+  /** Git reads each object from a file, since only then can one process write many. */
+  async write(type: "blob" | "commit", text: string): Promise<Oid> {
+    this.#hashers[type] ??= this.#start(["hash-object", "-w", "-t", type, "--no-filters", "--stdin-paths"]);
+    const file = join(this.#scratch, `object-${randomUUID()}`);
+    mkdirSync(this.#scratch, { recursive: true });
+    writeFileSync(file, text);
+    try {
+      return (await this.#hashers[type].ask(`${file}\n`)).header;
+    } finally {
+      rmSync(file, { force: true });
+    }
+  }
+
   close(): void {
     this.#isClosed = true;
-    this.#reader?.close();
-    this.#writer?.close();
+    for (const batch of [this.#reader, this.#writer, ...Object.values(this.#hashers)]) batch?.close();
   }
 
   /** A read that was still under way when the command failed must not start a process that nobody will end. */

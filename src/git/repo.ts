@@ -1,4 +1,4 @@
-import { basename, dirname } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { LandfallError } from "../errors.ts";
 import { type ExecGit, type GitResult, gitFailure } from "./exec.ts";
@@ -36,6 +36,7 @@ export class Repo {
   readonly objects: Objects;
   readonly #exec: ExecGit;
   readonly #env: Record<string, string>;
+  #identity: ReturnType<Repo["identity"]> | undefined;
   #settings: Promise<Map<string, string>> | undefined;
 
   static async find(cwd: string, exec: ExecGit, inherited: Record<string, string>): Promise<Repo> {
@@ -62,7 +63,7 @@ export class Repo {
     this.hooksDir = paths.hooksDir;
     this.#exec = exec;
     this.#env = env;
-    this.objects = new Objects((...args) => ({ args, cwd: this.root, env }));
+    this.objects = new Objects((...args) => ({ args, cwd: this.root, env }), join(this.commonDir, "landfall"));
   }
 
   /** For commands whose exit code is an answer. */
@@ -97,6 +98,21 @@ export class Repo {
   async setting(name: string): Promise<string | undefined> {
     this.#settings ??= this.fields(["config", "--list", "-z"]).then(parseSettings);
     return (await this.#settings).get(name.toLowerCase());
+  }
+
+  /** Who makes the commits: git's own answer, where Landfall stands in for a name or address that the user has not set. */
+  identity(): Promise<{ settings: string[]; author: string; committer: string }> {
+    this.#identity ??= this.#readIdentity();
+    return this.#identity;
+  }
+
+  async #readIdentity() {
+    const name = (await this.setting("user.name")) || "Landfall";
+    const email = (await this.setting("user.email")) || "landfall@localhost";
+    const settings = ["-c", `user.name=${name}`, "-c", `user.email=${email}`];
+    const ident = (variable: string) => this.git(["var", variable], { before: settings });
+    const [author, committer] = await Promise.all([ident("GIT_AUTHOR_IDENT"), ident("GIT_COMMITTER_IDENT")]);
+    return { settings, author, committer };
   }
 
   close(): void {

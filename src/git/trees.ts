@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import picomatch from "picomatch";
+import { RECORDS } from "../records/paths.ts";
 import { type Entry, MODE, namesOf, nameToText, type Oid, type Tree } from "./objects.ts";
 import type { Repo } from "./repo.ts";
 
@@ -8,9 +9,10 @@ export type Edits = ReadonlyMap<string, string | Entry | undefined>;
 
 type Edit = { names: string[]; entry: Entry | undefined };
 
-/** With a path, the text passes through that path's filters, as in `git add`. */
+/** A project's file passes through its path's filters, as in `git add`. Landfall's own are stored as they are. */
 export function writeBlob(repo: Repo, text: string, path?: string): Promise<Oid> {
-  return repo.git(["hash-object", "-w", "--stdin", ...(path ? [`--path=${path}`] : [])], { input: text });
+  if (path === undefined || isUnder(path, [RECORDS])) return repo.objects.write("blob", text);
+  return repo.git(["hash-object", "-w", "--stdin", `--path=${path}`], { input: text });
 }
 
 /** Needs no index and no worktree, and costs the same in a repository of any size. */

@@ -1,7 +1,9 @@
+import { existsSync, readdirSync } from "node:fs";
 import { lstat, mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { gitFailure } from "./exec.ts";
 import type { Oid } from "./objects.ts";
+import { listRefs, type Ref } from "./refs.ts";
 import type { GitOptions, Repo } from "./repo.ts";
 import { updateSubmodules } from "./submodules.ts";
 
@@ -44,6 +46,25 @@ export async function listWorktrees(repo: Repo): Promise<Worktree[]> {
   return (await Promise.all(found)).flat();
 }
 
+/** Those of the branches that some worktree has checked out. Git is asked only if a HEAD file gives reason to. */
+export async function checkedOut(repo: Repo, branches: readonly string[]): Promise<Ref[]> {
+  const linked = join(repo.commonDir, "worktrees");
+  const folders = [
+    repo.commonDir,
+    ...(existsSync(linked) ? readdirSync(linked).map((name) => join(linked, name)) : []),
+  ];
+  const heads = await Promise.all(folders.map(headIn));
+  const mayBe = heads.some((head) => head === REFTABLE_HEAD || branches.includes(head.replace("ref: ", "")));
+  return mayBe ? (await listRefs(repo, ...branches)).filter(({ checkout }) => checkout) : [];
+}
+
+/** What a HEAD file holds where refs are not kept in files. */
+const REFTABLE_HEAD = "ref: refs/heads/.invalid";
+
+async function headIn(gitDir: string): Promise<string> {
+  return (await readFile(join(gitDir, "HEAD"), "utf8").catch(() => "")).trim();
+}
+
 export async function isIntact({ path, gitDir }: Worktree): Promise<boolean> {
   const [folder, link] = await Promise.all([
     lstat(path).catch(() => undefined),
@@ -54,9 +75,13 @@ export async function isIntact({ path, gitDir }: Worktree): Promise<boolean> {
 
 /** Nothing else runs in the worktree by now, so any lock in it is a dead process's. */
 async function mend({ path, gitDir }: Worktree): Promise<void> {
+  const link = `gitdir: ${gitDir}\n`;
+  const isLinked = (await readFile(join(path, ".git"), "utf8").catch(() => "")) === link;
   const leftovers = ["index.lock", "HEAD.lock", "rebase-merge", "rebase-apply"].map((name) => join(gitDir, name));
-  await Promise.all([...leftovers, join(path, ".git")].map((file) => rm(file, { recursive: true, force: true })));
-  await writeFile(join(path, ".git"), `gitdir: ${gitDir}\n`);
+  for (const file of [...leftovers.filter(existsSync), ...(isLinked ? [] : [join(path, ".git")])]) {
+    await rm(file, { recursive: true, force: true });
+  }
+  if (!isLinked) await writeFile(join(path, ".git"), link);
 }
 
 /** Leaves the commit's files and nothing else, apart from what the ignore patterns spare. */
@@ -82,6 +107,7 @@ export async function captureWorktree(repo: Repo, worktree: Worktree, start: Oid
 
 /** Moves HEAD alone, so that what differs from the commit shows as staged. */
 export async function setHead(repo: Repo, worktree: Worktree, commit: Oid): Promise<void> {
+  if ((await headIn(worktree.gitDir)) === commit) return;
   await repo.git(["update-ref", "--no-deref", "HEAD", commit], inside(worktree));
 }
 

@@ -1,4 +1,4 @@
-import { parse, stringify } from "yaml";
+import { createRequire } from "node:module";
 import { z } from "zod";
 import { LandfallError } from "../errors.ts";
 
@@ -8,11 +8,25 @@ export const oid = z.string().regex(/^[0-9a-f]{40,64}$/);
 
 const FRONT_MATTER = /^---\r?\n([\s\S]*?)\r?\n---(?:\r?\n|$)/;
 
-/** Front matter for the program, and the log for people. Empty lists are left to their defaults. */
+/**
+ * Front matter for the program, and the log for people. The front matter is JSON, with a line for each field or item so
+ * that it diffs well: `status` reads every record, and parsing YAML would be most of its time. Empty lists are left out.
+ */
 export function writeRecord<T extends { log: string }>({ log, ...fields }: T): string {
-  const filled = Object.entries(fields).filter(([, value]) => !Array.isArray(value) || value.length > 0);
-  const front = stringify(Object.fromEntries(filled), { lineWidth: 0, aliasDuplicateObjects: false });
-  return `---\n${front}---\n${log && `\n${log}`}`;
+  const lines = Object.entries(fields).flatMap(([key, value]) => {
+    if (!Array.isArray(value)) return value === undefined ? [] : `"${key}": ${JSON.stringify(value)}`;
+    return value.length === 0 ? [] : `"${key}": [\n${value.map((item) => `  ${JSON.stringify(item)}`).join(",\n")}]`;
+  });
+  return `---\n{${lines.join(",\n")}}\n---\n${log && `\n${log}`}`;
+}
+
+/** To a project's formatter it is YAML, and may come back with other quotes or trailing commas. */
+function parse(front: string) {
+  try {
+    return JSON.parse(front);
+  } catch {
+    return createRequire(import.meta.url)("yaml").parse(front);
+  }
 }
 
 export function readRecord<T>(schema: z.ZodType<T>, path: string, text: string): T {

@@ -180,7 +180,7 @@ test("a record in a newer format is refused", async () => {
   const w = new World();
   await w.run();
   w.git("merge", PARENT);
-  w.edit(".landfall/shop-1/tasks/T1.md", "format: 1", "format: 2");
+  w.edit(".landfall/shop-1/tasks/T1.md", '"format": 1', '"format": 2');
   w.commit("From the future");
   await expect(w.status()).rejects.toMatchObject({
     message: expect.stringContaining("format 2"),

@@ -1,4 +1,4 @@
-import { isAncestor, short } from "../../git/commits.ts";
+import { isAncestor, resolveCommit, short } from "../../git/commits.ts";
 import type { Oid } from "../../git/objects.ts";
 import { branchOf, findBranch, LOCAL, type Ref } from "../../git/refs.ts";
 import type { Repo } from "../../git/repo.ts";
@@ -44,7 +44,9 @@ async function readBranch(
   const { repo, location, records } = sources;
   const { tip } = ref;
   const name = branchOf(ref.name);
-  const keepsWitness = witness === undefined || (await isAncestor(repo, witness, tip));
+  // A list of refs that is read while another process moves them can pair an old tip with a new witness.
+  const hasMoved = async () => (await resolveCommit(repo, ref.name)) !== tip;
+  const keepsWitness = witness === undefined || (await isAncestor(repo, witness, tip)) || (await hasMoved());
   const record =
     (keepsWitness ? await records.task(tip, file) : undefined) ?? (witness && (await records.task(witness, file)));
   if (!record) return undefined;

@@ -1,4 +1,4 @@
-import { findBranch, LOCAL, listRefs, REMOTE } from "../../git/refs.ts";
+import { findBranch, LOCAL, REMOTE } from "../../git/refs.ts";
 import type { Repo } from "../../git/repo.ts";
 import { digestWithout } from "../../git/trees.ts";
 import { Memo } from "../../memo.ts";
@@ -7,21 +7,29 @@ import { readPlan } from "../../plan/read.ts";
 import { applyTable } from "../../plan/table.ts";
 import { requireValid } from "../../project/plan-files.ts";
 import { RECORDS, taskBranchPrefix, WITNESSES } from "../../records/paths.ts";
-import { digest } from "../../text.ts";
 import type { Snapshot } from "../snapshot.ts";
 import { readBranches } from "./branches.ts";
 import { readCopies } from "./copies.ts";
 import { inherit } from "./inherit.ts";
 import type { Location } from "./locate.ts";
 import { Records } from "./records.ts";
+import { RefList } from "./ref-list.ts";
 
 /** One plan in one repository. */
 export interface Site {
   repo: Repo;
   location: Location;
   records: Records;
-  /** Always a fresh read. It is quick because whatever it has parsed is remembered by its content. */
-  observe(options?: { preferMine: boolean }): Promise<Snapshot>;
+  refs: RefList;
+  /** Quick, because whatever it has parsed is remembered by its content. */
+  observe(options?: Observation): Promise<Snapshot>;
+}
+
+export interface Observation {
+  /** Takes the user's copies of the plan as they are, with no merge. */
+  preferMine?: boolean;
+  /** May be up to a second behind what other processes have done to the refs. */
+  recent?: boolean;
 }
 
 /** A plan that is being drafted may be missing or have errors. Any other is refused for them. */
@@ -35,8 +43,10 @@ export function openSite(repo: Repo, location: Location, isDrafting = false): Si
     ...[location.head.branch ?? "main", "main", "master"].map((branch) => LOCAL + branch),
   );
 
-  async function observe({ preferMine } = { preferMine: false }): Promise<Snapshot> {
-    const refs = await listRefs(repo, ...patterns);
+  const refList = new RefList(repo, patterns);
+
+  async function observe({ preferMine = false, recent = false }: Observation = {}): Promise<Snapshot> {
+    const refs = await refList.list(recent);
     const found = findBranch(refs, location.parent);
     const ref = found?.tip === location.merged ? undefined : found;
     const tip = ref?.tip ?? location.origin;
@@ -44,7 +54,7 @@ export function openSite(repo: Repo, location: Location, isDrafting = false): Si
     const [record, landed] = await Promise.all([records.plan(tip), records.landed(tip)]);
     const source = { tip, copies: record?.copies ?? [], preferMine: preferMine || !ref };
     const { files, untaken } = await readCopies(repo, location, source);
-    const plan = await plans.get(digest([[...files], record?.table]), async () => {
+    const plan = await plans.get(JSON.stringify([[...files], record?.table]), async () => {
       const read = readPlan(location.path, files);
       if (!isDrafting) requireValid(read);
       return record?.table && read.ordering === "document" ? applyTable(read, record.table) : read;
@@ -59,5 +69,5 @@ export function openSite(repo: Repo, location: Location, isDrafting = false): Si
     };
   }
 
-  return { repo, location, records, observe };
+  return { repo, location, records, refs: refList, observe };
 }

@@ -22,7 +22,7 @@ export async function land(controller: Controller, snapshot: Snapshot, task: Tas
     const { built, ahead, leave } = await queue.join(async (onto) => {
       const { commit, conflicts } = await mergeWith(
         controller,
-        onto ? { ...snapshot, tip: onto } : await controller.observe(),
+        onto ? { ...snapshot, tip: onto } : await controller.observe({ recent: true }),
         branch.record,
       );
       return { commit: conflicts.length === 0 ? commit : undefined };
@@ -50,7 +50,7 @@ function isStillDue(snapshot: Snapshot, task: Task, branch: Branch): boolean {
 /** False also when the parent's code moved under the test. The loop then comes back to it. */
 async function landAtFront(controller: Controller, task: Task, branch: Branch): Promise<boolean> {
   const { record } = branch;
-  const tested = await controller.observe();
+  const tested = await controller.observe({ recent: true });
   if (!isStillDue(tested, task, branch)) return false;
 
   const merge = await mergeWith(controller, tested, record);

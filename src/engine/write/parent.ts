@@ -14,7 +14,7 @@ const MOST_ATTEMPTS = 50;
 export function withReady(session: Session, write: (snapshot: Ready) => Promise<boolean>): Promise<void> {
   return session.parentTurn(async () => {
     for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
-      const snapshot = await session.observe();
+      const snapshot = await session.observe({ recent: true });
       if (!isReady(snapshot)) await take(session, snapshot);
       else if (await write(snapshot)) return;
     }

@@ -1,8 +1,9 @@
 import { dirname } from "node:path";
 import { LandfallError } from "../../errors.ts";
 import { commitTree } from "../../git/commits.ts";
-import { LOCAL, listRefs, type Move, moveRefs } from "../../git/refs.ts";
+import { LOCAL, type Move } from "../../git/refs.ts";
 import { editTree } from "../../git/trees.ts";
+import { checkedOut } from "../../git/worktrees.ts";
 import { openFindings } from "../../records/casework.ts";
 import { writeRecord } from "../../records/file.ts";
 import { taskBranch, taskRecordPath, witnessRef } from "../../records/paths.ts";
@@ -14,15 +15,19 @@ import type { Site } from "../observe/observer.ts";
 import type { Branch } from "../snapshot.ts";
 
 /** The one way that Landfall moves branches: all at once, none that is checked out, and only from where it saw them. */
-export async function publish({ repo, location }: Site, moves: readonly Move[], reason: string): Promise<boolean> {
+export async function publish(
+  { repo, location, refs }: Site,
+  moves: readonly Move[],
+  reason: string,
+): Promise<boolean> {
   const branches = moves.map(({ ref }) => ref).filter((ref) => ref.startsWith(LOCAL));
-  for (const ref of await listRefs(repo, ...branches)) {
+  for (const ref of await checkedOut(repo, branches)) {
     const obstacle = await checkoutObstacle(repo, location, ref);
     if (obstacle) throw new LandfallError("person", obstacle.cause, obstacle.hint);
     if (ref.checkout && dirname(ref.checkout) === openFolder(location.home))
       await detachOpen(repo, ref.checkout, ref.tip);
   }
-  return moveRefs(repo, moves, oneLine(reason));
+  return refs.move(moves, oneLine(reason));
 }
 
 export function branchMoves(name: string, from: string | undefined, to: string | undefined): Move[] {
