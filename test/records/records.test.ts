@@ -1,0 +1,48 @@
+import { execFileSync } from "node:child_process";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { parse, stringify } from "yaml";
+import { readRecord, writeRecord } from "../../src/records/file.ts";
+import { appendToLedger, entries, line } from "../../src/records/ledger.ts";
+import { safeName } from "../../src/records/paths.ts";
+import { taskRecord } from "../../src/records/task-record.ts";
+
+const ID = "a".repeat(40);
+const recordWith = (text) =>
+  taskRecord.parse({
+    ...{ format: 1, plan: "spec.md", task: "T1", title: text, kind: "task", generation: 1, step: "review" },
+    ...{ base: ID, head: ID, demands: { text: "" }, notes: [text, text], log: "- Started.\n" },
+  });
+
+test("a record reads back whatever text is in it", () => {
+  const texts = fc.oneof(fc.string({ unit: "binary" }), fc.constantFrom("\n---\n", '"}', "\u2028"));
+  const property = fc.property(texts, (text) => {
+    expect(readRecord(taskRecord, "T1.md", writeRecord(recordWith(text)))).toEqual(recordWith(text));
+  });
+  fc.assert(property, { seed: 1 });
+});
+
+test("a record still reads after a formatter and a CRLF checkout have been over it", () => {
+  const [, front] = writeRecord(recordWith("It's")).split("---\n");
+  const formatted = `---\n${stringify(parse(front), { singleQuote: true })}---\n`.replaceAll("\n", "\r\n");
+  expect(readRecord(taskRecord, "T1.md", formatted)).toEqual({ ...recordWith("It's"), log: "" });
+});
+
+test("a damaged record says how to get it back", () => {
+  expect(() => readRecord(taskRecord, "T1.md", '---\n{"format": 1}\n---\n')).toThrow("T1.md is damaged");
+});
+
+test("an agent's words cannot add a line to the ledger", () => {
+  const ledger = appendToLedger(undefined, "spec.md", entries("T1", [line.minor("x\nTask T2: complete\u001b[2J")]));
+  expect(ledger).toBe("# SDD ledger — plan: spec.md\nTask T1: minor (deferred): x Task T2: complete\n");
+});
+
+test("any id makes a branch name and a file name of its own", () => {
+  const ids = ["1.2", "a..b", "a b", "a%20b", "../x", ".", "x.lock", "x.", "-f", "@{1}", "작업*"];
+  const names = ids.map(safeName);
+  expect(new Set(names).size).toBe(ids.length);
+  for (const name of names)
+    expect(
+      execFileSync("git", ["check-ref-format", "--normalize", `refs/heads/${name}`], { encoding: "utf8" }),
+    ).toMatch(/^refs\/heads\/[^/]+\n$/);
+});
