@@ -1,6 +1,6 @@
 import { defineConfig } from "vitest/config";
 
-// These tests install packages from the npm registry, and need a python3 on PATH that has venv and pytest.
+// These tests install packages from the npm registry, and need the programs that .ci/run installs.
 export default defineConfig({
-  test: { include: ["test/toolchains/**/*.test.ts"], testTimeout: 300_000, maxWorkers: 2 },
+  test: { include: ["test/toolchains/**/*.test.ts"], testTimeout: 300_000, fileParallelism: false },
 });
