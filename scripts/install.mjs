@@ -18,8 +18,9 @@ const isOutdated = ([folder, { version }]) =>
 
 if (!wanted.every(isInstalled) || Object.entries(locked).some(isOutdated)) {
   console.error(withoutAgents ? "Installing the dependencies." : "Installing the dependencies and the agent programs.");
+  const everything = existsSync("node_modules") ? ["install", "--no-save"] : ["ci"];
   // npm cannot leave out a package by name. Uninstalling one without saving installs the rest of the lockfile.
-  const command = withoutAgents ? ["uninstall", "--no-save", ...AGENTS] : ["ci"];
+  const command = withoutAgents ? ["uninstall", "--no-save", ...AGENTS] : everything;
   const flags = ["--include=dev", "--include=optional", "--no-audit", "--no-fund"];
   // Standard output stays clear, because `npm pack` names its file there.
   const { status, error } = spawnSync("npm", [...command, ...flags], { stdio: ["ignore", 2, 2] });
