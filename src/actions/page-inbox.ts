@@ -1,0 +1,68 @@
+import { FINAL } from "../engine/rules/finish.ts";
+import type { Standing } from "../engine/rules/standing.ts";
+import { recordOf, type Snapshot } from "../engine/snapshot.ts";
+import { isParkable, openFindings } from "../records/casework.ts";
+import type { Status } from "./status.ts";
+
+type Choice = "accept" | "retry" | "skip";
+
+/** Something that waits for a person. */
+export type Item =
+  | { kind: "draft" }
+  | { kind: "budget"; command: string }
+  | { kind: "question"; id: string; text: string; isStructural: boolean; criteria: string[]; holds: string[] }
+  | { kind: "removed"; id: string; tests: string[] }
+  | Held;
+
+interface Held {
+  kind: "held";
+  id: string;
+  title: string;
+  reason: string;
+  findings: { id: string; text: string }[];
+  /** It is a person's own to do, so accepting it says that it is done. */
+  isManual: boolean;
+  choices: Choice[];
+  /** What frees it where no choice can. */
+  hint?: string;
+}
+
+/** Undefined while a run would find nothing to do. */
+export const runCommand = ({ next }: Status): string | undefined =>
+  next.find((text) => text.startsWith("landfall run "));
+
+/** Questions come before the approval that their answers may bear on. */
+export function inboxOf(status: Status, snapshot: Snapshot, all: Standing[]): Item[] {
+  const heldBy = (question: string) =>
+    all.filter(({ remedy }) => remedy?.kind === "answer" && remedy.question === question).map(({ task }) => task.id);
+  const questions = status.questions.map(({ id, text, scope, criteria }): Item => {
+    return { kind: "question", id, text, isStructural: scope === "structural", criteria, holds: heldBy(id) };
+  });
+  const command = runCommand(status);
+  return [
+    ...(command && status.spend.overBudget ? [{ kind: "budget" as const, command }] : []),
+    ...questions,
+    ...(status.draft ? [{ kind: "draft" as const }] : []),
+    ...all.flatMap((standing) => heldTask(snapshot, standing)),
+    ...heldFinish(status, snapshot),
+    ...status.removedCriteria.map(({ id, tests }): Item => ({ kind: "removed", id, tests })),
+  ];
+}
+
+function heldTask(snapshot: Snapshot, { task, reason, remedy }: Standing): Held[] {
+  if (!remedy || remedy.kind === "answer") return [];
+  const record = recordOf(snapshot, task.id);
+  const findings = record ? openFindings(record) : [];
+  const isManual = task.manual && !snapshot.branches.has(task.id);
+  const held = { kind: "held" as const, id: task.id, title: task.title, reason, findings, isManual };
+  if (remedy.kind === "other") return [{ ...held, choices: [], hint: remedy.hint }];
+  if (isManual) return [{ ...held, choices: ["accept", "skip"] }];
+  return [{ ...held, choices: findings.every(isParkable) ? ["retry", "accept", "skip"] : ["retry", "skip"] }];
+}
+
+function heldFinish({ finish }: Status, { record }: Snapshot): Held[] {
+  if (finish.state !== "held" || !record) return [];
+  const choices: Choice[] = record.fresh?.failure ? ["retry"] : ["retry", "accept"];
+  const about = { id: FINAL, title: "The whole branch", reason: finish.reason, findings: openFindings(record) };
+  return [{ kind: "held", ...about, isManual: false, choices }];
+}

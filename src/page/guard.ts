@@ -1,0 +1,56 @@
+import { createHash, randomBytes, timingSafeEqual } from "node:crypto";
+import type { Context, MiddlewareHandler } from "hono";
+import { secureHeaders } from "hono/secure-headers";
+
+/** Any port will do, so that the page works through a forwarded one. A rebound DNS name never looks like this. */
+const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost)(:\d{1,5})?$/;
+const BEARER = /^Bearer /i;
+const NONE = ["'none'"];
+const SELF = ["'self'"];
+
+export const newSecret = (): string => randomBytes(24).toString("base64url");
+
+/** Digests have one length, so the time taken says nothing of the secret. */
+export function isSecret(given: string | undefined, secret: string): boolean {
+  const hash = (text: string) => createHash("sha256").update(text).digest();
+  return given !== undefined && timingSafeEqual(hash(given), hash(secret));
+}
+
+/** No inline script or style, nothing from elsewhere, and no way to turn a string into markup. */
+export const strictHeaders = secureHeaders({
+  contentSecurityPolicy: {
+    defaultSrc: NONE,
+    scriptSrc: SELF,
+    styleSrc: SELF,
+    imgSrc: SELF,
+    connectSrc: SELF,
+    baseUri: NONE,
+    formAction: NONE,
+    frameAncestors: NONE,
+    requireTrustedTypesFor: ["'script'"],
+    trustedTypes: NONE,
+  },
+  referrerPolicy: "no-referrer",
+  xFrameOptions: "DENY",
+  strictTransportSecurity: false,
+});
+
+export const ownOriginOnly: MiddlewareHandler = async (context, next) => {
+  const { host = "", origin } = context.req.header();
+  if (LOOPBACK_HOST.test(host) && (origin === undefined || origin === `http://${host}`)) return next();
+  return refuse(context, 403, "This page answers only at its own address.");
+};
+
+/** Never a cookie, which a browser would send to every other port of this machine too. */
+export function tokenOnly(token: string): MiddlewareHandler {
+  return async (context, next) => {
+    const { req } = context;
+    const inAddress = req.method === "GET" ? req.query("token") : undefined;
+    if (isSecret(req.header("authorization")?.replace(BEARER, "") ?? inAddress, token)) return next();
+    return refuse(context, 401, "The token is missing, or is that of an earlier `landfall ui`.");
+  };
+}
+
+export function refuse(context: Context, status: 401 | 403, cause: string): Response {
+  return context.json({ cause, hint: "Open the address that `landfall ui` printed." }, status);
+}

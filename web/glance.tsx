@@ -1,0 +1,111 @@
+import type { Overview, Status } from "./api.ts";
+import { headline, keyOf } from "./inbox/items.ts";
+import { Command, Words } from "./parts.tsx";
+import { taskLink } from "./route.ts";
+import { amount, count, dollars, duration, FINAL, isSettled, SIGNS } from "./words.ts";
+
+const MOST_HEADLINES = 2;
+
+/** How far it is, what it costs, and whether its owner is needed. */
+export const Glance = ({ overview }: { overview: Overview }) => (
+  <div class="glance">
+    <Needed overview={overview} />
+    <Progress status={overview.status} />
+    <Spend spend={overview.status.spend} />
+  </div>
+);
+
+function Needed({ overview: { inbox, status, start } }: { overview: Overview }) {
+  if (inbox.length > 0) {
+    return (
+      <a class="card needed" data-tone="held" href="#inbox">
+        <h2>Needs you</h2>
+        <p class="figure" aria-live="polite">
+          {count(inbox.length, "decision")} <small>Open the inbox →</small>
+        </p>
+        {inbox.slice(0, MOST_HEADLINES).map((item) => (
+          <p key={keyOf(item)} class="one-line">
+            {headline(item)}
+          </p>
+        ))}
+      </a>
+    );
+  }
+  const [figure, words] = calm(status);
+  return (
+    <section class="card">
+      <h2>Needs you</h2>
+      <p class="figure" aria-live="polite">
+        {figure}
+      </p>
+      {start ? (
+        <Command text={start} />
+      ) : (
+        <p class="quiet">
+          <Words text={words} />
+        </p>
+      )}
+    </section>
+  );
+}
+
+function calm({ running, done, merged, parent, spend }: Status): [figure: string, words: string] {
+  if (running !== null) return ["Nothing", "The run is going on by itself."];
+  if (!done) return [spend.turns === 0 ? "Start the run" : "Continue the run", ""];
+  return merged
+    ? ["Nothing", "Your branch has all of it."]
+    : ["Ready to merge", `${parent} is reviewed and tested. \`landfall run\` prints the command.`];
+}
+
+function Progress({ status: { tasks, finish } }: { status: Status }) {
+  const shares = Object.keys(SIGNS)
+    .map((state) => ({ state, size: tasks.filter((task) => task.state === state).length }))
+    .filter(({ size }) => size > 0);
+  return (
+    <section class="card">
+      <h2>Progress</h2>
+      <p class="figure">
+        {tasks.filter(isSettled).length} <small>of {count(tasks.length, "task")}</small>
+      </p>
+      <div class="meter">
+        {shares.map(({ state, size }) => (
+          <span key={state} data-tone={state} style={{ flexGrow: size }} />
+        ))}
+      </div>
+      <p class="legend">
+        {shares.map(({ state, size }) => (
+          <span key={state} data-tone={state}>
+            {size} {state}
+          </span>
+        ))}
+        {finish.state !== "waiting" && <a href={taskLink(FINAL)}>whole-branch review {finish.state}</a>}
+      </p>
+    </section>
+  );
+}
+
+/** What nobody reported is unknown, not zero. */
+function Spend({ spend }: { spend: Status["spend"] }) {
+  const { usd, budget, turns, seconds, unpriced, inputTokens, outputTokens, overBudget } = spend;
+  const share = budget ? Math.min(1, (usd ?? 0) / budget) : 1;
+  return (
+    <section class="card">
+      <h2>Spend</h2>
+      <p class="figure">
+        {usd === null && turns > 0 ? "Unknown" : dollars(usd ?? 0)}{" "}
+        <small>{budget === null ? "no budget set" : `of ${dollars(budget)}`}</small>
+      </p>
+      {budget !== null && (
+        <div class="meter">
+          <span data-tone={overBudget ? "red" : "spent"} style={{ flexGrow: share }} />
+          <span data-tone="waiting" style={{ flexGrow: 1 - share }} />
+        </div>
+      )}
+      <p class="quiet">
+        {count(turns, "turn")} in {duration(seconds)}
+        {usd !== null && unpriced > 0 && `, ${unpriced} of unknown cost`}
+        {(inputTokens ?? outputTokens) !== null && ` · ${amount(inputTokens)} tokens in, ${amount(outputTokens)} out`}
+      </p>
+    </section>
+  );
+}

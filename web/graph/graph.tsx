@@ -1,0 +1,121 @@
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { Overview, Task } from "../api.ts";
+import { taskLink } from "../route.ts";
+import { count, isSettled, SIGNS, some } from "../words.ts";
+import { BOX, layOut, neighbour, type Point } from "./layout.ts";
+
+const ARROWS: Record<string, Point> = {
+  ArrowLeft: { x: -1, y: 0 },
+  ArrowRight: { x: 1, y: 0 },
+  ArrowUp: { x: 0, y: -1 },
+  ArrowDown: { x: 0, y: 1 },
+};
+const ZOOM_STEP = 1.3;
+const LEGIBLE_ZOOM = 0.7;
+const LEAST_ZOOM = 0.02;
+
+export function Graph({ overview: { status, criticalPath, working } }: { overview: Overview }) {
+  const { tasks } = status;
+  const shape = JSON.stringify(tasks.map(({ id, dependsOn }) => ({ id, dependsOn })));
+  const { width, height, places, edges } = useMemo(() => layOut(JSON.parse(shape)), [shape]);
+  const busiest = ["started", "held", "ready"].flatMap((wanted) => tasks.find(({ state }) => state === wanted) ?? []);
+  const [chosen, setChosen] = useState((busiest[0] ?? tasks[0])?.id ?? "");
+  const { frame, zoom, zoomTo } = useZoom(width, places.get(chosen));
+  const tabStop = places.has(chosen) ? chosen : tasks[0]?.id;
+  const doing = new Map(working.map(({ task, text }) => [task, text]));
+  const critical = new Map(criticalPath.map((id, i) => [id, criticalPath[i + 1]]));
+
+  function move(event: KeyboardEvent) {
+    const direction = ARROWS[event.key];
+    if (!direction || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    const next = neighbour(places, chosen, direction);
+    if (next) frame.current?.querySelector<HTMLElement>(`[data-id="${CSS.escape(next)}"]`)?.focus();
+  }
+
+  const pathOf = (isCritical: boolean) =>
+    edges.flatMap(({ from, to, path }) => ((critical.get(from) === to) === isCritical ? path : [])).join("");
+  return (
+    <section class="card flush">
+      <div class="toolbar">
+        {criticalPath.length > 0 && (
+          <p class="critical-key one-line">
+            Critical path, {count(criticalPath.length, "task")}
+            {tasks.every(isSettled) ? "" : " left"}: <span class="quiet">{some(criticalPath, 8)}</span>
+          </p>
+        )}
+        <button type="button" class="apart" aria-label="Zoom out" onClick={() => zoomTo(zoom / ZOOM_STEP)}>
+          −
+        </button>
+        <button type="button" aria-label="Zoom in" onClick={() => zoomTo(zoom * ZOOM_STEP)}>
+          +
+        </button>
+        <button type="button" onClick={() => zoomTo(Math.min(1, (frame.current?.clientWidth ?? width) / width))}>
+          Fit
+        </button>
+      </div>
+      <div class="graph" ref={frame}>
+        <div class="extent" style={{ width: `${width * zoom}px`, height: `${height * zoom}px` }}>
+          <div class="canvas" style={{ scale: String(zoom) }}>
+            <svg width={width} height={height} aria-hidden="true">
+              <path d={pathOf(false)} />
+              <path class="critical" d={pathOf(true)} />
+            </svg>
+            {tasks.map((task) => (
+              <a
+                key={task.id}
+                class={critical.has(task.id) ? "box critical" : "box"}
+                href={taskLink(task.id)}
+                title={`${task.title}\n${task.reason}`}
+                tabIndex={task.id === tabStop ? 0 : -1}
+                data-id={task.id}
+                data-tone={task.state}
+                style={boxAt(places.get(task.id))}
+                onFocus={() => setChosen(task.id)}
+                onKeyDown={move}
+              >
+                <Label task={task} doing={doing.get(task.id)} />
+              </a>
+            ))}
+          </div>
+        </div>
+      </div>
+    </section>
+  );
+}
+
+const boxAt = ({ x, y }: Point = { x: 0, y: 0 }) =>
+  `left:${x - BOX.width / 2}px;top:${y - BOX.height / 2}px;width:${BOX.width}px;height:${BOX.height}px`;
+
+const Label = ({ task: { id, title, state }, doing }: { task: Task; doing: string | undefined }) => (
+  <>
+    <span class="id one-line">{id}</span>
+    <span class="state">
+      <span aria-hidden="true">{SIGNS[state]}</span> {doing ?? state}
+    </span>
+    <span class="title one-line">{title}</span>
+  </>
+);
+
+/** Starts as wide as the frame where that leaves the words legible, around `start`. Zooming keeps the middle still. */
+function useZoom(width: number, start: Point | undefined) {
+  const frame = useRef<HTMLDivElement>(null);
+  const [view, setView] = useState<{ zoom: number; middle: Point | undefined }>();
+  const zoom = view?.zoom ?? 1;
+
+  useLayoutEffect(() => {
+    if (!frame.current) return;
+    const { clientWidth, clientHeight } = frame.current;
+    if (!view) setView({ zoom: Math.max(LEGIBLE_ZOOM, Math.min(1, clientWidth / width)), middle: start });
+    if (view?.middle)
+      frame.current.scrollTo(view.middle.x * zoom - clientWidth / 2, view.middle.y * zoom - clientHeight / 2);
+  }, [view]);
+
+  function zoomTo(wanted: number) {
+    if (!frame.current) return;
+    const { scrollLeft, scrollTop, clientWidth, clientHeight } = frame.current;
+    const middle = { x: (scrollLeft + clientWidth / 2) / zoom, y: (scrollTop + clientHeight / 2) / zoom };
+    setView({ zoom: Math.max(LEAST_ZOOM, Math.min(2, wanted)), middle });
+  }
+  return { frame, zoom, zoomTo };
+}

@@ -1,0 +1,70 @@
+import { useRef, useState } from "preact/hooks";
+import type { Item } from "../../src/actions/page-inbox.ts";
+import type { Overview, Status } from "../api.ts";
+import { Command, Empty } from "../parts.tsx";
+import { keyOf } from "./items.ts";
+import { Request } from "./request.tsx";
+
+export const Inbox = ({ overview: { inbox, status, start } }: { overview: Overview }) => (
+  <div class="stack column">
+    <Requests items={inbox} status={status} />
+    {inbox.length === 0 && <Empty>No decision waits for you.</Empty>}
+    {start && (
+      <section class="card">
+        <h3>There is work to do, and no run</h3>
+        <Command text={start} />
+      </section>
+    )}
+    <WorthALook status={status} />
+  </div>
+);
+
+/** A settled request goes away, so the receipt takes the focus that its button had. */
+export function Requests({ items, status }: { items: Item[]; status: Status }) {
+  const [sent, setSent] = useState<string>();
+  const receipt = useRef<HTMLParagraphElement>(null);
+  const onSent = (item: Item) => (label: string) => {
+    setSent(`Recorded${"id" in item ? ` for ${item.id}` : ""}: ${label.toLowerCase()}.`);
+    receipt.current?.focus();
+  };
+  const sequel = status.running === null ? "The next run takes it up." : "The run takes it up by itself.";
+  return (
+    <>
+      <p class="receipt" role="status" data-tone="landed" tabIndex={-1} ref={receipt}>
+        {sent ? `${sent} ${status.done ? "" : sequel}` : null}
+      </p>
+      {items.map((item) => (
+        <Request key={keyOf(item)} item={item} onSent={onSent(item)} />
+      ))}
+    </>
+  );
+}
+
+/** These hold nothing up, and Landfall cannot settle them. */
+function WorthALook({ status: { criteria, knownFailures, flaky } }: { status: Status }) {
+  const lines = (chosen: Status["criteria"]) => chosen.map(({ id, text }) => `${id}: ${text}`);
+  const lists = Object.entries({
+    "For you to check by hand": lines(criteria.filter(({ state }) => state === "manual")),
+    "Passing, but not seen to fail first": lines(
+      criteria.filter(({ red }) => red === "red not shown" || red === "passed before"),
+    ),
+    "Failing since before the plan, and tolerated": knownFailures,
+    "Flaky: failed, and passed on the repeat": flaky,
+  });
+  return (
+    <>
+      {lists
+        .filter(([, entries]) => entries.length > 0)
+        .map(([heading, entries]) => (
+          <section key={heading} class="card">
+            <h2>{heading}</h2>
+            <ul>
+              {entries.map((entry) => (
+                <li key={entry}>{entry}</li>
+              ))}
+            </ul>
+          </section>
+        ))}
+    </>
+  );
+}

@@ -1,0 +1,18 @@
+import type { Item } from "../../src/actions/page-inbox.ts";
+
+export const keyOf = (item: Item): string => ("id" in item ? `${item.kind} ${item.id}` : item.kind);
+
+export function headline(item: Item): string {
+  switch (item.kind) {
+    case "draft":
+      return "The spec is a draft, and waits for your approval";
+    case "budget":
+      return "The budget is spent";
+    case "question":
+      return `${item.id}: ${item.text}`;
+    case "removed":
+      return `${item.id} was removed, and its tests are kept`;
+    case "held":
+      return `${item.id} ${item.isManual ? "is yours to do" : "is held"}: ${item.title}`;
+  }
+}

@@ -1,0 +1,98 @@
+import type { Item } from "../../src/actions/page-inbox.ts";
+import { Command, TaskLinks, Words } from "../parts.tsx";
+import { taskLink } from "../route.ts";
+import { sentence, some } from "../words.ts";
+import { DecisionForm, type Option } from "./form.tsx";
+import { headline } from "./items.ts";
+
+type Props<Kind = Item["kind"]> = { item: Item & { kind: Kind }; onSent(label: string): void };
+
+const RESOLUTIONS = {
+  retry: { label: "Retry", effect: "Sends it back, with your note" },
+  accept: { label: "Accept", effect: "Overrides the findings" },
+  skip: { label: "Skip", effect: "Its dependants go on without it" },
+};
+const BY_HAND = { label: "Mark as done", effect: "You have done it yourself" };
+
+/** One thing that waits for a person, with the means to settle it. */
+export const Request = ({ item, onSent }: Props) => (
+  <article class="card request" data-tone="held" aria-label={headline(item)}>
+    <h3>{headline(item)}</h3>
+    {item.kind === "draft" && <Draft item={item} onSent={onSent} />}
+    {item.kind === "question" && <Question item={item} onSent={onSent} />}
+    {item.kind === "held" && <Held item={item} onSent={onSent} />}
+    {item.kind === "removed" && <Removed item={item} onSent={onSent} />}
+    {item.kind === "budget" && <Command text={item.command} />}
+  </article>
+);
+
+function Draft({ onSent }: Props<"draft">) {
+  const option: Option = { label: "Approve", effect: "Lets it be built", decision: () => ({ choice: "approve" }) };
+  return (
+    <>
+      <p>
+        <a href="#spec">Read the spec</a> first. Nothing is built until you approve it.
+      </p>
+      <DecisionForm options={[option]} onSent={onSent} />
+    </>
+  );
+}
+
+function Question({ item: { id, isStructural, criteria, holds }, onSent }: Props<"question">) {
+  const decision: Option["decision"] = (text) => ({ choice: "answer", question: id, text });
+  return (
+    <>
+      <p class="quiet">
+        {criteria.length > 0 && `About ${some(criteria)}. `}
+        {isStructural && "Nothing new starts or lands until it is answered. "}
+        {holds.length > 0 && ["It holds ", <TaskLinks key="holds" ids={holds} />, "."]}
+      </p>
+      <DecisionForm
+        field="Your answer"
+        options={[{ label: "Answer", effect: "Goes into the spec", decision }]}
+        onSent={onSent}
+      />
+    </>
+  );
+}
+
+function Held({ item: { id, reason, findings, choices, isManual, hint }, onSent }: Props<"held">) {
+  const options = choices.map(
+    (choice): Option => ({
+      ...(isManual && choice === "accept" ? BY_HAND : RESOLUTIONS[choice]),
+      decision: (note) => ({ choice, task: id, note }),
+    }),
+  );
+  const unsaid = findings.filter(({ text }) => !reason.includes(text));
+  return (
+    <>
+      <p class="prose">{sentence(reason)}</p>
+      {unsaid.map((finding) => (
+        <p key={finding.id} class="prose">
+          {finding.id}: {finding.text}
+        </p>
+      ))}
+      <a class="to-task" href={taskLink(id)}>
+        See its diff, findings and transcript
+      </a>
+      {hint ? (
+        <p>
+          <Words text={hint} />
+        </p>
+      ) : (
+        <DecisionForm field="A note (optional)" options={options} onSent={onSent} />
+      )}
+    </>
+  );
+}
+
+function Removed({ item: { id, tests }, onSent }: Props<"removed">) {
+  const decision: Option["decision"] = (note) => ({ choice: "drop-tests", criterion: id, note });
+  const option = { label: "Let its tests go", effect: "A task, or you, may then delete them", decision };
+  return (
+    <>
+      <p class="prose">{tests.join("\n")}</p>
+      <DecisionForm field="A note (optional)" options={[option]} onSent={onSent} />
+    </>
+  );
+}

@@ -1,0 +1,9 @@
+import { render } from "preact";
+import { App } from "./app.tsx";
+import "./styles/base.css";
+import "./styles/frame.css";
+import "./styles/graph.css";
+import "./styles/views.css";
+import "./styles/task.css";
+
+render(<App />, document.body);

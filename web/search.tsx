@@ -1,0 +1,36 @@
+import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
+import { Empty, Table } from "./parts.tsx";
+
+interface Props<Row> {
+  summary: string;
+  columns: string[];
+  rows: readonly Row[];
+  /** What a search looks in. */
+  wordsOf(row: Row): unknown[];
+  children(row: Row): ComponentChildren;
+}
+
+const folded = (text: string) => text.normalize("NFC").toLowerCase();
+
+/** A table that shows the rows which have every word typed. */
+export function Searchable<Row>({ summary, columns, rows, wordsOf, children }: Props<Row>) {
+  const [typed, setTyped] = useState("");
+  const wanted = folded(typed).split(" ");
+  const found = rows.filter((row) => wanted.every((word) => folded(wordsOf(row).join(" ")).includes(word)));
+  return (
+    <section class="card flush searchable">
+      <div class="toolbar">
+        <p>{summary}</p>
+        <input
+          class="apart"
+          type="search"
+          aria-label="Filter"
+          placeholder="Filter"
+          onInput={(event) => setTyped(event.currentTarget.value)}
+        />
+      </div>
+      {found.length > 0 ? <Table columns={columns}>{found.map(children)}</Table> : <Empty>Nothing matches.</Empty>}
+    </section>
+  );
+}

@@ -1,0 +1,26 @@
+import { type Overview, useRead } from "../api.ts";
+import { Requests } from "../inbox/inbox.tsx";
+import { Markdown } from "../markdown.tsx";
+import { Pending } from "../parts.tsx";
+import { Scores } from "./scores.tsx";
+
+export function Spec({ overview: { inbox, status } }: { overview: Overview }) {
+  const { data, trouble } = useRead("spec");
+  if (!data) return <Pending trouble={trouble} />;
+  return (
+    <div class="spec">
+      <div class="stack">
+        {data.files.map(({ path, text }) => (
+          <section key={path} class="card">
+            <code class="quiet">{path}</code>
+            {path.endsWith(".json") ? <pre>{text}</pre> : <Markdown text={text} />}
+          </section>
+        ))}
+      </div>
+      <div class="stack">
+        <Requests items={inbox.filter(({ kind }) => kind === "draft")} status={status} />
+        <Scores scores={data.scores} fullMarks={data.fullMarks} />
+      </div>
+    </div>
+  );
+}

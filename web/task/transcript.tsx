@@ -1,0 +1,52 @@
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useRead } from "../api.ts";
+import { Empty, Pending } from "../parts.tsx";
+import { moment } from "../words.ts";
+
+const LOG_NAME = /^(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)\d*-\d+-(.+)\.(\w+)$/;
+const KINDS: Record<string, string> = { err: " (errors)", denials: " (refused commands)", log: " (output)" };
+const NEAR_THE_END = 40;
+
+function labelOf(name: string): string {
+  const [, year, month, day, hour, minute, what, kind = ""] = LOG_NAME.exec(name) ?? [];
+  return what ? `${moment(`${year}-${month}-${day}T${hour}:${minute}Z`)} · ${what}${KINDS[kind] ?? ""}` : name;
+}
+
+/** Follows the newest turn until another log is chosen. */
+export function Transcript({ id, files }: { id: string; files: string[] }) {
+  const [chosen, setChosen] = useState<string>();
+  const file = chosen ?? files.findLast((name) => name.endsWith(".out")) ?? files.at(-1);
+  if (file === undefined) return <Empty>There is no transcript on this machine.</Empty>;
+  return (
+    <div class="transcript">
+      <select aria-label="Log" value={file} onChange={(event) => setChosen(event.currentTarget.value)}>
+        {files.map((name) => (
+          <option key={name} value={name}>
+            {labelOf(name)}
+          </option>
+        ))}
+      </select>
+      <Log key={file} id={id} file={file} />
+    </div>
+  );
+}
+
+function Log({ id, file }: { id: string; file: string }) {
+  const { data, trouble } = useRead("transcript", { task: id, file });
+  const box = useRef<HTMLPreElement>(null);
+  const isFollowing = useRef(true);
+  useLayoutEffect(() => {
+    if (isFollowing.current) box.current?.scrollTo(0, box.current.scrollHeight);
+  }, [data]);
+  if (!data) return <Pending trouble={trouble} />;
+
+  function noteScroll({ scrollHeight, scrollTop, clientHeight }: HTMLElement) {
+    isFollowing.current = scrollHeight - scrollTop - clientHeight < NEAR_THE_END;
+  }
+  return (
+    <pre ref={box} onScroll={(event) => noteScroll(event.currentTarget)}>
+      {data.isCut && "… Only the end is shown. `landfall log` names the whole file.\n\n"}
+      {data.text}
+    </pre>
+  );
+}
