@@ -11,6 +11,7 @@ const RED = {
   "red shown": { tone: "landed", meaning: "Its tests failed without the task's code, and pass with it." },
   "red not shown": { tone: "held", meaning: "Its tests pass, but could not be run without the task's code." },
   "passed before": { tone: "held", meaning: "Its tests pass without the task's code too." },
+  preserved: { tone: "waiting", meaning: "It describes what must stay as it is, so its tests pass before and after." },
   "proven earlier": { tone: "waiting", meaning: "Earlier work proved it, and its tests still pass." },
 } satisfies Record<NonNullable<Criterion["red"]>, object>;
 

@@ -122,7 +122,7 @@ test("every part of a task is shown, and what plans and agents wrote stays text"
   const expected = {
     Summary: "red shown",
     Diff: "src/공지 사항.html",
-    Findings: "addressed",
+    Findings: "addressed in fix round 1",
     Rulings: "because",
     Transcript: markup,
   };
@@ -214,11 +214,23 @@ async function largePlan() {
 
 test("500 tasks are all drawn, and one is found by its words", async ({ annotate }) => {
   const { address, read } = await serve(await largePlan());
+  await read("overview");
+  const idle = process.cpuUsage();
+  for (let i = 0; i < 10; i++) expect((await read("overview")).status.tasks).toHaveLength(500);
+  const { user, system } = process.cpuUsage(idle);
+  await annotate(`one refresh, in the server: ${Math.round((user + system) / 10 / 1000)} ms`);
+
   const page = await open(address);
+  const tab = await page.context().newCDPSession(page);
+  await tab.send("Performance.enable", { timeDomain: "threadTicks" });
+  const tabTime = async () =>
+    (await tab.send("Performance.getMetrics")).metrics.find(({ name }) => name === "ThreadTime").value;
+  // Processor time, which a busy machine changes little. It is reported, and never asserted.
   const measure = async (what, work) => {
-    const began = performance.now();
+    const before = await tabTime();
     await work();
-    await annotate(`${what}: ${Math.round(performance.now() - began)} ms`);
+    await page.evaluate(() => new Promise((painted) => requestAnimationFrame(() => setTimeout(painted))));
+    await annotate(`${what}: ${Math.round(((await tabTime()) - before) * 1000)} ms`);
   };
   const drawn = (selector, size) =>
     page.waitForFunction((wanted) => document.querySelectorAll(wanted.selector).length === wanted.size, {
@@ -227,10 +239,9 @@ test("500 tasks are all drawn, and one is found by its words", async ({ annotate
     });
 
   await drawn(".box", 500);
-  await measure("one refresh", async () => expect((await read("overview")).status.tasks).toHaveLength(500));
-  await measure("load and graph", () => page.reload().then(() => drawn('.box[data-tone="landed"]', 400)));
   await measure("timeline", () => page.keyboard.press("4").then(() => drawn(".track span", 2000)));
   await measure("spec", () => page.keyboard.press("7").then(() => drawn(".markdown li", 500)));
   await measure("tasks", () => page.keyboard.press("3").then(() => drawn(".searchable tbody tr", 500)));
   await measure("filter", () => page.fill("input", "t499 build").then(() => drawn("tbody tr", 1)));
+  await measure("graph", () => show(page, "Graph").then(() => drawn('.box[data-tone="landed"]', 400)));
 });

@@ -2,7 +2,7 @@ import { groupBy } from "../../src/plan/text.ts";
 import type { Detail } from "../api.ts";
 import { Badge, Empty } from "../parts.tsx";
 
-type Finding = Detail["findings"][number] & { round?: number | undefined; closedIn?: number | undefined };
+type Finding = Detail["findings"][number];
 
 const TONES = { open: "red", addressed: "landed", parked: "held", deferred: "waiting" };
 
