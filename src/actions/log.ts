@@ -1,43 +1,52 @@
-import { readdir } from "node:fs/promises";
-import { join } from "node:path";
 import { FINAL } from "../engine/rules/finish.ts";
 import { standings } from "../engine/rules/standing.ts";
 import { findSite, type PlanChoice, type System, withProject } from "../engine/session.ts";
-import { recordOf } from "../engine/snapshot.ts";
-import { writeRecord } from "../records/file.ts";
+import { recordOf, type Snapshot } from "../engine/snapshot.ts";
 import { appendToLedger, entries } from "../records/ledger.ts";
 import { ledgerPath } from "../records/paths.ts";
+import type { PlanRecord } from "../records/plan-record.ts";
+import type { TaskRecord } from "../records/task-record.ts";
 import { logFolder } from "../workspace/workshop.ts";
 import { findTask } from "./find-task.ts";
+import { type LogFile, logFiles } from "./log-files.ts";
 
-export interface Log {
-  text: string;
-  /** Transcripts and the output of commands, oldest first. */
-  files: string[];
+export interface TaskLog {
+  /** Which task it is, and where it stands. */
+  heading: string;
+  /** Undefined before it has started. */
+  record: TaskRecord | PlanRecord | undefined;
+  files: LogFile[];
 }
 
-/** The ledger, with the lines of the tasks still in progress after it; or one record, with its transcripts. */
-export function log(system: System, choice: PlanChoice, typed: string | undefined): Promise<Log> {
+/** The ledger, with the lines of the tasks still in progress after it. */
+export function ledger(system: System, choice: PlanChoice): Promise<string> {
   return withProject(system, async (project) => {
     const { repo, location, observe } = await findSite(project, choice);
-    const snapshot = await observe();
-    if (typed === undefined) {
-      const pending = [...snapshot.branches.values()].flatMap(({ record }) => entries(record.task, record.ledger));
-      const ledger = await repo.objects.file(snapshot.tip, ledgerPath(location.name));
-      return {
-        text: appendToLedger(ledger, location.path, pending.length > 0 ? ["", "Not landed yet:", ...pending] : []),
-        files: [],
-      };
-    }
-    const all = standings(snapshot);
-    const isFinal = typed === FINAL && !all.some(({ task }) => task.id === FINAL);
-    const id = isFinal ? undefined : snapshot.landed.has(typed) ? typed : findTask(all, typed).task.id;
-    const record = id === undefined ? snapshot.record : recordOf(snapshot, id);
-    const folder = logFolder(location.home, id);
-    const names = await readdir(folder).catch(() => []);
-    return {
-      text: record ? writeRecord(record) : `${typed} has not started.\n`,
-      files: names.sort().map((name) => join(folder, name)),
-    };
+    const { branches, tip } = await observe();
+    const pending = [...branches.values()].flatMap(({ record }) => entries(record.task, record.ledger));
+    const landed = await repo.objects.file(tip, ledgerPath(location.name));
+    return appendToLedger(landed, location.path, pending.length > 0 ? ["", "Not landed yet:", ...pending] : []);
   });
+}
+
+export function taskLog(system: System, choice: PlanChoice, typed: string): Promise<TaskLog> {
+  return withProject(system, async (project) => {
+    const { location, observe } = await findSite(project, choice);
+    const snapshot = await observe();
+    const id = chosenTask(snapshot, typed);
+    const files = await logFiles(logFolder(location.home, id));
+    if (id === undefined)
+      return { heading: `${snapshot.plan.title}: the plan's own record`, record: snapshot.record, files };
+    const record = recordOf(snapshot, id);
+    const standing = standings(snapshot).find(({ task }) => task.id === id);
+    const state = standing ? `${standing.state} (${standing.reason})` : "landed";
+    return { heading: `${id} ${standing?.task.title ?? record?.title}: ${state}`, record, files };
+  });
+}
+
+/** The id of the task that was typed, or undefined for the plan's own record. */
+export function chosenTask(snapshot: Snapshot, typed: string): string | undefined {
+  const all = standings(snapshot);
+  if (typed === FINAL && !all.some(({ task }) => task.id === FINAL)) return undefined;
+  return snapshot.landed.has(typed) ? typed : findTask(all, typed).task.id;
 }

@@ -1,3 +1,4 @@
+import { stringify } from "yaml";
 import { z } from "zod";
 import { tail } from "../process/output.ts";
 import { clip, inert, oneLine } from "../text.ts";
@@ -5,12 +6,17 @@ import { acpLine } from "./activity/acp.ts";
 import { claudeLine } from "./activity/claude.ts";
 import { codexLine } from "./activity/codex.ts";
 import { type Moment, moment } from "./activity/moment.ts";
-import { parseJson } from "./json.ts";
+import { parseAs, parseJson } from "./json.ts";
 
 const TAIL_BYTES = 256 * 1024;
-const ACTIVITY_LENGTH = 200;
+const ACTIVITY_LENGTH = 400;
 const OUTPUT_LINES = 6;
 const OUTPUT_LINE_LENGTH = 300;
+
+const NOTHING = ["null", "[]", '""'];
+const REPLY = /^\s*(\{|```json)/;
+/** Agents name files by their whole path, which would leave no room for the name. */
+const WORKTREE = /(?<=^| )\/.*?\/worktrees\/\d+\//g;
 
 const telling = z.union([claudeLine, codexLine, acpLine]);
 /** Any other line of the three protocols. */
@@ -25,7 +31,12 @@ function momentsOf(line: string): Moment[] {
 
 /** What the agent is doing now, on one line. `transcript` is the file of its standard output, which ends in `.out`. */
 export async function activityOf(transcript: string): Promise<string | undefined> {
-  const end = await tail(transcript, TAIL_BYTES);
+  // A `command` agent may keep its standard output for the reply, and tell its progress on standard error.
+  return (await lastActivity(transcript)) ?? lastActivity(transcript.replace(/\.out$/, ".err"));
+}
+
+async function lastActivity(file: string): Promise<string | undefined> {
+  const end = await tail(file, TAIL_BYTES);
   const mayStartMidLine = Buffer.byteLength(end) > TAIL_BYTES - 4;
   // The last piece is empty, or a line that is still being written.
   const lines = end.split("\n").slice(mayStartMidLine ? 1 : 0, -1);
@@ -41,8 +52,8 @@ export async function activityOf(transcript: string): Promise<string | undefined
 }
 
 function brief(text: string): string | undefined {
-  const isReply = text.trimStart().startsWith("{");
-  return isReply ? "replying" : oneLine(clip(text.trim(), ACTIVITY_LENGTH)) || undefined;
+  if (REPLY.test(text)) return "replying";
+  return oneLine(clip(text.trim(), ACTIVITY_LENGTH).replace(WORKTREE, "")) || undefined;
 }
 
 /** One line of a transcript for people, which may take several. Undefined where it tells them nothing. */
@@ -50,20 +61,33 @@ export function readable(line: string): string | undefined {
   return show(momentsOf(line));
 }
 
-/** The same for a whole transcript, with what the agent said in fragments put together. */
-export async function* narrate(lines: AsyncIterable<string>): AsyncIterable<string> {
-  let fragments = "";
-  const told = (moments: Moment[]) => [show([...moment("says", fragments), ...moments]) ?? []].flat();
-  for await (const line of lines) {
+/** The same for the lines of a transcript in turn, with what the agent said in fragments put together. */
+export class Narrator {
+  #fragments = "";
+
+  read(line: string): string | undefined {
     const moments = momentsOf(line);
     const [first] = moments;
-    if (first?.kind === "fragment") fragments += first.text;
-    else if (first && first.kind !== "thinks") {
-      yield* told(moments);
-      fragments = "";
-    }
+    if (first?.kind === "fragment") this.#fragments += first.text;
+    else if (first && first.kind !== "thinks") return this.end(moments);
+    return undefined;
   }
-  yield* told([]);
+
+  end(after: Moment[] = []): string | undefined {
+    const said = moment("says", this.#fragments);
+    this.#fragments = "";
+    return show([...said, ...after]);
+  }
+}
+
+export async function* narrate(lines: AsyncIterable<string>): AsyncIterable<string> {
+  const narrator = new Narrator();
+  for await (const line of lines) {
+    const told = narrator.read(line);
+    if (told) yield told;
+  }
+  const last = narrator.end();
+  if (last) yield last;
 }
 
 function show(moments: Moment[]): string | undefined {
@@ -74,9 +98,19 @@ function show(moments: Moment[]): string | undefined {
 function showMoment({ kind, text }: Moment): string {
   if (kind === "trouble") return `! ${text.trim()}`;
   if (kind === "does") return text.startsWith("$ ") ? text.trim() : `> ${text.trim()}`;
-  if (kind !== "output") return text.trimEnd();
+  if (kind !== "output") return showReply(text) ?? text.trimEnd();
   // A command's verdict is at the end of what it prints.
   const lines = text.trimEnd().split("\n");
   const hidden = lines.length > OUTPUT_LINES ? [`… the last ${OUTPUT_LINES} of ${lines.length} lines`] : [];
   return [...hidden, ...lines.slice(-OUTPUT_LINES)].map((line) => `  | ${clip(line, OUTPUT_LINE_LENGTH)}`).join("\n");
+}
+
+/** A reply in JSON, as one field a line. */
+function showReply(text: string): string | undefined {
+  const reply = parseAs(z.record(z.string(), z.unknown()), text);
+  if (!reply) return undefined;
+  const filled = Object.entries(reply).filter(
+    ([name, value]) => name !== "usage" && !NOTHING.includes(JSON.stringify(value)),
+  );
+  return stringify({ reply: Object.fromEntries(filled) }, { lineWidth: 0 }).trimEnd();
 }

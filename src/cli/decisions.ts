@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import type { System } from "../engine/session.ts";
 import { LandfallError } from "../errors.ts";
 import { PLAN } from "./runs.ts";
-import { print } from "./terminal.ts";
+import { print, say } from "./terminal.ts";
 
 const CHOICES = ["accept", "retry", "skip"] as const;
 
@@ -25,9 +25,9 @@ export function addDecisions(root: Command, system: System): void {
       const [plan, task] = second === undefined ? [undefined, first] : [first, second];
       const { note } = flags;
       if (flags.dropTests && !choice && !second)
-        return print(await dropTests(system, { plan: first }, flags.dropTests, note));
+        return say(await dropTests(system, { plan: first }, flags.dropTests, note));
       if (task && choice && others.length === 0 && !flags.dropTests)
-        return print(await resolve(system, { plan }, task, { choice, note }));
+        return say(await resolve(system, { plan }, task, { choice, note }));
       const cause = "resolve takes a task with one of --accept, --retry and --skip, or else --drop-tests.";
       throw new LandfallError("input", cause, "For example: landfall resolve docs/spec.md T1 --accept");
     });
@@ -43,7 +43,7 @@ export function addDecisions(root: Command, system: System): void {
         const hint = 'For example: landfall answer docs/spec.md Q1 "No, refuse it."';
         throw new LandfallError("input", "answer takes a question's id, and the answer in quotes.", hint);
       }
-      print(await (await import("../actions/answer.ts")).answer(system, { plan }, question, text));
+      say(await (await import("../actions/answer.ts")).answer(system, { plan }, question, text));
     });
 
   root

@@ -1,26 +1,48 @@
 import { CommanderError } from "commander";
 import { type ErrorKind, LandfallError } from "../errors.ts";
 import { hasCode } from "../process/errno.ts";
+import { helpHint } from "./help.ts";
 
 export const EXIT = { done: 0, environment: 1, input: 2, person: 3, interrupted: 130 } satisfies Record<
   ErrorKind | string,
   number
 >;
 
-/** The exit code for a failure, and what to say about it. */
-export function explain(error: unknown, interrupted: boolean): { code: number; text?: string } {
+interface Explanation {
+  exitCode: number;
+  cause: string;
+  next: string;
+  /** Commander prints its own. */
+  isTold?: boolean;
+}
+
+const NAMES_A_COMMAND = /\b(landfall|git|rm|kill) |same command|again/;
+const AGAIN = "run the same command again";
+
+/** The exit code for a failure of `command`, and what to say about it. */
+export function explain(error: unknown, interrupted: boolean, command: string): Explanation {
   if (interrupted)
-    return { code: EXIT.interrupted, text: "Interrupted. The work is saved, and the same command continues it." };
-  // Commander has printed its own message.
-  if (error instanceof CommanderError) return { code: error.exitCode === 0 ? EXIT.done : EXIT.input };
-  if (error instanceof LandfallError) return { code: EXIT[error.kind], text: `${error.message}\n${error.hint}` };
-  if (error instanceof Error && "syscall" in error) {
-    const hint = hasCode(error, "ENOSPC", "EDQUOT") ? "The disk is full. Free some space" : "Mend that";
     return {
-      code: EXIT.environment,
-      text: `${error.message}\n${hint} and run the same command again; nothing is lost.`,
+      exitCode: EXIT.interrupted,
+      cause: "Interrupted.",
+      next: "The work is saved, and the same command continues it.",
     };
+  if (error instanceof CommanderError) {
+    const exitCode = error.exitCode === 0 ? EXIT.done : EXIT.input;
+    return { exitCode, cause: error.message, next: helpHint(command), isTold: true };
   }
-  const stack = error instanceof Error ? error.stack : String(error);
-  return { code: EXIT.environment, text: `This is a bug in Landfall. The work that was committed is safe.\n${stack}` };
+  if (error instanceof LandfallError) {
+    const { kind, message, hint } = error;
+    const then = kind === "input" ? helpHint(command) : `Then ${AGAIN}.`;
+    return { exitCode: EXIT[kind], cause: message, next: NAMES_A_COMMAND.test(hint) ? hint : `${hint}\n${then}` };
+  }
+  if (error instanceof Error && "syscall" in error) {
+    const remedy = hasCode(error, "ENOSPC", "EDQUOT") ? "The disk is full. Free some space" : "Mend that";
+    return { exitCode: EXIT.environment, cause: error.message, next: `${remedy} and ${AGAIN}; nothing is lost.` };
+  }
+  return {
+    exitCode: EXIT.environment,
+    cause: `This is a bug in Landfall.\n${error instanceof Error ? error.stack : String(error)}`,
+    next: `The work that was committed is safe. Please report the lines above, and ${AGAIN}.`,
+  };
 }

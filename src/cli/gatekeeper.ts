@@ -1,44 +1,76 @@
-import { join } from "node:path";
 import { createInterface } from "node:readline/promises";
+import type { Gate } from "../actions/gate.ts";
 import type { Gatekeeper } from "../actions/run.ts";
-import { lockFolder, type Session } from "../engine/session.ts";
 import { LandfallError } from "../errors.ts";
-import { startDetached, untilHolding } from "../process/detach.ts";
 import { showGate } from "../ui/gate.ts";
-import { print } from "./terminal.ts";
+import { handOver } from "./background.ts";
+import { isSandboxed } from "./enclosure.ts";
+import { commandWith, invocation } from "./invocation.ts";
+import { printJsonLine, say } from "./terminal.ts";
 
-export function gatekeeper({ yes, detach }: { yes?: boolean; detach?: boolean }): Gatekeeper {
+/** An agent ends a command that takes hours, so a run started by one goes to the background. */
+export function gatekeeper({
+  yes,
+  detach = invocation.enclosure !== undefined,
+}: {
+  yes?: boolean;
+  detach?: boolean;
+}): Gatekeeper {
   return {
-    show: (gate) => print(`${showGate(gate)}\n`),
+    show,
     async confirm(session) {
       if (!yes) await ask(session.system.signal);
-      if (detach) await handOver(session);
-      return !detach;
+      if (!detach) return true;
+      requireNoSandbox();
+      await handOver(session);
+      return false;
     },
   };
 }
 
-async function ask(signal: AbortSignal): Promise<void> {
-  if (!process.stdin.isTTY) {
-    throw new LandfallError("person", "There is no terminal to ask on, so nothing was started.", "Add --yes to start.");
+function show(gate: Gate): void {
+  const { tasks, commands } = gate;
+  if (invocation.printsJsonLines) {
+    const brief = tasks.map(({ task: { id, title }, state, reason }) => ({ id, title, state, reason }));
+    printJsonLine({ type: "gate", ...gate, tasks: brief });
+  } else {
+    const own = commands ? [commands.test, commands.setup ?? [], Object.values(commands.checks)].flat() : [];
+    say(showGate(gate), own);
+    say("");
   }
-  const terminal = createInterface({ input: process.stdin, output: process.stdout, terminal: false });
+}
+
+async function ask(signal: AbortSignal): Promise<void> {
+  const { enclosure, printsJsonLines } = invocation;
+  // Some agents give their commands a terminal, and nobody is behind it.
+  if (enclosure) {
+    const cause = `This was started from inside ${enclosure.agent}, so nothing was asked or started.`;
+    throw new LandfallError(
+      "person",
+      cause,
+      `Show the gate to the person. Only if they agree: ${commandWith("--yes")}`,
+    );
+  }
+  if (!process.stdin.isTTY) {
+    const cause = "There is no terminal to ask on, so nothing was started.";
+    throw new LandfallError("person", cause, `To start: ${commandWith("--yes")}`);
+  }
+  const output = printsJsonLines || !process.stdout.isTTY ? process.stderr : process.stdout;
+  const terminal = createInterface({ input: process.stdin, output, terminal: false });
   const closed = new Promise<string>((resolve) => terminal.once("close", () => resolve("")));
-  const reply = await Promise.race([terminal.question("\nStart? [y/N] ", { signal }), closed]).finally(() =>
+  const reply = await Promise.race([terminal.question("Start? [y/N] ", { signal }), closed]).finally(() =>
     terminal.close(),
   );
   if (!/^y(es)?$/i.test(reply.trim()))
-    throw new LandfallError("person", "Nothing was started.", "Run it again when you are ready.");
+    throw new LandfallError("person", "Nothing was started.", "Run the same command again when you are ready.");
 }
 
-/** Starts the same command again, with no terminal. */
-async function handOver({ location, repo }: Session): Promise<void> {
-  const [node = "", script = "", command = "", ...rest] = process.argv;
-  const log = join(location.home, "run.log");
-  const argv = [node, script, command, "--yes", ...rest.filter((word) => word !== "--detach")];
-  const pid = startDetached(argv, log);
-  await untilHolding(pid, lockFolder(repo, location.name));
-  print(
-    `\nRunning in the background (pid ${pid}), with its output in ${log}\nFollow it with \`landfall status\`, and end it with \`landfall stop\`.`,
+function requireNoSandbox(): void {
+  const { enclosure } = invocation;
+  if (!enclosure || !isSandboxed(process.env)) return;
+  throw new LandfallError(
+    "environment",
+    `This command is in ${enclosure.agent}'s sandbox, which would end the run along with it. Nothing was started.`,
+    `The person can let it run outside the sandbox, or run it in a terminal: ${commandWith("--yes")}`,
   );
 }

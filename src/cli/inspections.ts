@@ -1,12 +1,10 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import type { System } from "../engine/session.ts";
-import { lines } from "../process/output.ts";
-import { block, page } from "../ui/format.ts";
-import { planJson, showPlan, showTrace } from "../ui/plan.ts";
 import { showStatus } from "../ui/status.ts";
 import { EXIT } from "./exit.ts";
+import type { LogFlags } from "./log.ts";
 import { PLAN } from "./runs.ts";
-import { print, printJson } from "./terminal.ts";
+import { columnsOf, print, printJson, say, warn } from "./terminal.ts";
 
 const JSON_FLAG = ["--json", "print one JSON value"] as const;
 
@@ -19,7 +17,7 @@ export function addInspections(root: Command, system: System): void {
     .action(async (plan: string | undefined, { json }: { json?: boolean }) => {
       const status = await (await import("../actions/status.ts")).status(system, { plan });
       if (json) printJson(status);
-      else print(showStatus(status));
+      else say(showStatus(status));
     });
 
   root
@@ -27,12 +25,8 @@ export function addInspections(root: Command, system: System): void {
     .description("read and lint a plan, and show its graph")
     .argument("[plan]", PLAN)
     .option(...JSON_FLAG)
-    .action(async (typed: string | undefined, { json }: { json?: boolean }) => {
-      const plan = await (await import("../actions/check.ts")).check(system, typed);
-      if (json) printJson(planJson(plan));
-      else print(showPlan(plan));
-      if (plan.problems.some(({ severity }) => severity === "error")) process.exitCode = EXIT.input;
-    });
+    .addOption(new Option("--mermaid", "print the graph as a Mermaid flowchart").conflicts("json"))
+    .action((plan: string | undefined, flags: CheckFlags) => check(system, plan, flags));
 
   root
     .command("trace")
@@ -43,7 +37,7 @@ export function addInspections(root: Command, system: System): void {
     .action(async (plan: string | undefined, { json, report }: { json?: boolean; report?: string[] }) => {
       const trace = await (await import("../actions/trace.ts")).trace(system, plan, report);
       if (json) printJson(trace);
-      else print(showTrace(trace));
+      else say((await import("../ui/plan.ts")).showTrace(trace));
       if (!trace.passed) process.exitCode = EXIT.environment;
     });
 
@@ -52,13 +46,30 @@ export function addInspections(root: Command, system: System): void {
     .description("show the ledger, or one task's record and transcripts")
     .argument("[plan]", PLAN)
     .argument("[task]", "a task's id, or \"final\" for the plan's own record")
-    .option("--full", "print the transcripts and logs, not only their paths")
-    .action(async (plan: string | undefined, task: string | undefined, { full }: { full?: boolean }) => {
-      const { text, files } = await (await import("../actions/log.ts")).log(system, { plan }, task);
-      print(page(text.trimEnd(), !full && block("Transcripts and logs (--full prints them)", files)));
-      for (const file of full ? files : []) {
-        print(`\n==> ${file}`);
-        for await (const line of lines(file)) print(line);
-      }
+    .option("--raw", "print the record, the transcripts and the logs as they are stored")
+    .option("-f, --follow", "print what the task's agents do, or every agent, until the run ends")
+    .action(async (plan: string | undefined, task: string | undefined, flags: LogFlags) => {
+      await (await import("./log.ts")).log(system, plan, task, flags);
     });
+}
+
+interface CheckFlags {
+  json?: boolean;
+  mermaid?: boolean;
+}
+
+async function check(system: System, typed: string | undefined, flags: CheckFlags): Promise<void> {
+  const [{ check }, { planJson, showPlan, showProblems }, { mermaid }] = await Promise.all([
+    import("../actions/check.ts"),
+    import("../ui/plan.ts"),
+    import("../ui/graph.ts"),
+  ]);
+  const plan = await check(system, typed);
+  if (flags.json) printJson(planJson(plan));
+  else if (!flags.mermaid) say(showPlan(plan, columnsOf(process.stdout)));
+  else {
+    print(mermaid(plan.tasks));
+    if (plan.problems.length > 0) warn(showProblems(plan));
+  }
+  if (plan.problems.some(({ severity }) => severity === "error")) process.exitCode = EXIT.input;
 }

@@ -1,10 +1,14 @@
 #!/usr/bin/env node
+import { setMaxListeners } from "node:events";
 import { EXIT, explain } from "./exit.ts";
+import { invocation } from "./invocation.ts";
 import { program } from "./program.ts";
 import { realSystem } from "./system.ts";
-import { warn } from "./terminal.ts";
+import { printJsonLine, unpin, warn } from "./terminal.ts";
 
 const interruption = new AbortController();
+// Every step listens, and past ten Node would print a warning into the live view.
+setMaxListeners(0, interruption.signal);
 for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
   process.on(signal, () => {
     // Leaving at once is safe too: the watchdog ends the children, and the next run keeps their files.
@@ -15,10 +19,18 @@ for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
 // A closed terminal or pipe must not end a run halfway through a step.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 
+for (const [name, value] of Object.entries((invocation.isLong && invocation.enclosure?.undo) || {})) {
+  if (value === undefined) delete process.env[name];
+  else process.env[name] = value;
+}
+
 try {
-  await program(realSystem(interruption.signal)).parseAsync();
+  await program(await realSystem(interruption.signal)).parseAsync();
 } catch (error) {
-  const { code, text } = explain(error, interruption.signal.aborted);
-  if (text) warn(text);
-  process.exitCode = code;
+  const { exitCode, cause, next, isTold } = explain(error, interruption.signal.aborted, invocation.command);
+  if (invocation.printsJsonLines && exitCode !== EXIT.done) printJsonLine({ type: "error", exitCode, cause, next });
+  if (!isTold) warn(`${cause}\n${next}`);
+  process.exitCode = exitCode;
+} finally {
+  unpin();
 }

@@ -4,6 +4,7 @@ import type { System } from "../engine/session.ts";
 import { addAuthoring } from "./authoring.ts";
 import { addDecisions } from "./decisions.ts";
 import { addFollowUps } from "./follow-ups.ts";
+import { addHelp } from "./help.ts";
 import { addInspections } from "./inspections.ts";
 import { addPage } from "./page.ts";
 import { addRuns } from "./runs.ts";
@@ -15,7 +16,6 @@ import { addWorker } from "./worker.ts";
 export function program(system: System): Command {
   const { version, description } = createRequire(import.meta.url)("../../package.json");
   const root = new Command("landfall").description(description).version(version).exitOverride();
-  root.showHelpAfterError("Add --help for usage.");
   for (const add of [
     addRuns,
     addInspections,
@@ -28,5 +28,6 @@ export function program(system: System): Command {
     addWorker,
   ])
     add(root, system);
+  addHelp(root);
   return root;
 }

@@ -3,9 +3,12 @@ import type { Summary } from "../actions/run.ts";
 import type { System } from "../engine/session.ts";
 import { showSummary } from "../ui/status.ts";
 import { EXIT } from "./exit.ts";
-import { print } from "./terminal.ts";
+import { invocation } from "./invocation.ts";
+import { printJsonLine, say } from "./terminal.ts";
 
 export const PLAN = "a plan's path, or the name of one that has been run; optional where only one fits";
+
+const JSON_LINES = ["--json", "print one JSON object a line"] as const;
 
 interface RunFlags {
   yes?: boolean;
@@ -29,8 +32,10 @@ export function addRuns(root: Command, system: System): void {
     .option("--parent <branch>", "the branch that tasks land on")
     .option("--only <id...>", "work on these tasks alone")
     .option("--budget <usd>", 'start no turn once the plan has cost this much ("none" lifts it)', budget)
-    .option("--detach", "go on in the background")
+    .option("--detach", "go on in the background (the default inside a coding agent)")
+    .option("--no-detach", "stay in the foreground, even there")
     .option("--use-my-copy", "take your copy of the plan in place of the parent's")
+    .option(...JSON_LINES)
     .action(async (plan: string | undefined, flags: RunFlags) => {
       const [{ run }, { gatekeeper }] = await Promise.all([import("../actions/run.ts"), import("./gatekeeper.ts")]);
       const summary = await run(
@@ -46,21 +51,24 @@ export function addRuns(root: Command, system: System): void {
     .description("merge newer work into the parent, through the gates")
     .argument("[plan]", PLAN)
     .argument("[ref]", "what to merge; by default the remote's parent if it is ahead, or else HEAD")
+    .option(...JSON_LINES)
     .action(async (plan: string | undefined, ref: string | undefined) => {
       const summary = await (await import("../actions/sync.ts")).sync(system, { plan }, ref);
       if (summary) finish(summary);
-      else print("The parent has all of that already.");
+      else if (invocation.printsJsonLines) printJsonLine({ type: "unchanged" });
+      else say("The parent has all of that already.");
     });
 
   root
     .command("stop")
     .description("end a run, with its work saved")
     .argument("[plan]", PLAN)
-    .action(async (plan: string | undefined) => print(await (await import("../actions/stop.ts")).stop(system, plan)));
+    .action(async (plan: string | undefined) => say(await (await import("../actions/stop.ts")).stop(system, plan)));
 }
 
 function finish(summary: Summary): void {
-  print(`\n${showSummary(summary)}`);
+  if (invocation.printsJsonLines) printJsonLine({ type: "summary", ...summary });
+  else say(`\n${showSummary(summary)}`);
   process.exitCode = summary.succeeded ? EXIT.done : EXIT.person;
 }
 

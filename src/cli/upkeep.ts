@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import type { System } from "../engine/session.ts";
 import { showCleaning, showDiagnosis, showInit } from "../ui/upkeep.ts";
 import { EXIT } from "./exit.ts";
-import { print } from "./terminal.ts";
+import { print, say } from "./terminal.ts";
 
 export function addUpkeep(root: Command, system: System): void {
   root
@@ -19,7 +19,7 @@ export function addUpkeep(root: Command, system: System): void {
     .action(async () => {
       const { doctor } = await import("../actions/doctor.ts");
       await doctor(system, (diagnosis) => {
-        print(showDiagnosis(diagnosis));
+        say(showDiagnosis(diagnosis));
         if (diagnosis.state === "problem") process.exitCode = EXIT.environment;
       });
     });
@@ -29,6 +29,6 @@ export function addUpkeep(root: Command, system: System): void {
     .description("remove the branches that are merged and the worktrees that are unused")
     .option("--dry-run", "only say what would go")
     .action(async ({ dryRun = false }: { dryRun?: boolean }) => {
-      print(showCleaning(await (await import("../actions/clean.ts")).clean(system, dryRun), dryRun));
+      say(showCleaning(await (await import("../actions/clean.ts")).clean(system, dryRun), dryRun));
     });
 }

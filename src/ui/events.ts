@@ -1,18 +1,21 @@
-import type { Event } from "../engine/session.ts";
+import type { Entry } from "../engine/journal.ts";
 import { clip, oneLine } from "../text.ts";
+import type { Line, Tone } from "./live.ts";
 
-const LABELS: Record<Event["kind"], string> = {
-  step: "",
-  over: "",
-  finding: "found: ",
-  landed: "landed: ",
-  held: "held: ",
-  waiting: "",
-  notice: "",
+const LOOKS: Partial<Record<Entry["kind"], { label?: string; tone?: Tone }>> = {
+  finding: { label: "found: " },
+  landed: { label: "landed: ", tone: "green" },
+  held: { label: "held: ", tone: "red" },
+  waiting: { tone: "yellow" },
 };
 
-export function showEvent({ kind, task, text }: Event, at: Date): string {
-  return oneLine(
-    `${at.toLocaleTimeString("sv")} ${task === undefined ? "" : `${task} `}${LABELS[kind]}${clip(text, 600)}`,
-  );
+export function showEvent({ at, kind, task, text }: Entry): string {
+  const what = `${task ?? ""} ${LOOKS[kind]?.label ?? ""}${clip(text, 600)}`;
+  return `${new Date(at).toLocaleTimeString("sv")}  ${oneLine(what)}`;
+}
+
+/** What is left on the screen above the live view, which shows the steps themselves. */
+export function scrollingLine(event: Entry): Line | undefined {
+  if (event.kind === "step" || event.kind === "over") return undefined;
+  return { text: showEvent(event), tone: LOOKS[event.kind]?.tone };
 }

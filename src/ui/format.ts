@@ -1,5 +1,6 @@
 import type { Total } from "../records/spend.ts";
 import { count, oneLine } from "../text.ts";
+import { pad, widest } from "./width.ts";
 
 export function duration(seconds: number): string {
   const whole = Math.round(seconds);
@@ -28,11 +29,10 @@ export function spending({ turns, seconds, usd, inputTokens, outputTokens, unpri
 /** Rows in columns, each cell on one line. The last cell of a row is not padded. */
 export function table(rows: readonly (readonly string[])[]): string[] {
   const cells = rows.map((row) => row.map(oneLine));
-  const width = (column: number) => cells.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0);
-  const widths = (cells[0] ?? []).map((_, column) => width(column));
+  const widths = (cells[0] ?? []).slice(0, -1).map((_, column) => widest(cells.map((row) => row[column] ?? "")));
   return cells.map((row) =>
     row
-      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+      .map((cell, column) => (column < widths.length ? pad(cell, widths[column] ?? 0) : cell))
       .join("  ")
       .trimEnd(),
   );

@@ -1,18 +1,13 @@
 import type { Trace } from "../actions/trace.ts";
-import type { Plan } from "../plan/model.ts";
+import type { Plan, Task } from "../plan/model.ts";
 import { count, oneLine, some } from "../text.ts";
 import { block, page, table } from "./format.ts";
+import { drawGraph } from "./graph.ts";
+import { pad, widest } from "./width.ts";
+import { fill, wordsOf } from "./wrap.ts";
 
-export function showPlan({ title, path, format, tasks, criteria, problems, ordering, draft }: Plan): string {
-  const rows = tasks.map(({ id, title, dependsOn, criteria, done, manual }) => {
-    const notes = [
-      done && "done",
-      manual && "for a person",
-      dependsOn.length > 0 && `after ${dependsOn.join(", ")}`,
-      criteria.length > 0 && `proves ${some(criteria, 8)}`,
-    ].filter(Boolean);
-    return [id, notes.length > 0 ? `${title} (${notes.join("; ")})` : title];
-  });
+export function showPlan(plan: Plan, columns: number): string {
+  const { title, path, format, tasks, criteria, ordering, draft } = plan;
   const facts = [
     `${format} format`,
     count(tasks.length, "task"),
@@ -23,10 +18,36 @@ export function showPlan({ title, path, format, tasks, criteria, problems, order
     [oneLine(`${title} (${path})`), facts.join(", ")].join("\n"),
     block(
       ordering === "document" ? "Tasks, in the plan's order until a run's planner infers their dependencies" : "Tasks",
-      table(rows),
+      taskRows(tasks, columns - 2),
     ),
-    problems.map(({ line, severity, message }) => oneLine(`${path}:${line}: ${severity}: ${message}`)).join("\n"),
+    showProblems(plan),
   );
+}
+
+export function showProblems({ path, problems }: Plan): string {
+  return problems.map(({ line, severity, message }) => oneLine(`${path}:${line}: ${severity}: ${message}`)).join("\n");
+}
+
+/** Wrapped here, since the graph's lines go on beside the words. */
+function taskRows(tasks: readonly Task[], columns: number): string[] {
+  const rows = drawGraph(tasks);
+  if (!rows) return table(tasks.map((task) => [task.id, describe(task)]));
+  const drawings = widest(rows.map(({ drawing }) => drawing)) + 2;
+  const ids = widest(tasks.map(({ id }) => oneLine(id))) + 2;
+  return rows.flatMap(({ task, drawing, below }) => {
+    const lead = pad(drawing, drawings) + pad(oneLine(task.id), ids);
+    return fill(wordsOf(oneLine(describe(task))), columns, lead, pad(below, drawings + ids));
+  });
+}
+
+function describe({ title, dependsOn, criteria, done, manual }: Task): string {
+  const notes = [
+    done && "done",
+    manual && "for a person",
+    dependsOn.length > 0 && `after ${dependsOn.join(", ")}`,
+    criteria.length > 0 && `proves ${some(criteria, 8)}`,
+  ].filter(Boolean);
+  return notes.length > 0 ? `${title} (${notes.join("; ")})` : title;
 }
 
 export function planJson({ format, id, title, draft, tasks, criteria, questions, problems }: Plan) {

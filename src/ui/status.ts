@@ -2,6 +2,7 @@ import type { Summary } from "../actions/run.ts";
 import type { Status } from "../actions/status.ts";
 import { count, oneLine, some } from "../text.ts";
 import { block, dollars, duration, indent, page, spending, table } from "./format.ts";
+import { showRuling } from "./log.ts";
 
 type View = Omit<Status, "running">;
 
@@ -53,7 +54,7 @@ export function showSummary({ status, succeeded, seconds, handover }: Summary): 
     block("Skipped by a person", table(inState("skipped").map(({ id, title }) => [id, title]))),
     block(
       "Held",
-      held.flatMap(({ id, title, reason, next }) => [oneLine(`${id} ${title}: ${reason}`), ...indent(next)]),
+      held.flatMap(({ id, title, reason, next }) => [...table([[id, `${title}: ${reason}`]]), ...indent(next)]),
     ),
     block(
       "Not done yet",
@@ -63,10 +64,9 @@ export function showSummary({ status, succeeded, seconds, handover }: Summary): 
     ),
     block(
       "Rulings",
-      status.rulings.flatMap(({ task, by, decision, why, costIfWrong }, i) => [
-        oneLine(`${i + 1}. ${task ?? "Plan"}, by the ${by}: ${decision}`),
-        ...indent([oneLine(`why: ${why}`), oneLine(`if wrong: ${costIfWrong}`)]),
-      ]),
+      status.rulings.flatMap((ruling, i) =>
+        showRuling(`${i + 1}. ${ruling.task ?? "Plan"}, by the ${ruling.by}`, ruling),
+      ),
     ),
     ...forAPerson(status),
     [`This run took ${duration(seconds)}.`, spend(status)].join("\n"),

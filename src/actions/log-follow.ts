@@ -1,0 +1,114 @@
+import { createReadStream } from "node:fs";
+import { StringDecoder } from "node:string_decoder";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Narrator } from "../agents/activity.ts";
+import { standings } from "../engine/rules/standing.ts";
+import { findSite, lockFolder, type PlanChoice, type System, withProject } from "../engine/session.ts";
+import { hasCode } from "../process/errno.ts";
+import { lockHolder } from "../process/lock.ts";
+import { logFolder } from "../workspace/workshop.ts";
+import { chosenTask } from "./log.ts";
+import { type LogFile, logFiles } from "./log-files.ts";
+
+const POLL_MS = 300;
+
+export interface Following {
+  /** Undefined for every task, and the plan's own turns. */
+  task: string | undefined;
+  raw: boolean;
+  tell(text: string, file: LogFile, task: string | undefined): void;
+}
+
+/** Tells what agents print, turn after turn, until no run holds the plan or the user interrupts. */
+export function follow(system: System, choice: PlanChoice, { task, raw, tell }: Following): Promise<void> {
+  return withProject(system, async (project) => {
+    const { repo, location, observe } = await findSite(project, choice);
+    const snapshot = await observe();
+    const ids =
+      task === undefined
+        ? [undefined, ...standings(snapshot).map(({ task }) => task.id)]
+        : [chosenTask(snapshot, task)];
+    const folders = ids.map(
+      (id) => new Transcripts(logFolder(location.home, id), raw, (text, file) => tell(text, file, id)),
+    );
+    await Promise.all(folders.map((folder) => folder.startAtLastTurn(task === undefined)));
+
+    for (let isRunning = true; isRunning && !system.signal.aborted; ) {
+      // Asked before reading, so that a run's last words are not missed.
+      isRunning = (await lockHolder(lockFolder(repo, location.name))) !== undefined;
+      for (const folder of folders) await folder.read(!isRunning);
+      if (isRunning) await sleep(POLL_MS);
+    }
+  });
+}
+
+interface Place {
+  offset: number;
+  decoder: StringDecoder;
+  /** A line that is still being written. */
+  partial: string;
+  narrator: Narrator;
+}
+
+const placeAt = (offset: number): Place => ({
+  offset,
+  decoder: new StringDecoder(),
+  partial: "",
+  narrator: new Narrator(),
+});
+
+/** One task's transcripts, and how far each has been read. */
+class Transcripts {
+  readonly #folder: string;
+  readonly #raw: boolean;
+  readonly #tell: (text: string, file: LogFile) => void;
+  readonly #places = new Map<string, Place>();
+  #since = 0;
+
+  constructor(folder: string, raw: boolean, tell: (text: string, file: LogFile) => void) {
+    this.#folder = folder;
+    this.#raw = raw;
+    this.#tell = tell;
+  }
+
+  async startAtLastTurn(skipsItsPast: boolean): Promise<void> {
+    const files = await this.#files();
+    this.#since = files.at(-1)?.began.getTime() ?? 0;
+    if (skipsItsPast) for (const { path, bytes } of files) this.#places.set(path, placeAt(bytes));
+  }
+
+  async read(isLastTime: boolean): Promise<void> {
+    const files = await this.#files();
+    this.#since = files.at(-1)?.began.getTime() ?? this.#since;
+    for (const file of files) {
+      const place = this.#places.get(file.path) ?? placeAt(0);
+      this.#places.set(file.path, place);
+      const tell = (text: string | undefined) => text && this.#tell(text, file);
+      const told = (line: string) => (this.#raw ? line : place.narrator.read(line));
+      for await (const line of newLines(file, place)) tell(told(line));
+      if (!isLastTime && file.began.getTime() === this.#since) continue;
+      tell(told(place.partial));
+      tell(place.narrator.end());
+    }
+  }
+
+  async #files(): Promise<LogFile[]> {
+    const files = await logFiles(this.#folder, this.#since);
+    return files.filter(({ extension }) => extension === "out" || extension === "err");
+  }
+}
+
+async function* newLines({ path, bytes }: LogFile, place: Place): AsyncIterable<string> {
+  if (bytes <= place.offset) return;
+  try {
+    for await (const chunk of createReadStream(path, { start: place.offset })) {
+      place.offset += chunk.length;
+      const [rest = "", ...begun] = place.decoder.write(chunk).split("\n");
+      const lines = [place.partial + rest, ...begun];
+      place.partial = lines.pop() ?? "";
+      yield* lines;
+    }
+  } catch (error) {
+    if (!hasCode(error, "ENOENT")) throw error;
+  }
+}

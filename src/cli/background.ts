@@ -1,0 +1,53 @@
+import { stat } from "node:fs/promises";
+import { join } from "node:path";
+import { typedPlan } from "../actions/status.ts";
+import { lockFolder, type Session } from "../engine/session.ts";
+import { LandfallError } from "../errors.ts";
+import { startDetached, untilHolding } from "../process/detach.ts";
+import { lockHolder } from "../process/lock.ts";
+import { tail } from "../process/output.ts";
+import { block, page, table } from "../ui/format.ts";
+import { invocation } from "./invocation.ts";
+import { printJsonLine, say } from "./terminal.ts";
+
+const LAST_WORDS_BYTES = 2000;
+
+/** Starts the run again in a session of its own, which outlives this process, its terminal and its shell. */
+export async function handOver(session: Session): Promise<void> {
+  const { location, repo, system } = session;
+  const log = join(location.home, "run.log");
+  const lock = lockFolder(repo, location.name);
+  const plan = typedPlan(session, system.cwd);
+  // Another command that leads to a run has done its own part by now, and must not do it twice.
+  const words = invocation.command === "run" ? invocation.words : [join(repo.root, location.path)];
+  const argv = [
+    ...process.argv.slice(0, 2),
+    "run",
+    "--yes",
+    "--no-detach",
+    ...words.filter((word) => word !== "--detach"),
+  ];
+
+  const before = await sizeOf(log);
+  const pid = startDetached(argv, log);
+  await untilHolding(pid, lock);
+  if ((await lockHolder(lock))?.pid !== pid) {
+    const lastWords = await tail(log, Math.min(LAST_WORDS_BYTES, (await sizeOf(log)) - before));
+    const cause = `The run ended as soon as it had gone to the background. ${log} ends:\n${lastWords.trim()}`;
+    throw new LandfallError("environment", cause, `See where it stands: landfall status ${plan}`);
+  }
+
+  if (invocation.printsJsonLines) return printJsonLine({ type: "detached", pid, log });
+  const commands = table([
+    ["status:", `landfall status ${plan}`],
+    ["watch:", `landfall log ${plan} --follow`],
+    ["stop:", `landfall stop ${plan}`],
+  ]);
+  say(page(`Running in the background (pid ${pid}), with its output in ${log}`, block("Next", commands)));
+}
+
+const sizeOf = (file: string) =>
+  stat(file).then(
+    ({ size }) => size,
+    () => 0,
+  );

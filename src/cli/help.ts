@@ -1,0 +1,72 @@
+import type { Command } from "commander";
+
+/** For each command, what an example does and its arguments. */
+const EXAMPLES: Record<string, Record<string, string>> = {
+  run: {
+    "Start a plan, or continue it": "docs/spec.md",
+    "See what would happen": "docs/spec.md --dry-run",
+    "Leave it overnight, for 20 dollars or so": "docs/spec.md --yes --detach --budget 20",
+    "Do two tasks only": "docs/spec.md --only T1 T2",
+  },
+  sync: {
+    "Take in your branch's newer commits": "docs/spec.md",
+    "Take in a fetched branch": "docs/spec.md origin/main",
+  },
+  stop: { "End the one run of this repository": "", "End one of several": "docs/spec.md" },
+  status: { "See the only plan": "", "Read one from a script": "docs/spec.md --json" },
+  check: { "Lint a plan and draw its graph": "docs/spec.md", "Save the graph": "docs/spec.md --mermaid > graph.mmd" },
+  trace: { "Test the parent afresh": "docs/spec.md", "Use the reports of CI": "docs/spec.md --report reports/*.xml" },
+  log: {
+    "Read the ledger": "docs/spec.md",
+    "Read a task's record and transcripts": "docs/spec.md T1",
+    "Watch its agents at work": "docs/spec.md T1 --follow",
+  },
+  resolve: {
+    "Send a task back with advice": 'docs/spec.md T1 --retry --note "Use the existing parser."',
+    "Override its review": "docs/spec.md T1 --accept",
+    "Let a removed criterion's tests go": "docs/spec.md --drop-tests AC-3",
+  },
+  answer: { "Answer a question": 'docs/spec.md Q1 "No, refuse it."' },
+  open: { "Get a worktree of the parent": "docs/spec.md", "Get one of a task": "docs/spec.md T1" },
+  spec: { "Write a spec from its sources": "SHOP-1 notes/notices.md", "Update it after they change": "SHOP-1" },
+  approve: { "Approve a spec that you have read": "docs/spec.md" },
+  followup: {
+    "Have a problem routed": 'docs/spec.md "A title of 0 is refused."',
+    "Route it yourself": 'docs/spec.md "A title of 0 is refused." --as defect --criteria AC-2',
+  },
+  contract: { "Make the API document": "docs/spec.md" },
+  backlog: { "List the features": "", "Add one": 'add "Pin a notice to the top"' },
+  publish: { "Push the work": "docs/spec.md", "Open a pull request too": "docs/spec.md --pr" },
+  ui: { "Open the page": "", "Only print its address": "docs/spec.md --port 4000 --no-open" },
+  init: { "Write the config": "", "Detect it all again": "--force" },
+  doctor: { "Check the set-up before a run": "" },
+  clean: { "See what would go": "--dry-run", "Remove it": "" },
+  skills: { "For Codex and Gemini CLI, in this project": "", "For Codex, in all of your projects": "codex --user" },
+  worker: { "Take four jobs at once": "--temporal 127.0.0.1:7233 --repo git@example.com:shop.git --jobs 4" },
+};
+
+const FIRST_STEPS = {
+  "Check the agent and the tests, at no cost": "doctor",
+  "Start a plan, or continue it": "run docs/spec.md",
+  "See where it stands": "status",
+  "See a command's options and examples": "run --help",
+};
+
+export const helpHint = (command: string): string =>
+  `For usage and examples: landfall ${Object.hasOwn(EXAMPLES, command) ? `${command} ` : ""}--help`;
+
+export function addHelp(root: Command): void {
+  root.showHelpAfterError(helpHint("")).addHelpText("after", examples("landfall", FIRST_STEPS));
+  for (const command of root.commands) {
+    const name = command.name();
+    for (const part of [command, ...command.commands]) {
+      part.showHelpAfterError(helpHint(name));
+      if (EXAMPLES[name]) part.addHelpText("after", examples(`landfall ${name}`, EXAMPLES[name]));
+    }
+  }
+}
+
+function examples(start: string, all: Record<string, string>): string {
+  const lines = Object.entries(all).map(([purpose, rest]) => `  # ${purpose}\n  ${start} ${rest}`.trimEnd());
+  return `\nExamples:\n${lines.join("\n\n")}`;
+}

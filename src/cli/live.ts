@@ -1,0 +1,97 @@
+import { logFiles } from "../actions/log-files.ts";
+import { statusOf } from "../actions/status.ts";
+import { activityOf } from "../agents/activity.ts";
+import type { Entry } from "../engine/journal.ts";
+import type { Site } from "../engine/observe/observer.ts";
+import type { Snapshot } from "../engine/snapshot.ts";
+import { scrollingLine } from "../ui/events.ts";
+import { liveView, type Scene, underWay } from "../ui/live.ts";
+import { logFolder } from "../workspace/workshop.ts";
+import { pin, printAbove } from "./terminal.ts";
+
+const TICK_MS = 1000;
+/** Steps come and go in bursts, and each burst is drawn once. */
+const SETTLE_MS = 50;
+/** For the cursor and the last event. Erasing from the very top would also copy each drawing to the scrollback. */
+const SPARE_ROWS = 4;
+
+/** Redraws a run's live view until something else is printed. The next snapshot brings it back. */
+export class LiveView {
+  readonly #signal: AbortSignal;
+  readonly #began = Date.now();
+  readonly #activity = new Map<string | undefined, string | undefined>();
+  /** The transcript that each step's activity was read from, and its size then. */
+  readonly #read = new WeakMap<Entry, string>();
+  #events: Entry[] = [];
+  #plan: { snapshot: Snapshot; site: Site; status?: Scene["status"] } | undefined;
+  #ticks: NodeJS.Timeout | undefined;
+  #soon: NodeJS.Timeout | undefined;
+
+  constructor(signal: AbortSignal) {
+    this.#signal = signal;
+    signal.addEventListener("abort", () => this.#drawSoon());
+    process.stdout.on("resize", () => this.#draw());
+  }
+
+  get isShown(): boolean {
+    return this.#ticks !== undefined;
+  }
+
+  follow(snapshot: Snapshot, site: Site): void {
+    this.#plan = { snapshot, site };
+    if (this.isShown) this.#drawSoon();
+    else {
+      // Whatever happens to a transcript, the run goes on.
+      const tick = () =>
+        this.#readActivity(site)
+          .catch(() => {})
+          .then(() => this.#draw());
+      this.#ticks = setInterval(tick, TICK_MS).unref();
+      this.#draw();
+    }
+  }
+
+  report(event: Entry): void {
+    this.#events = underWay(this.#events, event);
+    if (event.kind === "step") this.#activity.delete(event.task);
+    const line = scrollingLine(event);
+    if (line) printAbove(line);
+    this.#drawSoon();
+  }
+
+  #drawSoon(): void {
+    this.#soon ??= setTimeout(() => {
+      this.#soon = undefined;
+      this.#draw();
+    }, SETTLE_MS).unref();
+  }
+
+  #draw(): void {
+    const plan = this.#plan;
+    if (!plan || !this.isShown) return;
+    plan.status ??= statusOf(plan.snapshot, plan.site, process.cwd());
+    const scene = {
+      ...{ status: plan.status, events: this.#events, activity: this.#activity },
+      ...{ began: this.#began, now: Date.now(), stopping: this.#signal.aborted },
+    };
+    // A full last column makes some terminals wrap.
+    const lines = liveView(scene, (process.stdout.columns || 80) - 1, (process.stdout.rows || 24) - SPARE_ROWS);
+    pin(lines, () => {
+      clearInterval(this.#ticks);
+      this.#ticks = undefined;
+    });
+  }
+
+  async #readActivity({ location }: Site): Promise<void> {
+    const working = this.#events.filter(({ kind, step }) => kind === "step" && step !== "land");
+    for (const entry of working) {
+      const files = await logFiles(logFolder(location.home, entry.task), Date.parse(entry.at));
+      const newest = files.findLast(({ extension }) => extension === "out" || extension === "log");
+      const sizes = files.map(({ bytes }) => bytes).join();
+      if (!newest || this.#read.get(entry) === sizes) continue;
+      this.#read.set(entry, sizes);
+      const activity = newest.extension === "log" ? `running ${newest.what}` : await activityOf(newest.path);
+      if (this.#events.includes(entry)) this.#activity.set(entry.task, activity);
+    }
+  }
+}

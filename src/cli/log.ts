@@ -1,0 +1,60 @@
+import { ledger, taskLog } from "../actions/log.ts";
+import type { LogFile } from "../actions/log-files.ts";
+import { follow } from "../actions/log-follow.ts";
+import { Narrator } from "../agents/activity.ts";
+import type { System } from "../engine/session.ts";
+import { lines } from "../process/output.ts";
+import { writeRecord } from "../records/file.ts";
+import { oneLine } from "../text.ts";
+import { block } from "../ui/format.ts";
+import { showRecord, showTurn } from "../ui/log.ts";
+import { print, say, warn } from "./terminal.ts";
+
+export interface LogFlags {
+  raw?: boolean;
+  follow?: boolean;
+}
+
+export async function log(system: System, plan: string | undefined, task: string | undefined, flags: LogFlags) {
+  if (flags.follow) return tail(system, plan, task, flags.raw ?? false);
+  if (task === undefined) return print(await ledger(system, { plan }));
+
+  const { heading, record, files } = await taskLog(system, { plan }, task);
+  if (record && flags.raw) print(writeRecord(record));
+  else say(record ? showRecord(heading, record) : oneLine(heading));
+
+  const written = files.filter(({ bytes }) => bytes > 0);
+  if (flags.raw) for (const file of written) await printWhole(file);
+  else {
+    for (const file of written.filter(({ extension }) => extension === "out")) await printReadably(file);
+    const paths = written.map(({ path }) => path);
+    if (paths.length > 0) print(`\n${block("In full (--raw prints them)", paths)}`);
+  }
+}
+
+async function printWhole({ path }: LogFile): Promise<void> {
+  print(`\n==> ${path}`);
+  for await (const line of lines(path)) print(line);
+}
+
+async function printReadably(file: LogFile): Promise<void> {
+  const narrator = new Narrator();
+  const tell = (text: string | undefined) => text && print(text);
+  print(`\n${showTurn(file)}`);
+  for await (const line of lines(file.path)) tell(narrator.read(line));
+  tell(narrator.end());
+}
+
+async function tail(system: System, plan: string | undefined, task: string | undefined, raw: boolean): Promise<void> {
+  const lastHeading = new Map<string | undefined, string>();
+  function tell(text: string, file: LogFile, id: string | undefined): void {
+    const heading = showTurn(file);
+    const told = raw || lastHeading.get(id) === heading ? text : `${heading}\n${text}`;
+    lastHeading.set(id, heading);
+    print(task === undefined ? told.replace(/^/gm, () => `${oneLine(id ?? "Plan")}  `) : told);
+  }
+  // With nobody reading, as after `| head`, there is no reason to wait for the run.
+  process.stdout.once("error", () => process.exit());
+  await follow(system, { plan }, { task, raw, tell });
+  if (!system.signal.aborted) warn("No run is going on. `landfall status` says where the plan stands.");
+}

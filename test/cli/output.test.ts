@@ -1,0 +1,94 @@
+import { appendFileSync, readdirSync } from "node:fs";
+import { dirname, join } from "node:path";
+import stringWidth from "string-width";
+import { expect, test } from "vitest";
+import { program } from "../../src/cli/program.ts";
+import { readJournal } from "../../src/engine/journal.ts";
+import { blocks, builds } from "../support/script.ts";
+import { PLAN, until, World } from "../support/world.ts";
+
+const objectsOf = (stdout) =>
+  stdout
+    .trimEnd()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+
+test("piped, a run prints a plain line for each event, and prose that fits COLUMNS", async () => {
+  const w = await new World().relay();
+  const why = "공백만 있는 제목은 거절해야 한다고 명세에 적혀 있지 않지만 ".repeat(3);
+  w.script.on("implementer", builds({}, { rulings: [{ decision: "Trim", why, costIfWrong: "little" }] }));
+  w.script.on("reviewer", blocks("Two\nlines\x1b[2J"));
+  const { code, stdout, output } = await w.start(["run", PLAN, "--yes"], { env: { COLUMNS: "80" } }).ended;
+
+  expect([code, output]).toEqual([0, stdout]);
+  expect(stdout).toMatch(/^\d\d:\d\d:\d\d {2}T1 found: Two lines$/m);
+  expect(stdout).toMatch(/^\d\d:\d\d:\d\d {2}T1 landed: Build T1$/m);
+  expect(stdout).not.toContain("\x1b");
+  const tooWide = stdout.split("\n").filter((line) => stringWidth(line) > 80 && !/ git |\/\S{40}/.test(line));
+  expect(tooWide).toEqual([]);
+
+  const log = await w.cli("log", PLAN, "t1");
+  expect(log.stdout).toMatch(/^T1 Build T1: landed.*F1 +addressed +Two lines.*── implementer.*── reviewer/s);
+  expect((await w.cli("log", PLAN, "T1", "--raw")).stdout).toMatch(/^---\nformat: 1.*==> .*implementer\.out/s);
+});
+
+test("run --json prints the gate, the events that the journal has, and the summary", async () => {
+  const w = await new World().relay();
+  const [gate, ...rest] = objectsOf((await w.cli("run", PLAN, "--yes", "--json")).stdout);
+  expect(gate).toMatchObject({ type: "gate", tasks: [{ id: "T1", state: "ready" }] });
+  expect(rest.pop()).toMatchObject({ type: "summary", succeeded: true });
+  expect(rest).toContainEqual(expect.objectContaining({ kind: "landed", task: "T1" }));
+  expect(rest).toEqual((await readJournal(gate.home)).map((entry) => ({ type: "event", ...entry })));
+  expect(objectsOf((await w.cli("sync", PLAN, "--json")).stdout)).toEqual([{ type: "unchanged" }]);
+});
+
+test("an error gives its cause and the next command, in JSON too", async () => {
+  const w = await new World().relay();
+  const [unasked, mistyped, unknown] = await Promise.all([
+    w.cli("run", PLAN, "--json"),
+    w.cli("run", "--json", "--jobs", "many"),
+    w.cli("log", PLAN, "T9"),
+  ]);
+  expect(objectsOf(unasked.stdout)).toMatchObject([
+    { type: "gate" },
+    { type: "error", exitCode: 3, next: "To start: landfall run docs/spec.md --json --yes" },
+  ]);
+  expect(objectsOf(mistyped.stdout)).toMatchObject([{ exitCode: 2, next: expect.stringContaining("run --help") }]);
+  expect(unknown.output).toBe("There is no task T9.\nThe tasks are T1.\nFor usage and examples: landfall log --help\n");
+});
+
+test("log --follow goes from turn to turn, and ends with the run", async () => {
+  const w = await new World().relay();
+  const run = w.start(["run", PLAN, "--yes", "--json"]);
+  let follower = run;
+  w.script.on("implementer", async (turn) => {
+    const logs = join(dirname(dirname(turn.cwd)), "logs/task-T1");
+    const transcript = join(
+      logs,
+      readdirSync(logs).find((name) => name.endsWith(".out")),
+    );
+    const bytes = Buffer.from("before\n반쯤\n");
+    appendFileSync(transcript, bytes.subarray(0, 8));
+    follower = w.start(["log", PLAN, "T1", "--follow"]);
+    await until(() => follower.printed.stdout.includes("before"));
+    appendFileSync(transcript, bytes.subarray(8));
+    turn.build();
+  });
+  expect((await run.ended).code).toBe(0);
+  const { code, stdout } = await follower.ended;
+  expect(code).toBe(0);
+  expect(stdout.replace(/, \d{4}-.*/g, "").split("\n")).toEqual([
+    ...["── implementer", "before", "반쯤", "reply:", "  status: done", "  summary: Built T1."],
+    ...["── reviewer", "reply:", "  verdict: approve", ""],
+  ]);
+});
+
+test("every command's help has one set of examples, with options that it takes", () => {
+  for (const command of program({}).commands) {
+    let help = "";
+    command.configureOutput({ writeOut: (text) => (help += text) }).outputHelp();
+    const [usage, ...examples] = help.split("Examples:");
+    expect(examples, command.name()).toHaveLength(1);
+    for (const flag of examples[0].match(/--[\w-]+/g) ?? []) expect(usage).toContain(flag);
+  }
+});
