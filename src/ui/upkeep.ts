@@ -1,6 +1,8 @@
 import type { Cleaning } from "../actions/clean.ts";
 import type { Diagnosis } from "../actions/doctor.ts";
 import type { Init } from "../actions/init.ts";
+import type { Installation } from "../actions/skills.ts";
+import { count } from "../text.ts";
 import { block, indent, page } from "./format.ts";
 
 export function showInit({ text, written, notes }: Init): string {
@@ -17,4 +19,19 @@ export function showDiagnosis({ state, text, detail }: Diagnosis): string {
 
 export function showCleaning({ removed, kept }: Cleaning, dryRun: boolean): string {
   return page(block(dryRun ? "Would remove" : "Removed", removed), block("Kept", kept)) || "There is nothing to clean.";
+}
+
+export function showSkills(installations: Installation[]): string {
+  const edited = installations.flatMap(({ folder, files }) =>
+    files.filter(({ state }) => state === "edited").map(({ path }) => `${folder}/${path}`),
+  );
+  return page(
+    ...installations.map(({ agent, folder, commands, files }) => {
+      const written = files.filter(({ state }) => state === "written").length;
+      const outcome = written > 0 ? `wrote ${count(written, "file")}` : "nothing to write";
+      return block(`${agent}: ${outcome} in ${folder}`, [commands.join(", ")]);
+    }),
+    block("Left as they are, since they are yours. To have one anew, delete it and run this again", edited),
+    "An agent that is open finds them when it is started again.",
+  );
 }

@@ -1,0 +1,89 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { installSkills } from "../../src/actions/skills.ts";
+import { enclosureOf } from "../../src/cli/enclosure.ts";
+import { digest } from "../../src/text.ts";
+import { inOrder } from "../support/model-server.ts";
+import { PLAN, until, World } from "../support/world.ts";
+import { ROOT, withAgents } from "./agents.ts";
+
+const gemini = (skill) => `.gemini/commands/landfall/${skill}.toml`;
+
+test("the plugin installs, shows the gate, and starts a run that outlives Claude Code", async () => {
+  let steps = [{ shell: `landfall run '${PLAN}' --dry-run` }, { text: "Start?" }];
+  const { w, agent, last, sent } = await withAgents((request) => inOrder(...steps)(request));
+  for (const path of [ROOT, `${ROOT}plugin`]) await agent(["claude", "plugin", "validate", "--strict", path]);
+  await agent(["claude", "plugin", "marketplace", "add", ROOT]);
+  await agent(["claude", "plugin", "install", "landfall@landfall"]);
+  const claude = ["claude", "-p", "--allowedTools=Bash(landfall *),Bash(touch *)"];
+
+  await agent(claude, `/landfall:run ${PLAN} !\`touch expanded\` $(touch expanded)`);
+  expect(sent()).toContain("Asking for this skill is not a yes");
+  expect(sent()).toContain("$(touch expanded)");
+  expect(sent()).not.toContain("Route a problem found later");
+  expect(last().results[0]).toContain("Parent: landfall/shop-1");
+  expect([existsSync(join(w.root, "expanded")), w.git("branch", "--list", "landfall/*")]).toEqual([false, ""]);
+
+  let hasLeft = false;
+  w.script.on("implementer", (turn) => until(() => hasLeft).then(turn.build));
+  onTestFinished(async () => void (await w.cli("stop")));
+  steps = [{ shell: `landfall run '${PLAN}' --yes` }, { text: "Started." }];
+  await agent([...claude, "--continue"], "Yes, start.");
+  expect(last().results[0]).toContain("Running in the background");
+  hasLeft = true;
+
+  await w.cli("log", PLAN, "--follow");
+  expect((await w.status()).done).toBe(true);
+  const inherited = Object.keys(w.script.turns[0].env).filter((name) => /^CLAUDE|AI_AGENT/.test(name));
+  expect(inherited.sort()).toEqual(["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "CLAUDE_CODE_MAX_RETRIES"]);
+});
+
+test("an older file is brought up to date, and one that the user has edited or written is left", async () => {
+  const w = new World();
+  const install = async () => {
+    const [{ files }] = await installSkills(w.system({ cwd: join(w.root, "docs") }), ["gemini"], "project");
+    return Object.fromEntries(files.map(({ path, state }) => [path.replace(/.*\/|\.toml/g, ""), state]));
+  };
+  await install();
+  const [stamp] = w.read(gemini("run")).split("\n");
+  const older = 'prompt = "older"\n';
+  w.edit(gemini("status"), "Tell the person", "In Korean, tell the person");
+  w.edit(gemini("contract"), /\n/g, "\r\n");
+  w.write({
+    [gemini("run")]: `${stamp.replace(/\(\w+\)/, `(${digest(older)})`)}\n${older}`,
+    [gemini("spec")]: 'prompt = "mine"\n',
+  });
+  expect(await install()).toEqual({
+    run: "written",
+    status: "edited",
+    spec: "edited",
+    contract: "current",
+    followup: "current",
+  });
+  expect(w.read(gemini("status"))).toContain("In Korean");
+  expect(w.read(gemini("run"))).toContain("--dry-run");
+});
+
+test("inside an agent nothing starts without --yes, nor in a sandbox that would end it", async () => {
+  const w = await new World().relay();
+  const [unasked, boxed] = await Promise.all([
+    w.start(["run", PLAN], { env: { GEMINI_CLI: "1" } }).ended,
+    w.start(["run", PLAN, "--yes"], { env: { CLAUDECODE: "1", SANDBOX_RUNTIME: "1" } }).ended,
+  ]);
+  expect(unasked).toMatchObject({ code: 3, output: expect.stringContaining("they agree: landfall run docs/spec.md") });
+  expect(boxed).toMatchObject({ code: 1, output: expect.stringContaining("Claude Code's sandbox") });
+  expect(w.git("branch", "--list", "landfall/*")).toBe("");
+});
+
+test("a person's terminal in an editor is no agent, and the user's own git settings outlast Gemini CLI's", () => {
+  expect(enclosureOf({ CLAUDECODE: "1" }, true)).toBeUndefined();
+  const keys = ["safe.directory", "credential.helper", "core.hooksPath"].map((key, i) => [`GIT_CONFIG_KEY_${i}`, key]);
+  const env = { GEMINI_CLI: "1", GIT_CONFIG_SYSTEM: "/dev/null", GIT_CONFIG_COUNT: "3", ...Object.fromEntries(keys) };
+  expect(enclosureOf(env, true).undo).toMatchObject({ GIT_CONFIG_COUNT: "1", GIT_CONFIG_SYSTEM: undefined });
+});
+
+test("the plugin has the package's version", () => {
+  const versionIn = (path) => JSON.parse(readFileSync(join(ROOT, path), "utf8")).version;
+  expect(versionIn("plugin/.claude-plugin/plugin.json")).toBe(versionIn("package.json"));
+});
