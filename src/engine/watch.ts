@@ -1,8 +1,11 @@
 import { LandfallError } from "../errors.ts";
 import { isAncestor, short } from "../git/commits.ts";
+import { differences } from "../git/diffs.ts";
 import { branchOf, LOCAL } from "../git/refs.ts";
+import { isUnder } from "../git/trees.ts";
 import { quote } from "../process/shell.ts";
-import { taskBranchPrefix } from "../records/paths.ts";
+import { RECORDS, taskBranchPrefix } from "../records/paths.ts";
+import { some } from "../text.ts";
 import { standings } from "./rules/standing.ts";
 import type { Session } from "./session.ts";
 import type { Snapshot } from "./snapshot.ts";
@@ -22,6 +25,7 @@ export class Watch {
     const held = standings(now).filter(({ state }) => state === "held");
     if (last) {
       await this.#requireSameParent(last, now);
+      await this.#reportOthersCommits(last, now);
       this.#reportUsersBranches(last, now);
       for (const { task, reason } of held.filter((standing) => !this.#held.has(standing.task.id))) {
         this.#session.system.report({ kind: "held", task: task.id, text: reason });
@@ -39,6 +43,16 @@ export class Watch {
       `${location.parent} was rewritten or deleted during the run.`,
       `If you meant that, run the same command again. If not: git branch -f ${quote(location.parent)} ${short(last.tip)}`,
     );
+  }
+
+  /** A landing changes the records with the code, so code that changed alone is someone else's. */
+  async #reportOthersCommits(last: Snapshot, now: Snapshot): Promise<void> {
+    const { repo, location, system } = this.#session;
+    if (last.parent !== "local" || last.code === now.code) return;
+    const changed = (await differences(repo, last.tip, now.tip)).map(({ path }) => path);
+    if (changed.some((path) => isUnder(path, [RECORDS])) || changed.every((path) => now.files.has(path))) return;
+    const text = `Someone else moved ${location.parent} to ${short(now.tip)}, changing ${some(changed)}. Tasks land on top of that.`;
+    system.report({ kind: "notice", text });
   }
 
   #reportUsersBranches(last: Snapshot, now: Snapshot): void {

@@ -55,6 +55,15 @@ test("a parent that is rewritten during the run stops it", async () => {
   await expect(w.run()).rejects.toThrow("was rewritten or deleted during the run");
 });
 
+test("a commit that someone adds to the parent during the run is reported, and landed on", async () => {
+  const w = new World();
+  w.script.on("reviewer", async () => {
+    w.sh(`git switch -q ${PARENT} && touch theirs && git add theirs && git commit -qm Theirs && git switch -q main`);
+    await until(() => w.said.includes("Someone else moved"));
+  });
+  expect([(await w.run()).succeeded, w.show("theirs")]).toEqual([true, ""]);
+});
+
 test("a parent that the user has checked out is not moved, and no agent is paid", async () => {
   const w = new World({ graph: { T1: [], T2: [] } });
   await w.run({ only: ["T1"] });

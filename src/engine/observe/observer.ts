@@ -51,7 +51,7 @@ export function openSite(repo: Repo, location: Location, isDrafting = false): Si
     const ref = found?.tip === location.merged ? undefined : found;
     const tip = ref?.tip ?? location.origin;
 
-    const [record, landed] = await Promise.all([records.plan(tip), records.landed(tip)]);
+    const [record, settled] = await Promise.all([records.plan(tip), records.landed(tip)]);
     const source = { tip, copies: record?.copies ?? [], preferMine: preferMine || !ref };
     const { files, untaken } = await readCopies(repo, location, source);
     const plan = await plans.get(JSON.stringify([[...files], record?.table]), async () => {
@@ -59,7 +59,8 @@ export function openSite(repo: Repo, location: Location, isDrafting = false): Si
       if (!isDrafting) requireValid(read);
       return record?.table && read.ordering === "document" ? applyTable(read, record.table) : read;
     });
-    if (!record) for (const task of (await inherit(repo, plan, tip)).complete) landed.set(task.task, task);
+    const inherited = record ? [] : (await inherit(repo, plan, tip)).complete;
+    const landed = inherited.length === 0 ? settled : new Map(inherited.map((task) => [task.task, task]));
 
     return {
       parent: !ref ? "uncut" : ref.name.startsWith(LOCAL) ? "local" : "remote",

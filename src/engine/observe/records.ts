@@ -13,6 +13,7 @@ export class Records {
   readonly #name: string;
   readonly #plans = new Memo<PlanRecord>(50);
   readonly #tasks = new Memo<TaskRecord>(5000);
+  readonly #folders = new Memo<Map<string, TaskRecord>>(16);
   readonly #others = new Memo<Records>(1000);
 
   constructor(repo: Repo, name: string) {
@@ -34,7 +35,12 @@ export class Records {
   }
 
   /** The tasks that have landed or were skipped, by id. */
-  async landed(commit: Oid): Promise<Map<string, TaskRecord>> {
+  async landed(commit: Oid): Promise<ReadonlyMap<string, TaskRecord>> {
+    const folder = await this.#repo.objects.entry(commit, tasksFolder(this.#name));
+    return this.#folders.get(folder?.id ?? "", () => this.#settled(commit));
+  }
+
+  async #settled(commit: Oid): Promise<Map<string, TaskRecord>> {
     const files = [...(await this.#repo.objects.folder(commit, tasksFolder(this.#name)))];
     const records = await Promise.all(
       files.filter(([file]) => file.endsWith(".md")).map(([file, { id }]) => this.#parsed(nameToText(file), id)),

@@ -19,8 +19,11 @@ export const isOpen = ({ answer }: Question): boolean => answer === undefined;
 export const criterionFingerprint = ({ text, manual, preserves }: Criterion): string =>
   fingerprint([text, ...(manual ? ["(manual)"] : []), ...(preserves ? ["(preserves)"] : [])].join(" "));
 
+/** A task belongs to one reading of the plan, and every snapshot asks about every task. */
+const fingerprinted = new WeakMap<Task, Omit<Demands, "open">>();
+
 export function demandsOf(plan: Plan, task: Task, record?: TaskRecord): Demands {
-  return {
+  const words = fingerprinted.get(task) ?? {
     text: fingerprint(task.text),
     criteria: criteriaOf(plan, task.criteria).map((criterion) => ({
       id: criterion.id,
@@ -28,10 +31,10 @@ export function demandsOf(plan: Plan, task: Task, record?: TaskRecord): Demands 
       words: criterion.text,
       changes: plan.changes.filter(({ criteria }) => criteria.includes(criterion.id)).map((c) => c.fingerprint),
     })),
-    open: questionsFor(plan, task, record)
-      .filter(isOpen)
-      .map(({ id }) => id),
   };
+  fingerprinted.set(task, words);
+  const open = questionsFor(plan, task, record).filter(isOpen);
+  return { ...words, open: open.map(({ id }) => id) };
 }
 
 /** What the plan asks of a task now that it did not ask before, in words. A removed criterion asks nothing. */
