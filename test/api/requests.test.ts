@@ -103,9 +103,3 @@ test("a contract makes it HTTP work, and after three failures the run finishes w
   expect(w.script.taken("requests")).toHaveLength(3);
   expect(w.ledger).toMatch(/Plan: Ruling: Finish without new example HTTP requests.*it crashed/);
 });
-
-test("other work gets no extra turn", async () => {
-  const w = new World();
-  expect((await w.run()).succeeded).toBe(true);
-  expect(w.script.taken("requests")).toEqual([]);
-});

@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import { followup } from "../../src/actions/followup.ts";
+import { GitHubServer } from "../support/github-server.ts";
 import { builds } from "../support/script.ts";
-import { PARENT, PLAN, World } from "../support/world.ts";
+import { PARENT, PLAN, specOf, World } from "../support/world.ts";
 import { answers } from "./answers.ts";
 
 function report(w, text, options = {}, agree = async () => {}) {
@@ -22,7 +23,7 @@ test("a defect is written once, is reworked, and is a new defect if it comes bac
   await defect();
   expect(defectsOf(w)).toEqual(["defect: Zero is refused (affects AC-2)"]);
   expect(await w.states()).toEqual({ T1: "landed", T2: "stale" });
-  expect(w.script.taken("followup")).toEqual([]);
+  expect(w.script.turns.filter(({ duty }) => duty)).toEqual([]);
 
   w.script.on("implementer T2", builds({ "src/zero": "", "tests/zero.test": "SHOP-1 AC-2: zero|test -f src/zero\n" }));
   expect((await w.run()).succeeded).toBe(true);
@@ -30,6 +31,25 @@ test("a defect is written once, is reworked, and is a new defect if it comes bac
   await defect();
   expect(defectsOf(w)).toHaveLength(2);
   expect(w.git("status", "--porcelain")).toBe("");
+});
+
+test("a defect's ticket gets one comment, although the tracker was down and then lost its reply", async () => {
+  const github = await new GitHubServer().start();
+  const ticket = github.addIssue();
+  const spec = specOf({ T1: [] })
+    .replace("Depends on |\n| ---", "Depends on | Ticket |\n| --- | ---")
+    .replace("AC-1 |  |", `AC-1 | | ${ticket} |`);
+  const w = new World({ spec, config: { tracker: github.config } });
+  Object.assign(w.env, github.env);
+  const defect = () => report(w, "Zero is refused", { as: "defect", criteria: ["AC-1"] });
+
+  github.down({ status: 403 });
+  await expect(defect()).rejects.toThrow("The defect is in History");
+  github.up();
+  github.fault(/^POST/, "lose");
+  await defect().catch(() => {});
+  expect((await defect()).report).toContain(ticket);
+  expect([defectsOf(w).length, github.said(ticket)]).toEqual([1, [expect.stringContaining("Zero is refused")]]);
 });
 
 test("the agent's reasons are shown first, and its turn is paid for once however often the follow-up is typed", async () => {

@@ -1,12 +1,10 @@
-import { once } from "node:events";
 import { chmodSync } from "node:fs";
-import { createServer } from "node:http";
 import { join } from "node:path";
-import { json } from "node:stream/consumers";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { publish } from "../../src/actions/publish.ts";
 import { resolve } from "../../src/actions/resolve.ts";
 import { sync } from "../../src/actions/sync.ts";
+import { GitHubServer } from "../support/github-server.ts";
 import { blocks, builds } from "../support/script.ts";
 import { PARENT, PLAN, World } from "../support/world.ts";
 
@@ -128,21 +126,11 @@ test("publishing is refused with no parent, by the pre-push hook, and for the re
 });
 
 test("--pr opens one draft with the criteria, their tests and the rulings, and then updates it", async () => {
-  const pulls = [];
-  const server = createServer(async (request, response) => {
-    const sent = request.method === "GET" ? undefined : await json(request);
-    if (request.method === "POST") pulls.push({ ...sent, number: 1, html_url: "pull/1" });
-    if (request.method === "PATCH") Object.assign(pulls[0], sent);
-    response.end(JSON.stringify(sent ? pulls[0] : pulls));
-  }).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  onTestFinished(() => void server.close());
-  const site = `http://127.0.0.1:${server.address().port}`;
-
+  const { url: site, env, pulls } = await new GitHubServer().start();
   const w = withRemote();
-  w.git("config", `url.${w.folder}/remote.git.insteadOf`, `${site}/team/shop.git`);
-  w.git("remote", "set-url", "origin", `${site}/team/shop.git`);
-  Object.assign(w.env, { GITHUB_SERVER_URL: site, GITHUB_TOKEN: "dummy" });
+  w.git("config", `url.${w.folder}/remote.git.insteadOf`, `${site}/acme/shop.git`);
+  w.git("remote", "set-url", "origin", `${site}/acme/shop.git`);
+  Object.assign(w.env, env, { GITHUB_SERVER_URL: site });
   const rulings = [{ decision: "Ids are strings", why: "@ana said it fixes #4", costIfWrong: "a migration" }];
   w.script.on("implementer T1", builds({}, { rulings }));
 

@@ -3,7 +3,7 @@ import { approve } from "../../src/actions/approve.ts";
 import { addToBacklog, backlog } from "../../src/actions/backlog.ts";
 import { withSession } from "../../src/engine/session.ts";
 import { advanced, newFeature, readFeature, slugOf } from "../../src/register/feature.ts";
-import { findFeature, landingEdits, standingDecisions } from "../../src/register/index.ts";
+import { findFeature, standingDecisions } from "../../src/register/index.ts";
 import { PARENT, PLAN, specOf, World } from "../support/world.ts";
 
 const FILE = ".project/features/pin-a-notice.md";
@@ -50,7 +50,9 @@ test("adding writes one unstaged file, once, and never over another", async () =
 });
 
 test("an uncommitted feature is carried onto the parent, moves there with the work, and is listed as it is there", async () => {
-  const w = new World({ spec: specOf({ T1: [] }).replace("status: approved", "status: draft\nfeature: pin-a-notice") });
+  const w = new World({
+    spec: specOf({ T1: [], T2: [] }).replace("status: approved", "status: draft\nfeature: pin-a-notice"),
+  });
   await addToBacklog(w.system(), "Pin a notice");
   const find = (slug) => observed(w, (site, snapshot) => findFeature(site, snapshot, slug));
   expect(await find("pin-a-notice")).toMatchObject({ title: "Pin a notice", status: "backlogged" });
@@ -60,9 +62,10 @@ test("an uncommitted feature is carried onto the parent, moves there with the wo
   expect(await backlog(w.system())).toMatchObject([{ slug: "pin-a-notice", status: "tasked", parent: PARENT }]);
   expect(w.read(FILE)).toContain("status: backlogged");
 
-  const landing = (isLast) => observed(w, ({ repo }, snapshot) => landingEdits(repo, snapshot, isLast));
-  expect((await landing(false)).size).toBe(0);
-  expect((await landing(true)).get(FILE)).toContain("status: implemented");
+  await w.run({ only: ["T1"] });
+  expect(w.show(FILE)).toContain("status: tasked");
+  w.sh((await w.run()).handover.merge);
+  expect(await backlog(w.system())).toMatchObject([{ status: "implemented", parent: undefined }]);
 });
 
 test("a parent's inherited copy does not bring back a feature that the user has removed", async () => {
