@@ -3,7 +3,6 @@ import type { Snapshot } from "../engine/snapshot.ts";
 import { LandfallError } from "../errors.ts";
 import { pendingDefect, pendingQuestion, type Report } from "../followup/lines.ts";
 import { ownersOf, recordDefect, recordQuestion, requirePossible, technicalId } from "../followup/routes.ts";
-import { answerTree } from "../followup/sort.ts";
 import { commitSpend } from "../followup/spend.ts";
 import { type Reason, ROUTES, type Route, walk } from "../followup/tree.ts";
 import { resolverOf } from "../plan/ids.ts";
@@ -89,6 +88,7 @@ async function sort(session: Session, snapshot: Snapshot, report: Report, as: Ro
   const question = pendingQuestion(snapshot, report);
   if (question) return { ...unasked, route: "new", criteria: question.criteria };
 
+  const { answerTree } = await import("../followup/sort.ts");
   const { reply, turns } = await answerTree(session, snapshot, report);
   const criteria = report.criteria.length > 0 ? report.criteria : unique(reply.criteria);
   return { ...report, ...walk(reply), criteria, turns };

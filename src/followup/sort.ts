@@ -1,6 +1,13 @@
+import { join } from "node:path";
+import { theSources } from "../authoring/briefs.ts";
+import { stateOf } from "../authoring/desk.ts";
+import type { Material } from "../authoring/materials.ts";
+import { withDesk } from "../authoring/open-desk.ts";
+import { readAuthoring } from "../authoring/record.ts";
 import { type Advice, withAdviser } from "../engine/adviser.ts";
 import type { Session } from "../engine/session.ts";
 import type { Snapshot } from "../engine/snapshot.ts";
+import { LandfallError } from "../errors.ts";
 import { quoted, section } from "../markdown.ts";
 import type { Plan } from "../plan/model.ts";
 import { criteriaWithTests } from "./brief.ts";
@@ -10,10 +17,11 @@ import { type Answers, sortingReply, walk } from "./tree.ts";
 /** In characters. Past it, the agent reads the rest in its worktree. */
 const MOST_OF_SPEC = 100_000;
 
-/** Has an agent answer the tree's questions, with the spec and the code before it. */
-export function answerTree(session: Session, snapshot: Snapshot, report: Report): Promise<Advice<Answers>> {
+/** Has an agent answer the tree's questions, with the spec, its sources and the code before it. */
+export async function answerTree(session: Session, snapshot: Snapshot, report: Report): Promise<Advice<Answers>> {
   const { plan, files, tip, code } = snapshot;
   const text = files.get(plan.path) ?? "";
+  const sources = await theSources(session, await materialsOf(session, snapshot));
   const sections = [
     section(
       "The report",
@@ -26,6 +34,7 @@ export function answerTree(session: Session, snapshot: Snapshot, report: Report)
       quoted(text.slice(0, MOST_OF_SPEC), "markdown"),
       text.length > MOST_OF_SPEC && "That is only the start. Read the rest in the worktree.",
     ),
+    sources.text,
   ];
   return withAdviser(session, (advise) =>
     advise({
@@ -35,10 +44,25 @@ export function answerTree(session: Session, snapshot: Snapshot, report: Report)
       // Answers are remembered by their prompt, and other code needs other answers.
       title: `A follow-up to ${plan.path}, at revision ${code}`,
       sections,
+      attachments: sources.attachments,
       reply: sortingReply,
       problem: (answers) => problemOf(plan, report, answers),
     }),
   );
+}
+
+/** The sources that `spec` wrote it from. One that is out of reach should not stop a defect from being reported. */
+async function materialsOf(session: Session, snapshot: Snapshot): Promise<Material[]> {
+  const { system, repo, location } = session;
+  if ((await readAuthoring(session, snapshot)).sources.length === 0) return [];
+  try {
+    const options = { id: join(repo.root, location.path), sources: [] };
+    return await withDesk(system, options, async (desk) => (await stateOf(desk)).materials);
+  } catch (error) {
+    if (!(error instanceof LandfallError)) throw error;
+    system.report({ kind: "notice", text: `Sorting without the spec's sources. ${error.message}` });
+    return [];
+  }
 }
 
 function problemOf(plan: Plan, report: Report, answers: Answers): string | undefined {

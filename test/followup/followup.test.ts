@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { followup } from "../../src/actions/followup.ts";
+import { criterion, draftOf, Studio } from "../authoring/kit.ts";
 import { GitHubServer } from "../support/github-server.ts";
 import { builds } from "../support/script.ts";
 import { PARENT, PLAN, specOf, World } from "../support/world.ts";
@@ -87,6 +88,28 @@ test("a requirement grounded nowhere becomes one open question, and what fits no
   const spec = w.show(PLAN);
   await expect(report(w, "It feels odd")).rejects.toMatchObject({ kind: "person" });
   expect([w.show(PLAN), (await w.status()).spend.turns]).toEqual([spec, 2]);
+});
+
+test("a wrong criterion is sorted against the sources and updates the spec, and a technical matter gets a spec beside it", async () => {
+  const s = new Studio();
+  await s.draft();
+  await s.approve();
+  const reworded = criterion("AC-2", "A blank title is refused.", "S2", "Refuse blank titles", { because: "S2" });
+  s.script.on("followup", () => answers("yes wrong no no", ["AC-2"])).on("draft", () => ({ criteria: [reworded] }));
+  await report(s, "Refuse blank titles too");
+  expect(s.script.taken("followup")[0].prompt).toContain("the launch budget is 40,000");
+  expect(s.text).toMatch(/status: draft.*A blank title is refused/s);
+
+  const kept = criterion("AC-1", "The list keeps its order.", "S1", "Listing is slow", { preserves: true });
+  const tasks = [{ id: "T1", title: "Index the list", criteria: ["AC-1"] }];
+  s.script.on("draft", () => draftOf("S1", { criteria: [kept], tasks }));
+  const { path } = await report(s, "Listing is slow", { as: "technical" });
+  expect(s.show(path)).toMatch(/id: tech-listing-is-\w{4}\n.*kind: technical/s);
+  const turns = s.script.turns.length;
+  expect([(await report(s, "Listing is slow", { as: "technical" })).path, s.script.turns.length]).toEqual([
+    path,
+    turns,
+  ]);
 });
 
 test.each([

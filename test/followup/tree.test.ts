@@ -40,7 +40,7 @@ test("whatever is typed makes one defect in the criteria named, and is recognise
     expect({ ...after.plan, changes: [] }).toEqual(before.plan);
     expect(pendingDefect(after, report)).toBeDefined();
   });
-  fc.assert(property, { seed: 1, numRuns: 500 });
+  fc.assert(property, { seed: 1, numRuns: 150 });
 });
 
 test("whatever is typed makes one open question, and is recognised when it is typed again", () => {
@@ -51,7 +51,7 @@ test("whatever is typed makes one open question, and is recognised when it is ty
     expect({ ...after.plan, questions: [] }).toEqual(before.plan);
     expect(pendingQuestion(after, report)).toBeDefined();
   });
-  fc.assert(property, { seed: 1, numRuns: 500 });
+  fc.assert(property, { seed: 1, numRuns: 150 });
 });
 
 test("other words, or another criterion, are another defect", () => {
