@@ -3,7 +3,7 @@ import { quote } from "../process/shell.ts";
 import { enclosureOf } from "./enclosure.ts";
 
 /** Their events are their output. Any other command's go to standard error, clear of the path or document it prints. */
-const LONG_COMMANDS = ["run", "sync", "followup", "spec", "worker"];
+const LONG_COMMANDS = ["run", "sync", "followup", "spec", "contract", "worker"];
 const STREAMING_COMMANDS = ["run", "sync"];
 
 const [command = "", ...words] = process.argv.slice(2);

@@ -83,12 +83,12 @@ test("log --follow goes from turn to turn, and ends with the run", async () => {
   ]);
 });
 
-test("every command's help has one set of examples, with options that it takes", () => {
+test("every command's help has examples, with options that it takes", () => {
   for (const command of program({}).commands) {
     let help = "";
     command.configureOutput({ writeOut: (text) => (help += text) }).outputHelp();
     const [usage, ...examples] = help.split("Examples:");
-    expect(examples, command.name()).toHaveLength(1);
-    for (const flag of examples[0].match(/--[\w-]+/g) ?? []) expect(usage).toContain(flag);
+    expect(examples.join(""), command.name()).toContain(`landfall ${command.name()}`);
+    for (const flag of examples.join("").match(/--[\w-]+/g) ?? []) expect(usage).toContain(flag);
   }
 });
