@@ -10,7 +10,7 @@ export function uncollectedReplies(
 ): Comment[] {
   const open = new Set(plan.questions.filter(isOpen).map(({ id }) => id));
   const asksOpen = ({ marker }: Comment) =>
-    marker?.startsWith("question:") && marker.split(/[:,]/).some((part) => open.has(part));
+    marker?.startsWith("question:") && marker.split(/\W/).some((part) => open.has(part));
   const asked = comments.findIndex(asksOpen);
   return asked < 0
     ? []

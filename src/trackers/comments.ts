@@ -1,5 +1,6 @@
 import type { Root } from "mdast";
 import pLimit from "p-limit";
+import { clip } from "../text.ts";
 import { printStamp, type Stamp } from "./markers.ts";
 import { parseMarkdown, split } from "./mdast.ts";
 import type { Comment, Tracker } from "./tracker.ts";
@@ -51,7 +52,8 @@ function piecesOf<Body>({ format, limit }: Format<Body>, markdown: string): Root
 
 /** For a description, which cannot be several: as much as fits, and a line that says so. */
 export function beginningOf<Body>(format: Format<Body>, markdown: string): Root {
-  const [first, ...rest] = piecesOf(format, markdown);
-  const more = rest.length > 0 ? parseMarkdown("*The rest is too long to show here.*").children : [];
+  const [first, ...rest] = piecesOf(format, clip(markdown, format.limit));
+  const isCut = rest.length > 0 || markdown.length > format.limit;
+  const more = isCut ? parseMarkdown("*The rest is too long to show here.*").children : [];
   return { type: "root", children: [...(first?.children ?? []), ...more] };
 }
