@@ -9,8 +9,7 @@ export function uncollectedReplies(
   collected: ReadonlySet<string>,
 ): Comment[] {
   const open = new Set(plan.questions.filter(isOpen).map(({ id }) => id));
-  const asksOpen = ({ marker }: Comment) =>
-    marker?.startsWith("question:") && marker.split(/\W/).some((part) => open.has(part));
+  const asksOpen = ({ marker }: Comment) => marker?.startsWith("question:") && open.has(marker.split(":").at(-1) ?? "");
   const asked = comments.findIndex(asksOpen);
   return asked < 0
     ? []

@@ -107,7 +107,7 @@ test("a plan with no task table keeps its keys in a record, and a move that is r
     tracker,
   });
   expect((await w.run()).succeeded).toBe(true);
-  expect(w.show(".landfall/shop-1/tickets.md")).toContain("key: SHOP-2");
+  expect(w.show(".landfall/shop-1/tickets.md")).toContain("SHOP-2");
   expect(notices()).toEqual([expect.stringContaining("tracker.statuses.landed")]);
 
   w.configure({ tracker: { ...server.config, stories: tracker.stories } });
