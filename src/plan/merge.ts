@@ -2,6 +2,7 @@ import { type Mark, marksOf, pairMarks } from "./marks.ts";
 import { type Merge, mergeLines } from "./merge-lines.ts";
 import { conflictingQuestion, mergeHistory, mergeQuestions } from "./merge-notes.ts";
 import { applyEdits, plainText, sameText, savedLike } from "./text.ts";
+import { mergeAroundTickets } from "./tickets.ts";
 
 export { sameText };
 
@@ -21,6 +22,10 @@ const STOPPED = /^(?:draft|abandoned|cancell?ed|deferred|rejected|superseded|ret
 export function mergeCopies(copies: Copies): Merge {
   if (sameText(copies.mine, copies.base)) return { kind: "merged", text: copies.theirs };
   if (sameText(copies.theirs, copies.base)) return { kind: "merged", text: copies.mine };
+  return mergeAroundTickets(copies, mergeEdits);
+}
+
+function mergeEdits(copies: Copies): Merge {
   const [base, mine, theirs] = [plainText(copies.base), plainText(copies.mine), plainText(copies.theirs)];
 
   const line = conflictingQuestion(base, mine, theirs);

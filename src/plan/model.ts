@@ -5,6 +5,8 @@ export interface Plan {
   path: string;
   /** The spec's own id, such as SHOP-1, which qualifies its criteria in test names. */
   id: string | undefined;
+  /** The tracker's key for the whole of it, where that is not its id. */
+  story?: string | undefined;
   title: string;
   /** Not yet approved by a person. */
   draft: boolean;

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { demandsOf } from "../../src/engine/rules/demands.ts";
 import { mergeCopies } from "../../src/plan/merge.ts";
 import { readPlan } from "../../src/plan/read.ts";
-import { mergeAroundTickets, withTicketKeys } from "../../src/plan/tickets.ts";
+import { withTicketKeys } from "../../src/plan/tickets.ts";
 
 const spec = (table, front = "") =>
   `---\nid: SHOP-1\n${front}---\n\n# Shop\n\n- AC-1: One.\n- AC-2: Two.\n\n${table}\n`;
@@ -55,7 +55,7 @@ test.each([
 });
 
 test("the user's edits to keyed rows merge with the keys, time after time", () => {
-  const merged = (copies) => mergeAroundTickets(copies, mergeCopies).text;
+  const merged = (copies) => mergeCopies(copies).text;
   const base = spec(PLAIN);
   const mine = base.replace("Store", "Keep").replace("AC-2 |", "AC-2 |\n| T3 | More | |");
   const theirs = merged({ base, mine, theirs: keyed(base, { T1: "#2", T2: "#3" }) });
@@ -70,5 +70,5 @@ test("the user's edits to keyed rows merge with the keys, time after time", () =
 test("a key that the user types stands", () => {
   const base = spec(withColumn(""));
   const copies = { base, mine: spec(withColumn("#9")), theirs: keyed(base, { T1: "#2", T2: "#3" }) };
-  expect(ticketsIn(mergeAroundTickets(copies, mergeCopies).text)).toEqual(["#9", "#3"]);
+  expect(ticketsIn(mergeCopies(copies).text)).toEqual(["#9", "#3"]);
 });

@@ -6,13 +6,12 @@ import { findFiles } from "../../git/trees.ts";
 import { mergeCopies, sameText } from "../../plan/merge.ts";
 import type { PlanFiles } from "../../plan/model.ts";
 import { siblingGlobs } from "../../plan/read.ts";
+import { plainText } from "../../plan/text.ts";
 import { quote } from "../../process/shell.ts";
 import { readPlanFiles } from "../../project/plan-files.ts";
 import type { Copy } from "../../records/plan-record.ts";
 import { digest } from "../../text.ts";
 import type { Location } from "./locate.ts";
-
-export const plainText = (text: string): string => text.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
 
 export const copyDigest = (text: string): string => digest(plainText(text));
 
