@@ -57,10 +57,11 @@ export async function advise<Reply>(adviser: Adviser, consultation: Consultation
   const { role, duty, commit, title, sections, attachments, reply: schema } = consultation;
   const question = digest([duty, await prompt(adviser, duty, title, ...sections)]);
   const note = join(location.home, "advice", `${question}.json`);
-  const remembered = await readNote(note, z.object({ reply: schema, turns: z.array(spend) }));
-  if (remembered) return remembered as Advice<Reply>;
+  const remembered = await readNote(note, z.object({ reply: schema.optional(), turns: z.array(spend) }));
+  // Turns that came to nothing are remembered too, so that their cost is committed with the answer.
+  const turns = remembered?.turns ?? [];
+  if (remembered?.reply !== undefined) return { reply: remembered.reply, turns };
 
-  const turns: Spend[] = [];
   const failures: string[] = [];
   while (failures.length < TRIES) {
     while (limits.isPaused(cast[role].agent)) await sleep(POLL_MS, undefined, { signal: system.signal });
@@ -73,7 +74,7 @@ export async function advise<Reply>(adviser: Adviser, consultation: Consultation
       const { reply, failure } = readTurn(result, consultation);
       if (failure !== undefined) failures.push(failure);
       if (reply !== undefined) advice = { reply, turns };
-      if (advice) await writeNote(note, advice);
+      await writeNote(note, { reply, turns });
     });
     if (advice) return advice;
   }

@@ -7,6 +7,8 @@ export interface Plan {
   id: string | undefined;
   /** The tracker's key for the whole of it, where that is not its id. */
   story?: string | undefined;
+  /** The slug of the feature in the register that it carries out. */
+  feature?: string | undefined;
   title: string;
   /** Not yet approved by a person. */
   draft: boolean;

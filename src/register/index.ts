@@ -5,8 +5,6 @@ import { resolveCommit } from "../git/commits.ts";
 import type { Oid } from "../git/objects.ts";
 import type { Repo } from "../git/repo.ts";
 import { type Edits, findFiles } from "../git/trees.ts";
-import { scanMarkdown } from "../plan/formats/markdown.ts";
-import { fieldOf } from "../plan/front-matter.ts";
 import { readText } from "../project/files.ts";
 import { advanced, type Feature, featurePath, isSlug, type Progress, readFeature } from "./feature.ts";
 
@@ -61,10 +59,8 @@ export function carriedFiles(snapshot: Snapshot): string[] {
 }
 
 /** The slug that a spec's front matter names. */
-export function featureOf({ plan, files }: Pick<Snapshot, "plan" | "files">): string | undefined {
-  if (plan.format !== "landfall") return undefined;
-  const slug = fieldOf(scanMarkdown(files.get(plan.path) ?? "").lines, "feature")?.value;
-  return slug && isSlug(slug) ? slug : undefined;
+export function featureOf({ plan: { feature } }: Pick<Snapshot, "plan">): string | undefined {
+  return feature && isSlug(feature) ? feature : undefined;
 }
 
 /** The checkout's copy is the newer one until the commit has a version of its own. */

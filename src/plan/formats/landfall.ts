@@ -37,9 +37,9 @@ export const landfall: Format = {
     const criteria = resolverOf(spec.criteria.map(({ id }) => id));
     const tasks = resolverOf(spec.rows.map(({ id }) => id));
     const title = spec.lines.find((line) => line.heading?.level === 1)?.heading?.title;
-    const story = storyIn(spec.lines);
     return {
-      ...(story && { story }),
+      story: storyIn(spec.lines),
+      feature: fieldOf(spec.lines, "feature")?.value,
       id: fieldOf(spec.lines, "id")?.value || undefined,
       title: title ?? fieldOf(spec.lines, "title")?.value ?? posix.parse(path).name,
       draft: statusOf(spec.lines) !== "approved",
