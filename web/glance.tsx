@@ -49,9 +49,9 @@ function Needed({ overview: { inbox, status, start } }: { overview: Overview }) 
   );
 }
 
-function calm({ running, done, merged, parent, spend }: Status): [figure: string, words: string] {
+function calm({ running, done, merged, parent, spend, tasks }: Status): [figure: string, words: string] {
   if (running !== null) return ["Nothing", "The run is going on by itself."];
-  if (!done) return [spend.turns === 0 ? "Start the run" : "Continue the run", ""];
+  if (!done) return [spend.turns === 0 && !tasks.some(isSettled) ? "Start the run" : "Continue the run", ""];
   return merged
     ? ["Nothing", "Your branch has all of it."]
     : ["Ready to merge", `${parent} is reviewed and tested. \`landfall run\` prints the command.`];
@@ -102,7 +102,7 @@ function Spend({ spend }: { spend: Status["spend"] }) {
         </div>
       )}
       <p class="quiet">
-        {count(turns, "turn")} in {duration(seconds)}
+        {turns === 0 ? "No agent has had a turn." : `${count(turns, "turn")} in ${duration(seconds)}`}
         {usd !== null && unpriced > 0 && `, ${unpriced} of unknown cost`}
         {(inputTokens ?? outputTokens) !== null && ` · ${amount(inputTokens)} tokens in, ${amount(outputTokens)} out`}
       </p>

@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Site } from "../engine/observe/observer.ts";
 import { findSite, lockFolder, type PlanChoice, type System, withProject } from "../engine/session.ts";
 import type { Snapshot } from "../engine/snapshot.ts";
+import { Memo } from "../memo.ts";
 import { readTickets } from "../process/tickets.ts";
 
 /** A plan as it stands at one moment. */
@@ -24,20 +25,26 @@ export interface Lookout {
 
 export function withLookout<T>(system: System, wanted: PlanChoice, work: (lookout: Lookout) => Promise<T>): Promise<T> {
   return withProject(system, async (project) => {
-    let site = await findSite(project, wanted);
-    const choice = { plan: join(project.repo.root, site.location.path) };
+    let latest = await findSite(project, wanted);
+    const choice = { plan: join(project.repo.root, latest.location.path) };
+    const sites = new Memo<Site>(1);
+
+    /** A commit or a merge may move the plan. If it has not, the old site is kept for the records that it has parsed. */
+    async function relocate(): Promise<Site> {
+      const found = await findSite(project, choice);
+      if (!isDeepStrictEqual(found.location, latest.location)) latest = found;
+      return latest;
+    }
 
     async function look(): Promise<Sight> {
-      // The user may have committed or merged. Otherwise the old site is kept, for the records that it has parsed.
-      const found = await findSite(project, choice);
-      if (!isDeepStrictEqual(found.location, site.location)) site = found;
-      const seen = site;
-      const [snapshot, run] = await Promise.all([seen.observe(), runOf(seen)]);
-      return { cwd: system.cwd, site: seen, snapshot, run };
+      const refs = await project.repo.attempt(["show-ref", "--head"]);
+      const site = await sites.get(refs.stdout, relocate);
+      const [snapshot, run] = await Promise.all([site.observe(), runOf(site)]);
+      return { cwd: system.cwd, site, snapshot, run };
     }
 
     // A plan that cannot be read is refused in the terminal, before there is a page.
-    await site.observe();
+    await latest.observe();
     return work({ choice, look });
   });
 }

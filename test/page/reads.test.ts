@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
-import { blocks, builds, insists, writeFiles } from "../support/script.ts";
+import { blocks, builds, insists, writeFiles, writes } from "../support/script.ts";
 import { PARENT, specOf, World } from "../support/world.ts";
 import { serve } from "./kit.ts";
 
@@ -34,6 +34,22 @@ test("a held task offers the choices that `resolve` allows, and a red test canno
   expect((await decide({ choice: "accept", task: "T2" })).cause).toContain("never a red test");
   await decide({ choice: "accept", task: "T1", note: " Fast enough " });
   expect((await read("task?task=T1")).rulings.at(-1)).toMatchObject({ by: "person", why: "Fast enough" });
+});
+
+test("a spent budget waits with its command, and a held whole branch can be accepted", async () => {
+  const w = new World();
+  w.script.on("implementer", builds({}, { usage: { usd: 3 } }));
+  w.script.on("reviewer final", blocks("The parts do not fit")).always("reviewer final", insists);
+  w.script.always("implementer fix-1", writes({ "src/fix.txt": "a try\n" }));
+  await w.run({ budget: 2 });
+  const { read, decide } = await serve(w);
+  expect((await read("overview")).inbox).toEqual([{ kind: "budget", command: expect.stringContaining("--budget") }]);
+
+  await w.run({ budget: null });
+  expect((await read("overview")).inbox).toMatchObject([{ id: "final", choices: ["retry", "accept"] }]);
+  expect((await read("diff?task=fix-1")).patch).toContain("+a try");
+  await decide({ choice: "accept", task: "final" });
+  expect(await read("overview")).toMatchObject({ inbox: [], status: { done: true } });
 });
 
 test("a finished plan keeps its diffs and its timeline, after a merge and without its logs", async () => {

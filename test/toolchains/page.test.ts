@@ -98,11 +98,12 @@ test("every part of a task is shown, and what plans and agents wrote stays text"
   const links = "[link](javascript:void(0)) ![picture](/x)";
   const w = new World({
     spec: specOf({ T1: [] }).replace("Build T1", markup).replace("# Shop", `# Shop\n\n${markup} ${links}`),
+    files: { "old.txt": "moved\n", "cut.txt": "one\r\ntwo" },
   });
   const rulings = [{ decision: markup, why: "because", costIfWrong: "little" }];
   w.script.on("implementer", (turn) => {
     writeFiles("/", { [`${turn.transcript}.out`]: `${markup}\n` });
-    const files = { "src/공지 사항.html": `${markup}\n`, "src/picture.png": "\0\0", "src/empty": "" };
+    const files = { "src/공지 사항.html": `${markup}\n`, "src/picture.png": "\0\0", "src/empty": "", "old.txt": null, "new.txt": "moved\n", "cut.txt": "one\r\n2" };
     return builds(files, { summary: markup, rulings, usage: { usd: 1.25 } })(turn);
   });
   w.script.on("reviewer T1", blocks(markup));
@@ -131,6 +132,8 @@ test("every part of a task is shown, and what plans and agents wrote stays text"
     await sees(part, text);
     await expectOnlyText(part);
   }
+  await press(page, "Diff");
+  for (const text of ["renamed from old.txt", "new, binary", "-two", "+2"]) await sees(part, text);
   await press(page, "Spend");
   await sees(part, "$1.25");
   await press(page, "Summary");

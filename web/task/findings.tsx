@@ -6,7 +6,7 @@ type Finding = Detail["findings"][number];
 
 const TONES = { open: "red", addressed: "landed", parked: "held", deferred: "waiting" };
 
-const roundName = (round: number | undefined) => (round ? `fix round ${round}` : "the first pass");
+const roundName = (round: number) => (round > 0 ? `fix round ${round}` : "the first pass");
 
 export function Findings({ findings }: { findings: Finding[] }) {
   if (findings.length === 0) return <Empty>Nothing has been found.</Empty>;
