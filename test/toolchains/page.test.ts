@@ -103,7 +103,14 @@ test("every part of a task is shown, and what plans and agents wrote stays text"
   const rulings = [{ decision: markup, why: "because", costIfWrong: "little" }];
   w.script.on("implementer", (turn) => {
     writeFiles("/", { [`${turn.transcript}.out`]: `${markup}\n` });
-    const files = { "src/공지 사항.html": `${markup}\n`, "src/picture.png": "\0\0", "src/empty": "", "old.txt": null, "new.txt": "moved\n", "cut.txt": "one\r\n2" };
+    const files = {
+      "src/공지 사항.html": `${markup}\n`,
+      "src/picture.png": "\0\0",
+      "src/empty": "",
+      "old.txt": null,
+      "new.txt": "moved\n",
+      "cut.txt": "one\r\n2",
+    };
     return builds(files, { summary: markup, rulings, usage: { usd: 1.25 } })(turn);
   });
   w.script.on("reviewer T1", blocks(markup));
