@@ -1,6 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
-import type { Decision } from "../src/actions/page-decide.ts";
-import type { Reads } from "../src/page/api.ts";
+import type { Decision, Reads } from "../src/page/protocol.ts";
 
 export type Overview = Reads["overview"];
 export type Status = Overview["status"];

@@ -1,30 +1,17 @@
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import pLimit from "p-limit";
-import { decide, decisionShape } from "../actions/page-decide.ts";
-import type { Lookout, Sight } from "../actions/page-lookout.ts";
-import { overviewOf, specOf } from "../actions/page-overview.ts";
-import { detailOf, diffOf, transcriptOf } from "../actions/page-task.ts";
-import { timelineOf } from "../actions/page-timeline.ts";
+import type { z } from "zod";
+import { answer } from "../actions/answer.ts";
+import { approve } from "../actions/approve.ts";
+import type { Lookout } from "../actions/page-lookout.ts";
+import { dropTests, resolve } from "../actions/resolve.ts";
 import { status } from "../actions/status.ts";
 import { parseJson } from "../agents/json.ts";
-import type { System } from "../engine/session.ts";
+import type { PlanChoice, System } from "../engine/session.ts";
 import { LandfallError } from "../errors.ts";
 import { inert } from "../text.ts";
-
-type Query = Record<string, string | undefined>;
-
-const READS = {
-  overview: overviewOf,
-  timeline: timelineOf,
-  spec: specOf,
-  task: (sight: Sight, { task = "" }: Query) => detailOf(sight, task),
-  diff: (sight: Sight, { task = "" }: Query) => diffOf(sight, task),
-  transcript: (sight: Sight, { task = "", file = "" }: Query) => transcriptOf(sight, task, file),
-};
-
-/** What the browser gets from each address under /api. */
-export type Reads = { [Name in keyof typeof READS]: Awaited<ReturnType<(typeof READS)[Name]>> };
+import { decisionShape, READS } from "./protocol.ts";
 
 const MOST_KILOBYTES = 64;
 
@@ -42,6 +29,14 @@ export function api(system: System, lookout: Lookout): Hono {
     return reply(context, { outcome: await inTurn(() => decide(system, lookout.choice, data)) });
   });
   return app;
+}
+
+/** Each decision is the command of the same name, and returns what that would print. */
+export function decide(system: System, plan: PlanChoice, decision: z.output<typeof decisionShape>): Promise<string> {
+  if (decision.choice === "approve") return approve(system, plan);
+  if (decision.choice === "answer") return answer(system, plan, decision.question, decision.text);
+  if (decision.choice === "drop-tests") return dropTests(system, plan, [decision.criterion], decision.note);
+  return resolve(system, plan, decision.task, { choice: decision.choice, note: decision.note });
 }
 
 /** As in the terminal, nobody's text can reorder the line that it is shown on. */
