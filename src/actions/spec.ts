@@ -1,4 +1,3 @@
-import { stateOf } from "../authoring/desk.ts";
 import { takeTurns } from "../authoring/loop.ts";
 import { type SpecOptions, withDesk } from "../authoring/open-desk.ts";
 import { blockingItems, type Score, scoresOf } from "../authoring/scores.ts";
@@ -9,6 +8,7 @@ import type { System } from "../engine/session.ts";
 import type { Question } from "../plan/model.ts";
 import { type Total, total } from "../records/spend.ts";
 import { showSpec } from "../ui/authoring.ts";
+import { requireMovableParent } from "./preflight.ts";
 import { typedPlan } from "./status.ts";
 
 export type { Asker, SpecOptions };
@@ -46,7 +46,10 @@ export interface SpecOutcome extends SpecFacts {
 export function spec(system: System, options: SpecOptions, asker: Asker): Promise<SpecOutcome> {
   return withDesk(system, options, async (desk) => {
     const { session, story, remarks } = desk;
-    const paid = (await stateOf(desk)).snapshot.record?.turns.length ?? 0;
+    const before = await session.observe();
+    // Edits that are not committed in a worktree of the parent would be missed, and no turn could be kept.
+    await requireMovableParent(session, before);
+    const paid = before.record?.turns.length ?? 0;
     await enrolSources(desk);
     const state = await takeTurns(desk);
     await tellChanges(desk, state);

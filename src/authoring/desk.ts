@@ -75,7 +75,8 @@ export async function commit(desk: Desk, build: (state: State) => Progress | Pro
     const spec = text === undefined ? [] : [[path, savedLike(snapshot.files.get(path) ?? "", text)] as const];
     return {
       message: { type: "chore", subject },
-      record: { ...snapshot.record, copies, turns: [...snapshot.record.turns, ...turns] },
+      // A parent that was cut before its spec existed has not noted the id that qualifies its tests.
+      record: { ...snapshot.record, id: snapshot.plan.id, copies, turns: [...snapshot.record.turns, ...turns] },
       files: new Map([...files, ...spec, [authoringPath(name), writeRecord({ ...record, lent })]]),
     };
   });

@@ -19,7 +19,7 @@ export interface Material extends Reading {
   id: string;
 }
 
-export interface Inputs {
+interface Inputs {
   /** As typed. */
   addresses: string[];
   story: Story | undefined;

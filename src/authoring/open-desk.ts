@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
-import { resolve } from "node:path";
+import { basename, resolve } from "node:path";
 import { planName } from "../engine/observe/locate.ts";
 import { findSite, type Session, type System, withProject, withSession } from "../engine/session.ts";
 import { LandfallError } from "../errors.ts";
-import { fieldOf } from "../plan/front-matter.ts";
 import { requireValid } from "../project/plan-files.ts";
 import { defaultParent } from "../records/paths.ts";
 import { featureOf, findFeature } from "../register/index.ts";
+import { count } from "../text.ts";
 import { storyOf } from "../tickets/index.ts";
 import { openTracker } from "../trackers/index.ts";
 import { type Desk, type State, stateOf } from "./desk.ts";
@@ -53,11 +53,7 @@ async function findStory({ config, system }: Session, { snapshot, document }: St
   const tracker = await openTracker(config, system.env, system.signal);
   if (!tracker) return undefined;
   const isNew = document.text === "";
-  const plan = {
-    ...snapshot.plan,
-    ...(isNew && { id: options.id }),
-    story: fieldOf(document.lines, "story")?.value || undefined,
-  };
+  const plan = isNew ? { ...snapshot.plan, id: options.id } : snapshot.plan;
   const [cited] = isNew ? options.sources.flatMap((address) => tracker.keyOf(address) ?? []) : [];
   const key = storyOf(plan, tracker) ?? cited;
   return key === undefined ? undefined : readStory(tracker, key);
@@ -67,7 +63,7 @@ async function furnish(session: Session, story: Story | undefined, options: Spec
   const state = await stateOf({ session, readings: [] });
   const { snapshot, document } = state;
   const isNew = document.text === "";
-  const id = isNew ? options.id : (snapshot.plan.id ?? session.location.name);
+  const id = isNew ? basename(options.id, ".md") : (snapshot.plan.id ?? session.location.name);
   const feature = await findFeature(session, snapshot, options.feature ?? featureOf(snapshot) ?? (isNew ? id : ""));
   if (options.feature !== undefined && !feature) {
     throw new LandfallError("input", `There is no feature ${options.feature}.`, "`landfall backlog` lists them.");
@@ -102,5 +98,6 @@ async function furnish(session: Session, story: Story | undefined, options: Spec
   }
   const named = story && story.tracker.keyOf(id) !== story.key ? story.issue.url : undefined;
   const fields = { id, kind: options.kind, feature: feature?.slug, story: named };
-  return { session, story, readings, fields, remarks: [] };
+  const ignored = `Left out ${count(story?.ignored ?? 0, "comment")} from outside the project. To use one, quote it in your own.`;
+  return { session, story, readings, fields, remarks: story?.ignored ? [ignored] : [] };
 }

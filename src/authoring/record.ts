@@ -54,10 +54,8 @@ export type Untold = z.infer<typeof untold>;
 
 export const authoringPath = (name: string): string => `${planFolder(name)}/authoring.md`;
 
-export const newAuthoring = (): AuthoringRecord => authoringRecord.parse({ format: FORMAT });
-
 export async function readAuthoring({ repo, location }: Site, { tip }: Snapshot): Promise<AuthoringRecord> {
   const path = authoringPath(location.name);
   const text = await repo.objects.file(tip, path);
-  return text === undefined ? newAuthoring() : readRecord(authoringRecord, path, text);
+  return text === undefined ? authoringRecord.parse({ format: FORMAT }) : readRecord(authoringRecord, path, text);
 }

@@ -10,12 +10,15 @@ export interface Story {
   tracker: Tracker;
   key: string;
   issue: Issue;
+  /** Without those of outsiders, who decide nothing and whose words reach no agent. */
   comments: Comment[];
+  ignored: number;
 }
 
 export async function readStory(tracker: Tracker, key: string): Promise<Story> {
-  const [issue, comments] = await Promise.all([tracker.read(key), tracker.comments(key)]);
-  return { tracker, key, issue, comments };
+  const [issue, all] = await Promise.all([tracker.read(key), tracker.comments(key)]);
+  const comments = all.filter(({ outsider, marker }) => !outsider || marker !== undefined);
+  return { tracker, key, issue, comments, ignored: all.length - comments.length };
 }
 
 export const commentDigest = ({ text }: Comment): string => digest(text);

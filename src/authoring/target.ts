@@ -13,7 +13,7 @@ const ID = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}._-]{0,59}$/u;
 const MARKDOWN = /\.md$/i;
 
 /** Which file `spec` is about, from the repository's root. */
-export interface Target {
+interface Target {
   path: string;
   exists: boolean;
 }

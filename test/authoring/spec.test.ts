@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { check } from "../../src/actions/check.ts";
+import { open } from "../../src/actions/open.ts";
 import { scoresOf } from "../../src/authoring/scores.ts";
 import { fails } from "../support/script.ts";
 import { PARENT, PLAN, specOf, until } from "../support/world.ts";
@@ -236,6 +237,9 @@ describe("an update", () => {
       changes: [{ criteria: ["AC-2"] }],
     });
     expect(s.read(PLAN)).toBe(specOf({ T1: [], T2: [] }));
+
+    s.sh(`echo more >> ${PLAN}`, await open(s.system(), { plan: PLAN }, undefined));
+    await expect(s.spec()).rejects.toMatchObject({ kind: "person" });
   });
 });
 

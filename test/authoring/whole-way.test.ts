@@ -27,7 +27,6 @@ it("goes from a team's documents to reworked code, with the built CLI", async ()
   const criteria = [draftOf("S2").criteria[0], draftOf("S3").criteria[1]];
   s.script.on("draft", () => draftOf("S1", { criteria, questions }));
   expect(await landfall(3, "spec", story, page.url, design.url("1:2"))).toContain("only spaces");
-  await landfall(3, "run", story, "--yes");
   expect(jira.writes).toEqual([]);
   await landfall(0, "spec", story, "--post");
   expect(jira.said(story)).toEqual([expect.stringContaining("only spaces")]);
