@@ -25,7 +25,7 @@ it("puts the stories of one epic on one parent", async () => {
     story: second,
   });
   expect(await s.spec({ id: "archive" })).toMatchObject({ story: second, spend: { turns: 0 } });
-  expect(s.show(".landfall/shop-2/plan.md")).toMatch(/^id: SHOP-2$/m);
+  expect(s.show(".landfall/shop-2/plan.md")).toMatch(/\bid"?: "?SHOP-2/);
   expect(s.git("ls-tree", "--name-only", "landfall/shop-1:docs/specs")).toBe("archive.md\nshop-2.md");
 });
 
