@@ -1,0 +1,67 @@
+import assert from "node:assert/strict";
+import { demandsOf } from "../dist/engine/rules/demands.js";
+import { readPlan } from "../dist/plan/read.js";
+import { readRecord, writeRecord } from "../dist/records/file.js";
+import { ledgerPath, taskRecordPath } from "../dist/records/paths.js";
+import { taskRecord } from "../dist/records/task-record.js";
+import { instantTasks, specOf } from "./plans.mjs";
+import { filesOf } from "./programs/work.mjs";
+import { PLAN, Project } from "./project.mjs";
+
+const NAME = "bench-1";
+
+/** A finished plan. Its first task and its final review and test are really run; the rest are copies of the first. */
+export function landedProject(scratch, count) {
+  const project = new Project(scratch, instantTasks(count));
+  const [first] = project.tasks;
+  project.runOnly(first);
+  project.checkLanded([first]);
+  copyFirstTask(project);
+  project.landfall(["run", PLAN, "--yes"]);
+
+  const { done, tasks, criteria } = project.status();
+  assert.ok(done, "The plan is not done.");
+  assert.equal(tasks.filter(({ state }) => state === "landed").length, count, "Not every task counts as landed.");
+  assert.equal(criteria.filter(({ state }) => state === "proven").length, count, "Not every criterion is proven.");
+  assert.equal(project.turns().filter(({ task }) => task).length, 2, "A copied task was worked on again.");
+  return project;
+}
+
+/** Gives every other task a commit and a merge on the parent, with its code, its record and its line in the ledger. */
+function copyFirstTask(project) {
+  const [first, ...others] = project.tasks;
+  const { parent } = project.status();
+  const show = (path) => project.git("show", `${parent}:${path}`);
+  const plan = readPlan(PLAN, new Map([[PLAN, specOf(project.tasks)]]));
+  const original = show(taskRecordPath(NAME, first.id));
+  let ledger = show(ledgerPath(NAME));
+  const ledgerLine = ledger.trimEnd().split("\n").at(-1);
+  let tip = project.git("rev-parse", parent).trim();
+
+  const commits = others.flatMap((task, index) => {
+    const renamed = (text) => text.replaceAll(first.id, task.id).replaceAll(first.criterion, task.criterion);
+    const path = taskRecordPath(NAME, task.id);
+    const record = {
+      ...readRecord(taskRecord, path, renamed(original)),
+      demands: demandsOf(plan, plan.tasks[index + 1]),
+    };
+    ledger += `${renamed(ledgerLine)}\n`;
+    const landing = { ...filesOf(task), [path]: writeRecord(record), [ledgerPath(NAME)]: ledger };
+    const [base, work, merge] = [tip, `:${2 * index + 1}`, `:${2 * index + 2}`];
+    tip = merge;
+    return [
+      importedCommit(parent, work, `Build ${task.id}`, [`from ${base}`], filesOf(task)),
+      importedCommit(parent, merge, `Land ${task.id}`, [`from ${base}`, `merge ${work}`], landing),
+    ];
+  });
+  // Loose objects, as a run leaves them: one pack would be quicker to read.
+  const unpacked = `fastimport.unpackLimit=${100 * project.tasks.length}`;
+  project.exec(["git", "-c", unpacked, "fast-import", "--quiet"], { input: commits.join("") });
+}
+
+function importedCommit(branch, mark, message, parents, files) {
+  const data = (text) => `data ${Buffer.byteLength(text)}\n${text}`;
+  const committer = `committer Bench <bench@example.com> ${Math.floor(Date.now() / 1000)} +0000`;
+  const changes = Object.entries(files).map(([path, text]) => `M 100644 inline ${path}\n${data(text)}`);
+  return `${[`commit refs/heads/${branch}`, `mark ${mark}`, committer, data(message), ...parents, ...changes].join("\n")}\n`;
+}

@@ -1,0 +1,63 @@
+import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { loadavg, tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Argument, InvalidArgumentError, program } from "commander";
+import { markdown } from "./table.mjs";
+import { growth, instant } from "./workloads/overhead.mjs";
+import { prompts } from "./workloads/prompts.mjs";
+import { longChain, slowTests, unevenChains } from "./workloads/scheduling.mjs";
+import { status } from "./workloads/status.mjs";
+import { worktrees } from "./workloads/worktrees.mjs";
+
+/** Each takes a scratch folder and the scale, and gives rows of the table. */
+const WORKLOADS = {
+  chains: unevenChains,
+  order: longChain,
+  instant,
+  landing: slowTests,
+  growth,
+  status,
+  worktrees,
+  prompts,
+};
+
+function parseScale(text) {
+  const scale = Number(text);
+  if (scale > 0 && scale <= 1) return scale;
+  throw new InvalidArgumentError("It must be above 0 and at most 1.");
+}
+
+function measure(name, scale) {
+  const scratch = realpathSync(mkdtempSync(join(tmpdir(), "landfall-bench-")));
+  const sized = (count) => Math.max(3, Math.round(count * scale));
+  try {
+    return WORKLOADS[name]({ scratch, scale, sized });
+  } catch (error) {
+    console.error(error);
+    process.exitCode = 1;
+    return [{ workload: name, figure: "failed", met: false }];
+  } finally {
+    rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
+  }
+}
+
+async function bench(names, { scale }) {
+  // Ctrl-C fails the workload's child. The handler runs in the pause after it, once its folder is gone.
+  process.on("SIGINT", () => process.exit(130));
+  const [load] = loadavg();
+  const rows = [];
+  for (const name of names.length > 0 ? names : Object.keys(WORKLOADS)) {
+    console.error(`Measuring ${name}`);
+    rows.push(...measure(name, scale));
+    await sleep(100);
+  }
+  console.log(markdown(rows, { scale, load }));
+}
+
+await program
+  .name("npm run bench --")
+  .addArgument(new Argument("[workloads...]", "all of them, if none is named").choices(Object.keys(WORKLOADS)))
+  .option("--scale <fraction>", "shrink counts and sleeps, to try the benchmark itself", parseScale, 1)
+  .action(bench)
+  .parseAsync();

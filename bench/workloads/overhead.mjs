@@ -1,0 +1,64 @@
+import { instantTasks } from "../plans.mjs";
+import { benchPath, Project } from "../project.mjs";
+import { ralphyRow } from "../ralphy.mjs";
+import { atMost, duration } from "../table.mjs";
+
+/** Landfall tests the work, the new tests without the work, and the merge. */
+const TEST_RUNS_A_TASK = 3;
+const MOST_MEGABYTES = 200;
+
+export function instant({ scratch, sized }) {
+  const tasks = instantTasks(sized(24));
+  const project = new Project(scratch, tasks);
+  const ours = project.run();
+  const bound = bareLoop(new Project(scratch, tasks));
+  return [
+    {
+      workload: `${tasks.length} instant tasks, 4 jobs`,
+      ...atMost(1.25, ours / bound, "a bare serial loop"),
+      detail: `${duration(ours)} against ${duration(bound)}, ${duration(ours / tasks.length)} a task; ${project.effort}`,
+    },
+    ralphyRow(scratch, tasks, { bound, ours }),
+  ];
+}
+
+/** The seconds that the turns, test runs and merges take one after another, in one checkout and with no records. */
+function bareLoop(project) {
+  const turn = (role, id) => project.exec(project.agent, { input: JSON.stringify({ role, task: { id }, prompt: "" }) });
+  const began = performance.now();
+  for (const { id } of project.tasks) {
+    project.git("switch", "--create", id);
+    turn("implementer", id);
+    project.commit(`Build ${id}`);
+    for (let run = 0; run < TEST_RUNS_A_TASK; run++) project.exec(["sh", "-c", project.testCommand]);
+    turn("reviewer", id);
+    project.git("switch", "main");
+    project.git("merge", "--no-ff", "--no-edit", id);
+  }
+  const seconds = (performance.now() - began) / 1000;
+  project.checkWork(project.tasks, "main", ["implementer", "reviewer"]);
+  return seconds;
+}
+
+export function growth({ scratch, sized }) {
+  const [few, many] = [sized(20), sized(200)].map((count) => {
+    const project = new Project(scratch, instantTasks(count));
+    const seconds = project.run({ nodeOptions: ["--import", benchPath("programs/peak-memory.mjs")] });
+    const megabytes = (Number(project.log("peak-kibibytes")[0]) * 1024) / 1e6;
+    return { count, each: seconds / count, megabytes };
+  });
+  return [
+    {
+      workload: `${many.count} tasks against ${few.count}`,
+      ...atMost(1.5, many.each / few.each, "the time per task"),
+      detail: `${duration(many.each)} against ${duration(few.each)} a task`,
+    },
+    {
+      workload: `The controller's peak memory, ${many.count} tasks`,
+      figure: `${Math.round(many.megabytes)} MB`,
+      target: `under ${MOST_MEGABYTES} MB`,
+      met: many.megabytes < MOST_MEGABYTES,
+      detail: `${Math.round(few.megabytes)} MB with ${few.count} tasks`,
+    },
+  ];
+}

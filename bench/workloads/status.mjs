@@ -1,0 +1,46 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { landedProject } from "../landed.mjs";
+import { PLAN } from "../project.mjs";
+import { amount, atMost, duration, median } from "../table.mjs";
+
+const STATUS = ["status", PLAN];
+const GIT_STARTED = /trace: (built-in|exec): /;
+
+export function status({ scratch, sized }) {
+  const [few, many] = [sized(10), sized(1000)].map((count) => landedProject(scratch, count));
+  const [fewGits, manyGits] = [few, many].map(gitProcesses);
+  // The three take turns, so that a slow moment of the machine's falls on all of them.
+  const samples = Array.from({ length: sized(11) }, () => ({
+    node: few.exec(["node", "-e", "0"]).seconds,
+    small: few.landfall(STATUS).seconds,
+    large: many.landfall(STATUS).seconds,
+  }));
+  const [node, small, large] = ["node", "small", "large"].map((key) => median(samples.map((sample) => sample[key])));
+  const sizes = `${amount(many.tasks.length)} landed tasks against ${few.tasks.length}`;
+  return [
+    {
+      workload: `\`status\`, ${sizes}`,
+      ...atMost(5, large / small, "the time"),
+      detail: `${duration(large)} against ${duration(small)}`,
+    },
+    {
+      workload: `Git processes of \`status\`, ${sizes}`,
+      figure: `${manyGits} against ${fewGits}`,
+      target: "the same number",
+      met: manyGits === fewGits,
+    },
+    {
+      workload: `\`status\`, ${few.tasks.length} tasks`,
+      ...atMost(6, small / node, "`node -e 0`"),
+      detail: `${duration(small)} against ${duration(node)}`,
+    },
+  ];
+}
+
+function gitProcesses(project) {
+  project.landfall(STATUS, { env: { GIT_TRACE: join(project.home, "git-trace.log") } });
+  const count = project.log("git-trace.log").filter((line) => GIT_STARTED.test(line)).length;
+  assert.ok(count > 0, "GIT_TRACE did not reach git.");
+  return count;
+}
