@@ -9,12 +9,10 @@ export async function makeAttempt(
   { number, tenure, shutdown }: { number: number; tenure: Tenure; shutdown: AbortSignal },
 ): Promise<Receipt | null> {
   const attempt = `attempt-${number}-${randomName()}`;
-  const stop = new AbortController();
-  const abort = () => stop.abort();
-  for (const signal of [tenure.signal, shutdown]) signal.addEventListener("abort", abort);
+  const signal = AbortSignal.any([tenure.signal, shutdown]);
   try {
     shutdown.throwIfAborted();
-    const receipt = { attempt, commit: await bench.perform(order, attempt, stop.signal) };
+    const receipt = { attempt, commit: await bench.perform(order, attempt, signal) };
     if (await tenure.confirm()) {
       await bench.deliver(order, receipt);
       // An answer that is sent while the server is away is lost, and the job would be done again.
@@ -25,7 +23,5 @@ export async function makeAttempt(
   } catch (error) {
     if (tenure.state === "cancelled") return null;
     throw error;
-  } finally {
-    shutdown.removeEventListener("abort", abort);
   }
 }

@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { readFile } from "node:fs/promises";
 import { Client, Connection, isGrpcServiceError, type TLSConfig } from "@temporalio/client";
 import { LandfallError } from "../errors.ts";
@@ -60,6 +61,14 @@ export async function connect(server: Server, access: Access): Promise<Client> {
 /** A call that a silent server cannot hold up. */
 export function promptly<T>({ connection }: Client, call: () => Promise<T>): Promise<T> {
   return connection.withDeadline(Date.now() + CALL_MS, call);
+}
+
+/** A call that lasts until the signal. The SDK adds a listener for each poll and removes none, so it gets its own signal. */
+export function patiently<T>({ connection }: Client, signal: AbortSignal, call: () => Promise<T>): Promise<T> {
+  const over = new AbortController();
+  const either = AbortSignal.any([signal, over.signal]);
+  setMaxListeners(0, either);
+  return connection.withAbortSignal(either, call).finally(() => over.abort());
 }
 
 function statusOf(error: unknown) {

@@ -8,7 +8,7 @@ import {
   WorkflowNotFoundError,
 } from "@temporalio/client";
 import type { Server } from "./config.ts";
-import { accessTo, connect, isPassing, promptly, refusal } from "./connection.ts";
+import { accessTo, connect, isPassing, patiently, promptly, refusal } from "./connection.ts";
 import { isBeingWorkedOn, Lookout, type Report } from "./lookout.ts";
 import { type Dispatcher, type Order, receipt } from "./order.ts";
 
@@ -56,7 +56,8 @@ export class TemporalDispatcher implements Dispatcher {
 
   async outcome(job: string) {
     const { signal } = this.#line;
-    const ended = await this.#lookout.during(job, () => this.#persist(() => this.#end(job, signal)));
+    const wait = () => patiently(this.#client, signal, () => this.#end(job));
+    const ended = await this.#lookout.during(job, () => this.#persist(wait));
     return ended ? ended.value : this.#recall(job).catch(() => Promise.reject(signal.reason));
   }
 
@@ -84,10 +85,9 @@ export class TemporalDispatcher implements Dispatcher {
     return undefined;
   }
 
-  async #end(job: string, signal: AbortSignal): ReturnType<Dispatcher["outcome"]> {
-    const handle = this.#client.workflow.getHandle(job);
+  async #end(job: string): ReturnType<Dispatcher["outcome"]> {
     try {
-      const answer = await this.#client.connection.withAbortSignal(signal, () => handle.result());
+      const answer = await this.#client.workflow.getHandle(job).result();
       if (answer === null) return undefined;
       return receipt.safeParse(answer).data ?? { failure: "The last one's answer was not Landfall's." };
     } catch (error) {
@@ -100,7 +100,10 @@ export class TemporalDispatcher implements Dispatcher {
   async #recall(job: string) {
     const wasAtWork = await this.#cancel(job).catch(passOverUnknown);
     // A job that had ended before the interruption still has its result.
-    return this.#end(job, AbortSignal.timeout(wasAtWork ? WIND_DOWN_MS : RETRY_MS));
+    const end = () => this.#end(job);
+    return wasAtWork
+      ? this.#client.connection.withDeadline(Date.now() + WIND_DOWN_MS, end)
+      : promptly(this.#client, end);
   }
 
   /** Says whether a worker has the job. Only a worker can process a cancellation, so any other job is terminated. */
