@@ -2,9 +2,10 @@ import { type PlanChoice, type Session, type System, withSession } from "../engi
 import type { Snapshot } from "../engine/snapshot.ts";
 import { LandfallError } from "../errors.ts";
 import { pendingDefect, pendingQuestion, type Report } from "../followup/lines.ts";
+import { ROUTES, type Route } from "../followup/route.ts";
 import { ownersOf, recordDefect, recordQuestion, requirePossible, technicalId } from "../followup/routes.ts";
 import { commitSpend } from "../followup/spend.ts";
-import { type Reason, ROUTES, type Route, walk } from "../followup/tree.ts";
+import { type Reason, walk } from "../followup/tree.ts";
 import { resolverOf } from "../plan/ids.ts";
 import type { Plan } from "../plan/model.ts";
 import type { Spend } from "../records/casework.ts";

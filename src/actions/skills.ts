@@ -21,7 +21,7 @@ export interface Installation {
 }
 
 /** The plugin's skills are the source of every agent's. */
-const SOURCE = new URL("../../plugin/skills/", import.meta.url);
+const SOURCE = packageFile("plugin/skills");
 
 const frontMatter = z.looseObject({ name: z.string(), description: z.string() });
 type Skill = { front: z.infer<typeof frontMatter>; body: string };
@@ -86,7 +86,7 @@ export async function installSkills(system: System, hosts: Host[], scope: "proje
 }
 
 async function readSkill(name: string): Promise<Skill> {
-  const [, front = "", ...body] = (await readLines(new URL(`${name}/SKILL.md`, SOURCE))).split(/^---\n/m);
+  const [, front = "", ...body] = (await readLines(join(SOURCE, name, "SKILL.md"))).split(/^---\n/m);
   return { front: frontMatter.parse(parse(front)), body: body.join("---\n") };
 }
 

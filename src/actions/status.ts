@@ -47,6 +47,7 @@ export function statusOf(snapshot: Snapshot, site: Site, cwd: string) {
   const questions = plan.questions
     .filter(isOpen)
     .map(({ id, text, scope, criteria }) => ({ id, text, scope, criteria, next: answerCommand(typed, id) }));
+  const toApprove = [...questions.map(({ next }) => next), `landfall approve ${typed}`];
   const remedies = [...tasks.flatMap(({ next }) => next), ...finish.next, ...questions.map(({ next }) => next)];
 
   return {
@@ -70,7 +71,8 @@ export function statusOf(snapshot: Snapshot, site: Site, cwd: string) {
     knownFailures: record?.baseline?.knownFailures ?? [],
     flaky: unique(allRecords(snapshot).flatMap(({ flaky }) => flaky)),
     spend: { ...spent(snapshot), budget: record?.budget ?? null, overBudget: !done && isOverBudget(snapshot) },
-    next: done ? [] : unique([...(canRun ? [run] : []), ...remedies]),
+    warnings: plan.problems.map(({ line, message }) => `${plan.path}:${line}: ${message}`),
+    next: done ? [] : unique(plan.draft ? toApprove : [...(canRun ? [run] : []), ...remedies]),
   };
 }
 

@@ -1,10 +1,10 @@
-import { createInterface } from "node:readline/promises";
 import { type Command, Option } from "commander";
 import type { Asker, SpecOptions } from "../actions/spec.ts";
 import type { System } from "../engine/session.ts";
+import { saysYes } from "./ask.ts";
 import { EXIT } from "./exit.ts";
 import { PLAN } from "./runs.ts";
-import { print } from "./terminal.ts";
+import { print, say } from "./terminal.ts";
 
 type SpecFlags = Omit<SpecOptions, "id" | "sources"> & { post?: boolean };
 
@@ -22,7 +22,7 @@ export function addAuthoring(root: Command, system: System): void {
     .action(async (id: string, sources: string[], { post, ...flags }: SpecFlags) => {
       const { spec } = await import("../actions/spec.ts");
       const { report, needsPerson } = await spec(system, { id, sources, ...flags }, asker(system, post));
-      print(report);
+      say(report);
       if (needsPerson) process.exitCode = EXIT.person;
     });
 
@@ -32,7 +32,7 @@ export function addAuthoring(root: Command, system: System): void {
     .argument("[spec]", PLAN)
     .option("--parent <branch>", "the parent to cut, for a spec that has none yet")
     .action(async (plan: string | undefined, { parent }: { parent?: string }) => {
-      print(await (await import("../actions/approve.ts")).approve(system, { plan, parent }));
+      say(await (await import("../actions/approve.ts")).approve(system, { plan, parent }));
     });
 }
 
@@ -40,16 +40,9 @@ function asker({ signal }: System, post: boolean | undefined): Asker {
   return {
     async confirm(preview) {
       print(preview);
-      const isAllowed = post || (process.stdin.isTTY && (await saysYes("Post?", signal)));
+      const isAllowed = post || (await saysYes("Post?", signal));
       print("");
-      return isAllowed === true;
+      return isAllowed;
     },
   };
-}
-
-async function saysYes(question: string, signal: AbortSignal): Promise<boolean> {
-  const terminal = createInterface({ input: process.stdin, output: process.stdout, terminal: false });
-  const closed = new Promise<string>((resolve) => terminal.once("close", () => resolve("")));
-  const asked = terminal.question(`\n${question} [y/N] `, { signal });
-  return /^y(es)?$/i.test((await Promise.race([asked, closed]).finally(() => terminal.close())).trim());
 }

@@ -1,14 +1,14 @@
-import { createInterface } from "node:readline/promises";
 import { type Command, Option } from "commander";
 import type { Decider, FollowupOptions } from "../actions/followup.ts";
 import type { PublishOptions } from "../actions/publish.ts";
 import type { System } from "../engine/session.ts";
 import { LandfallError } from "../errors.ts";
-import { ROUTES } from "../followup/tree.ts";
+import { ROUTES } from "../followup/route.ts";
 import { showAddition, showBacklog, showContract, showPublication } from "../ui/follow-ups.ts";
+import { canAsk, saysYes } from "./ask.ts";
 import { EXIT } from "./exit.ts";
 import { PLAN } from "./runs.ts";
-import { print, printJson } from "./terminal.ts";
+import { print, printJson, say } from "./terminal.ts";
 
 type FollowupFlags = Pick<FollowupOptions, "as" | "criteria"> & { yes?: boolean };
 
@@ -30,7 +30,7 @@ export function addFollowUps(root: Command, system: System): void {
       }
       const { followup } = await import("../actions/followup.ts");
       const outcome = await followup(system, { plan, text, as, criteria }, decider(system, yes));
-      print(outcome.report);
+      say(outcome.report);
       if (outcome.needsPerson) process.exitCode = EXIT.person;
     });
 
@@ -39,7 +39,7 @@ export function addFollowUps(root: Command, system: System): void {
     .description("write a spec's API as an OpenAPI document, before the code exists")
     .argument("[spec]", PLAN)
     .action(async (plan: string | undefined) => {
-      print(showContract(await (await import("../actions/contract.ts")).contract(system, { plan })));
+      say(showContract(await (await import("../actions/contract.ts")).contract(system, { plan })));
     });
 
   root
@@ -49,13 +49,13 @@ export function addFollowUps(root: Command, system: System): void {
     .action(async ({ json }: { json?: boolean }) => {
       const features = await (await import("../actions/backlog.ts")).backlog(system);
       if (json) printJson({ features });
-      else print(showBacklog(features));
+      else say(showBacklog(features));
     })
     .command("add")
     .description("add a feature to the register")
     .argument("<text...>", "what the feature is")
     .action(async (words: string[]) => {
-      print(showAddition(await (await import("../actions/backlog.ts")).addToBacklog(system, words.join(" "))));
+      say(showAddition(await (await import("../actions/backlog.ts")).addToBacklog(system, words.join(" "))));
     });
 
   root
@@ -67,17 +67,17 @@ export function addFollowUps(root: Command, system: System): void {
     .option("--remote <name>", "the remote to push to")
     .action(async (plan: string | undefined, flags: Omit<PublishOptions, "plan">) => {
       const publication = await (await import("../actions/publish.ts")).publish(system, { ...flags, plan });
-      print(showPublication(publication));
+      say(showPublication(publication));
       if (publication.needsPerson) process.exitCode = EXIT.person;
     });
 }
 
 function decider({ signal }: System, yes: boolean | undefined): Decider {
   return {
-    show: (proposal) => print(`${proposal}\n`),
+    show: (proposal) => say(proposal),
     async agree() {
       if (yes || (await saysYes("Go ahead?", signal))) return;
-      const cause = process.stdin.isTTY ? "Nothing was done." : "There is no terminal to ask on, so nothing was done.";
+      const cause = canAsk() ? "Nothing was done." : "There is no terminal to ask on, so nothing was done.";
       throw new LandfallError("person", cause, "Add --yes to go ahead, or choose another route with --as.");
     },
     confirm(preview) {
@@ -85,12 +85,4 @@ function decider({ signal }: System, yes: boolean | undefined): Decider {
       return saysYes("Post this?", signal);
     },
   };
-}
-
-async function saysYes(question: string, signal: AbortSignal): Promise<boolean> {
-  if (!process.stdin.isTTY) return false;
-  const terminal = createInterface({ input: process.stdin, output: process.stdout, terminal: false });
-  const closed = new Promise<string>((resolve) => terminal.once("close", () => resolve("")));
-  const asked = terminal.question(`\n${question} [y/N] `, { signal });
-  return /^y(es)?$/i.test((await Promise.race([asked, closed]).finally(() => terminal.close())).trim());
 }

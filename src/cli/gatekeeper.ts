@@ -1,8 +1,8 @@
-import { createInterface } from "node:readline/promises";
 import type { Gate } from "../actions/gate.ts";
 import type { Gatekeeper } from "../actions/run.ts";
 import { LandfallError } from "../errors.ts";
 import { showGate } from "../ui/gate.ts";
+import { saysYes } from "./ask.ts";
 import { handOver } from "./background.ts";
 import { isSandboxed } from "./enclosure.ts";
 import { commandWith, invocation } from "./invocation.ts";
@@ -41,8 +41,7 @@ function show(gate: Gate): void {
 }
 
 async function ask(signal: AbortSignal): Promise<void> {
-  const { enclosure, printsJsonLines } = invocation;
-  // Some agents give their commands a terminal, and nobody is behind it.
+  const { enclosure } = invocation;
   if (enclosure) {
     const cause = `This was started from inside ${enclosure.agent}, so nothing was asked or started.`;
     throw new LandfallError(
@@ -55,13 +54,7 @@ async function ask(signal: AbortSignal): Promise<void> {
     const cause = "There is no terminal to ask on, so nothing was started.";
     throw new LandfallError("person", cause, `To start: ${commandWith("--yes")}`);
   }
-  const output = printsJsonLines || !process.stdout.isTTY ? process.stderr : process.stdout;
-  const terminal = createInterface({ input: process.stdin, output, terminal: false });
-  const closed = new Promise<string>((resolve) => terminal.once("close", () => resolve("")));
-  const reply = await Promise.race([terminal.question("Start? [y/N] ", { signal }), closed]).finally(() =>
-    terminal.close(),
-  );
-  if (!/^y(es)?$/i.test(reply.trim()))
+  if (!(await saysYes("Start?", signal)))
     throw new LandfallError("person", "Nothing was started.", "Run the same command again when you are ready.");
 }
 

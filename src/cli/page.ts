@@ -13,7 +13,6 @@ export function addPage(root: Command, system: System): void {
     .argument("[plan]", PLAN)
     .option("--port <n>", "the port on 127.0.0.1; 0 takes a free one", port, 0)
     .option("--no-open", "print the address without opening a browser")
-    .addHelpText("after", "\nExamples:\n  landfall ui\n  landfall ui docs/spec.md --port 4400 --no-open")
     .action(async (plan: string | undefined, flags: { port: number; open: boolean }) => {
       const { withPage } = await import("../page/server.ts");
       await withPage(system, { plan }, flags.port, async (page) => {

@@ -9,7 +9,7 @@ import { slugOf } from "../register/feature.ts";
 import { digest } from "../text.ts";
 import { tellTickets } from "../tickets/index.ts";
 import { pendingDefect, pendingQuestion, type Report, withDefect, withQuestion } from "./lines.ts";
-import type { Route } from "./tree.ts";
+import type { Route } from "./route.ts";
 
 const NOT_ASCII = /[^ -~]/g;
 
@@ -19,7 +19,7 @@ export const ownersOf = ({ tasks }: Plan, criteria: readonly string[]): string[]
 /** The same report always gets the same id, so typing it again continues that spec. Test names carry it, so it is short. */
 export function technicalId({ path }: Plan, text: string): string {
   const words = slugOf(`tech ${text.replace(NOT_ASCII, " ")}`).split("-");
-  return [...words.slice(0, 3), digest([path, text]).slice(0, 4)].join("-");
+  return [...words.slice(0, 3), `t${digest([path, text]).slice(0, 4)}`].join("-");
 }
 
 /** Refuses what could not have its effect, before anyone is asked to confirm it. */

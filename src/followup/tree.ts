@@ -1,7 +1,5 @@
 import { z } from "zod";
-
-export const ROUTES = ["defect", "spec", "new", "technical"] as const;
-export type Route = (typeof ROUTES)[number];
+import type { Route } from "./route.ts";
 
 const answered = <const Answers extends readonly [string, ...string[]]>(...answers: Answers) =>
   z.object({ answer: z.enum([...answers, "unsure"]), why: z.string().trim().min(1) });

@@ -7,6 +7,7 @@ import { Hono } from "hono";
 import { type Lookout, withLookout } from "../actions/page-lookout.ts";
 import type { PlanChoice, System } from "../engine/session.ts";
 import { LandfallError } from "../errors.ts";
+import { packageFile } from "../package-file.ts";
 import { hasCode } from "../process/errno.ts";
 import { api } from "./api.ts";
 import { isSecret, newSecret, ownOriginOnly, refuse, strictHeaders, tokenOnly } from "./guard.ts";
@@ -19,7 +20,6 @@ export interface Page {
 }
 
 const LOOPBACK = "127.0.0.1";
-const BUILT = new URL("../../dist/web/", import.meta.url);
 
 /** They are the same for every plan, and so need no token. */
 const ASSETS = [
@@ -54,7 +54,7 @@ async function application(system: System, lookout: Lookout, { token, ticket }: 
     return next();
   });
   for (const { path, file, type } of ASSETS) {
-    const text = await readFile(new URL(file, BUILT), "utf8");
+    const text = await readFile(packageFile(`dist/web/${file}`), "utf8");
     app.get(path, (context) => context.body(text, 200, { "content-type": `${type}; charset=utf-8` }));
   }
 

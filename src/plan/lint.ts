@@ -24,7 +24,8 @@ export function damageIn(text: string): Problem | undefined {
 export function specProblems(lines: readonly Line[]): Problem[] {
   const status = statusOf(lines) === "unknown" ? fieldOf(lines, "status") : undefined;
   const undecoded = lines.find((line) => line.text.includes("\uFFFD"));
-  const coloured = lines.find((line) => line.kind === "prose" && line.text.includes("\u001B["));
+  // At the start of a line they hide what the line is. Anywhere else they are text, which is made harmless when shown.
+  const coloured = lines.find((line) => line.kind === "prose" && line.text.trimStart().startsWith("\u001B["));
   return [
     status && error(status.line, `The status "${status.value}" is unknown. Use "draft" or "approved".`),
     undecoded && error(undecoded.number, "This line has bytes that are not UTF-8. Save the file as UTF-8."),

@@ -4,6 +4,7 @@ import { glob } from "tinyglobby";
 import { LandfallError } from "../errors.ts";
 import type { Plan, PlanFiles } from "../plan/model.ts";
 import { MAX_PLAN_BYTES, siblingGlobs } from "../plan/read.ts";
+import { quote } from "../process/shell.ts";
 import { readText } from "./files.ts";
 
 /** The file itself, or the tasks.md in a feature's folder. */
@@ -36,6 +37,6 @@ export function requireValid({ path, problems }: Plan): void {
 
 export function requireApproved({ path, draft }: Plan): void {
   if (!draft) return;
-  const hint = "Read it, and approve it by setting the status in its front matter (`status: approved` in a spec).";
-  throw new LandfallError("person", `${path} is a draft, so nothing was started.`, hint);
+  const hint = `Read it, and then approve it: landfall approve ${quote(path)}`;
+  throw new LandfallError("person", `${path} is a draft, so no task starts or lands.`, hint);
 }

@@ -1,7 +1,8 @@
 import type { Addition } from "../actions/backlog.ts";
 import type { Contract } from "../actions/contract.ts";
 import type { Publication } from "../actions/publish.ts";
-import type { Reason, Route } from "../followup/tree.ts";
+import type { Route } from "../followup/route.ts";
+import type { Reason } from "../followup/tree.ts";
 import { quote } from "../process/shell.ts";
 import type { Verdict } from "../publishing/branches.ts";
 import type { Listed } from "../register/list.ts";

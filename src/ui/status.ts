@@ -84,7 +84,7 @@ function spend({ spend }: View): string {
 }
 
 /** What Landfall cannot settle, and would be dropped silently if it were not said. */
-function forAPerson({ criteria, questions, removedCriteria, knownFailures, flaky }: View): string[] {
+function forAPerson({ criteria, questions, removedCriteria, knownFailures, flaky, warnings }: View): string[] {
   const lines = (chosen: View["criteria"]) => chosen.map(({ id, text }) => oneLine(`${id}: ${text}`));
   return [
     block(
@@ -105,5 +105,6 @@ function forAPerson({ criteria, questions, removedCriteria, knownFailures, flaky
       knownFailures.length > 0 ? [oneLine(some(knownFailures, 20))] : [],
     ),
     block("Flaky: failed, and passed on the repeat", flaky.map(oneLine)),
+    block("Warnings about the plan", warnings.map(oneLine)),
   ];
 }

@@ -131,7 +131,7 @@ test("it starts from a linked worktree of a master-only repository, with odd pat
   const w = new World({
     name: "내 가게 (copy)",
     plan: "docs/공지 [새].md",
-    spec: specOf({ "작업.1": [] }).replace("Build 작업.1", "--force $(touch x)"),
+    spec: specOf({ "작업.1": [] }).replace("Build 작업.1", "--force $(touch x)\u001b[2J"),
   });
   w.sh("git branch -m master && git worktree add -q -b side '../linked tree' && cp landfall.yaml '../linked tree'");
   w.root = join(w.folder, "linked tree");

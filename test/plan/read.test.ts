@@ -168,7 +168,7 @@ describe("a broken spec", () => {
     [Buffer.from(SPEC, "utf16le").toString(), /^1 error: .*UTF-16.*Save it as UTF-8/],
     [SPEC.replace("Staff", "Caf\uFFFD"), /^10 error: .*UTF-8/],
     [SPEC.replace("- AC-3", "<<<<<<< HEAD\n- AC-3"), /^16 error: A conflict marker/],
-    [SPEC.replace("Staff", "\u001B[31mStaff"), /^10 error: .*colour codes/],
+    [SPEC.replace(/^.*Staff/m, "\u001B[31m$&"), /^10 error: .*colour codes/],
     [SPEC.replace("approved", "aproved"), /^3 error: The status "aproved" is unknown/],
     [SPEC.replace(/AC-3: .*/, "AC-3:"), /^16 error: AC-3 has no text/],
     [`${SPEC}| | Forgotten | | |\n`, /^24 error: This row has no task id/],

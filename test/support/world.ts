@@ -199,7 +199,7 @@ export class World {
 
   /** Starts the built CLI. `ended` gives its exit code and all that it printed. */
   start(args, { env = {}, cwd = this.root } = {}) {
-    const child = spawn(process.execPath, [here("../../dist/cli/main.js"), ...args], {
+    const child = spawn(process.execPath, [here("../../dist/bin/landfall.js"), ...args], {
       cwd,
       env: { ...this.env, ...env },
       stdio: ["ignore", "pipe", "pipe"],

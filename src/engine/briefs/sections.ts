@@ -4,6 +4,7 @@ import type { TurnRequest } from "../../agents/agent.ts";
 import { patch } from "../../git/diffs.ts";
 import type { Oid } from "../../git/objects.ts";
 import { bullets, list, type Part, paragraphs, quoted, section } from "../../markdown.ts";
+import { packageFile } from "../../package-file.ts";
 import type { Criterion, Plan, Question, Task } from "../../plan/model.ts";
 import { readText } from "../../project/files.ts";
 import type { Casework, Decision, Finding } from "../../records/casework.ts";
@@ -21,7 +22,7 @@ const MAX_EXTENSION_BYTES = 100_000;
 
 /** The standing instructions of a role or duty, the project's additions to them, and then this turn's own brief. */
 export async function prompt({ repo }: Session, name: string, title: string, ...sections: Part[]): Promise<string> {
-  const instructions = await readFile(new URL(`../../../prompts/${name}.md`, import.meta.url), "utf8");
+  const instructions = await readFile(packageFile(`prompts/${name}.md`), "utf8");
   const extension = await readText(join(repo.root, RECORDS, "prompts", `${name}.md`), MAX_EXTENSION_BYTES);
   return `${paragraphs(instructions.trim(), section("This project adds", extension?.trim()), `# ${title}`, ...sections)}\n`;
 }

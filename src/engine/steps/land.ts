@@ -44,7 +44,7 @@ export async function land(controller: Controller, snapshot: Snapshot, task: Tas
 /** Whether the task is still as it was when it joined the queue, and the plan has not changed under it. */
 function isStillDue(snapshot: Snapshot, task: Task, branch: Branch): boolean {
   const standing = standings(snapshot).find((candidate) => candidate.task.id === task.id);
-  return standing?.next === "land" && snapshot.branches.get(task.id)?.tip === branch.tip;
+  return !snapshot.plan.draft && standing?.next === "land" && snapshot.branches.get(task.id)?.tip === branch.tip;
 }
 
 /** False also when the parent's code moved under the test. The loop then comes back to it. */
