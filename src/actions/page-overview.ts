@@ -1,5 +1,3 @@
-import { stat } from "node:fs/promises";
-import { join } from "node:path";
 import { activityOf } from "../agents/activity.ts";
 import { FULL_MARKS, scoresOf, trendOf, verdictOf } from "../authoring/scores.ts";
 import { readJournal } from "../engine/journal.ts";
@@ -8,9 +6,9 @@ import { chainLengths } from "../plan/graph.ts";
 import type { Task } from "../plan/model.ts";
 import { groupBy, plainText } from "../plan/text.ts";
 import { logFolder } from "../workspace/workshop.ts";
+import { logFiles } from "./log-files.ts";
 import { inboxOf, runCommand } from "./page-inbox.ts";
 import type { Sight } from "./page-lookout.ts";
-import { logNames } from "./page-task.ts";
 import { type Span, spansOf } from "./page-timeline.ts";
 import { statusOf } from "./status.ts";
 
@@ -56,12 +54,9 @@ async function happening({ site, run }: Sight) {
 }
 
 async function activityDuring(home: string, { task, start }: Span): Promise<string | undefined> {
-  const folder = logFolder(home, task ?? undefined);
-  const newest = (await logNames(folder)).at(-1);
-  if (!newest?.endsWith(".out")) return undefined;
-  const file = join(folder, newest);
-  const written = await stat(file).catch(() => undefined);
-  return written && written.mtimeMs >= start ? activityOf(file) : undefined;
+  const files = await logFiles(logFolder(home, task ?? undefined), start);
+  const newest = files.findLast(({ extension }) => extension === "out" || extension === "log");
+  return newest && (newest.extension === "log" ? `running ${newest.what}` : activityOf(newest.path));
 }
 
 /** The plan's files as the run reads them, the plan's own first. */

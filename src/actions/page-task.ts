@@ -1,9 +1,7 @@
-import { readdir, stat } from "node:fs/promises";
-import { join } from "node:path";
+import { basename } from "node:path";
 import { narrate } from "../agents/activity.ts";
 import { ownPaths } from "../engine/protected.ts";
-import { FINAL } from "../engine/rules/finish.ts";
-import { standings } from "../engine/rules/standing.ts";
+import { tasksOf } from "../engine/rules/standing.ts";
 import { recordOf } from "../engine/snapshot.ts";
 import { LandfallError } from "../errors.ts";
 import { mergeBase, short } from "../git/commits.ts";
@@ -12,7 +10,8 @@ import { tail } from "../process/output.ts";
 import { casework } from "../records/casework.ts";
 import { total } from "../records/spend.ts";
 import { logFolder } from "../workspace/workshop.ts";
-import { findTask } from "./find-task.ts";
+import { chosenTask } from "./log.ts";
+import { logFiles } from "./log-files.ts";
 import type { Sight } from "./page-lookout.ts";
 
 const MOST_DIFF_CHARACTERS = 1024 * 1024;
@@ -22,20 +21,16 @@ const UNSEEN = /[^\P{Cc}\n\t\r]|\r(?!\n|$)|[\u202a-\u202e\u2066-\u2069]/gu;
 
 /** A task of the plan's, a fix wave or sync that has landed, or the whole branch, which has no id. */
 function subjectOf({ snapshot, site }: Sight, typed: string) {
-  const all = standings(snapshot);
-  const inPlan = all.some(({ task }) => task.id === typed);
-  const isFinal = !inPlan && typed === FINAL;
-  const task = !inPlan && (isFinal || snapshot.landed.has(typed)) ? undefined : findTask(all, typed).task;
-  const id = isFinal ? undefined : (task?.id ?? typed);
+  const id = chosenTask(snapshot, typed);
+  const task = tasksOf(snapshot).find((candidate) => candidate.id === id);
   const record = id === undefined ? undefined : recordOf(snapshot, id);
-  return { isFinal, task, record, folder: logFolder(site.location.home, id) };
+  return { isFinal: id === undefined, task, record, folder: logFolder(site.location.home, id) };
 }
 
 export async function detailOf(sight: Sight, typed: string) {
   const { isFinal, task, record, folder } = subjectOf(sight, typed);
   const { findings, rulings, turns, log } = (isFinal ? sight.snapshot.record : record) ?? casework.parse({});
-  const names = await logNames(folder);
-  const sizes = await Promise.all(names.map((name) => sizeOf(join(folder, name))));
+  const printed = (await logFiles(folder)).filter(({ bytes }) => bytes > 0);
   return {
     title: task?.title ?? record?.title ?? "The whole branch",
     text: task?.text ?? "",
@@ -44,26 +39,24 @@ export async function detailOf(sight: Sight, typed: string) {
     proofs: record?.proofs ?? [],
     ...{ findings, rulings, turns, log },
     spend: total(turns),
-    files: names.filter((_, i) => sizes[i] !== 0),
+    files: printed.map(({ path, began, what, extension }) => ({
+      name: basename(path),
+      at: began.getTime(),
+      what,
+      extension,
+    })),
   };
-}
-
-const sizeOf = async (file: string) => (await stat(file).catch(() => undefined))?.size ?? 0;
-
-/** Transcripts and the output of commands, oldest first. */
-export async function logNames(folder: string): Promise<string[]> {
-  return (await readdir(folder).catch(() => [])).sort();
 }
 
 /** The end of one of the task's logs. An agent's events are put into words. */
 export async function transcriptOf(sight: Sight, typed: string, name: string) {
   const { folder } = subjectOf(sight, typed);
-  if (!(await logNames(folder)).includes(name))
+  const file = (await logFiles(folder)).find(({ path }) => basename(path) === name);
+  if (!file)
     throw new LandfallError("input", `${typed} has no log named ${name}.`, "`landfall log` lists those that it has.");
-  const file = join(folder, name);
-  const isCut = (await sizeOf(file)) > MOST_LOG_BYTES;
-  const text = await tail(file, MOST_LOG_BYTES);
-  if (!name.endsWith(".out")) return { text, isCut };
+  const isCut = file.bytes > MOST_LOG_BYTES;
+  const text = await tail(file.path, MOST_LOG_BYTES);
+  if (file.extension !== "out") return { text, isCut };
 
   async function* wholeLines() {
     yield* text.split("\n").slice(isCut ? 1 : 0);

@@ -64,7 +64,7 @@ test("a finished plan keeps its diffs and its timeline, after a merge and withou
 
   const { files, spend, proofs } = await read("task?task=T1");
   expect([spend.usd, proofs[0].red]).toEqual([1.5, "red shown"]);
-  const transcript = files.find((name) => name.endsWith(".out"));
+  const transcript = files.find(({ what }) => what === "implementer").name;
   expect((await read(`transcript?task=T1&file=${transcript}`)).text).toBe("Thinking");
   expect((await read("transcript?task=T1&file=../../../../.gitconfig")).cause).toContain("has no log named");
 

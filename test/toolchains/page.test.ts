@@ -1,6 +1,8 @@
 // Needs a build, and Chromium on PATH or in CHROMIUM.
 import { execFileSync } from "node:child_process";
+import { appendFileSync } from "node:fs";
 import { chromium } from "playwright-core";
+import { globSync } from "tinyglobby";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { Journal } from "../../src/engine/journal.ts";
 import { newRecord } from "../../src/engine/rules/transitions.ts";
@@ -55,6 +57,10 @@ test("a live run takes up an answer, a retry, an acceptance and a skip from the 
 
   const run = w.start(["run", w.plan, "--yes"]);
   await sees(page.getByRole("region", { name: "Happening now" }).getByRole("link", { name: "Slow" }), "implementing");
+  const slowTurn = () => globSync("**/task-Slow/*-implementer.out", { cwd: w.env.LANDFALL_HOME, absolute: true })[0];
+  await until(slowTurn);
+  appendFileSync(slowTurn(), "Reading the store\n");
+  await sees(page, "Reading the store");
   await show(page, "Inbox");
   const request = (name) => page.getByRole("article", { name });
   await request("Q1").getByLabel("Your answer").fill("왼쪽으로");

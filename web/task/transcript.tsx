@@ -1,28 +1,23 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { useRead } from "../api.ts";
+import { type Detail, useRead } from "../api.ts";
 import { Empty, Pending } from "../parts.tsx";
 import { moment } from "../words.ts";
 
-const LOG_NAME = /^(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)\d*-\d+-(.+)\.(\w+)$/;
 const KINDS: Record<string, string> = { err: " (errors)", denials: " (refused commands)", log: " (output)" };
 const NEAR_THE_END = 40;
 
-function labelOf(name: string): string {
-  const [, year, month, day, hour, minute, what, kind = ""] = LOG_NAME.exec(name) ?? [];
-  return what ? `${moment(`${year}-${month}-${day}T${hour}:${minute}Z`)} · ${what}${KINDS[kind] ?? ""}` : name;
-}
-
 /** Follows the newest turn until another log is chosen. */
-export function Transcript({ id, files }: { id: string; files: string[] }) {
+export function Transcript({ id, files }: { id: string; files: Detail["files"] }) {
   const [chosen, setChosen] = useState<string>();
-  const file = chosen ?? files.findLast((name) => name.endsWith(".out")) ?? files.at(-1);
+  const file = chosen ?? (files.findLast(({ extension }) => extension === "out") ?? files.at(-1))?.name;
   if (file === undefined) return <Empty>There is no transcript on this machine.</Empty>;
   return (
     <div class="transcript">
       <select aria-label="Log" value={file} onChange={(event) => setChosen(event.currentTarget.value)}>
-        {files.map((name) => (
+        {files.map(({ name, at, what, extension }) => (
           <option key={name} value={name}>
-            {labelOf(name)}
+            {moment(at)} · {what}
+            {KINDS[extension]}
           </option>
         ))}
       </select>
