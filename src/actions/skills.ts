@@ -5,6 +5,7 @@ import { stringify as toToml } from "smol-toml";
 import { parse, stringify as toYaml } from "yaml";
 import { z } from "zod";
 import type { System } from "../engine/session.ts";
+import { packageFile } from "../package-file.ts";
 import { hasCode } from "../process/errno.ts";
 import { digest, unique } from "../text.ts";
 import { checkoutAbove } from "./check.ts";
@@ -91,7 +92,7 @@ async function readSkill(name: string): Promise<Skill> {
 }
 
 /** Git may have changed the line ends, which is no edit. */
-const readLines = async (file: string | URL) => (await readFile(file, "utf8")).replaceAll("\r\n", "\n");
+const readLines = async (file: string) => (await readFile(file, "utf8")).replaceAll("\r\n", "\n");
 
 const STAMP = /^# Written by `landfall skills` .*\n/m;
 
