@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { contractProblems, routesOf, specStamp, stamped, stampOf } from "../api/openapi.ts";
 import { contractPath } from "../api/paths.ts";
 import { withAdviser } from "../engine/adviser.ts";

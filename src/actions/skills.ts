@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { stringify as toToml } from "smol-toml";
 import { parse, stringify as toYaml } from "yaml";
-import { z } from "zod";
+import * as z from "zod";
 import type { System } from "../engine/session.ts";
 import { packageFile } from "../package-file.ts";
 import { hasCode } from "../process/errno.ts";

@@ -1,5 +1,5 @@
 import { stringify } from "yaml";
-import { z } from "zod";
+import * as z from "zod";
 import { tail } from "../process/output.ts";
 import { clip, inert, oneLine } from "../text.ts";
 import { acpLine } from "./activity/acp.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Exit, Run } from "../process/command.ts";
 import { tail } from "../process/output.ts";
 import type { Agent, Ending } from "./agent.ts";

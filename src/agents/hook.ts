@@ -2,7 +2,7 @@
 import { appendFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { json } from "node:stream/consumers";
-import { z } from "zod";
+import * as z from "zod";
 import { commandDenial, editDenial, sandboxDenials } from "./denials.ts";
 import { ORDERS_VARIABLE, ordersShape } from "./hooking.ts";
 

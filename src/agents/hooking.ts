@@ -1,5 +1,5 @@
 import { createRequire } from "node:module";
-import { z } from "zod";
+import * as z from "zod";
 import { quote } from "../process/shell.ts";
 import { policyShape } from "./guard/policy.ts";
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { examplesOf } from "./examples.ts";
 import { child, children, followed, has, type Node, nameOf, placeOf } from "./nodes.ts";
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { oneLine, unique } from "../text.ts";
 
 const request = z.object({

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Site } from "../engine/observe/observer.ts";
 import type { Snapshot } from "../engine/snapshot.ts";
 import { FORMAT, oid, readRecord } from "../records/file.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { ITEMS } from "./scores.ts";
 import { PROSE, SECTION_NAMES } from "./sections.ts";
 

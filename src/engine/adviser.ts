@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { z } from "zod";
+import * as z from "zod";
 import { LandfallError } from "../errors.ts";
 import type { Oid } from "../git/objects.ts";
 import type { Part } from "../markdown.ts";

@@ -1,6 +1,6 @@
 import { appendFileSync, mkdirSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { records } from "../agents/transcript.ts";
 import { clip } from "../text.ts";
 import type { Event } from "./session.ts";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { readNote, writeNote } from "../project/files.ts";
 import type { Fault } from "../records/casework.ts";
 import { digest } from "../text.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 // A list that is left out is empty, and every field beyond the first few has a default.
 const list = <T extends z.ZodType>(item: T) => z.array(item).default([]);

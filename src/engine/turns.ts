@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Casework, Finding } from "../records/casework.ts";
 import type { TurnJob, TurnResult } from "../workspace/hands.ts";
 import type { Controller } from "./controller.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Route } from "./route.ts";
 
 const answered = <const Answers extends readonly [string, ...string[]]>(...answers: Answers) =>

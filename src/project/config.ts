@@ -1,6 +1,6 @@
 import { isAbsolute, join } from "node:path";
 import { isMap, isNode, LineCounter, parseDocument } from "yaml";
-import { z } from "zod";
+import * as z from "zod";
 import { agentChoice } from "../agents/choice.ts";
 import { LandfallError } from "../errors.ts";
 import { sourcesConfig } from "../sources/config.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 /** The judge may park these. The others say that the code does not work, and nobody can rule that away. */
 const MATTERS_OF_JUDGEMENT = ["review", "vacuous", "unpreserved", "skipped", "empty"] as const;

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { casework } from "./casework.ts";
 import { FORMAT, oid } from "./file.ts";
 

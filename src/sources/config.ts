@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { siteAddress } from "../trackers/config.ts";
 
 const confluence = z.strictObject({

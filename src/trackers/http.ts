@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { z } from "zod";
+import * as z from "zod";
 import { LandfallError } from "../errors.ts";
 import { clip, oneLine } from "../text.ts";
 import { HttpError, type Reply, refusal, waitAskedBy } from "./http-reply.ts";

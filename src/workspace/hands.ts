@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Agent, Conversation, Role, TurnRequest } from "../agents/agent.ts";
 import type { TestRun } from "../evidence/test-run.ts";
 import type { Oid } from "../git/objects.ts";

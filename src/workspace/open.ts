@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { short } from "../git/commits.ts";
 import type { Oid } from "../git/objects.ts";
 import { LOCAL } from "../git/refs.ts";

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { lstat, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import type { Oid } from "../git/objects.ts";
 import type { Repo } from "../git/repo.ts";
 import {

@@ -1,7 +1,7 @@
 import { readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import pLimit from "p-limit";
-import { z } from "zod";
+import * as z from "zod";
 import { parseSettings, type Repo } from "../git/repo.ts";
 import { readNote, writeNote } from "../project/files.ts";
 

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { ToolCallUpdate } from "@agentclientprotocol/sdk";
-import { z } from "zod";
+import * as z from "zod";
 import { quote } from "../../process/shell.ts";
 import { commandDenial, editDenial } from "../denials.ts";
 import { placeOf } from "../guard/places.ts";

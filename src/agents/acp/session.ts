@@ -11,7 +11,7 @@ import {
   type StopReason,
   type ToolCallUpdate,
 } from "@agentclientprotocol/sdk";
-import { z } from "zod";
+import * as z from "zod";
 import { LandfallError } from "../../errors.ts";
 import type { Usage } from "../agent.ts";
 import { UNKNOWN_USAGE } from "../endings.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { each, moment, THINKING } from "./moment.ts";
 
 const text = z.object({ text: z.string() });

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { each, moment, THINKING, words } from "./moment.ts";
 
 const VERBS = new Map([

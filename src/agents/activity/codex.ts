@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { moment, THINKING, words } from "./moment.ts";
 
 /** Codex shows each command inside the shell that runs it. */

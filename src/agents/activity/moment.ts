@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 /** One thing that a transcript tells. A "fragment" is a piece of what the agent says, sent as it was written. */
 export interface Moment {

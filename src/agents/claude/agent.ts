@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Run } from "../../process/command.ts";
 import type { Agent, Readiness, Turn, TurnRequest } from "../agent.ts";
 import { NO_SANDBOX } from "../bounds.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { sandboxDenials } from "../denials.ts";
 import { denial, type Policy } from "../guard/policy.ts";
 import { records } from "../transcript.ts";

@@ -1,6 +1,6 @@
 import { writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import type { Run } from "../../process/command.ts";
 import { shell } from "../../process/shell.ts";
 import type { Agent, Conversation, Trial, Turn, TurnRequest, Workplace } from "../agent.ts";

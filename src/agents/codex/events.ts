@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Ending } from "../agent.ts";
 import { explained } from "../endings.ts";
 import { parseJson } from "../json.ts";

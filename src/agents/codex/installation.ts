@@ -2,7 +2,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import type { Readable, Writable } from "node:stream";
-import { z } from "zod";
+import * as z from "zod";
 import type { Run } from "../../process/command.ts";
 import type { Ending, Readiness } from "../agent.ts";
 import { converse } from "../converse.ts";

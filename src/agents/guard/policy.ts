@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 /** What one turn may do. Every path is absolute. */
 export const policyShape = z.object({

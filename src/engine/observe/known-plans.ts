@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { isAncestor } from "../../git/commits.ts";
 import { MODE, nameToText, type Oid } from "../../git/objects.ts";
 import { branchOf, findBranch, LOCAL, listRefs, REMOTE, type Ref } from "../../git/refs.ts";

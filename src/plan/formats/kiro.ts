@@ -1,5 +1,5 @@
 import { parse } from "jsonc-parser";
-import { z } from "zod";
+import * as z from "zod";
 import type { Format } from "../format.ts";
 import { warning } from "../problem.ts";
 import { plainText } from "../text.ts";

@@ -7,7 +7,7 @@ import {
   parseTree,
   printParseErrorCode,
 } from "jsonc-parser";
-import { z } from "zod";
+import * as z from "zod";
 import type { Problem } from "../model.ts";
 import { error, warning } from "../problem.ts";
 import { type Edit, plainText } from "../text.ts";

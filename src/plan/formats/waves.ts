@@ -1,5 +1,5 @@
 import { parse } from "jsonc-parser";
-import { z } from "zod";
+import * as z from "zod";
 import type { Edges } from "./dependencies.ts";
 import { type Line, textOf } from "./markdown.ts";
 import type { Part } from "./outline.ts";

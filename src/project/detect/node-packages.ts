@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { parse as parseYaml } from "yaml";
-import { z } from "zod";
+import * as z from "zod";
 import { type Folder, has, isShared, readData } from "./folder.ts";
 
 const Names = z.record(z.string(), z.unknown()).default({});

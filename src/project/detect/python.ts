@@ -1,5 +1,5 @@
 import { parse as parseToml } from "smol-toml";
-import { z } from "zod";
+import * as z from "zod";
 import { type Detection, quote, REPORT_FOLDER, REPORT_GLOB, unique } from "./detection.ts";
 import { type Folder, has, isShared, readData } from "./folder.ts";
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { LandfallError } from "../../errors.ts";
 import { Http } from "../../trackers/http.ts";
 import type { Remark } from "../comments.ts";

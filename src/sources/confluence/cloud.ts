@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import { z } from "zod";
+import * as z from "zod";
 import type { Http } from "../../trackers/http.ts";
 import type { Remark } from "../comments.ts";
 import { contentId, type Edition, identified, listAll, pageReply, storageBody, versionNumber } from "./api.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Http } from "../../trackers/http.ts";
 import { contentId, type Edition, identified, listAll, pageReply, storageBody, versionNumber } from "./api.ts";
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { LandfallError } from "../../errors.ts";
 import { Http, HttpError } from "../../trackers/http.ts";
 import type { SourceContext } from "../source.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { bullets, paragraphs } from "../../markdown.ts";
 import { digest, oneLine } from "../../text.ts";
 

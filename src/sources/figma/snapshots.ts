@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { readNote } from "../../project/files.ts";
 import { FORMAT } from "../../records/file.ts";
 import { digest } from "../../text.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { LandfallError } from "../../errors.ts";
 import { Http, type Request } from "../http.ts";
 import type { Environment } from "../tracker.ts";

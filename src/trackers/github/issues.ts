@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { LandfallError } from "../../errors.ts";
 import { clip, oneLine } from "../../text.ts";
 import { beginningOf, commenting, writeTurn } from "../comments.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { LandfallError } from "../../errors.ts";
 import { oneLine } from "../../text.ts";
 import type { JiraConfig } from "../config.ts";

@@ -1,5 +1,5 @@
 import type { BlockContent, ListItem, PhrasingContent, Root, TableRow } from "mdast";
-import { z } from "zod";
+import * as z from "zod";
 import type { Adf } from "./to-adf.ts";
 
 export const adf: z.ZodType<Adf> = z.lazy(() =>

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { commenting } from "../comments.ts";
 import type { JiraConfig } from "../config.ts";
 import type { Environment, Tracker } from "../tracker.ts";

@@ -1,5 +1,5 @@
 import type { Root } from "mdast";
-import { z } from "zod";
+import * as z from "zod";
 import { readStamp, type Stamp } from "../markers.ts";
 import { printMarkdown } from "../mdast.ts";
 import { adf, fromAdf } from "./from-adf.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { LandfallError } from "../../errors.ts";
 import { oneLine, unique } from "../../text.ts";
 import type { Stage } from "../tracker.ts";
