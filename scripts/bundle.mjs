@@ -20,7 +20,9 @@ const { metafile } = await build({
   mainFields: ["module", "main"],
   external: Object.keys({ ...dependencies, ...peerDependencies }).filter((name) => !INLINED.includes(name)),
   // For the CommonJS packages among them.
-  banner: { js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);' },
+  banner: {
+    js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
+  },
   metafile: true,
   logLevel: "warning",
 });

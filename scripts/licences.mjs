@@ -7,7 +7,10 @@ const LICENCE_FILE = /^licen[cs]e/i;
 /** The licences of the packages that these bundled files come from, as one text. */
 export function licencesOf(paths) {
   const folders = new Set(paths.flatMap((path) => path.match(PACKAGE_FOLDER)?.[0] ?? []));
-  return [...folders].sort().map(licenceOf).join(`\n${"-".repeat(80)}\n\n`);
+  return [...folders]
+    .sort()
+    .map(licenceOf)
+    .join(`\n${"-".repeat(80)}\n\n`);
 }
 
 function licenceOf(folder) {

@@ -24,3 +24,12 @@ export class Memo<T> {
     this.#results.delete(key);
   }
 }
+
+/** For a pure function that is mostly asked the same thing again, as a reader of the plan is. */
+export function rememberingLast<Arguments extends string[], T>(compute: (...texts: Arguments) => T) {
+  let last: { texts: Arguments; result: T } | undefined;
+  return (...texts: Arguments): T => {
+    if (!last?.texts.every((text, i) => text === texts[i])) last = { texts, result: compute(...texts) };
+    return last.result;
+  };
+}

@@ -3,8 +3,8 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { stringify } from "yaml";
 import { type System, withProject } from "../engine/session.ts";
-import { CONFIG_FILE } from "../project/config.ts";
 import { detectCommands } from "../project/detect/index.ts";
+import { CONFIG_FILE } from "../project/files.ts";
 
 export interface Init {
   text: string;

@@ -1,10 +1,8 @@
 import { FINAL } from "../engine/rules/finish.ts";
-import type { Standing } from "../engine/rules/standing.ts";
+import type { Choice, Standing } from "../engine/rules/standing.ts";
 import { recordOf, type Snapshot } from "../engine/snapshot.ts";
-import { isParkable, openFindings } from "../records/casework.ts";
+import { openFindings } from "../records/casework.ts";
 import type { Status } from "./status.ts";
-
-type Choice = "accept" | "retry" | "skip";
 
 /** Something that waits for a person. */
 export type Item =
@@ -55,14 +53,11 @@ function heldTask(snapshot: Snapshot, { task, reason, remedy }: Standing): Held[
   const findings = record ? openFindings(record) : [];
   const isManual = task.manual && !snapshot.branches.has(task.id);
   const held = { kind: "held" as const, id: task.id, title: task.title, reason, findings, isManual };
-  if (remedy.kind === "other") return [{ ...held, choices: [], hint: remedy.hint }];
-  if (isManual) return [{ ...held, choices: ["accept", "skip"] }];
-  return [{ ...held, choices: findings.every(isParkable) ? ["retry", "accept", "skip"] : ["retry", "skip"] }];
+  return [remedy.kind === "other" ? { ...held, choices: [], hint: remedy.hint } : { ...held, choices: remedy.choices }];
 }
 
 function heldFinish({ finish }: Status, { record }: Snapshot): Held[] {
   if (finish.state !== "held" || !record) return [];
-  const choices: Choice[] = record.fresh?.failure ? ["retry"] : ["retry", "accept"];
   const about = { id: FINAL, title: "The whole branch", reason: finish.reason, findings: openFindings(record) };
-  return [{ kind: "held", ...about, isManual: false, choices }];
+  return [{ kind: "held", ...about, isManual: false, choices: finish.choices }];
 }

@@ -9,7 +9,7 @@ import { findSite, lockFolder, type PlanChoice, type System, withProject } from 
 import { allRecords, recordOf, type Snapshot } from "../engine/snapshot.ts";
 import { lockHolder } from "../process/lock.ts";
 import { quote } from "../process/shell.ts";
-import { isParkable, openFindings } from "../records/casework.ts";
+import { openFindings } from "../records/casework.ts";
 import { ledgerPath } from "../records/paths.ts";
 import { total } from "../records/spend.ts";
 import { unique } from "../text.ts";
@@ -79,7 +79,6 @@ export function statusOf(snapshot: Snapshot, site: Site, cwd: string) {
 function taskStatus(snapshot: Snapshot, { task, state, reason, remedy }: Standing, typed: string) {
   const record = recordOf(snapshot, task.id);
   const findings = record ? openFindings(record) : [];
-  const choices = ["--retry --note <advice>", ...(findings.every(isParkable) ? ["--accept"] : []), "--skip"];
   return {
     id: task.id,
     title: task.title,
@@ -89,14 +88,14 @@ function taskStatus(snapshot: Snapshot, { task, state, reason, remedy }: Standin
     round: record?.round ?? 0,
     findings: findings.map(({ id, text }) => ({ id, text })),
     spend: total(record?.turns ?? []),
-    next: remedy ? remedyCommands(remedy, typed, task.id, choices) : [],
+    next: remedy ? remedyCommands(remedy, typed, task.id) : [],
   };
 }
 
-function remedyCommands(remedy: Remedy, typed: string, task: string, choices: string[]): string[] {
+function remedyCommands(remedy: Remedy, typed: string, task: string): string[] {
   if (remedy.kind === "answer") return [answerCommand(typed, remedy.question)];
   if (remedy.kind === "other") return [remedy.hint];
-  return choices.map((choice) => `landfall resolve ${typed} ${quote(task)} ${choice}`);
+  return remedy.choices.map((choice) => `landfall resolve ${typed} ${quote(task)} --${choice}`);
 }
 
 const answerCommand = (typed: string, question: string) => `landfall answer ${typed} ${quote(question)} <answer>`;
@@ -105,8 +104,7 @@ function finishStatus(snapshot: Snapshot, all: Standing[], typed: string) {
   if (!all.every(isSettled)) return { state: "waiting" as const, reason: "waits for the tasks", next: [] };
   const standing = finishStanding(snapshot);
   if (standing.state !== "held") return { state: standing.state, reason: "", next: [] };
-  const choices = ["--retry --note <advice>", ...(snapshot.record?.fresh?.failure ? [] : ["--accept"])];
-  return { ...standing, next: remedyCommands({ kind: "resolve" }, typed, FINAL, choices) };
+  return { ...standing, next: remedyCommands({ kind: "resolve", choices: standing.choices }, typed, FINAL) };
 }
 
 function criteriaStatus({ plan, landed }: Snapshot, all: Standing[]) {

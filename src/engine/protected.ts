@@ -1,4 +1,4 @@
-import { CONFIG_FILE } from "../project/config.ts";
+import { CONFIG_FILE } from "../project/files.ts";
 import { RECORDS } from "../records/paths.ts";
 import { carriedFiles } from "../register/index.ts";
 import { INCLUDE_FILE } from "../workspace/included.ts";

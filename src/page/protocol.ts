@@ -1,5 +1,5 @@
 // What passes between the server and the browser, whose code takes its types from here.
-import { z } from "zod";
+import * as z from "zod";
 import type { Sight } from "../actions/page-lookout.ts";
 import { overviewOf, specOf } from "../actions/page-overview.ts";
 import { detailOf, diffOf, transcriptOf } from "../actions/page-task.ts";

@@ -1,3 +1,4 @@
+import { rememberingLast } from "../memo.ts";
 import { withDueCriteria } from "./due.ts";
 import type { Format, Reading } from "./format.ts";
 import { foreignFormats } from "./formats/foreign.ts";
@@ -21,12 +22,12 @@ const NO_TASKS =
   'The plan has no tasks. Add a table with the columns "ID", "Task", "Criteria" and "Depends on", or a checklist.';
 
 /** Globs, from the repository's root, for the other files that `readPlan` needs. */
-export function siblingGlobs(path: string, text: string): string[] {
+export const siblingGlobs = rememberingLast((path: string, text: string): string[] => {
   const body = bodyOf(path, text);
   const format = formatOf(path, body);
   const notes = notesPath({ path, format: format.name });
   return [...format.siblings(path, body), ...(notes === path ? [] : [notes.replace(GLOB_SYNTAX, "\\$&")])];
-}
+});
 
 /** Reads a plan of any format. What is wrong with it is in `problems`, by line. */
 export function readPlan(path: string, files: PlanFiles): Plan {

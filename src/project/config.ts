@@ -6,9 +6,8 @@ import { LandfallError } from "../errors.ts";
 import { sourcesConfig } from "../sources/config.ts";
 import { trackerConfig } from "../trackers/config.ts";
 import { workersConfig } from "../workers/config.ts";
-import { readText } from "./files.ts";
+import { CONFIG_FILE, readText } from "./files.ts";
 
-export const CONFIG_FILE = "landfall.yaml";
 const MAX_CONFIG_BYTES = 256 * 1024;
 
 const UNITS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000 };

@@ -4,6 +4,8 @@ import type { z } from "zod";
 import { LandfallError } from "../errors.ts";
 import { hasCode } from "../process/errno.ts";
 
+export const CONFIG_FILE = "landfall.yaml";
+
 const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
 /** A file that a person wrote, or undefined if there is none. */

@@ -1,6 +1,5 @@
 import { stat } from "node:fs/promises";
 import { join } from "node:path";
-import { glob } from "tinyglobby";
 import { LandfallError } from "../errors.ts";
 import type { Plan, PlanFiles } from "../plan/model.ts";
 import { MAX_PLAN_BYTES, siblingGlobs } from "../plan/read.ts";
@@ -20,7 +19,8 @@ export async function readPlanFiles(root: string, path: string): Promise<PlanFil
   const text = await readText(join(root, path), MAX_PLAN_BYTES);
   if (text === undefined) return new Map();
   const globs = siblingGlobs(path, text);
-  const siblings = globs.length > 0 ? await glob(globs, { cwd: root, dot: true, followSymbolicLinks: false }) : [];
+  const options = { cwd: root, dot: true, followSymbolicLinks: false };
+  const siblings = globs.length > 0 ? await (await import("tinyglobby")).glob(globs, options) : [];
   const files = new Map([[path, text]]);
   for (const sibling of siblings.sort()) {
     if (!files.has(sibling)) files.set(sibling, (await readText(join(root, sibling), MAX_PLAN_BYTES)) ?? "");

@@ -1,7 +1,8 @@
 import { LandfallError } from "../errors.ts";
 import type { Plan } from "../plan/model.ts";
 import type { Commands } from "./commands.ts";
-import { CONFIG_FILE, type Config } from "./config.ts";
+import type { Config } from "./config.ts";
+import { CONFIG_FILE } from "./files.ts";
 
 /** The config's commands. Where it names no test command, what is detected in the folder fills the gaps. */
 export async function resolveCommands(config: Config, root: string): Promise<Commands | undefined> {

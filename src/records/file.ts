@@ -1,6 +1,6 @@
-import { createRequire } from "node:module";
 import * as z from "zod";
 import { LandfallError } from "../errors.ts";
+import { yaml } from "../yaml.ts";
 
 export const FORMAT = 1;
 
@@ -25,7 +25,7 @@ function parse(front: string) {
   try {
     return JSON.parse(front);
   } catch {
-    return createRequire(import.meta.url)("yaml").parse(front);
+    return yaml().parse(front);
   }
 }
 

@@ -1,9 +1,9 @@
-import { stringify } from "yaml";
 import { withField } from "../authoring/front-matter.ts";
 import { scanMarkdown } from "../plan/formats/markdown.ts";
 import { fieldOf } from "../plan/front-matter.ts";
 import { plainText } from "../plan/text.ts";
 import { clip, inert, oneLine } from "../text.ts";
+import { yaml } from "../yaml.ts";
 
 export const FEATURES = ".project/features";
 
@@ -65,7 +65,7 @@ export function slugOf(text: string): string {
 export const featureText = (typed: string): string => inert(plainText(typed)).trim();
 
 export function newFeature(slug: string, text: string, date: string): string {
-  return `---\n${stringify({ slug, status: WAY[0], logged: date })}---\n\n${featureText(text)}\n`;
+  return `---\n${yaml().stringify({ slug, status: WAY[0], logged: date })}---\n\n${featureText(text)}\n`;
 }
 
 /** The file with its status moved forward, pointing at the spec. Undefined where that is no move forward. */

@@ -4,6 +4,7 @@ import { digest } from "../../text.ts";
 import type { Ready, Snapshot } from "../snapshot.ts";
 import { close, release } from "./casework.ts";
 import { needsRequests } from "./requests.ts";
+import type { Choice } from "./standing.ts";
 
 /** The name by which `resolve` and the summary call the whole-branch review. */
 export const FINAL = "final";
@@ -11,7 +12,7 @@ export const FINAL = "final";
 export type FinishStep = "requests" | "fresh-test" | "branch-review" | "wave" | "branch-judge";
 
 export type FinishStanding =
-  { state: "closed" } | { state: "held"; reason: string } | { state: "due"; steps: FinishStep[] };
+  { state: "closed" } | { state: "held"; reason: string; choices: Choice[] } | { state: "due"; steps: FinishStep[] };
 
 /** The record's finish if it is about the tasks that have landed, and otherwise a new one. */
 export function currentFinish({ plan, landed, record }: Snapshot): Finish {
@@ -40,10 +41,12 @@ export function finishStanding(snapshot: Snapshot): FinishStanding {
   if (!fresh) steps.push("fresh-test");
   if (finish.reviewDue && held === undefined) steps.push("branch-review");
   if (steps.length > 0) return { state: "due", steps };
-  if (held !== undefined) return { state: "held", reason: held };
+  const choices: Choice[] = fresh?.failure ? ["retry"] : ["retry", "accept"];
+  if (held !== undefined) return { state: "held", reason: held, choices };
   if (open.length === 0 && !fresh?.failure) return { state: "closed" };
   if (!finish.wave) return { state: "due", steps: ["wave"] };
-  if (fresh?.failure) return { state: "held", reason: `The parent fails in a fresh worktree. ${fresh.failure}` };
+  if (fresh?.failure)
+    return { state: "held", reason: `The parent fails in a fresh worktree. ${fresh.failure}`, choices };
   return { state: "due", steps: ["branch-judge"] };
 }
 

@@ -6,11 +6,12 @@ import type { TaskRecord } from "../../records/task-record.ts";
 import type { Ready } from "../snapshot.ts";
 import { close, listed, raise, release, ruled } from "./casework.ts";
 import { finishing } from "./finish.ts";
+import type { Choice } from "./standing.ts";
 import { anew, settled } from "./transitions.ts";
 
 /** A person's decision, and when they made it. */
 export interface Resolution {
-  choice: "accept" | "retry" | "skip";
+  choice: Choice;
   note: string | undefined;
   at: string;
 }

@@ -1,4 +1,5 @@
 import type { Plan, Question, Task } from "../../plan/model.ts";
+import { isParkable, openFindings } from "../../records/casework.ts";
 import type { Demands, TaskRecord } from "../../records/task-record.ts";
 import type { Branch, Snapshot } from "../snapshot.ts";
 import { demandsOf, isOpen, isOutdated, newDemands, questionsFor } from "./demands.ts";
@@ -8,7 +9,11 @@ export type TaskState = "waiting" | "ready" | "started" | "held" | "landed" | "s
 export type TaskStep = "begin" | "adopt" | "amend" | "implement" | "verify" | "review" | "judge" | "land";
 
 /** What frees a held task. */
-export type Remedy = { kind: "answer"; question: string } | { kind: "resolve" } | { kind: "other"; hint: string };
+export type Remedy =
+  { kind: "answer"; question: string } | { kind: "resolve"; choices: Choice[] } | { kind: "other"; hint: string };
+
+/** What a person can decide with `resolve`. */
+export type Choice = "accept" | "retry" | "skip";
 
 export interface Standing {
   task: Task;
@@ -71,7 +76,7 @@ function withMovedCriteria({ demands }: TaskRecord, task: Task, landed: Snapshot
 
 function toBegin(plan: Plan, standing: Standing): Standing {
   const { task } = standing;
-  if (task.manual) return { task, state: "held", reason: "only a person can do it", remedy: { kind: "resolve" } };
+  if (task.manual) return toResolve(task, "only a person can do it", ["accept", "skip"]);
   const open = questionsFor(plan, task, undefined).filter(isOpen);
   if (open[0] && !hasUnquestioned(task, open)) return heldBy(task, open[0]);
   const structural = structuralQuestion(plan);
@@ -87,7 +92,10 @@ function inProgress(plan: Plan, task: Task, { record, edited, obstacle }: Branch
   if (obstacle) return { task, state: "held", reason: obstacle.cause, remedy: { kind: "other", hint: obstacle.hint } };
   if (edited) return started("adopt", "someone committed to its branch, so it is verified and reviewed again");
   if (isOutdated(plan, task, record)) return started("amend", "the plan has changed since it was briefed");
-  if (record.held !== undefined) return { task, state: "held", reason: record.held, remedy: { kind: "resolve" } };
+  if (record.held !== undefined) {
+    const isAcceptable = openFindings(record).every(isParkable);
+    return toResolve(task, record.held, isAcceptable ? ["retry", "accept", "skip"] : ["retry", "skip"]);
+  }
 
   const open = questionsFor(plan, task, record).filter(isOpen);
   if (open[0] && (record.step !== "implement" || !hasUnquestioned(task, open))) return heldBy(task, open[0]);
@@ -114,6 +122,10 @@ function hasUnquestioned(task: Task, open: Question[]): boolean {
 
 function structuralQuestion(plan: Plan): Question | undefined {
   return plan.questions.find((question) => question.scope === "structural" && isOpen(question));
+}
+
+function toResolve(task: Task, reason: string, choices: Choice[]): Standing {
+  return { task, state: "held", reason, remedy: { kind: "resolve", choices } };
 }
 
 function heldBy(task: Task, { id, text }: Question): Standing {

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { isSeq, parseDocument } from "yaml";
+import { yaml } from "../../yaml.ts";
 import type { Format } from "../format.ts";
 import { fieldOf } from "../front-matter.ts";
 import type { PlanFiles, Problem } from "../model.ts";
@@ -55,8 +55,10 @@ function headerOf(text: string | undefined): Record<"plan" | "status" | "generat
 }
 
 function featuresOf(plan: string | undefined): string[] {
-  const features = parseDocument(scanMarkdown(plan ?? "").frontMatter ?? "").get("features");
-  return isSeq(features) ? features.items.map(String) : [];
+  const features = yaml()
+    .parseDocument(scanMarkdown(plan ?? "").frontMatter ?? "")
+    .get("features");
+  return yaml().isSeq(features) ? features.items.map(String) : [];
 }
 
 function planPath(path: string, files: PlanFiles, from = path): string {

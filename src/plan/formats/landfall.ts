@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { rememberingLast } from "../../memo.ts";
 import { withoutEmphasis } from "../emphasis.ts";
 import type { Format, Reading } from "../format.ts";
 import { fieldOf, statusOf } from "../front-matter.ts";
@@ -73,7 +74,9 @@ export function hasTaskTable(text: string): boolean {
   return gridsOf(scanMarkdown(text).lines).some(isTaskTable);
 }
 
-function parse(text: string) {
+const parse = rememberingLast(parseSpec);
+
+function parseSpec(text: string) {
   const { lines, unclosed } = scanMarkdown(text);
   const grids = gridsOf(lines);
   const tables = grids.filter(isTaskTable);
