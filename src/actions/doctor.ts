@@ -94,7 +94,7 @@ async function tryCommands(
   else if (failed.length > 0)
     tell({
       state: "warning",
-      text: `${count(failed.length, "test")} of HEAD's fail, and a run would tolerate them: ${some(failed)}`,
+      text: `HEAD has ${count(failed.length, "failing test")}, which a run would tolerate: ${some(failed)}`,
     });
   else tell({ state: "ok", text: `Setup, the checks and \`${commands.test}\` pass in a fresh worktree of HEAD` });
   if (!run.ran) return false;

@@ -77,7 +77,7 @@ export async function gateOf(
     })),
     confinement: readinessOf("implementer")?.confinement,
     commands,
-    detected: config.test.command === undefined,
+    detected: commands !== undefined && config.test.command === undefined,
     worktrees: Math.min(settings.jobs, Math.max(2, tasks.filter((standing) => !isSettled(standing)).length)),
     home: location.home,
     workers: config.workers,

@@ -13,7 +13,8 @@ import { typedPlan } from "./status.ts";
 /** Commands that work as they stand, from the folder that the user is in. */
 export interface Handover {
   inspect: string;
-  merge: string;
+  /** Undefined while no task has landed. */
+  merge: string | undefined;
   discard: string | undefined;
 }
 
@@ -23,7 +24,7 @@ export async function handoverOf(session: Session, snapshot: Snapshot): Promise<
   const parent = quote(location.parent);
   return {
     inspect: `git log --first-parent --patch ${location.head.commit ? "HEAD.." : ""}${parent} -- ':/' ':(top,exclude).landfall'`,
-    merge: await mergeCommand(session, snapshot),
+    merge: snapshot.landed.size > 0 ? await mergeCommand(session, snapshot) : undefined,
     discard: discardCommand(session, snapshot),
   };
 }

@@ -20,7 +20,7 @@ export function open(system: System, choice: PlanChoice, typed: string | undefin
     const snapshot = await session.observe();
     const { branch, folder } = target(session, snapshot, typed);
     const ref = findBranch(snapshot.refs, branch);
-    if (!ref || snapshot.parent === "uncut") {
+    if (!ref || (typed === undefined && snapshot.parent === "uncut")) {
       throw new LandfallError(
         "input",
         `There is no ${branch} to open.`,

@@ -14,13 +14,16 @@ import { isSettled, type Standing, standings } from "../engine/rules/standing.ts
 import { begun } from "../engine/rules/transitions.ts";
 import { type PlanChoice, type Session, type System, timestamp, withSession } from "../engine/session.ts";
 import type { Ready, Snapshot } from "../engine/snapshot.ts";
+import { adopted } from "../engine/steps/adopt.ts";
 import { requireNoLeftover } from "../engine/steps/begin.ts";
+import { caughtUp } from "../engine/steps/merge.ts";
 import { editParent, editPlanRecord, withReady } from "../engine/write/parent.ts";
 import { saveTask } from "../engine/write/publish.ts";
 import { LandfallError } from "../errors.ts";
 import { LOCAL } from "../git/refs.ts";
 import { tickPlan } from "../plan/read.ts";
 import { safeName, taskBranch } from "../records/paths.ts";
+import type { TaskRecord } from "../records/task-record.ts";
 import { findTask } from "./find-task.ts";
 import { typedPlan } from "./status.ts";
 
@@ -98,16 +101,26 @@ async function resolveOnBranch(
   { task, state }: Standing,
   resolution: Resolution,
 ): Promise<boolean> {
+  const retry = (record: TaskRecord) => caughtUp(session, snapshot, retried(record, resolution));
   const branch = snapshot.branches.get(task.id);
-  if (branch)
-    return saveTask(session, branch, (resolution.choice === "accept" ? accepted : retried)(branch.record, resolution));
+  if (branch) {
+    const { record } = branch;
+    return saveTask(
+      session,
+      branch,
+      resolution.choice === "accept" ? accepted(record, resolution) : await retry(record),
+    );
+  }
 
   const reopened = begun(snapshot, task, "task");
   const left = snapshot.refs.find(({ name }) => name === LOCAL + taskBranch(session.location.name, task.id));
   const kept = state === "skipped" && left && (await session.records.task(left.tip, `${safeName(task.id)}.md`));
   if (kept) {
-    const revived = { ...kept, generation: reopened.generation, rulings: reopened.rulings, ledger: [] };
-    return saveTask(session, { tip: left.tip, record: kept }, retried(revived, resolution));
+    const leftover = { tip: left.tip, record: kept };
+    const isEdited = !(await session.repo.objects.commit(left.tip)).parents.includes(kept.head);
+    const work = isEdited ? await adopted(session, snapshot, leftover) : kept;
+    const revived = { ...work, generation: reopened.generation, rulings: reopened.rulings, ledger: [] };
+    return saveTask(session, leftover, await retry(revived));
   }
   requireNoLeftover(session, snapshot, task.id);
   return saveTask(

@@ -68,8 +68,8 @@ function wanted(snapshot: Snapshot, all: Standing[], running: readonly Step[], s
   if (snapshot.parent === "uncut") return isDone(snapshot, all, settings.only) ? [] : [{ kind: "baseline" }];
   if (!isReady(snapshot)) return [{ kind: "take" }];
   const { record, plan } = snapshot;
-  if (isDone(snapshot, all, settings.only)) return [];
   if (record.baseline?.commands !== settings.commands) return [{ kind: "baseline" }];
+  if (isDone(snapshot, all, settings.only)) return [];
   const { budget } = settings;
   if (budget !== undefined && budget !== (record.budget ?? null)) return [{ kind: "budget", usd: budget }];
 

@@ -1,8 +1,16 @@
 import { bareCiters } from "../evidence/citations.ts";
 import type { TestCase } from "../evidence/model.ts";
 import { prove } from "../evidence/proofs.ts";
-import type { TestRun } from "../evidence/test-run.ts";
-import { lapsed, lapseFaults, neighbourFaults, proofFaults, redFault } from "../evidence/verdict.ts";
+import { isRed, type TestRun } from "../evidence/test-run.ts";
+import {
+  lapsed,
+  lapseFaults,
+  neighbourFaults,
+  proofFaults,
+  redFault,
+  sourceName,
+  thinnedFaults,
+} from "../evidence/verdict.ts";
 import { changedLines, differences } from "../git/diffs.ts";
 import type { Oid } from "../git/objects.ts";
 import type { Task } from "../plan/model.ts";
@@ -50,9 +58,18 @@ export async function runGates(
 
   const expectsReport = controller.workshop.commands?.reports.length !== 0;
   const before: TestRun = expectsReport && !red ? await tester.test({ ...request, commit: base }) : run;
+  const lapses = lapsed(before, run);
+  // A base that is red may have had tests that it could not report.
+  const isBaseWhole = !isRed(before, []);
+  const changed = lapses.vanished.length > 0 || !isBaseWhole ? await differences(repo, base, commit) : [];
+  const changes = await Promise.all(changed.map((difference) => changedLines(repo, difference)));
+
   const wasThere = new Set(before.cases.map(({ id }) => id));
+  const isWritten = ({ name }: TestCase) =>
+    changes.some(({ addedLines }) => addedLines.some((line) => line.includes(sourceName(name))));
+  const isAdded = (test: TestCase) =>
+    record.kind !== "sync" && !wasThere.has(test.id) && (isBaseWhole || isWritten(test));
   const isOwned = ownsBareTest([record, ...earlier.values()]);
-  const isAdded = ({ id }: TestCase) => record.kind !== "sync" && !wasThere.has(id);
   const ownsBare = (test: TestCase) => isOwned(test) || isAdded(test);
 
   const obligations = obligationsOf(snapshot, task, earlier);
@@ -61,12 +78,9 @@ export async function runGates(
   const proofs = prove(scope, run.cases, ownsBare);
 
   const faults: Fault[] = red ? [red] : proofFaults(obligations, proofs, run.cases, testPrefix(snapshot.plan));
-  const lapses = lapsed(before, run);
-  const changed = lapses.vanished.length > 0 ? await differences(repo, base, commit) : [];
-  faults.push(
-    ...lapseFaults(lapses, await Promise.all(changed.map((difference) => changedLines(repo, difference))), run),
-  );
-
+  faults.push(...lapseFaults(lapses, changes, run));
+  const others = { ...scope, criteria: obligations.kept.filter((id) => !obligations.due.includes(id)) };
+  faults.push(...thinnedFaults(prove(others, before.cases, ownsBare), prove(others, run.cases, ownsBare)));
   faults.push(...(await otherPlansFaults(controller, base, before, run)));
 
   const bareTests = bareCiters(scope, run.cases.filter(isAdded)).map(({ id }) => id);

@@ -5,6 +5,7 @@ import { decide, type Settings, type Step } from "./decide.ts";
 import { perform, ROLE_OF } from "./perform.ts";
 import { rescue } from "./steps/implement.ts";
 import { Watch } from "./watch.ts";
+import { TaskObstructed } from "./write/publish.ts";
 
 /** How soon a person's decision, an edit to the plan or the end of a limit is noticed. */
 const POLL_MS = 2000;
@@ -36,7 +37,7 @@ export async function drive(controller: Controller, settings: Settings): Promise
     for (const step of steps.filter((candidate) => !isPaused(candidate))) {
       running.add(step);
       perform(controller, snapshot, step)
-        .catch((error) => errors.push(error))
+        .catch((error) => error instanceof TaskObstructed || errors.push(error))
         .finally(() => {
           running.delete(step);
           wake();

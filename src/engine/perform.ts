@@ -2,6 +2,7 @@ import type { Role } from "../agents/agent.ts";
 import type { Controller } from "./controller.ts";
 import type { Step } from "./decide.ts";
 import { isReady, type Snapshot } from "./snapshot.ts";
+import { adopt } from "./steps/adopt.ts";
 import { amend, begin } from "./steps/begin.ts";
 import { branchJudge, branchReview, freshTest, wave } from "./steps/finish.ts";
 import { implement } from "./steps/implement.ts";
@@ -10,7 +11,6 @@ import { baseline, plan, setBudget } from "./steps/prelude.ts";
 import { requests } from "./steps/requests.ts";
 import { judge, review } from "./steps/review.ts";
 import { verify } from "./steps/verify.ts";
-import { adopt } from "./steps/work.ts";
 import { makeReady } from "./write/parent.ts";
 
 const ON_THE_PARENT = {

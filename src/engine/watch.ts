@@ -1,5 +1,5 @@
 import { LandfallError } from "../errors.ts";
-import { isAncestor, short } from "../git/commits.ts";
+import { short } from "../git/commits.ts";
 import { differences } from "../git/diffs.ts";
 import { branchOf, LOCAL } from "../git/refs.ts";
 import { isUnder } from "../git/trees.ts";
@@ -9,6 +9,7 @@ import { some } from "../text.ts";
 import { standings } from "./rules/standing.ts";
 import type { Session } from "./session.ts";
 import type { Snapshot } from "./snapshot.ts";
+import { requireDescendant } from "./write/parent.ts";
 
 /** Notices what changes from one snapshot to the next that no step reports itself. */
 export class Watch {
@@ -24,7 +25,8 @@ export class Watch {
     const last = this.#last;
     const held = standings(now).filter(({ state }) => state === "held");
     if (last) {
-      await this.#requireSameParent(last, now);
+      if (last.parent === "local") await requireDescendant(this.#session, last.tip, now);
+      requireSameBranches(last, now);
       await this.#reportOthersCommits(last, now);
       this.#reportUsersBranches(last, now);
       for (const { task, reason } of held.filter((standing) => !this.#held.has(standing.task.id))) {
@@ -33,16 +35,6 @@ export class Watch {
     }
     this.#last = now;
     this.#held = new Set(held.map(({ task }) => task.id));
-  }
-
-  async #requireSameParent(last: Snapshot, now: Snapshot): Promise<void> {
-    const { repo, location } = this.#session;
-    if (last.parent !== "local" || (now.parent === "local" && (await isAncestor(repo, last.tip, now.tip)))) return;
-    throw new LandfallError(
-      "person",
-      `${location.parent} was rewritten or deleted during the run.`,
-      `If you meant that, run the same command again. If not: git branch -f ${quote(location.parent)} ${short(last.tip)}`,
-    );
   }
 
   /** A landing changes the records with the code, so code that changed alone is someone else's. */
@@ -69,5 +61,18 @@ export class Watch {
         text: `Your branch ${branch} ${change} during the run. Landfall has left it so.`,
       });
     }
+  }
+}
+
+/** Starting the task again would forget its tries and its spend, so whatever deletes its branch could do so for ever. */
+function requireSameBranches(last: Snapshot, now: Snapshot): void {
+  for (const [task, { name, tip, local, record }] of last.branches) {
+    const isOver = (now.landed.get(task)?.generation ?? 0) >= record.generation;
+    if (!local || isOver || now.branches.get(task)?.local) continue;
+    throw new LandfallError(
+      "person",
+      `${name} was deleted during the run.`,
+      `To start ${task} again, run the same command. To keep its work, first: git branch ${quote(name)} ${short(tip)}`,
+    );
   }
 }

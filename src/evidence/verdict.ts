@@ -37,9 +37,25 @@ export function lapseFaults(
     faults.push({ kind: "red", text });
   }
   if (skipped.length > 0)
-    faults.push({ kind: "skipped", text: `Tests that passed before are now skipped: ${names(skipped)}.` });
+    faults.push({ kind: "lapsed", text: `Tests that passed before are now skipped: ${names(skipped)}.` });
   return faults;
 }
+
+/** Criteria of other tasks that are still proven, by fewer tests than before. A renamed test leaves the count as it was. */
+export function thinnedFaults(before: Proof[], after: Proof[]): Fault[] {
+  return after.flatMap(({ id, state, tests }, i) => {
+    const old = before[i]?.tests ?? [];
+    const gone = some(old.filter((test) => !tests.includes(test)));
+    return state === "passing" && tests.length < old.length
+      ? { kind: "lapsed", text: `Tests that proved ${id} are deleted: ${gone}.` }
+      : [];
+  });
+}
+
+const AROUND_A_NAME = /^.*::|[[(/].*$/g;
+
+/** A test's name as its file spells it: without its module's path, its parameters or its subtests. */
+export const sourceName = (name: string): string => name.replace(AROUND_A_NAME, "").trim() || name;
 
 /** What has to hold of the criteria once a change is in. */
 export interface Obligations {

@@ -1,9 +1,10 @@
 import { gitFailure } from "./exec.ts";
-import type { Oid } from "./objects.ts";
+import type { Commit, Oid } from "./objects.ts";
 import type { Repo } from "./repo.ts";
 
 export const short = (id: Oid): string => id.slice(0, 7);
 
+const NEARBY = 12;
 const TIMESTAMP = /\d+(?= [+-]\d{4}$)/;
 const YES = /^(true|yes|on|1)$/i;
 
@@ -39,7 +40,13 @@ export async function resolveCommit(repo: Repo, revision: string): Promise<Oid |
 }
 
 export async function isAncestor(repo: Repo, ancestor: Oid, commit: Oid): Promise<boolean> {
-  if (ancestor === commit || (await repo.objects.commit(commit)).parents.includes(ancestor)) return true;
+  // It is mostly a few commits back, which is quicker to see than to ask.
+  let at: Oid | undefined = commit;
+  for (let steps = 0; at && steps < NEARBY && (await repo.objects.has(at)); steps++) {
+    const { parents }: Commit = await repo.objects.commit(at);
+    if (at === ancestor || parents.includes(ancestor)) return true;
+    at = parents[0];
+  }
   return (await repo.attempt(["merge-base", "--is-ancestor", ancestor, commit])).code === 0;
 }
 

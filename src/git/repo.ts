@@ -32,7 +32,7 @@ export class Repo {
   /** The folder that all of its worktrees share. */
   readonly commonDir: string;
   /** Where the checkout's own hooks are, so that no worktree can swap them. */
-  readonly hooksDir: string;
+  hooksDir: string;
   readonly objects: Objects;
   readonly #exec: ExecGit;
   readonly #env: Record<string, string>;
@@ -64,6 +64,12 @@ export class Repo {
     this.#exec = exec;
     this.#env = env;
     this.objects = new Objects((...args) => ({ args, cwd: this.root, env }), join(this.commonDir, "landfall"));
+  }
+
+  /** For when core.hooksPath has been put back. */
+  async findHooksAgain(): Promise<void> {
+    const args = ["rev-parse", "--path-format=absolute", "--git-path", "hooks"];
+    this.hooksDir = (await this.#exec({ args, cwd: this.root, env: this.#env })).stdout.trimEnd();
   }
 
   /** For commands whose exit code is an answer. */

@@ -105,6 +105,11 @@ export async function captureWorktree(repo: Repo, worktree: Worktree, start: Oid
   return stagedTree(repo, worktree);
 }
 
+export async function movedHead(repo: Repo, worktree: Worktree, start: Oid): Promise<Oid | undefined> {
+  if ((await headIn(worktree.gitDir)) === start) return undefined;
+  return (await repo.attempt(["rev-parse", "-q", "--verify", "HEAD"], inside(worktree))).stdout.trim() || undefined;
+}
+
 /** Moves HEAD alone, so that what differs from the commit shows as staged. */
 export async function setHead(repo: Repo, worktree: Worktree, commit: Oid): Promise<void> {
   if ((await headIn(worktree.gitDir)) === commit) return;

@@ -18,8 +18,9 @@ const demands = z.object({
       }),
     )
     .default([]),
-  /** Ids of the open questions that concern it. */
+  /** Ids of the questions that concern it. */
   open: z.array(z.string()).default([]),
+  answered: z.array(z.string()).default([]),
 });
 
 const proof = z.object({

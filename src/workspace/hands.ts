@@ -3,6 +3,7 @@ import type { Agent, Conversation, Role, TurnRequest } from "../agents/agent.ts"
 import type { TestRun } from "../evidence/test-run.ts";
 import type { Oid } from "../git/objects.ts";
 import { spend } from "../records/casework.ts";
+import { oid } from "../records/file.ts";
 import { conversation } from "../records/task-record.ts";
 
 /** Whoever does the heavy work: this machine, or workers on others. Hands move no branch. */
@@ -51,7 +52,14 @@ export const turnResult = z.object({
   conversation: conversation.optional(),
   denials: z.array(z.string()),
   /** An implementer's files, however its turn ended. */
-  work: z.object({ tree: z.string(), leftOut: z.array(z.string()) }).optional(),
+  work: z
+    .object({
+      tree: z.string(),
+      leftOut: z.array(z.string()),
+      /** Where it left HEAD, if it moved it. */
+      ownCommit: oid.optional(),
+    })
+    .optional(),
 });
 
 export type TurnResult = z.infer<typeof turnResult>;

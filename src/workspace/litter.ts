@@ -1,11 +1,18 @@
-import { basename } from "node:path";
+import { basename, dirname } from "node:path";
 import picomatch from "picomatch";
 
 /** Installed packages, and caches whose tools know when they are out of date. They keep a worktree warm. */
 const WARM = ["node_modules", ".venv", ".gradle"];
 
-/** Names under which builds leave files that a later test run could mistake for the present code's. */
-const BUILD_OUTPUT = /^(dist|build|out|lib|target|obj|coverage|\.next|\.nuxt|\.svelte-kit|.*\.tsbuildinfo)$/;
+/** Names under which builds and generators leave files that a later test run could mistake for the present code's. */
+const BUILD_OUTPUT =
+  /^(dist|build|out|lib|target|obj|\.next|\.nuxt|\.svelte-kit|\.?gen|.*generated.*|.*\.tsbuildinfo)$/;
+
+/** What installers leave among the sources. Whatever else setup puts there was made from them. */
+const INSTALLED = /(^|\/)(vendor|deps|venv|__pycache__|[^/]*\.egg-info|\.[^/]+)(\/|$)/;
+
+const isDerived = (path: string) =>
+  BUILD_OUTPUT.test(basename(path)) || (dirname(path) !== "." && !INSTALLED.test(path));
 
 /** The files that say what setup installs. */
 export const MANIFESTS = [
@@ -35,17 +42,22 @@ export const MANIFESTS = [
   "composer.json",
   "*.csproj",
   "mix.exs",
+  "*.prisma",
+  "*.patch",
 ];
 
 const matchesManifest = picomatch(MANIFESTS, { dot: true });
 
 export const isManifest = (path: string): boolean => matchesManifest(basename(path));
 
+/** What tools drop beside the code, whether or not the project ignores it yet. */
+export const isDropping = (path: string): boolean => /(^|\/)(__pycache__\/|\.pytest_cache\/|\.DS_Store$)/.test(path);
+
 export const isWarm = (path: string): boolean => path.split("/").some((name) => WARM.includes(name));
 
 /** The ignore patterns for what survives a reset. Everything else goes, so stale output cannot make a test pass. */
 export function spared(madeBySetup: readonly string[], usesCargo: boolean): string[] {
-  const kept = madeBySetup.filter((path) => !isWarm(path) && !BUILD_OUTPUT.test(basename(path)));
+  const kept = madeBySetup.filter((path) => !isWarm(path) && !isDerived(path));
   const literal = (path: string) => `/${path.replace(/[\\*?[ ]/g, "\\$&")}`;
   return [...WARM, ...(usesCargo ? ["/target"] : []), ...kept.map(literal)];
 }

@@ -15,7 +15,7 @@ import {
 } from "../git/worktrees.ts";
 import { readNote, writeNote } from "../project/files.ts";
 import { digest } from "../text.ts";
-import { isWarm, MANIFESTS, spared } from "./litter.ts";
+import { isDropping, isWarm, MANIFESTS, spared } from "./litter.ts";
 
 const slotNote = z.object({
   gitDir: z.string(),
@@ -105,7 +105,7 @@ export class Slot {
 
   /** Whether an untracked file is installed or was left by setup, and so is nobody's work. */
   async isLitter(path: string): Promise<boolean> {
-    if (isWarm(path)) return true;
+    if (isWarm(path) || isDropping(path)) return true;
     if (!this.#note?.made.includes(path)) return false;
     return (await lstat(join(this.path, path))).mtimeMs <= this.#note.madeAt + 1;
   }

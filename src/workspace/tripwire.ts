@@ -1,12 +1,14 @@
-import { readFile, rm } from "node:fs/promises";
-import { join } from "node:path";
+import { readFile, rm, stat } from "node:fs/promises";
+import { join, resolve } from "node:path";
 import pLimit from "p-limit";
 import * as z from "zod";
 import { parseSettings, type Repo } from "../git/repo.ts";
 import { readNote, writeNote } from "../project/files.ts";
 
+const HOOKS_PATH = "core.hooksPath";
+
 /** A test that runs `git init` under the wrong GIT_DIR, or an agent that wants no hooks, changes these for the user too. */
-const WATCHED = ["core.bare", "core.hooksPath"];
+const WATCHED = ["core.bare", HOOKS_PATH];
 
 const values = z.record(z.string(), z.string().nullable());
 
@@ -29,9 +31,14 @@ export class Tripwire {
 
   /** A note that is still there is a killed run's, which had no chance to check. */
   async arm(): Promise<void> {
-    this.#expected = (await readNote(this.#note, values)) ?? (await this.#read());
+    const [left, found] = await Promise.all([readNote(this.#note, values), this.#read()]);
+    // The user may have installed hooks since, and a folder that exists is taken to be their choice.
+    const hooks = found[HOOKS_PATH];
+    const hasHooks = hooks && (await stat(resolve(this.#repo.root, hooks)).catch(() => undefined))?.isDirectory();
+    this.#expected = { ...found, ...left, ...(hasHooks ? { [HOOKS_PATH]: hooks } : {}) };
     await writeNote(this.#note, this.#expected);
     await this.check();
+    if (this.#expected[HOOKS_PATH] !== hooks) await this.#repo.findHooksAgain();
   }
 
   check(): Promise<void> {

@@ -13,6 +13,8 @@ import { newLog, prepare, requireSpace, slotEnvironment, type Workshop } from ".
 
 type Keep = (result: TurnResult) => Promise<void>;
 
+type Footing = Pick<TurnJob, "key" | "commit" | "protectedPaths">;
+
 const notePath = ({ home }: Workshop, key: string) => join(home, "turns", `${key}.json`);
 
 /** A turn on this machine. Whatever a role that only reads has written goes with the worktree's next reset. */
@@ -27,11 +29,7 @@ export async function runTurnJob(workshop: Workshop, cast: Cast, job: TurnJob, k
       const result = await takeTurn(workshop, cast, lease, job);
       await writeNote(note, result);
       await Promise.all([workshop.tripwire.check(), workshop.testSlots.releaseAll(lease.number)]);
-      const writes = job.role === "implementer";
-      await keep({
-        ...result,
-        work: writes ? await captureWork(workshop, lease.slot, job.commit, job.protectedPaths ?? []) : undefined,
-      });
+      await keep(job.role === "implementer" ? await withWork(workshop, lease.slot, job, result) : result);
       await lease.slot.unclaim();
     });
   }
@@ -39,19 +37,19 @@ export async function runTurnJob(workshop: Workshop, cast: Cast, job: TurnJob, k
 }
 
 /** Keeps what an implementer left in a worktree when its controller died: its files, and its reply if it got that far. */
-export async function rescueTurn(
-  workshop: Workshop,
-  slot: Slot,
-  job: Pick<TurnJob, "key" | "commit" | "protectedPaths">,
-  keep: Keep,
-): Promise<void> {
+export async function rescueTurn(workshop: Workshop, slot: Slot, job: Footing, keep: Keep): Promise<void> {
   const note = notePath(workshop, job.key);
   const recalled = await readNote(note, turnResult);
   await removePlaceholders(workshop.run, slot.path);
   const spend = { role: "implementer" as const, seconds: 0, usd: null, inputTokens: null, outputTokens: null };
   const result: TurnResult = recalled ?? { ending: { kind: "interrupted" }, spend, denials: [] };
-  await keep({ ...result, work: await captureWork(workshop, slot, job.commit, job.protectedPaths ?? []) });
+  await keep(await withWork(workshop, slot, job, result));
   await rm(note, { force: true });
+}
+
+async function withWork(workshop: Workshop, slot: Slot, job: Footing, result: TurnResult): Promise<TurnResult> {
+  if (!(await slot.exists())) return { ...result, ending: { kind: "failed", reason: "Its worktree was deleted." } };
+  return { ...result, work: await captureWork(workshop, slot, job.commit, job.protectedPaths ?? []) };
 }
 
 async function takeTurn(workshop: Workshop, cast: Cast, lease: Lease, job: TurnJob): Promise<TurnResult> {

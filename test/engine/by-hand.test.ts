@@ -196,3 +196,49 @@ test("a record in a newer format is refused", async () => {
     hint: "Upgrade Landfall.",
   });
 });
+
+test("a person's fix to a disputed finding goes to the reviewer, and survives a skip and a retry", async () => {
+  const w = new World();
+  w.script
+    .on("reviewer T1", blocks("Loses data"))
+    .on("implementer", builds(), () => ({ disputes: [{ finding: "F1", why: "No" }] }));
+  await w.run();
+  w.sh("touch src/by-hand && git add -A && git commit -qm Fix", await open(w.system(), {}, "T1"));
+  await w.decide("T1", "skip");
+  await w.decide("T1", "retry");
+  expect([(await w.run()).succeeded, w.show("src/by-hand"), w.script.taken("judge").length]).toEqual([true, "", 1]);
+});
+
+test("a retried task gets what has landed meanwhile", async () => {
+  const w = new World({ graph: { T1: [], T2: [] } });
+  w.script.on("implementer T1", builds({}, { status: "stop" }), (turn) =>
+    builds({ seen: w.sh("ls src", turn.cwd) })(turn),
+  );
+  await w.run();
+  await w.decide("T1", "retry");
+  await w.run();
+  expect(w.show("seen")).toBe("T1.txt\nT2.txt");
+});
+
+test("edits in one task's open worktree hold that task alone, and its finished turn is not paid for again", async () => {
+  const w = new World({ graph: { T1: [], T2: [] }, config: { jobs: 1 } });
+  let folder = "";
+  w.script.on("implementer T1", async (turn) => {
+    turn.build();
+    folder = await open(w.system(), {}, "T1");
+    writeFiles(folder, { notes: "" });
+  });
+  await w.run();
+  expect(await w.states()).toEqual({ T1: "held", T2: "landed" });
+  rmSync(join(folder, "notes"));
+  expect([(await w.run()).succeeded, w.script.taken("implementer T1").length]).toEqual([true, 1]);
+});
+
+test("after a squash-merge midway, a task in progress does not bring back what the user deleted", async () => {
+  const w = new World({ graph: { T1: [], T2: ["T1"] } });
+  w.script.on("implementer", builds({ "debug.txt": "" }), builds({}, { status: "stop" }));
+  await w.run();
+  w.sh(`git merge -q --squash ${PARENT} && git rm -qf debug.txt && git commit -qm Squash`);
+  await w.decide("T2", "accept");
+  expect([(await w.run()).succeeded, w.show("debug.txt")]).toEqual([true, undefined]);
+});

@@ -168,3 +168,12 @@ Task 3: fix round 2/5 (0 addressed, 1 open — Leaks a handle; commits ${head}..
   expect(status.rulings).toMatchObject([{ task: "1", why: "not needed yet" }]);
   expect(w.script.taken("reviewer final")[0].prompt).toContain("No cache");
 });
+
+test("a question that is added and answered by hand reaches a task in progress", async () => {
+  const w = new World();
+  w.script.on("reviewer T1", () =>
+    w.edit(w.plan, /$/, "\n## Questions\n\n- [ANSWERED] Q1 (AC-1): Which unit? Answer: Cents.\n"),
+  );
+  await w.run();
+  expect(w.script.taken("implementer")[1].prompt).toContain("Answer: Cents");
+});

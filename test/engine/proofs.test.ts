@@ -71,7 +71,7 @@ test("known failures are tolerated, and one that was mended may not fail again",
   const w = new World({ graph: { T1: [], T2: ["T1"] }, config: NO_ROUNDS, files });
   w.script.on("implementer T1", builds({ "src/a": "" })).on("implementer T2", builds({ "src/a": null }));
   const { status } = await w.run();
-  expect(w.said).toMatch(/2 tests fail on the base/);
+  expect(w.said).toMatch(/The base has 2 failing tests/);
   expect(status.knownFailures).toEqual([expect.stringContaining("old b")]);
   expect(status.tasks[1].reason).toMatch(/Failing tests: .*old a/);
 });
@@ -145,4 +145,29 @@ test("a removed criterion's tests are reported, and kept until a person lets the
   await dropTests(w.system(), {}, ["AC-1"]);
   await w.decide("T2", "retry");
   expect((await w.run()).succeeded).toBe(true);
+});
+
+test("other commands are tried on a finished plan, and cannot make its own failures known ones", async () => {
+  const w = new World({ config: NO_ROUNDS });
+  w.script.on("implementer", builds({ "tests/mode.test": "any mode works|[ -z $STRICT ]\n" }));
+  await w.run();
+  w.configure({ test: { command: "STRICT=1 sh runner.sh" } });
+  expect(await w.run()).toMatchObject({ succeeded: false, status: { knownFailures: [] } });
+});
+
+test("an older bare name does not count because the base could not report it", async () => {
+  const files = { "tests/old.test": "AC-1: an old story|true\n" };
+  const w = new World({ files, config: { ...NO_ROUNDS, test: { command: "[ -f src/T1.txt ] && sh runner.sh" } } });
+  w.script.on("implementer", builds({ "tests/T1.test": null }));
+  expect(await reasonOf(w)).toContain("AC-1 has no passing test");
+});
+
+test("deleting one of another task's proving tests is a finding", async () => {
+  const w = new World({ graph: { T1: [], T2: ["T1"] }, config: NO_ROUNDS });
+  w.script.on(
+    "implementer",
+    builds({ "tests/more.test": "SHOP-1 AC-1: more|[ -f src/T1.txt ]\n" }),
+    builds({ "tests/more.test": null }),
+  );
+  expect(await reasonOf(w)).toContain("Tests that proved AC-1 are deleted");
 });

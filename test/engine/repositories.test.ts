@@ -1,6 +1,7 @@
 import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { open } from "../../src/actions/open.ts";
 import { builds, writeFiles } from "../support/script.ts";
 import { PARENT, specOf, World } from "../support/world.ts";
 
@@ -59,13 +60,13 @@ test("included files reach the worktrees and no commit, even when an agent stops
 
 test("setup runs once for a worktree, again when a manifest changes, and what it makes is not committed", async () => {
   const w = new World({ graph: { T1: [], T2: ["T1"] }, config: { jobs: 1 } });
-  w.configure({ setup: `echo run >>${w.folder}/setups; touch generated.txt` });
+  w.configure({ setup: `echo run >>${w.folder}/setups; touch installed.txt` });
   const setups = () => readFileSync(`${w.folder}/setups`, "utf8").split("\n").length - 1;
   await w.run({ only: ["T1"] });
   expect(setups()).toBe(1);
   w.script.on("implementer", builds({ "package.json": "{}" }));
   await w.run({ only: ["T2"] });
-  expect([setups() > 1, w.show("generated.txt")]).toEqual([true, undefined]);
+  expect([setups() > 1, w.show("installed.txt")]).toEqual([true, undefined]);
 });
 
 test("the pre-commit hook sees the whole change staged, and what it rejected is in no commit", async () => {
@@ -176,4 +177,48 @@ test("tests that outlast their time limit are a finding", async () => {
   const w = new World({ config: { test: { timeout: "1s" }, review: { rounds: 0 } } });
   w.script.on("implementer", builds({ "tests/hang.test": "hangs|sleep 60\n" }));
   expect((await w.run()).status.tasks[0].reason).toContain("did not end within 1 s");
+});
+
+test.each([
+  ["deletes its branch", `git branch -D ${PARENT}--T1`, "was deleted during the run"],
+  [
+    "moves the parent to its own commit",
+    `git add -A && git commit -qm Mine && git branch -f ${PARENT} HEAD`,
+    "untested and unreviewed",
+  ],
+])("an implementer that %s stops the run", async (_, command, cause) => {
+  const w = new World();
+  w.script.always("implementer", (turn) => turn.build() ?? void w.sh(command, turn.cwd));
+  await expect(w.run()).rejects.toMatchObject({ kind: "person", message: expect.stringContaining(cause) });
+  expect(w.script.turns).toHaveLength(1);
+});
+
+test("an implementer that deletes its worktree has failed one turn", async () => {
+  const w = new World();
+  w.script.on("implementer", ({ cwd }) => void w.sh(`rm -r ${cwd}`));
+  expect([(await w.run()).succeeded, w.script.taken("implementer").length]).toEqual([true, 2]);
+});
+
+test("a secret that a person takes out by hand is in no commit either", async () => {
+  const w = new World({ config: { review: { rounds: 0 } } });
+  hook(w, "pre-commit", "! git diff --cached | grep -q '^+hunter2'");
+  w.script.on("implementer", builds({ "src/key": "hunter2\n" }));
+  await w.run();
+  w.sh("git rm -q src/key && git commit -qm 'Remove the key'", await open(w.system(), {}, "T1"));
+  expect([(await w.run()).succeeded, w.git("log", "--format=%h", "-Shunter2", "--branches")]).toEqual([true, ""]);
+});
+
+test("what setup generates from the code is made again when the code changes", async () => {
+  const files = {
+    ".gitignore": "reports/\ngenerated/\n",
+    schema: "good\n",
+    "tests/schema.test": "the schema holds|grep -q good generated/schema\n",
+  };
+  const w = new World({
+    files,
+    config: { setup: "mkdir -p generated && cp schema generated", jobs: 1, review: { rounds: 0 } },
+  });
+  w.script.on("implementer", builds({ schema: "bad\n" }));
+  await w.run();
+  expect(await w.states()).toEqual({ T1: "held" });
 });

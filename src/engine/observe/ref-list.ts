@@ -1,4 +1,5 @@
 import pLimit from "p-limit";
+import type { Oid } from "../../git/objects.ts";
 import { listRefs, type Move, moveRefs, type Ref } from "../../git/refs.ts";
 import type { Repo } from "../../git/repo.ts";
 
@@ -15,6 +16,8 @@ export class RefList {
   readonly #inTurn = pLimit(1);
   #known: { refs: Ref[]; at: number } | undefined;
 
+  readonly #written = new Map<string, Oid | undefined>();
+
   constructor(repo: Repo, patterns: string[]) {
     this.#repo = repo;
     this.#patterns = patterns;
@@ -30,12 +33,18 @@ export class RefList {
     });
   }
 
+  /** Where this process last put a ref. */
+  lastWritten(ref: string): Oid | undefined {
+    return this.#written.get(ref);
+  }
+
   move(moves: readonly Move[], reason: string): Promise<boolean> {
     return this.#inTurn(async () => {
       const known = this.#known;
       this.#known = undefined;
       const moved = await moveRefs(this.#repo, moves, reason);
       if (moved && known) this.#known = { refs: applied(known.refs, moves), at: known.at };
+      for (const { ref, to } of moved ? moves : []) this.#written.set(ref, to);
       return moved;
     });
   }

@@ -1,6 +1,7 @@
 import { fingerprint } from "../../plan/fingerprint.ts";
 import type { Criterion, Plan, Question, Task } from "../../plan/model.ts";
 import type { Demands, TaskRecord } from "../../records/task-record.ts";
+import { unique } from "../../text.ts";
 
 export function criteriaOf(plan: Plan, ids: readonly string[]): Criterion[] {
   return plan.criteria.filter(({ id }) => ids.includes(id));
@@ -20,7 +21,7 @@ export const criterionFingerprint = ({ text, manual, preserves }: Criterion): st
   fingerprint([text, ...(manual ? ["(manual)"] : []), ...(preserves ? ["(preserves)"] : [])].join(" "));
 
 /** A task belongs to one reading of the plan, and every snapshot asks about every task. */
-const fingerprinted = new WeakMap<Task, Omit<Demands, "open">>();
+const fingerprinted = new WeakMap<Task, Omit<Demands, "open" | "answered">>();
 
 export function demandsOf(plan: Plan, task: Task, record?: TaskRecord): Demands {
   const words = fingerprinted.get(task) ?? {
@@ -33,8 +34,9 @@ export function demandsOf(plan: Plan, task: Task, record?: TaskRecord): Demands 
     })),
   };
   fingerprinted.set(task, words);
-  const open = questionsFor(plan, task, record).filter(isOpen);
-  return { ...words, open: open.map(({ id }) => id) };
+  const questions = questionsFor(plan, task, record);
+  const ids = (open: boolean) => questions.filter((question) => isOpen(question) === open).map(({ id }) => id);
+  return { ...words, open: ids(true), answered: ids(false) };
 }
 
 /** What the plan asks of a task now that it did not ask before, in words. A removed criterion asks nothing. */
@@ -50,11 +52,17 @@ export function newDemands(plan: Plan, before: Demands, now: Demands): string[] 
   return before.text === now.text ? criteria : [...criteria, "The task's own text has changed."];
 }
 
+/** The questions that have been answered or withdrawn since, whether or not the task had heard of them. */
+export function newlySettled(before: Demands, now: Demands): string[] {
+  const withdrawn = before.open.filter((id) => !now.open.includes(id));
+  return unique([...withdrawn, ...now.answered.filter((id) => !before.answered.includes(id))]);
+}
+
 /** Whether work in progress was briefed on something else than the plan now says. */
 export function isOutdated(plan: Plan, task: Task, record: TaskRecord): boolean {
   const now = demandsOf(plan, task, record);
   const before = record.demands;
-  const answered = before.open.some((id) => !now.open.includes(id));
+  const answered = newlySettled(before, now).length > 0;
   return answered || before.criteria.length !== now.criteria.length || newDemands(plan, before, now).length > 0;
 }
 

@@ -32,7 +32,7 @@ export function standings(snapshot: Snapshot): Standing[] {
   const unsettled = new Set(alone.filter((standing) => !isSettled(standing)).map(({ task }) => task.id));
   return alone.map((standing) => {
     const awaited = standing.task.dependsOn.filter((id) => unsettled.has(id));
-    if (standing.next !== "begin" || awaited.length === 0) return standing;
+    if ((standing.next !== "begin" && standing.next !== "land") || awaited.length === 0) return standing;
     return postponed(standing, `waits for ${awaited.join(", ")}`);
   });
 }

@@ -8,7 +8,7 @@ import { clip, unique } from "../../text.ts";
 import type { Replies } from "../replies.ts";
 import type { Snapshot } from "../snapshot.ts";
 import { hold, logged, raise, release, ruled, withFaults, withReview } from "./casework.ts";
-import { demandsOf, newDemands } from "./demands.ts";
+import { demandsOf, newDemands, newlySettled } from "./demands.ts";
 import { type ReviewPolicy, route, startRound } from "./route.ts";
 
 const LONGEST_SUMMARY = 4000;
@@ -41,7 +41,7 @@ export function begun({ plan, tip, landed, record }: Snapshot, task: Task, kind:
 export function amended(record: TaskRecord, plan: Plan, task: Task): TaskRecord {
   const demands = demandsOf(plan, task, record);
   const gone = record.demands.criteria.filter(({ id }) => !task.criteria.includes(id));
-  const answered = record.demands.open.filter((id) => !demands.open.includes(id));
+  const answered = newlySettled(record.demands, demands);
   const notes = [
     ...newDemands(plan, record.demands, demands),
     ...gone.map(({ id }) => `${id} is no longer part of this task.`),
@@ -53,8 +53,11 @@ export function amended(record: TaskRecord, plan: Plan, task: Task): TaskRecord 
 
 /** Back to the implementer, with its tries and rounds as at the start. */
 export function anew(record: TaskRecord): TaskRecord {
-  const findings = record.findings.map((finding) => ({ ...finding, dispute: undefined }));
-  return { ...release(record), findings, step: "implement", round: 0, fixing: undefined };
+  return { ...undisputed(release(record)), step: "implement", round: 0, fixing: undefined };
+}
+
+function undisputed(record: TaskRecord): TaskRecord {
+  return { ...record, findings: record.findings.map((finding) => ({ ...finding, dispute: undefined })) };
 }
 
 /** New work is a draft until it has been checked for conflict markers and by the pre-commit hook. */
@@ -85,9 +88,9 @@ export function afterImplement(record: TaskRecord, reply: Replies["implementer"]
 }
 
 /** Someone else's commits are new work like any other, and lift a hold. */
-export function afterAdoption(record: TaskRecord, head: Oid, base: Oid): TaskRecord {
+export function afterAdoption(record: TaskRecord, base: Oid): TaskRecord & { draftOn: Oid[] } {
   const draftOn = unique([...parentsOfWork(record), ...(base === record.base ? [] : [base])]);
-  const next: TaskRecord = { ...release(record), step: "verify", reviewDue: true, head, base, draftOn };
+  const next = { ...undisputed(release(record)), step: "verify" as const, reviewDue: true, base, draftOn };
   return logged(next, "Someone committed to the task's branch.");
 }
 

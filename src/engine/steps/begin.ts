@@ -7,6 +7,7 @@ import { amended, begun } from "../rules/transitions.ts";
 import type { Session } from "../session.ts";
 import type { Branch, Snapshot } from "../snapshot.ts";
 import { saveTask } from "../write/publish.ts";
+import { caughtUp } from "./merge.ts";
 
 export async function begin(session: Session, snapshot: Snapshot, task: Task): Promise<void> {
   requireNoLeftover(session, snapshot, task.id);
@@ -25,5 +26,5 @@ export function requireNoLeftover({ location }: Session, { refs }: Snapshot, tas
 }
 
 export async function amend(session: Session, snapshot: Snapshot, task: Task, branch: Branch): Promise<void> {
-  await saveTask(session, branch, amended(branch.record, snapshot.plan, task));
+  await saveTask(session, branch, await caughtUp(session, snapshot, amended(branch.record, snapshot.plan, task)));
 }

@@ -1,6 +1,9 @@
-import { short } from "../../git/commits.ts";
+import { LandfallError } from "../../errors.ts";
+import { isAncestor, short } from "../../git/commits.ts";
+import type { Oid } from "../../git/objects.ts";
 import type { Task } from "../../plan/model.ts";
 import { addQuestions } from "../../plan/questions.ts";
+import { quote } from "../../process/shell.ts";
 import { openFindings } from "../../records/casework.ts";
 import type { TaskRecord } from "../../records/task-record.ts";
 import type { TurnResult } from "../../workspace/hands.ts";
@@ -23,6 +26,8 @@ type Questions = Replies["implementer"]["questions"];
 
 export async function implement(controller: Controller, snapshot: Snapshot, task: Task, branch: Branch): Promise<void> {
   const { record } = branch;
+  // The last turn may still be in its worktree, if the branch was checked out when it ended.
+  if (await rescue(controller, task.id)) return;
   const strong = isEscalated(record, controller.config.review);
   const brief: Brief = {
     ...footing(snapshot, branch),
@@ -41,11 +46,13 @@ function footing(snapshot: Snapshot, { tip, record }: Branch) {
   return { key: tip, commit: record.head, protectedPaths: protectedPaths(snapshot) };
 }
 
-/** Commits what the last controller's implementers left in their worktrees, if their branches have not moved since. */
-export async function rescue(controller: Controller): Promise<void> {
+/** Commits what implementers left in their worktrees, if their branches have not moved since. */
+export async function rescue(controller: Controller, task?: string): Promise<boolean> {
+  let rescued = false;
   const { workshop, system } = controller;
   for (const slot of await workshop.pool.claimed()) {
     const claim = await slot.readClaim();
+    if (task !== undefined && claim?.task !== task) continue;
     const snapshot = await controller.observe();
     const branch = claim && snapshot.branches.get(claim.task);
     if (branch && branch.tip === claim.tip && (await slot.exists())) {
@@ -54,9 +61,11 @@ export async function rescue(controller: Controller): Promise<void> {
         keepTurn(controller, snapshot, branch, turn),
       );
       system.report({ kind: "notice", task: claim.task, text: "Kept the files of the turn that was interrupted." });
+      rescued = true;
     }
     await slot.unclaim();
   }
+  return rescued;
 }
 
 /** The files are kept however the turn ended. */
@@ -83,6 +92,20 @@ async function keepTurn(controller: Controller, snapshot: Snapshot, branch: Bran
     const text = `${branch.name} moved during the implementer's turn, whose work is left in commit ${short(record.head)}.`;
     controller.system.report({ kind: "notice", task: record.task, text });
   }
+  if (turn.work?.ownCommit) await requireNotOnParent(controller, snapshot, record.task, turn.work.ownCommit);
+}
+
+/** A person may add to the parent. A commit that an implementer made is there only if it went round the gates. */
+async function requireNotOnParent(controller: Controller, before: Snapshot, task: string, commit: Oid): Promise<void> {
+  const { repo, location } = controller;
+  const { tip } = await controller.observe();
+  if (!(await isAncestor(repo, commit, tip)) || (await isAncestor(repo, commit, before.tip))) return;
+  const parent = quote(location.parent);
+  throw new LandfallError(
+    "person",
+    `${task}'s implementer put its own commit ${short(commit)} on ${location.parent}, untested and unreviewed.`,
+    `Find where the parent was before that with \`git reflog ${parent}\`, and put it back with \`git branch -f\`.`,
+  );
 }
 
 /** The questions reach the plan in the same update as the work reaches the task's branch. */

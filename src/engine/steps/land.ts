@@ -1,19 +1,17 @@
 import type { Oid } from "../../git/objects.ts";
-import { digestWithout } from "../../git/trees.ts";
 import type { Task } from "../../plan/model.ts";
 import { type Fault, isParkable } from "../../records/casework.ts";
 import { some } from "../../text.ts";
 import type { Controller } from "../controller.ts";
 import { runGates, testRequest } from "../gates.ts";
 import { noteFaults } from "../outputs.ts";
-import { ownPaths } from "../protected.ts";
 import { standings } from "../rules/standing.ts";
 import { afterFailedMerge } from "../rules/transitions.ts";
 import type { Branch, Snapshot } from "../snapshot.ts";
 import { editParent } from "../write/parent.ts";
 import { saveTask } from "../write/publish.ts";
 import { landing } from "./landing.ts";
-import { mergeWith } from "./merge.ts";
+import { conflictFaults, mergeWith, sameCode } from "./merge.ts";
 
 /** Tests the task on top of those ahead of it in the queue, and lands it once they have landed. */
 export async function land(controller: Controller, snapshot: Snapshot, task: Task, branch: Branch): Promise<void> {
@@ -54,10 +52,7 @@ async function landAtFront(controller: Controller, task: Task, branch: Branch): 
   if (!isStillDue(tested, task, branch)) return false;
 
   const merge = await mergeWith(controller, tested, record);
-  if (merge.conflicts.length > 0) {
-    const text = `The merge with the parent conflicts in ${some(merge.conflicts, 20)}.`;
-    return sendBack(controller, tested, branch, merge.commit, [{ kind: "conflict", text }]);
-  }
+  if (merge.conflicts.length > 0) return sendBack(controller, tested, branch, merge.commit, conflictFaults(merge));
   const gates = await runGates(controller, tested, task, record, { commit: merge.commit, base: tested.tip });
   const faults = gates.faults.filter((fault) => !isParkable(fault));
   if (faults.length > 0) return sendBack(controller, tested, branch, merge.commit, faults);
@@ -74,11 +69,6 @@ async function landAtFront(controller: Controller, task: Task, branch: Branch): 
     controller.system.report({ kind: "notice", task: task.id, text });
   }
   return true;
-}
-
-async function sameCode({ repo }: Controller, snapshot: Snapshot, a: Oid, b: Oid): Promise<boolean> {
-  const [first, second] = await Promise.all([a, b].map((commit) => digestWithout(repo, commit, ownPaths(snapshot))));
-  return first === second;
 }
 
 async function sendBack(

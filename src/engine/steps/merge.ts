@@ -1,10 +1,14 @@
-import { commitTree, mergeTrees } from "../../git/commits.ts";
+import { commitTree, isAncestor, mergeTrees } from "../../git/commits.ts";
 import type { Oid } from "../../git/objects.ts";
-import { editTree, entriesOf, isUnder } from "../../git/trees.ts";
+import { digestWithout, editTree, entriesOf, isUnder } from "../../git/trees.ts";
+import type { Fault } from "../../records/casework.ts";
 import { mergeLedgers } from "../../records/ledger.ts";
 import { ledgerPath } from "../../records/paths.ts";
 import type { TaskRecord } from "../../records/task-record.ts";
+import { some } from "../../text.ts";
 import { ownPaths } from "../protected.ts";
+import { raise } from "../rules/casework.ts";
+import { parentsOfWork } from "../rules/transitions.ts";
 import type { Session } from "../session.ts";
 import type { Snapshot } from "../snapshot.ts";
 import { messageForWork } from "../write/messages.ts";
@@ -20,19 +24,26 @@ export interface Merged {
 export async function mergeWith(
   session: Session,
   snapshot: Snapshot,
-  { task, head, base }: TaskRecord,
+  { task, kind, head, base }: TaskRecord,
 ): Promise<Merged> {
   const { repo, location } = session;
   const { tip, plan, files } = snapshot;
   if (head === base) return { commit: tip, conflicts: [], overruled: [] };
 
-  const merge = await mergeTrees(repo, head, tip);
+  // After a squash or a rebase the parent's history lacks the base, and git would merge from further back.
+  const hasBase = kind === "sync" || (await isAncestor(repo, base, tip));
+  const theirs = hasBase
+    ? tip
+    : await commitTree(repo, { tree: (await repo.objects.commit(tip)).tree, parents: [base] });
+  const merge = await mergeTrees(repo, head, theirs);
   const own = merge.conflicts.filter((path) => isUnder(path, ownPaths(snapshot)));
   const edits = new Map(await entriesOf(repo, tip, own));
   const ledger = ledgerPath(location.name);
   if (own.includes(ledger)) {
-    const [ours = "", theirs = ""] = await Promise.all([tip, head].map((commit) => repo.objects.file(commit, ledger)));
-    edits.set(ledger, mergeLedgers(ours, theirs));
+    const [parents = "", brought = ""] = await Promise.all(
+      [tip, head].map((commit) => repo.objects.file(commit, ledger)),
+    );
+    edits.set(ledger, mergeLedgers(parents, brought));
   }
   const tree = await editTree(repo, merge.tree, edits);
   const isAhead = base === tip && tree === (await repo.objects.commit(head)).tree;
@@ -42,4 +53,24 @@ export async function mergeWith(
     conflicts: merge.conflicts.filter((path) => !own.includes(path)),
     overruled: own.filter((path) => files.has(path)),
   };
+}
+
+export const conflictFaults = ({ conflicts }: Merged): Fault[] =>
+  conflicts.length > 0
+    ? [{ kind: "conflict", text: `The merge with the parent conflicts in ${some(conflicts, 20)}.` }]
+    : [];
+
+export async function sameCode({ repo }: Session, snapshot: Snapshot, a: Oid, b: Oid): Promise<boolean> {
+  const [first, second] = await Promise.all([a, b].map((commit) => digestWithout(repo, commit, ownPaths(snapshot))));
+  return first === second;
+}
+
+/** Work that goes back to the implementer after a wait gets what has landed meanwhile, which may be what it lacked. */
+export async function caughtUp(session: Session, snapshot: Snapshot, record: TaskRecord): Promise<TaskRecord> {
+  const { tip } = snapshot;
+  if (record.step !== "implement" || (await sameCode(session, snapshot, record.base, tip))) return record;
+  const merged = await mergeWith(session, snapshot, record);
+  const isDraft = record.draftOn !== undefined || merged.conflicts.length > 0;
+  const draftOn = isDraft ? [...parentsOfWork(record), tip] : undefined;
+  return raise({ ...record, head: merged.commit, base: tip, draftOn }, conflictFaults(merged));
 }

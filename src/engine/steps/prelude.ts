@@ -1,5 +1,7 @@
 import { LandfallError } from "../../errors.ts";
-import { failures } from "../../evidence/test-run.ts";
+import { failures, type TestRun } from "../../evidence/test-run.ts";
+import { redFault } from "../../evidence/verdict.ts";
+import type { Oid } from "../../git/objects.ts";
 import type { Table } from "../../plan/model.ts";
 import { tableProblems } from "../../plan/table.ts";
 import type { Commands } from "../../project/commands.ts";
@@ -22,18 +24,25 @@ export const commandsDigest = (commands: Commands | undefined): string => digest
 
 /** Runs setup and the tests on the base, before any agent is paid. If setup fails, no parent is left behind. */
 export async function baseline(controller: Controller, snapshot: Snapshot): Promise<void> {
-  const { tester, workshop, system } = controller;
-  const run = await tester.test({ ...testRequest(snapshot, snapshot.tip, undefined), tolerated: [] });
-  if (!run.ran && run.broken !== NO_RUNNER) {
-    const hint = "Mend the setup command, or what it needs. `landfall doctor` tries it.";
+  const { workshop, system } = controller;
+  const run = await testOf(controller, snapshot, snapshot.tip);
+  // A sync may be bringing just what setup lacks.
+  const isSyncing = [...snapshot.branches.values()].some(({ record }) => record.kind === "sync");
+  if (!run.ran && run.broken !== NO_RUNNER && !isSyncing) {
+    const hint = "Mend the setup command, or commit what it needs: a run sees only that. `landfall doctor` tries it.";
     throw new LandfallError("environment", `On the base: ${run.broken}\n${run.output}`, hint);
   }
 
-  const { broken, output } = run;
-  const knownFailures = failures(run).map(({ id }) => id);
-  const tolerated = `${count(knownFailures.length, "test")} fail on the base, and will be tolerated until mended: ${some(knownFailures)}.`;
+  const knownFailures = await inherited(
+    controller,
+    snapshot,
+    failures(run).map(({ id }) => id),
+  );
+  const { text: broken, output } = redFault(run, knownFailures) ?? {};
+  const tolerated = `The base has ${count(knownFailures.length, "failing test")}, tolerated until mended: ${some(knownFailures)}.`;
   if (knownFailures.length > 0) system.report({ kind: "notice", text: tolerated });
-  if (broken) {
+  if (broken === NO_RUNNER) system.report({ kind: "notice", text: "There are no tests yet. The first task sets them up." });
+  else if (broken) {
     system.report({
       kind: "notice",
       text: "The base is red. Every landing has to be green, so the first task must mend it.",
@@ -43,10 +52,23 @@ export async function baseline(controller: Controller, snapshot: Snapshot): Prom
   const commands = commandsDigest(workshop.commands);
   await editPlanRecord(controller, "Record the base's test result", ({ record }) =>
     logged(
-      { ...record, baseline: { commands, broken, knownFailures } },
+      { ...record, baseline: { commands, broken, knownFailures }, fresh: undefined },
       broken ?? (knownFailures.length > 0 ? tolerated : "The base is green."),
     ),
   );
+}
+
+function testOf({ tester }: Controller, snapshot: Snapshot, commit: Oid): Promise<TestRun> {
+  return tester.test({ ...testRequest(snapshot, commit, undefined), tolerated: [] });
+}
+
+/** Those of the failures that are not the plan's own doing. When the commands change midway, the list must not grow. */
+async function inherited(controller: Controller, snapshot: Snapshot, failing: string[]): Promise<string[]> {
+  const { start, baseline } = snapshot.record ?? {};
+  if (!baseline || snapshot.parent === "uncut" || failing.length === 0) return failing;
+  const atStart =
+    start && (await controller.repo.objects.has(start)) ? failures(await testOf(controller, snapshot, start)) : [];
+  return failing.filter((id) => baseline.knownFailures.includes(id) || atStart.some((test) => test.id === id));
 }
 
 /** It is kept in the record, so that it holds for every later run too. Null lifts it. */

@@ -1,7 +1,7 @@
 import type { Proof } from "../../evidence/model.ts";
 import { prove } from "../../evidence/proofs.ts";
 import { isTestFile } from "../../evidence/test-files.ts";
-import { redFirst, unpreservedFault, vacuousFault } from "../../evidence/verdict.ts";
+import { redFirst, sourceName, unpreservedFault, vacuousFault } from "../../evidence/verdict.ts";
 import { commitTree } from "../../git/commits.ts";
 import { type Difference, differences } from "../../git/diffs.ts";
 import { editTree } from "../../git/trees.ts";
@@ -51,9 +51,7 @@ async function livesIn(
   { proofs, run }: Gates,
 ): Promise<boolean> {
   const ids = proofs.find((proof) => proof.id === id)?.tests ?? [];
-  const functions = run.cases
-    .filter((test) => ids.includes(test.id))
-    .map(({ name }) => `fn ${name.split("::").at(-1)}(`);
+  const functions = run.cases.filter((test) => ids.includes(test.id)).map(({ name }) => `fn ${sourceName(name)}(`);
   for (const { path, after } of code) {
     const text = after && path.endsWith(".rs") ? await repo.objects.text(after.id) : "";
     if (functions.some((signature) => text.includes(signature))) return true;

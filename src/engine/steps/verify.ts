@@ -1,6 +1,5 @@
 import { filesGainingMarkers } from "../../git/diffs.ts";
 import { findHook } from "../../git/hooks.ts";
-import { digestWithout } from "../../git/trees.ts";
 import { setHead, stagedTree } from "../../git/worktrees.ts";
 import type { Task } from "../../plan/model.ts";
 import { type Fault, isParkable } from "../../records/casework.ts";
@@ -11,10 +10,11 @@ import { newLog, prepare, runIn } from "../../workspace/workshop.ts";
 import type { Controller } from "../controller.ts";
 import { runGates } from "../gates.ts";
 import { noteFaults } from "../outputs.ts";
-import { ownPaths, protectedPaths } from "../protected.ts";
+import { protectedPaths } from "../protected.ts";
 import { afterVerify, type Verification } from "../rules/transitions.ts";
 import type { Branch, Snapshot } from "../snapshot.ts";
 import { saveTask } from "../write/publish.ts";
+import { sameCode } from "./merge.ts";
 import { showRed } from "./red-first.ts";
 import { withCaptured } from "./work.ts";
 
@@ -75,10 +75,7 @@ async function examine(
   const found = { faults: gates.faults, bareTests: gates.bareTests, flaky: gates.run.flaky };
   if (!gates.faults.every(isParkable)) return { ...found, proofs: [] };
 
-  const [before, after] = await Promise.all(
-    [base, head].map((commit) => digestWithout(controller.repo, commit, ownPaths(snapshot))),
-  );
-  const isEmpty = before === after && record.kind !== "sync";
+  const isEmpty = (await sameCode(controller, snapshot, base, head)) && record.kind !== "sync";
   const red = isEmpty ? undefined : await showRed(controller, snapshot.plan, record, gates);
   const passed = new Set(gates.run.cases.filter(({ state }) => state === "passed").map(({ id }) => id));
   const proofs = gates.proofs

@@ -1,7 +1,11 @@
 import { LandfallError } from "../../errors.ts";
+import { isAncestor, short } from "../../git/commits.ts";
+import type { Oid } from "../../git/objects.ts";
+import { LOCAL } from "../../git/refs.ts";
+import { quote } from "../../process/shell.ts";
 import type { PlanRecord } from "../../records/plan-record.ts";
 import type { Session } from "../session.ts";
-import { isReady, type Ready } from "../snapshot.ts";
+import { isReady, type Ready, type Snapshot } from "../snapshot.ts";
 import { commitToParent, type ParentEdit } from "./parent-commit.ts";
 import { take } from "./take.ts";
 
@@ -15,6 +19,8 @@ export function withReady(session: Session, write: (snapshot: Ready) => Promise<
   return session.parentTurn(async () => {
     for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
       const snapshot = await session.observe({ recent: true });
+      const written = session.refs.lastWritten(LOCAL + session.location.parent);
+      if (written) await requireDescendant(session, written, snapshot);
       if (!isReady(snapshot)) await take(session, snapshot);
       else if (await write(snapshot)) return;
     }
@@ -25,6 +31,16 @@ export function withReady(session: Session, write: (snapshot: Ready) => Promise<
       "Stop whatever else writes to it, and try again.",
     );
   });
+}
+
+/** Between runs the parent may be rebased. During one, it only grows. */
+export async function requireDescendant({ repo, location }: Session, earlier: Oid, now: Snapshot): Promise<void> {
+  if (now.parent === "local" && (await isAncestor(repo, earlier, now.tip))) return;
+  throw new LandfallError(
+    "person",
+    `${location.parent} was rewritten or deleted during the run.`,
+    `If you meant that, run the same command again. If not: git branch -f ${quote(location.parent)} ${short(earlier)}`,
+  );
 }
 
 export const makeReady = (session: Session): Promise<void> => withReady(session, async () => true);

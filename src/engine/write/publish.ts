@@ -14,6 +14,9 @@ import { checkoutObstacle } from "../observe/checkouts.ts";
 import type { Site } from "../observe/observer.ts";
 import type { Branch } from "../snapshot.ts";
 
+/** A task's branch cannot be moved. The next snapshot shows that task as held, and the others go on. */
+export class TaskObstructed extends LandfallError {}
+
 /** The one way that Landfall moves branches: all at once, none that is checked out, and only from where it saw them. */
 export async function publish(
   { repo, location, refs }: Site,
@@ -23,7 +26,11 @@ export async function publish(
   const branches = moves.map(({ ref }) => ref).filter((ref) => ref.startsWith(LOCAL));
   for (const ref of await checkedOut(repo, branches)) {
     const obstacle = await checkoutObstacle(repo, location, ref);
-    if (obstacle) throw new LandfallError("person", obstacle.cause, obstacle.hint);
+    if (obstacle) {
+      await refs.list(false);
+      const isParent = ref.name === LOCAL + location.parent;
+      throw new (isParent ? LandfallError : TaskObstructed)("person", obstacle.cause, obstacle.hint);
+    }
     if (ref.checkout && dirname(ref.checkout) === openFolder(location.home))
       await detachOpen(repo, ref.checkout, ref.tip);
   }

@@ -1,0 +1,55 @@
+import { commitTree, isAncestor, mergeBase } from "../../git/commits.ts";
+import { differences } from "../../git/diffs.ts";
+import { findHook } from "../../git/hooks.ts";
+import { editTree, entriesOf, isUnder } from "../../git/trees.ts";
+import type { Task } from "../../plan/model.ts";
+import { taskRecordPath } from "../../records/paths.ts";
+import type { TaskRecord } from "../../records/task-record.ts";
+import { includedFiles } from "../../workspace/included.ts";
+import { protectedPaths } from "../protected.ts";
+import { afterAdoption } from "../rules/transitions.ts";
+import type { Session } from "../session.ts";
+import type { Branch, Snapshot } from "../snapshot.ts";
+import { messageForWork } from "../write/messages.ts";
+import { saveTask } from "../write/publish.ts";
+import { leftOut } from "./work.ts";
+
+export async function adopt(session: Session, snapshot: Snapshot, _task: Task, branch: Branch): Promise<void> {
+  await saveTask(session, branch, await adopted(session, snapshot, branch));
+}
+
+/** Takes the commits that someone else added to a task's branch as its work, less the record that they sit on. */
+export async function adopted(
+  session: Session,
+  snapshot: Snapshot,
+  { tip, record }: Pick<Branch, "tip" | "record">,
+): Promise<TaskRecord> {
+  const { repo, location } = session;
+  const shared = await mergeBase(repo, tip, snapshot.tip);
+  const base = shared && (await isAncestor(repo, record.base, shared)) ? shared : record.base;
+
+  // A sync is there to bring other people's changes to these paths.
+  const original = record.kind === "sync" ? record.head : base;
+  const offLimits = [...protectedPaths(snapshot), ...(await includedFiles(repo))];
+  const refused = (await differences(repo, original, tip))
+    .map(({ path }) => path)
+    .filter((path) => isUnder(path, offLimits));
+  const tree = await editTree(repo, (await repo.objects.commit(tip)).tree, await entriesOf(repo, original, refused));
+
+  // The branch's history holds drafts and records that no hook has passed, so where that matters it is left behind.
+  const next = afterAdoption(record, base);
+  const hooks = await Promise.all([findHook(repo, "pre-commit"), findHook(repo, "commit-msg")]);
+  const parents = record.draftOn || hooks.some(Boolean) ? next.draftOn : [tip];
+  const body = await repo.git(["log", "-1", "--format=%an: %s", tip]);
+  const message = await messageForWork(session, snapshot.plan, {
+    type: "chore",
+    subject: `Take in the edits to ${record.task}`,
+    body,
+  });
+  const head = await commitTree(repo, { tree, parents, message });
+  return leftOut(
+    session,
+    { ...next, head },
+    refused.filter((path) => path !== taskRecordPath(location.name, record.task)),
+  );
+}
