@@ -59,7 +59,7 @@ function ticketBlocks({ story, toCreate, toUpdate, signals }: TicketGate): strin
 function agents({ roles, confinement }: Gate): string[] {
   const rows = roles.map(({ role, agent, model, payer }) => [
     role,
-    `${agent}, ${model ?? "its default model"}, paid by: ${payer}`,
+    `${agent}, ${model ?? "default model"}, paid by: ${payer}`,
   ]);
   return table([...rows, ...(confinement ? [["limits", confinement]] : [])]);
 }

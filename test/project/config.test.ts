@@ -32,5 +32,5 @@ test.each([
   Object.assign(new Error("ENOSPC: no space left on device, write"), { code: "ENOSPC", syscall: "write" }),
   gitFailure("add", "error: file write error: No space left on device"),
 ])("a full disk is a clear error (%#)", (error) => {
-  expect(explain(error, false)).toMatchObject({ code: 1, text: expect.stringContaining("The disk is full") });
+  expect(explain(error, false)).toMatchObject({ exitCode: 1, next: expect.stringContaining("The disk is full") });
 });

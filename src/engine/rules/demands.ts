@@ -20,11 +20,15 @@ export const isOpen = ({ answer }: Question): boolean => answer === undefined;
 export const criterionFingerprint = ({ text, manual, preserves }: Criterion): string =>
   fingerprint([text, ...(manual ? ["(manual)"] : []), ...(preserves ? ["(preserves)"] : [])].join(" "));
 
-/** A task belongs to one reading of the plan, and every snapshot asks about every task. */
-const fingerprinted = new WeakMap<Task, Omit<Demands, "open" | "answered">>();
+type Words = Pick<Demands, "text" | "criteria">;
+
+/** Every snapshot asks about every task, and most snapshots share one reading of the plan. */
+const readings = new WeakMap<Plan, Map<string, Words>>();
 
 export function demandsOf(plan: Plan, task: Task, record?: TaskRecord): Demands {
-  const words = fingerprinted.get(task) ?? {
+  const fingerprinted = readings.get(plan) ?? new Map<string, Words>();
+  readings.set(plan, fingerprinted);
+  const words = fingerprinted.get(task.id) ?? {
     text: fingerprint(task.text),
     criteria: criteriaOf(plan, task.criteria).map((criterion) => ({
       id: criterion.id,
@@ -33,7 +37,7 @@ export function demandsOf(plan: Plan, task: Task, record?: TaskRecord): Demands 
       changes: plan.changes.filter(({ criteria }) => criteria.includes(criterion.id)).map((c) => c.fingerprint),
     })),
   };
-  fingerprinted.set(task, words);
+  fingerprinted.set(task.id, words);
   const questions = questionsFor(plan, task, record);
   const ids = (open: boolean) => questions.filter((question) => isOpen(question) === open).map(({ id }) => id);
   return { ...words, open: ids(true), answered: ids(false) };

@@ -70,7 +70,10 @@ export async function caughtUp(session: Session, snapshot: Snapshot, record: Tas
   const { tip } = snapshot;
   if (record.step !== "implement" || (await sameCode(session, snapshot, record.base, tip))) return record;
   const merged = await mergeWith(session, snapshot, record);
-  const isDraft = record.draftOn !== undefined || merged.conflicts.length > 0;
-  const draftOn = isDraft ? [...parentsOfWork(record), tip] : undefined;
-  return raise({ ...record, head: merged.commit, base: tip, draftOn }, conflictFaults(merged));
+  const faults = conflictFaults(merged);
+  if (!record.draftOn && faults.length === 0) return { ...record, head: merged.commit, base: tip };
+  const draftOn = [...parentsOfWork(record), tip];
+  const { tree } = await session.repo.objects.commit(merged.commit);
+  const head = await commitTree(session.repo, { tree, parents: draftOn, message: "Draft" });
+  return raise({ ...record, head, base: tip, draftOn }, faults);
 }

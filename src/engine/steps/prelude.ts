@@ -41,7 +41,8 @@ export async function baseline(controller: Controller, snapshot: Snapshot): Prom
   const { text: broken, output } = redFault(run, knownFailures) ?? {};
   const tolerated = `The base has ${count(knownFailures.length, "failing test")}, tolerated until mended: ${some(knownFailures)}.`;
   if (knownFailures.length > 0) system.report({ kind: "notice", text: tolerated });
-  if (broken === NO_RUNNER) system.report({ kind: "notice", text: "There are no tests yet. The first task sets them up." });
+  if (broken === NO_RUNNER)
+    system.report({ kind: "notice", text: "There are no tests yet. The first task sets them up." });
   else if (broken) {
     system.report({
       kind: "notice",
