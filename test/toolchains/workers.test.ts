@@ -24,7 +24,7 @@ async function fleet(workers = {}) {
 }
 
 async function says({ printed, child }, words) {
-  await until(() => printed.output.includes(words) || child.exitCode !== null);
+  await until(() => printed.output.includes(words) || (child.exitCode ?? child.signalCode) !== null);
   expect(printed.output).toContain(words);
 }
 

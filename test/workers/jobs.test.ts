@@ -2,7 +2,7 @@ import { EventEmitter, once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { log } from "../../src/actions/log.ts";
+import { taskLog } from "../../src/actions/log.ts";
 import { castRoles } from "../../src/engine/cast.ts";
 import { withWorkshop } from "../../src/engine/controller.ts";
 import { withProject } from "../../src/engine/session.ts";
@@ -90,10 +90,10 @@ test("a worker does all the work, and the remote is left as it was", async () =>
   expect(w.show("src/T1.txt")).toContain("Part T1 gives 1.");
   expect(refsOn(w)).toEqual(["refs/heads/main"]);
   expect(allOnRemote(w)).not.toContain("for the controller alone");
-  const transcript = (await log(w.system(), { plan: PLAN }, "T1")).files.find((file) =>
-    file.endsWith("implementer.out"),
+  const transcript = (await taskLog(w.system(), { plan: PLAN }, "T1")).files.find(({ path }) =>
+    path.endsWith("implementer.out"),
   );
-  expect(readFileSync(transcript, "utf8")).toMatch(
+  expect(readFileSync(transcript.path, "utf8")).toMatch(
     /^\[All of it is on worker one, in .*\]\nearly words\n.*last words\n$/s,
   );
 });
