@@ -1,4 +1,3 @@
-import { createInterface } from "node:readline/promises";
 import { invocation } from "./invocation.ts";
 
 /** Some agents give their commands a terminal, and nobody is behind it. */
@@ -8,6 +7,7 @@ export const canAsk = (): boolean => process.stdin.isTTY && !invocation.enclosur
 export async function saysYes(question: string, signal: AbortSignal): Promise<boolean> {
   if (!canAsk()) return false;
   const output = invocation.printsJsonLines || !process.stdout.isTTY ? process.stderr : process.stdout;
+  const { createInterface } = await import("node:readline/promises");
   const terminal = createInterface({ input: process.stdin, output, terminal: false });
   const closed = new Promise<string>((resolve) => terminal.once("close", () => resolve("")));
   const asked = terminal.question(`${question} [y/N] `, { signal });

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { setMaxListeners } from "node:events";
 import { EXIT, explain } from "./exit.ts";
 import { invocation } from "./invocation.ts";

@@ -45,7 +45,7 @@ export function readRecord<T>(schema: z.ZodType<T>, path: string, text: string):
     const cause = `${path} is in format ${fields.format}, and this Landfall reads up to format ${FORMAT}.`;
     throw new LandfallError("environment", cause, "Upgrade Landfall.");
   }
-  const result = schema.safeParse({ ...fields, log: text.slice(whole.length).trimStart() });
+  const result = schema.safeParse({ ...fields, log: text.slice(whole.length).trimStart() }, { jitless: true });
   if (!result.success) throw damaged(z.prettifyError(result.error));
   return result.data;
 }

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { LandfallError } from "../errors.ts";
 import { LOCAL, listRefs } from "../git/refs.ts";
 import type { Repo } from "../git/repo.ts";

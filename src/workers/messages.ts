@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { TestRun } from "../evidence/test-run.ts";
 import type { Config } from "../project/config.ts";
 import { spend } from "../records/casework.ts";

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { z } from "zod";
+import * as z from "zod";
 import { oid } from "../records/file.ts";
 
 // All that passes through Temporal is in this file: names that Landfall made up, and commit ids.

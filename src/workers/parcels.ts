@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { LandfallError } from "../errors.ts";
 import { commitTree } from "../git/commits.ts";
 import { MODE, type Oid } from "../git/objects.ts";

@@ -1,5 +1,5 @@
 import { mkdir, writeFile } from "node:fs/promises";
-import { z } from "zod";
+import * as z from "zod";
 import { differences } from "../git/diffs.ts";
 import { MODE, type Oid } from "../git/objects.ts";
 import { editTree } from "../git/trees.ts";

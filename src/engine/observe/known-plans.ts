@@ -26,8 +26,8 @@ export interface KnownPlan {
 const identity = z.object({ plan: z.string(), parent: z.string() });
 
 /** A branch is a parent when a plan record in its tree says so, which finds one chosen with `--parent` too. */
-export async function knownPlans(repo: Repo, head: Head): Promise<KnownPlan[]> {
-  const refs = await listRefs(repo, LOCAL, REMOTE);
+export async function knownPlans(repo: Repo, head: Head, listed?: Ref[]): Promise<KnownPlan[]> {
+  const refs = listed ?? (await listRefs(repo, LOCAL, REMOTE));
   const identities = new Memo<z.infer<typeof identity> | undefined>(1000);
   const plansIn = async (commit: Oid, ref: Ref | undefined): Promise<KnownPlan[]> => {
     const folders = [...(await repo.objects.folder(commit, RECORDS))].filter(([, { mode }]) => mode === MODE.folder);
@@ -54,6 +54,7 @@ export async function isMerged(repo: Repo, { name, parent, ref }: KnownPlan, hea
   if (!ref) return true;
   const isOurs = head.branch === parent || head.branch?.startsWith(taskBranchPrefix(name));
   if (!head.commit || head.branch === undefined || isOurs) return false;
+  if (!(await repo.objects.entry(head.commit, planRecordPath(name)))) return false;
   if (await isAncestor(repo, ref.tip, head.commit)) return true;
 
   // A squash leaves only the files. They vouch for the tip only if the tip is the commit that wrote them.

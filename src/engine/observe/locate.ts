@@ -1,8 +1,8 @@
 import { basename, dirname, extname, isAbsolute, join, relative, resolve } from "node:path";
 import { LandfallError } from "../../errors.ts";
-import { commitTree, resolveCommit } from "../../git/commits.ts";
+import { commitTree } from "../../git/commits.ts";
 import type { Oid } from "../../git/objects.ts";
-import { branchOf, isBranchName, listRefs } from "../../git/refs.ts";
+import { branchOf, isBranchName, LOCAL, listRefs, REMOTE } from "../../git/refs.ts";
 import type { Repo } from "../../git/repo.ts";
 import { readPlan } from "../../plan/read.ts";
 import { realPath } from "../../project/files.ts";
@@ -36,16 +36,15 @@ export interface Wanted {
 }
 
 export async function readHead(repo: Repo): Promise<Head> {
-  const [commit, symbolic] = await Promise.all([
-    resolveCommit(repo, "HEAD"),
-    repo.attempt(["symbolic-ref", "-q", "HEAD"]),
-  ]);
-  return { commit, branch: symbolic.code === 0 ? branchOf(symbolic.stdout.trim()) : undefined };
+  const { code, stdout } = await repo.attempt(["rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--"]);
+  if (code !== 0) return { commit: undefined, branch: branchOf(await repo.git(["symbolic-ref", "HEAD"])) };
+  const [commit, ref = "HEAD"] = stdout.split("\n");
+  return { commit, branch: ref === "HEAD" ? undefined : branchOf(ref) };
 }
 
 export async function locate(repo: Repo, repoHome: string, wanted: Wanted): Promise<Location> {
-  const head = await readHead(repo);
-  const known = await knownPlans(repo, head);
+  const [head, refs] = await Promise.all([readHead(repo), listRefs(repo, LOCAL, REMOTE)]);
+  const known = await knownPlans(repo, head, refs);
   const path = await wantedPath(repo, known, head, wanted);
 
   const runs = known.filter((plan) => plan.path === path);
@@ -83,7 +82,7 @@ async function withoutMerged(repo: Repo, plans: KnownPlan[], head: Head): Promis
 }
 
 async function onlyPlan(repo: Repo, known: KnownPlan[], head: Head): Promise<string> {
-  const unmerged = await withoutMerged(repo, known, head);
+  const unmerged = known.length > 1 ? await withoutMerged(repo, known, head) : known;
   const [first, ...others] = unmerged.length > 0 ? unmerged : known;
   if (!first)
     throw new LandfallError("input", "No plan has been run here yet.", "Name one: `landfall run docs/spec.md`.");
