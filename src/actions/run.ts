@@ -11,6 +11,7 @@ import { LandfallError } from "../errors.ts";
 import { requireApproved } from "../project/plan-files.ts";
 import { requireReport, resolveCommands } from "../project/resolve-commands.ts";
 import { openTickets, type Tickets } from "../tickets/tickets.ts";
+import { requireSdk } from "../workers/sdk.ts";
 import { findTask } from "./find-task.ts";
 import { type Gate, gateOf, type Setting } from "./gate.ts";
 import { type Handover, handoverOf } from "./handover.ts";
@@ -60,6 +61,7 @@ export function run(system: System, options: RunOptions, gatekeeper: Gatekeeper)
       gatekeeper.show(await gateOf(session, snapshot, { ...setting, readinesses }, tickets?.gate));
       if (options.dryRun) return undefined;
       requireAgents(readinesses);
+      if (session.config.workers) requireSdk("controller");
       await Promise.all([requireMovableParent(session, snapshot), requireLfs(session.repo, snapshot.tip)]);
       if (!(await gatekeeper.confirm(session))) return undefined;
       if (options.useMyCopy) await takeUsersCopy(session);

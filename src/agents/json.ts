@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 
 /** Undefined for text that is not JSON. */
 export function parseJson(text: string): unknown {

@@ -61,9 +61,7 @@ export async function withWorkshop<T>(
       signal: system.signal,
     });
   } finally {
-    await tripwire.disarm();
-    await pool.close();
-    await lock.release();
+    await tripwire.disarm().finally(() => Promise.all([pool.close(), lock.release()]));
   }
 }
 

@@ -17,7 +17,8 @@ const MOST_SIGNALS = 5;
 export class Limits {
   readonly #system: System;
   readonly #pauses = new Map<Agent, { until: number; since: number; count: number }>();
-  #signals = 0;
+  /** By task: the turns in a row that a signal ended. */
+  readonly #signals = new Map<string | undefined, number>();
 
   constructor(system: System) {
     this.#system = system;
@@ -28,12 +29,12 @@ export class Limits {
   }
 
   /** Throws when the run cannot go on. */
-  note(agent: Agent, ending: Ending): void {
+  note(agent: Agent, task: string | undefined, ending: Ending): void {
     if (ending.kind === "unavailable") throw new LandfallError("environment", ending.reason, ending.hint);
     if (ending.kind === "limited") this.#pause(agent, ending);
-    else if (ending.kind === "interrupted") this.#countSignal(agent);
+    else if (ending.kind === "interrupted") this.#countSignal(agent, task);
     else {
-      this.#signals = 0;
+      this.#signals.delete(task);
       if (!this.isPaused(agent)) this.#pauses.delete(agent);
     }
   }
@@ -52,8 +53,10 @@ export class Limits {
     this.#system.report({ kind: "waiting", until, text: `${cause}. Waiting until ${time}.` });
   }
 
-  #countSignal(agent: Agent): void {
-    if (this.#system.signal.aborted || ++this.#signals < MOST_SIGNALS) return;
+  #countSignal(agent: Agent, task: string | undefined): void {
+    const signals = (this.#signals.get(task) ?? 0) + 1;
+    this.#signals.set(task, signals);
+    if (this.#system.signal.aborted || signals < MOST_SIGNALS) return;
     const hint = "Find what ends it (a lack of memory, perhaps: try fewer --jobs) and run the same command again.";
     throw new LandfallError("environment", `${agent.name} was ended by a signal ${MOST_SIGNALS} times in a row.`, hint);
   }

@@ -23,7 +23,7 @@ export async function takeTurn(
     await keep(result);
     ending = result.ending;
   });
-  if (ending) limits.note(cast[job.role].agent, ending);
+  if (ending) limits.note(cast[job.role].agent, job.task?.id, ending);
 }
 
 export interface Reading<Reply> {

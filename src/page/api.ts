@@ -1,7 +1,7 @@
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import pLimit from "p-limit";
-import type { z } from "zod";
+import type * as z from "zod";
 import { answer } from "../actions/answer.ts";
 import { approve } from "../actions/approve.ts";
 import type { Lookout } from "../actions/page-lookout.ts";

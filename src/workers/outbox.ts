@@ -1,5 +1,5 @@
 import { basename, dirname } from "node:path";
-import type { z } from "zod";
+import type * as z from "zod";
 import { LandfallError } from "../errors.ts";
 import type { Repo } from "../git/repo.ts";
 import { Remote } from "../git/transfer.ts";

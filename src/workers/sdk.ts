@@ -10,7 +10,7 @@ export function requireSdk(side: keyof typeof PACKAGES): void {
   try {
     for (const name of names) require.resolve(name);
   } catch {
-    const { peerDependencies } = require("../../package.json");
+    const { peerDependencies } = require("#package");
     const wanted = names.map((name) => `'${name}@${peerDependencies[name]}'`).join(" ");
     throw new LandfallError(
       "environment",

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { z } from "zod";
+import * as z from "zod";
 import { Http } from "../../src/trackers/http.ts";
 import { TrackerServer } from "../support/tracker-server.ts";
 import { never } from "./kit.ts";

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { globSync } from "tinyglobby";
-import type { z } from "zod";
+import type * as z from "zod";
 import { LandfallError } from "../../errors.ts";
 
 /** All that detection may see. Paths are relative to the project's root. */
