@@ -1,7 +1,7 @@
 import { createReadStream } from "node:fs";
 import { StringDecoder } from "node:string_decoder";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Narrator } from "../agents/activity.ts";
+import { Narrator } from "../agents/narration.ts";
 import { standings } from "../engine/rules/standing.ts";
 import { findSite, lockFolder, type PlanChoice, type System, withProject } from "../engine/session.ts";
 import { hasCode } from "../process/errno.ts";

@@ -1,11 +1,10 @@
-import { activityOf } from "../agents/activity.ts";
-import { FULL_MARKS, scoresOf, trendOf, verdictOf } from "../authoring/scores.ts";
 import { readJournal } from "../engine/journal.ts";
 import { isSettled, standings } from "../engine/rules/standing.ts";
 import { chainLengths } from "../plan/graph.ts";
 import type { Task } from "../plan/model.ts";
-import { groupBy, plainText } from "../plan/text.ts";
+import { groupBy } from "../plan/text.ts";
 import { logFolder } from "../workspace/workshop.ts";
+import { activityIn } from "./log-activity.ts";
 import { logFiles } from "./log-files.ts";
 import { inboxOf, runCommand } from "./page-inbox.ts";
 import type { Sight } from "./page-lookout.ts";
@@ -47,25 +46,12 @@ async function happening({ site, run }: Sight) {
   const journal = await readJournal(home);
   const steps = spansOf(journal, run.since).filter(({ end }) => end === null);
   const wait = journal.findLast(({ kind, at }) => kind === "waiting" && Date.parse(at) >= run.since);
-  return {
-    working: await Promise.all(steps.map(async (step) => ({ ...step, activity: await activityDuring(home, step) }))),
-    wait: wait?.until === undefined ? null : { text: wait.text, until: wait.until },
+  const withActivity = async (step: Span) => {
+    const files = await logFiles(logFolder(home, step.task ?? undefined), step.start);
+    return { ...step, activity: await activityIn(files) };
   };
-}
-
-async function activityDuring(home: string, { task, start }: Span): Promise<string | undefined> {
-  const files = await logFiles(logFolder(home, task ?? undefined), start);
-  const newest = files.findLast(({ extension }) => extension === "out" || extension === "log");
-  return newest && (newest.extension === "log" ? `running ${newest.what}` : activityOf(newest.path));
-}
-
-/** The plan's files as the run reads them, the plan's own first. */
-export function specOf({ snapshot: { plan, files } }: Sight) {
-  const texts = [...files].map(([path, saved]) => ({ path, text: plainText(saved) }));
-  const scores = scoresOf(files.get(plan.path) ?? "");
   return {
-    files: texts.toSorted((a, b) => Number(b.path === plan.path) - Number(a.path === plan.path)),
-    scores: scores.map((score, i) => ({ ...score, trend: trendOf(score, scores[i - 1]), verdict: verdictOf(score) })),
-    fullMarks: FULL_MARKS,
+    working: await Promise.all(steps.map(withActivity)),
+    wait: wait?.until === undefined ? null : { text: wait.text, until: wait.until },
   };
 }

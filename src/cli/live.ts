@@ -1,6 +1,6 @@
+import { activityIn } from "../actions/log-activity.ts";
 import { logFiles } from "../actions/log-files.ts";
 import { statusOf } from "../actions/status.ts";
-import { activityOf } from "../agents/activity.ts";
 import type { Entry } from "../engine/journal.ts";
 import type { Site } from "../engine/observe/observer.ts";
 import type { Snapshot } from "../engine/snapshot.ts";
@@ -20,7 +20,7 @@ export class LiveView {
   readonly #signal: AbortSignal;
   readonly #began = Date.now();
   readonly #activity = new Map<string | undefined, string | undefined>();
-  /** The transcript that each step's activity was read from, and its size then. */
+  /** The sizes of each step's logs when its activity was last read. */
   readonly #read = new WeakMap<Entry, string>();
   #events: Entry[] = [];
   #plan: { snapshot: Snapshot; site: Site; status?: Scene["status"] } | undefined;
@@ -86,11 +86,10 @@ export class LiveView {
     const working = this.#events.filter(({ kind, step }) => kind === "step" && step !== "land");
     for (const entry of working) {
       const files = await logFiles(logFolder(location.home, entry.task), Date.parse(entry.at));
-      const newest = files.findLast(({ extension }) => extension === "out" || extension === "log");
       const sizes = files.map(({ bytes }) => bytes).join();
-      if (!newest || this.#read.get(entry) === sizes) continue;
+      if (this.#read.get(entry) === sizes) continue;
       this.#read.set(entry, sizes);
-      const activity = newest.extension === "log" ? `running ${newest.what}` : await activityOf(newest.path);
+      const activity = await activityIn(files);
       if (this.#events.includes(entry)) this.#activity.set(entry.task, activity);
     }
   }

@@ -1,7 +1,7 @@
 import { ledger, taskLog } from "../actions/log.ts";
 import type { LogFile } from "../actions/log-files.ts";
 import { follow } from "../actions/log-follow.ts";
-import { Narrator } from "../agents/activity.ts";
+import { narrate } from "../agents/narration.ts";
 import type { System } from "../engine/session.ts";
 import { lines } from "../process/output.ts";
 import { writeRecord } from "../records/file.ts";
@@ -38,11 +38,8 @@ async function printWhole({ path }: LogFile): Promise<void> {
 }
 
 async function printReadably(file: LogFile): Promise<void> {
-  const narrator = new Narrator();
-  const tell = (text: string | undefined) => text && print(text);
   print(`\n${showTurn(file)}`);
-  for await (const line of lines(file.path)) tell(narrator.read(line));
-  tell(narrator.end());
+  for await (const told of narrate(lines(file.path))) print(told);
 }
 
 async function tail(system: System, plan: string | undefined, task: string | undefined, raw: boolean): Promise<void> {

@@ -1,8 +1,10 @@
 // What passes between the server and the browser, whose code takes its types from here.
 import * as z from "zod";
+import { diffOf } from "../actions/page-diff.ts";
 import type { Sight } from "../actions/page-lookout.ts";
-import { overviewOf, specOf } from "../actions/page-overview.ts";
-import { detailOf, diffOf, transcriptOf } from "../actions/page-task.ts";
+import { overviewOf } from "../actions/page-overview.ts";
+import { specOf } from "../actions/page-spec.ts";
+import { detailOf, transcriptOf } from "../actions/page-task.ts";
 import { timelineOf } from "../actions/page-timeline.ts";
 
 type Query = Record<string, string | undefined>;

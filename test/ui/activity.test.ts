@@ -2,7 +2,8 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { activityOf, narrate, readable } from "../../src/agents/activity.ts";
+import { activityOf } from "../../src/agents/activity.ts";
+import { Narrator, narrate } from "../../src/agents/narration.ts";
 import { lines } from "../../src/process/output.ts";
 import { done, setUp } from "../agents/kit.ts";
 import { writeFiles } from "../support/script.ts";
@@ -58,6 +59,6 @@ test("a command agent's last line is its activity, on either stream", async () =
 
 test("of a long output only the end is shown", () => {
   const content = Array.from({ length: 100 }, (_, i) => i + 1).join("\n");
-  const shown = readable(JSON.stringify(claude("user", { type: "tool_result", content }))).split("\n");
+  const shown = new Narrator().read(JSON.stringify(claude("user", { type: "tool_result", content }))).split("\n");
   expect([shown.length, shown[0], shown.at(-1)]).toEqual([7, "  | … the last 6 of 100 lines", "  | 100"]);
 });
