@@ -39,7 +39,8 @@ export function taskLog(system: System, choice: PlanChoice, typed: string): Prom
       return { heading: `${snapshot.plan.title}: the plan's own record`, record: snapshot.record, files };
     const record = recordOf(snapshot, id);
     const standing = standings(snapshot).find(({ task }) => task.id === id);
-    const state = standing ? `${standing.state} (${standing.reason})` : "landed";
+    const reason = standing && standing.reason !== record?.held ? ` (${standing.reason})` : "";
+    const state = `${standing?.state ?? "landed"}${reason}`;
     return { heading: `${id} ${standing?.task.title ?? record?.title}: ${state}`, record, files };
   });
 }

@@ -51,7 +51,8 @@ export function addDecisions(root: Command, system: System): void {
     .description("print the path of a worktree of the parent, or of a task, for working by hand")
     .argument("[plan]", PLAN)
     .argument("[task]", "a task's id")
-    .action(async (plan: string | undefined, task: string | undefined) => {
+    .action(async (first: string | undefined, second: string | undefined) => {
+      const [plan, task] = await (await import("../actions/plan-and-task.ts")).planAndTask(system, first, second);
       print(await (await import("../actions/open.ts")).open(system, { plan }, task));
     });
 }

@@ -52,10 +52,15 @@ const FIRST_STEPS = {
   "See a command's options and examples": "run --help",
 };
 
+const OPTIONS = /\[options\] ?/;
+
 export const helpHint = (command: string): string =>
   `For usage and examples: landfall ${Object.hasOwn(EXAMPLES, command) ? `${command} ` : ""}--help`;
 
 export function addHelp(root: Command): void {
+  root.configureHelp({
+    subcommandTerm: (command) => `${command.name()} ${command.usage().replace(OPTIONS, "")}`.trim(),
+  });
   root.showHelpAfterError(helpHint("")).addHelpText("after", examples("landfall", FIRST_STEPS));
   for (const command of root.commands) {
     const name = command.name();

@@ -19,6 +19,7 @@ export const invocation = {
   words,
   enclosure,
   isLong,
+  printsJson: json,
   printsJsonLines: json && STREAMING_COMMANDS.includes(command),
   printsEvents: isLong && !json,
   isWatched: isatty(1) && TERM !== "dumb" && ["", "0", "false"].includes(CI) && !enclosure,

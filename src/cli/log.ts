@@ -1,6 +1,7 @@
 import { ledger, taskLog } from "../actions/log.ts";
 import type { LogFile } from "../actions/log-files.ts";
 import { follow } from "../actions/log-follow.ts";
+import { planAndTask } from "../actions/plan-and-task.ts";
 import { narrate } from "../agents/narration.ts";
 import type { System } from "../engine/session.ts";
 import { lines } from "../process/output.ts";
@@ -15,7 +16,8 @@ export interface LogFlags {
   follow?: boolean;
 }
 
-export async function log(system: System, plan: string | undefined, task: string | undefined, flags: LogFlags) {
+export async function log(system: System, first: string | undefined, second: string | undefined, flags: LogFlags) {
+  const [plan, task] = await planAndTask(system, first, second);
   if (flags.follow) return tail(system, plan, task, flags.raw ?? false);
   if (task === undefined) return print(await ledger(system, { plan }));
 

@@ -27,7 +27,7 @@ try {
   await program(await realSystem(interruption.signal)).parseAsync();
 } catch (error) {
   const { exitCode, cause, next, isTold } = explain(error, interruption.signal.aborted, invocation.command);
-  if (invocation.printsJsonLines && exitCode !== EXIT.done) printJsonLine({ type: "error", exitCode, cause, next });
+  if (invocation.printsJson && exitCode !== EXIT.done) printJsonLine({ type: "error", exitCode, cause, next });
   if (!isTold) warn(`${cause}\n${next}`);
   process.exitCode = exitCode;
 } finally {

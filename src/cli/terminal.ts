@@ -35,7 +35,7 @@ export function printJsonLine(value: unknown): void {
 }
 
 /** JSON lets these through, and a terminal or a reader of lines may act on them. */
-const CONTROL = /[\u007f-\u009f\u2028\u2029]/g;
+const CONTROL = /[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g;
 
 const escapeControls = (json: string) =>
   json.replace(CONTROL, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);

@@ -57,11 +57,14 @@ function ticketBlocks({ story, toCreate, toUpdate, signals }: TicketGate): strin
 }
 
 function agents({ roles, confinement }: Gate): string[] {
-  const rows = roles.map(({ role, agent, model, payer }) => [
+  const rows = roles.map(({ role, agent, model, payer }) => ({
     role,
-    `${agent}, ${model ?? "default model"}, paid by: ${payer}`,
-  ]);
-  return table([...rows, ...(confinement ? [["limits", confinement]] : [])]);
+    who: `${agent}, ${model ?? "default model"}, paid by: ${payer}`,
+  }));
+  const [first] = rows;
+  const isOneForAll = first && rows.length > 1 && rows.every(({ who }) => who === first.who);
+  const cast = isOneForAll ? [["every role", first.who]] : rows.map(({ role, who }) => [role, who]);
+  return table([...cast, ...(confinement ? [["limits", confinement]] : [])]);
 }
 
 function commands({ commands }: Gate): string[] {

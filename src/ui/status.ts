@@ -6,6 +6,8 @@ import { showRuling } from "./log.ts";
 
 type View = Omit<Status, "running">;
 
+const START = /^landfall run (.+?)(?: --budget <more dollars>)?$/;
+
 export function showStatus(status: Status): string {
   const { tasks, criteria, finish, running } = status;
   const notes = [
@@ -28,13 +30,15 @@ export function showStatus(status: Status): string {
     oneLine(`Whole-branch review: ${finish.state}${finish.state === "held" ? `. ${finish.reason}` : ""}`),
     ...forAPerson(status),
     spend(status),
-    block(
-      "Next",
-      status.done
-        ? [status.merged ? "landfall clean" : `Merge ${status.parent}. \`landfall run\` prints the command.`]
-        : status.next,
-    ),
+    block("Next", nextCommands(status)),
   );
+}
+
+function nextCommands({ done, merged, parent, running, next }: Status): string[] {
+  if (done) return [merged ? "landfall clean" : `Merge ${parent}. \`landfall run\` prints the command.`];
+  if (running === null) return next;
+  // A second run would be refused.
+  return next.map((command) => command.replace(START, "landfall log $1 --follow"));
 }
 
 export function showSummary({ status, succeeded, seconds, handover }: Summary): string {

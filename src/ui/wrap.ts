@@ -4,7 +4,7 @@ import { widthOf } from "./width.ts";
 const COMMAND = /(?<=^| {2}|: )(?:landfall|git|npm|npx|rm|kill) /;
 /** What is in backticks is one word. */
 const WORD = /(?:`[^`]{1,400}`|\S)+/g;
-const BEFORE_LAST_COLUMN = /^.*\S {2,}(?=\S)|^ *(?:- )?/;
+const BEFORE_LAST_COLUMN = /^.*\S {2,}(?=\S)|^ *(?:- |\d+\. )?/;
 const LONGEST_WRAPPED = 20_000;
 
 /**

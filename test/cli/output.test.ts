@@ -4,6 +4,7 @@ import stringWidth from "string-width";
 import { expect, test } from "vitest";
 import { program } from "../../src/cli/program.ts";
 import { readJournal } from "../../src/engine/journal.ts";
+import { showStatus } from "../../src/ui/status.ts";
 import { blocks, builds } from "../support/script.ts";
 import { PLAN, until, World } from "../support/world.ts";
 
@@ -23,11 +24,12 @@ test("piped, a run prints a plain line for each event, and prose that fits COLUM
   expect([code, output]).toEqual([0, stdout]);
   expect(stdout).toMatch(/^\d\d:\d\d:\d\d {2}T1 found: Two lines$/m);
   expect(stdout).toMatch(/^\d\d:\d\d:\d\d {2}T1 landed: Build T1$/m);
+  expect(stdout).toMatch(/^ {2}every role +node /m);
   expect(stdout).not.toContain("\x1b");
   const tooWide = stdout.split("\n").filter((line) => stringWidth(line) > 80 && !/ git |\/\S{40}/.test(line));
   expect(tooWide).toEqual([]);
 
-  const log = await w.cli("log", PLAN, "t1");
+  const log = await w.cli("log", "t1");
   expect(log.stdout).toMatch(/^T1 Build T1: landed.*F1 +addressed +Two lines.*── implementer.*── reviewer/s);
   expect((await w.cli("log", PLAN, "T1", "--raw")).stdout).toMatch(/^---\n.*format.*==> .*implementer\.out/s);
 });
@@ -44,11 +46,13 @@ test("run --json prints the gate, the events that the journal has, and the summa
 
 test("an error gives its cause and the next command, in JSON too", async () => {
   const w = await new World().relay();
-  const [unasked, mistyped, unknown] = await Promise.all([
+  const [unasked, mistyped, unknown, missing] = await Promise.all([
     w.cli("run", PLAN, "--json"),
     w.cli("run", "--json", "--jobs", "many"),
     w.cli("log", PLAN, "T9"),
+    w.cli("status", "nope.md", "--json"),
   ]);
+  expect(JSON.parse(missing.stdout)).toMatchObject({ type: "error", exitCode: 2 });
   expect(objectsOf(unasked.stdout)).toMatchObject([
     { type: "gate" },
     { type: "error", exitCode: 3, next: "To start: landfall run docs/spec.md --json --yes" },
@@ -91,4 +95,14 @@ test("every command's help has examples, with options that it takes", () => {
     expect(examples.join(""), command.name()).toContain(`landfall ${command.name()}`);
     for (const flag of examples.join("").match(/--[\w-]+/g) ?? []) expect(usage).toContain(flag);
   }
+});
+
+test("during a run, status suggests following it and not starting another", async () => {
+  const status = await new World().status();
+  expect(showStatus(status)).toMatch(/Next\n {2}landfall run docs\/spec.md$/);
+  expect(showStatus({ ...status, running: 7 })).toMatch(/Next\n {2}landfall log docs\/spec.md --follow$/);
+});
+
+test("the list of commands names each one's arguments", () => {
+  expect(program({}).helpInformation()).toContain("answer [plan] <question> <text>");
 });

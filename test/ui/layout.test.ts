@@ -58,3 +58,7 @@ test("in Mermaid, ids and titles stay text", () => {
     "  n1 --> n2",
   ]);
 });
+
+test("a numbered line wraps under its first word", () => {
+  expect(wrap("  1. T1, by the judge: park it", 24)).toBe("  1. T1, by the judge:\n     park it");
+});
