@@ -1,6 +1,6 @@
 import type { Overview, Status } from "./api.ts";
 import { headline, keyOf } from "./inbox/items.ts";
-import { Command, Words } from "./parts.tsx";
+import { Command, useNow } from "./parts.tsx";
 import { taskLink } from "./route.ts";
 import { amount, count, dollars, duration, FINAL, isSettled, SIGNS } from "./words.ts";
 
@@ -15,7 +15,9 @@ export const Glance = ({ overview }: { overview: Overview }) => (
   </div>
 );
 
-function Needed({ overview: { inbox, status, start } }: { overview: Overview }) {
+function Needed({ overview }: { overview: Overview }) {
+  const { inbox, start, merge, wait } = overview;
+  const now = useNow(wait !== null);
   if (inbox.length > 0) {
     return (
       <a class="card needed" data-tone="held" href="#inbox">
@@ -31,30 +33,26 @@ function Needed({ overview: { inbox, status, start } }: { overview: Overview }) 
       </a>
     );
   }
-  const [figure, words] = calm(status);
+  const [figure, words] = calm(overview, now);
+  const command = start ?? merge;
   return (
     <section class="card">
       <h2>Needs you</h2>
       <p class="figure" aria-live="polite">
         {figure}
       </p>
-      {start ? (
-        <Command text={start} />
-      ) : (
-        <p class="quiet">
-          <Words text={words} />
-        </p>
-      )}
+      {command ? <Command text={command} /> : <p class="quiet">{words}</p>}
     </section>
   );
 }
 
-function calm({ running, done, merged, parent, spend, tasks }: Status): [figure: string, words: string] {
+function calm({ status, wait }: Overview, now: number): [figure: string, words: string] {
+  const { running, done, merged, parent, spend, tasks } = status;
+  if (wait && wait.until > now)
+    return ["Nothing", `An agent is at a limit. The run goes on in ${duration((wait.until - now) / 1000)}.`];
   if (running !== null) return ["Nothing", "The run is going on by itself."];
   if (!done) return [spend.turns === 0 && !tasks.some(isSettled) ? "Start the run" : "Continue the run", ""];
-  return merged
-    ? ["Nothing", "Your branch has all of it."]
-    : ["Ready to merge", `${parent} is reviewed and tested. \`landfall run\` prints the command.`];
+  return merged ? ["Nothing", "Your branch has all of it."] : ["Ready to merge", `${parent} is reviewed and tested.`];
 }
 
 function Progress({ status: { tasks, finish } }: { status: Status }) {

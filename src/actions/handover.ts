@@ -1,4 +1,5 @@
 import { dirname, relative } from "node:path";
+import type { Site } from "../engine/observe/observer.ts";
 import type { Session } from "../engine/session.ts";
 import type { Snapshot } from "../engine/snapshot.ts";
 import { mergeBase, mergeTrees } from "../git/commits.ts";
@@ -19,26 +20,31 @@ export interface Handover {
 }
 
 export async function handoverOf(session: Session, snapshot: Snapshot): Promise<Handover | undefined> {
-  const { location } = session;
-  if (snapshot.parent !== "local" || location.head.branch === location.parent) return undefined;
+  const { location, system } = session;
+  if (!isApart(session, snapshot)) return undefined;
   const parent = quote(location.parent);
   return {
     inspect: `git log --first-parent --patch ${location.head.commit ? "HEAD.." : ""}${parent} -- ':/' ':(top,exclude).landfall'`,
-    merge: snapshot.landed.size > 0 ? await mergeCommand(session, snapshot) : undefined,
+    merge: await mergeCommand(session, snapshot, system.cwd),
     discard: discardCommand(session, snapshot),
   };
 }
 
-async function mergeCommand(session: Session, snapshot: Snapshot): Promise<string> {
+/** The parent is a local branch, and the user is on another. */
+const isApart = ({ location }: Site, { parent }: Snapshot) =>
+  parent === "local" && location.head.branch !== location.parent;
+
+export async function mergeCommand(site: Site, snapshot: Snapshot, cwd: string): Promise<string | undefined> {
+  if (!isApart(site, snapshot) || snapshot.landed.size === 0) return undefined;
   const { tip } = snapshot;
-  const { repo, location, system } = session;
+  const { repo, location } = site;
   const head = location.head.commit;
   const parent = quote(location.parent);
   const steps: string[] = [];
 
-  const isApart =
+  const needsSync =
     head && (!(await mergeBase(repo, head, tip)) || (await mergeTrees(repo, head, tip)).conflicts.length > 0);
-  if (isApart) steps.push(`landfall sync ${typedPlan(session, system.cwd)} HEAD`);
+  if (needsSync) steps.push(`landfall sync ${typedPlan(site, cwd)} HEAD`);
 
   // `git merge` refuses to write over an uncommitted plan, although the parent has every word of it.
   const taken = [...snapshot.files.keys(), ...carriedFiles(snapshot)];
@@ -47,13 +53,13 @@ async function mergeCommand(session: Session, snapshot: Snapshot): Promise<strin
     .map(quote)
     .join(" ");
   // Stashing may remove the very folder that the user is in.
-  if (paths && system.cwd !== repo.root) steps.push(`cd ${quote(relative(system.cwd, repo.root))}`);
+  if (paths && cwd !== repo.root) steps.push(`cd ${quote(relative(cwd, repo.root))}`);
   if (paths) steps.push(head ? `git stash push --include-untracked -- ${paths}` : `git checkout ${parent} -- ${paths}`);
   return [...steps, `git merge --no-edit ${parent}`].join(" && ");
 }
 
 /** A parent that the user named may hold other work, so deleting it is not suggested. */
-function discardCommand({ location }: Session, { refs }: Snapshot): string | undefined {
+function discardCommand({ location }: Site, { refs }: Snapshot): string | undefined {
   if (location.parent !== defaultParent(location.name)) return undefined;
   const isOurs = (branch: string) => branch === location.parent || branch.startsWith(taskBranchPrefix(location.name));
   const branches = refs.filter(({ name }) => name.startsWith(LOCAL) && isOurs(branchOf(name)));

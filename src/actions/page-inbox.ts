@@ -16,8 +16,8 @@ interface Held {
   kind: "held";
   id: string;
   title: string;
-  reason: string;
-  findings: { id: string; text: string }[];
+  /** Why it is held, and each open finding by itself. */
+  reasons: string[];
   /** It is a person's own to do, so accepting it says that it is done. */
   isManual: boolean;
   choices: Choice[];
@@ -52,12 +52,27 @@ function heldTask(snapshot: Snapshot, { task, reason, remedy }: Standing): Held[
   const record = recordOf(snapshot, task.id);
   const findings = record ? openFindings(record) : [];
   const isManual = task.manual && !snapshot.branches.has(task.id);
-  const held = { kind: "held" as const, id: task.id, title: task.title, reason, findings, isManual };
+  const held = {
+    kind: "held" as const,
+    id: task.id,
+    title: task.title,
+    reasons: reasonsOf(reason, findings),
+    isManual,
+  };
   return [remedy.kind === "other" ? { ...held, choices: [], hint: remedy.hint } : { ...held, choices: remedy.choices }];
 }
 
 function heldFinish({ finish }: Status, { record }: Snapshot): Held[] {
   if (finish.state !== "held" || !record) return [];
-  const about = { id: FINAL, title: "The whole branch", reason: finish.reason, findings: openFindings(record) };
+  const about = { id: FINAL, title: "The whole branch", reasons: reasonsOf(finish.reason, openFindings(record)) };
   return [{ kind: "held", ...about, isManual: false, choices: finish.choices }];
+}
+
+/** A judge's reason quotes the findings that it holds for, one after another. Other reasons quote none. */
+function reasonsOf(reason: string, findings: { id: string; text: string }[]): string[] {
+  const quotes = findings.map(({ id, text }) => `${id}: ${text}`);
+  const places = quotes.map((quote) => reason.indexOf(quote));
+  const starts = [0, ...places.filter((place) => place > 0).sort((a, b) => a - b)];
+  const parts = starts.map((start, i) => reason.slice(start, starts[i + 1]).trim());
+  return [...parts, ...quotes.filter((quote) => !reason.includes(quote))];
 }

@@ -4,6 +4,7 @@ import { chainLengths } from "../plan/graph.ts";
 import type { Task } from "../plan/model.ts";
 import { groupBy } from "../plan/text.ts";
 import { logFolder } from "../workspace/workshop.ts";
+import { mergeCommand } from "./handover.ts";
 import { activityIn } from "./log-activity.ts";
 import { logFiles } from "./log-files.ts";
 import { inboxOf, runCommand } from "./page-inbox.ts";
@@ -22,6 +23,7 @@ export async function overviewOf(sight: Sight) {
     inbox: inboxOf(status, snapshot, all),
     /** The command that would get work going, where only that is missing. */
     start: run || status.draft || status.spend.overBudget ? undefined : runCommand(status),
+    merge: status.done && !status.merged ? await mergeCommand(site, snapshot, cwd) : undefined,
     criticalPath: longestChain((left.length > 0 ? left : all).map(({ task }) => task)),
     ...(await happening(sight)),
   };

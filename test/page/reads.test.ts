@@ -22,13 +22,18 @@ test("the inbox has a draft and its question until they are approved and answere
 
 test("a held task offers the choices that `resolve` allows, and a red test cannot be accepted", async () => {
   const w = new World({ graph: { T1: [], T2: [] }, config: { review: { rounds: 1 } } });
-  w.script.on("reviewer T1", blocks("Too slow")).always("reviewer T1", insists);
+  const findings = ["Too slow", "Too big"].map((text) => ({ severity: "blocking", text }));
+  w.script.on("reviewer T1", () => ({ verdict: "revise", findings })).always("reviewer T1", insists);
   w.script.always("implementer T2", builds({ "tests/red.test": "it is red|false\n" }));
   await w.run();
   const { read, decide } = await serve(w);
 
   expect((await read("overview")).inbox).toMatchObject([
-    { id: "T1", findings: [{ text: "Too slow" }], choices: ["retry", "accept", "skip"] },
+    {
+      id: "T1",
+      reasons: [expect.stringMatching(/^F1: Too slow/), expect.stringMatching(/^F2: Too big/)],
+      choices: ["retry", "accept", "skip"],
+    },
     { id: "T2", choices: ["retry", "skip"] },
   ]);
   expect((await decide({ choice: "accept", task: "T2" })).cause).toContain("never a red test");
@@ -49,7 +54,11 @@ test("a spent budget waits with its command, and a held whole branch can be acce
   expect((await read("overview")).inbox).toMatchObject([{ id: "final", choices: ["retry", "accept"] }]);
   expect((await read("diff?task=fix-1")).patch).toContain("+a try");
   await decide({ choice: "accept", task: "final" });
-  expect(await read("overview")).toMatchObject({ inbox: [], status: { done: true } });
+  expect(await read("overview")).toMatchObject({
+    inbox: [],
+    status: { done: true },
+    merge: `git merge --no-edit ${PARENT}`,
+  });
 });
 
 test("a finished plan keeps its diffs and its timeline, after a merge and without its logs", async () => {

@@ -80,11 +80,44 @@ test("a live run takes up an answer, a retry, an acceptance and a skip from the 
 
   expect((await run.ended).code).toBe(0);
   await sees(page, "Ready to merge");
+  await sees(page, "git merge --no-edit landfall/shop-1");
   await sees(box(page, "T4"), "skipped");
   expect(w.script.taken("implementer T1")[0].prompt).toContain("왼쪽으로");
   expect(w.script.taken("implementer T2").at(-1).prompt).toContain("Use a map");
   await show(page, "Timeline");
   await page.getByRole("link", { name: "T2" }).getByRole("img", { name: "fix round 1" }).waitFor();
+});
+
+test("a wait for a usage limit is counted down in every view", async () => {
+  const w = new World();
+  w.script.on("implementer", () => ({ ending: { kind: "limited", resetsAt: Date.now() + 2.5 * 3_600_000 } }));
+  const journal = new Journal();
+  const interruption = new AbortController();
+  const audience = {
+    signal: interruption.signal,
+    report: (event) => journal.add({ at: new Date().toISOString(), ...event }),
+    follow: (_, site) => journal.keepIn(site.location.home),
+  };
+  const run = w.run({}, audience).catch(() => {});
+  const page = await open((await serve(w)).address);
+  await sees(page.getByRole("region", { name: "Happening now" }), /2h \d+m to wait/);
+  await show(page, "Tasks");
+  await sees(page, /The run goes on in 2h/);
+  interruption.abort();
+  await run;
+});
+
+test("a person marks their own task as done, and lets a removed criterion's tests go", async () => {
+  const w = new World({ spec: `${specOf({ T1: [], T2: [] })}| T3 | Tell the shop (manual) | | |\n` });
+  await w.run();
+  w.edit(w.plan, /^.*AC-2.*\n/gm, "");
+  const page = await open((await serve(w)).address);
+  await show(page, "Inbox");
+  await sees(page.getByRole("article", { name: "AC-2 was removed" }), "SHOP-1 AC-2: holds");
+  await press(page, "Let its tests go");
+  await press(page.getByRole("article", { name: "T3 is yours to do" }), "Mark as done");
+  await sees(page, "No decision waits for you.");
+  expect((await w.status()).removedCriteria).toEqual([]);
 });
 
 test("a draft shows its scores, and is approved beside its text", async () => {

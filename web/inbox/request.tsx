@@ -1,4 +1,5 @@
 import type { Item } from "../../src/actions/page-inbox.ts";
+import { Tests } from "../criteria.tsx";
 import { Command, TaskLinks, Words } from "../parts.tsx";
 import { taskLink } from "../route.ts";
 import { sentence, some } from "../words.ts";
@@ -56,24 +57,22 @@ function Question({ item: { id, isStructural, criteria, holds }, onSent }: Props
   );
 }
 
-function Held({ item: { id, reason, findings, choices, isManual, hint }, onSent }: Props<"held">) {
+function Held({ item: { id, reasons, choices, isManual, hint }, onSent }: Props<"held">) {
   const options = choices.map(
     (choice): Option => ({
       ...(isManual && choice === "accept" ? BY_HAND : RESOLUTIONS[choice]),
       decision: (note) => ({ choice, task: id, note }),
     }),
   );
-  const unsaid = findings.filter(({ text }) => !reason.includes(text));
   return (
     <>
-      <p class="prose">{sentence(reason)}</p>
-      {unsaid.map((finding) => (
-        <p key={finding.id} class="prose">
-          {finding.id}: {finding.text}
+      {reasons.map((reason) => (
+        <p key={reason} class="prose">
+          {sentence(reason)}
         </p>
       ))}
       <a class="to-task" href={taskLink(id)}>
-        See its diff, findings and transcript
+        {isManual ? "See what the plan asks for" : "See its diff, findings and transcript"}
       </a>
       {hint ? (
         <p>
@@ -91,7 +90,7 @@ function Removed({ item: { id, tests }, onSent }: Props<"removed">) {
   const option = { label: "Let its tests go", effect: "A task, or you, may then delete them", decision };
   return (
     <>
-      <p class="prose">{tests.join("\n")}</p>
+      <Tests tests={tests} />
       <DecisionForm field="A note (optional)" options={[option]} onSent={onSent} />
     </>
   );

@@ -49,7 +49,7 @@ export function Summary({ id, task, detail, overview: { status, inbox } }: Props
         </details>
       )}
       {detail.text && (
-        <details>
+        <details open={!detail.log}>
           <summary>What the plan says</summary>
           <Markdown text={detail.text} />
         </details>
