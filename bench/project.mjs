@@ -20,7 +20,7 @@ const GIT_CONFIG = "[user]\nname = Bench\nemail = bench@example.com\n[gc]\nauto 
 
 /** A repository with a plan, a test runner and scripted agents, in a new folder under `scratch` that is its HOME. */
 export class Project {
-  constructor(scratch, tasks, { config = {}, testSeconds = 0, files = {}, objection } = {}) {
+  constructor(scratch, tasks, { config = {}, testSeconds = 0, files = {}, ...script } = {}) {
     this.tasks = tasks;
     this.home = mkdtempSync(join(scratch, "project-"));
     this.root = join(this.home, "repo");
@@ -37,7 +37,7 @@ export class Project {
     this.testCommand = `node runner.mjs ${testSeconds}`;
     const test = { command: this.testCommand, report: "reports/junit.xml", ...config.test };
 
-    writeFiles(this.home, { ".gitconfig": GIT_CONFIG, "script.json": JSON.stringify({ tasks, objection }) });
+    writeFiles(this.home, { ".gitconfig": GIT_CONFIG, "script.json": JSON.stringify({ tasks, ...script }) });
     writeFiles(this.root, {
       ".gitignore": "reports/\n",
       "landfall.yaml": JSON.stringify({ ...config, agent: { command: this.agent }, test }),
@@ -84,11 +84,6 @@ export class Project {
     const { seconds } = this.landfall(["run", PLAN, "--yes"], options);
     this.checkLanded(this.tasks);
     return seconds;
-  }
-
-  /** The seconds that a run for one task takes. */
-  runOnly({ id }) {
-    return this.landfall(["run", PLAN, "--yes", "--only", id]).seconds;
   }
 
   /** A run that skipped work, or did some twice, gives no figure. */

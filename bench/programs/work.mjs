@@ -1,4 +1,4 @@
-import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
@@ -23,7 +23,9 @@ const atHome = (name) => join(process.env.HOME, name);
 export const readScript = () => JSON.parse(readFileSync(atHome("script.json"), "utf8"));
 
 export function logTurn(role, task, prompt) {
-  appendFileSync(atHome("turns.jsonl"), `${JSON.stringify({ role, task, bytes: Buffer.byteLength(prompt) })}\n`);
+  // The link to the repository is written once, when a worktree is made.
+  const turn = { role, task, bytes: Buffer.byteLength(prompt), at: Date.now(), worktree: statSync(".git").mtimeMs };
+  appendFileSync(atHome("turns.jsonl"), `${JSON.stringify(turn)}\n`);
 }
 
 export async function implement(id) {

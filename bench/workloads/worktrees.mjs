@@ -1,39 +1,30 @@
 import assert from "node:assert/strict";
-import { rmSync } from "node:fs";
-import { instantTasks } from "../plans.mjs";
+import { chains } from "../plans.mjs";
 import { Project } from "../project.mjs";
 import { amount, atMost, duration, median } from "../table.mjs";
 
-const WARM_UPS = 2;
-const SAMPLES = 3;
+const WARM_UPS = 3;
+const SAMPLES = 7;
 const FILES_A_FOLDER = 100;
 const LINES_A_FILE = 40;
 
 export function worktrees({ scratch, sized }) {
   const count = sized(20_000);
-  // The last task is never run, so that no time includes the whole-branch review and its own fresh worktree.
-  const project = new Project(scratch, instantTasks(WARM_UPS + 2 * SAMPLES + 1), { files: library(count) });
-  const waiting = [...project.tasks];
-  const timeTasks = (number, prepare) =>
-    waiting.splice(0, number).map((task) => {
-      prepare?.();
-      return project.runOnly(task);
-    });
-
-  timeTasks(WARM_UPS);
-  const pool = poolSize(project);
-  const warm = median(timeTasks(SAMPLES));
-  assert.ok(pool > 0 && poolSize(project) === pool, "The warm tasks did not keep to the worktrees that there were.");
-  const idle = median(Array.from({ length: SAMPLES }, () => project.runOnly(project.tasks[0])));
-  const fresh = median(timeTasks(SAMPLES, () => removePool(project)));
-  project.checkLanded(project.tasks.slice(0, -1));
-
-  const made = `${poolSize(project)} made for a fresh one`;
+  const [warm, fresh] = [false, true].map((discardsWorktrees) => {
+    const tasks = chains([Array(WARM_UPS + SAMPLES + 1).fill(0)]);
+    const project = new Project(scratch, tasks, { files: library(count), config: { jobs: 1 }, discardsWorktrees });
+    project.run();
+    const turns = project.turns().filter(({ role }) => role === "implementer");
+    const made = new Set(turns.map(({ worktree }) => worktree)).size;
+    assert.equal(made, discardsWorktrees ? tasks.length : 1, "The tasks did not have the worktrees that they should.");
+    const starts = turns.slice(WARM_UPS).map(({ at }) => at / 1000);
+    return median(starts.slice(1).map((start, i) => start - starts[i]));
+  });
   return [
     {
-      workload: `A task in warm worktrees, ${amount(count)} files`,
-      ...atMost(0.2, (warm - idle) / (fresh - idle), "one in fresh worktrees"),
-      detail: `${duration(warm)} against ${duration(fresh)}, each less ${duration(idle)} of start-up; ${made}`,
+      workload: `A task in a warm worktree, ${amount(count)} files`,
+      ...atMost(0.2, warm / fresh, "one in a fresh worktree"),
+      detail: `${duration(warm)} against ${duration(fresh)}`,
     },
   ];
 }
@@ -44,12 +35,4 @@ function library(count) {
     `This is a line of file ${number}.\n`.repeat(LINES_A_FILE),
   ]);
   return Object.fromEntries(files);
-}
-
-/** The list starts with the user's own checkout. */
-const poolSize = (project) => project.git("worktree", "list").trim().split("\n").length - 1;
-
-function removePool(project) {
-  rmSync(project.env.LANDFALL_HOME, { recursive: true });
-  project.git("worktree", "prune");
 }
