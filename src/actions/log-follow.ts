@@ -2,15 +2,17 @@ import { createReadStream } from "node:fs";
 import { StringDecoder } from "node:string_decoder";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Narrator } from "../agents/narration.ts";
+import { readJournal } from "../engine/journal.ts";
 import { standings } from "../engine/rules/standing.ts";
-import { findSite, lockFolder, type PlanChoice, type System, withProject } from "../engine/session.ts";
+import { findSite, type PlanChoice, type System, withProject } from "../engine/session.ts";
 import { hasCode } from "../process/errno.ts";
-import { lockHolder } from "../process/lock.ts";
 import { logFolder } from "../workspace/workshop.ts";
+import { type LiveRun, lastWait, runOf } from "./live-run.ts";
 import { chosenTask } from "./log.ts";
 import { type LogFile, logFiles } from "./log-files.ts";
 
 const POLL_MS = 300;
+const JOURNAL_POLL_MS = 10_000;
 
 export interface Following {
   /** Undefined for every task, and the plan's own turns. */
@@ -22,7 +24,8 @@ export interface Following {
 /** Tells what agents print, turn after turn, until no run holds the plan or the user interrupts. */
 export function follow(system: System, choice: PlanChoice, { task, raw, tell }: Following): Promise<void> {
   return withProject(system, async (project) => {
-    const { repo, location, observe } = await findSite(project, choice);
+    const site = await findSite(project, choice);
+    const { location, observe } = site;
     const snapshot = await observe();
     const ids =
       task === undefined
@@ -33,13 +36,30 @@ export function follow(system: System, choice: PlanChoice, { task, raw, tell }: 
     );
     await Promise.all(folders.map((folder) => folder.startAtLastTurn(task === undefined)));
 
-    for (let isRunning = true; isRunning && !system.signal.aborted; ) {
+    const tellWait = waitTeller(system, location.home);
+    while (!system.signal.aborted) {
       // Asked before reading, so that a run's last words are not missed.
-      isRunning = (await lockHolder(lockFolder(repo, location.name))) !== undefined;
-      for (const folder of folders) await folder.read(!isRunning);
-      if (isRunning) await sleep(POLL_MS);
+      const run = await runOf(site);
+      for (const folder of folders) await folder.read(!run);
+      if (!run) return;
+      await tellWait(run);
+      await sleep(POLL_MS);
     }
   });
+}
+
+/** Agents are silent for hours at a limit, so each wait is reported once. */
+function waitTeller(system: System, home: string): (run: LiveRun) => Promise<void> {
+  let nextLook = 0;
+  return async (run) => {
+    const now = system.now().getTime();
+    if (now < nextLook) return;
+    nextLook = now + JOURNAL_POLL_MS;
+    const wait = lastWait(await readJournal(home), run);
+    if (!wait || wait.until <= now) return;
+    system.report({ kind: "waiting", ...wait });
+    nextLook = wait.until;
+  };
 }
 
 interface Place {

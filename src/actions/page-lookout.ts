@@ -1,19 +1,17 @@
-import { stat } from "node:fs/promises";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { Site } from "../engine/observe/observer.ts";
-import { findSite, lockFolder, type PlanChoice, type System, withProject } from "../engine/session.ts";
+import { findSite, type PlanChoice, type System, withProject } from "../engine/session.ts";
 import type { Snapshot } from "../engine/snapshot.ts";
 import { Memo } from "../memo.ts";
-import { readTickets } from "../process/tickets.ts";
+import { type LiveRun, runOf } from "./live-run.ts";
 
 /** A plan as it stands at one moment. */
 export interface Sight {
   cwd: string;
   site: Site;
   snapshot: Snapshot;
-  /** The run that holds the plan now. `since` is in epoch milliseconds. */
-  run: { pid: number; since: number } | undefined;
+  run: LiveRun | undefined;
 }
 
 /** Reads one plan again and again, for hours. It takes no lock and changes nothing. */
@@ -47,11 +45,4 @@ export function withLookout<T>(system: System, wanted: PlanChoice, work: (lookou
     await latest.observe();
     return work({ choice, look });
   });
-}
-
-async function runOf({ repo, location }: Site): Promise<Sight["run"]> {
-  const tickets = await readTickets(lockFolder(repo, location.name));
-  const holder = tickets.find(({ standing, ticket }) => standing === "live" && ticket?.holds);
-  const written = holder && (await stat(holder.file).catch(() => undefined));
-  return holder?.ticket && written && { pid: holder.ticket.pid, since: Math.floor(written.mtimeMs) };
 }

@@ -5,6 +5,7 @@ import type { Task } from "../plan/model.ts";
 import { groupBy } from "../plan/text.ts";
 import { logFolder } from "../workspace/workshop.ts";
 import { mergeCommand } from "./handover.ts";
+import { lastWait } from "./live-run.ts";
 import { activityIn } from "./log-activity.ts";
 import { logFiles } from "./log-files.ts";
 import { inboxOf, runCommand } from "./page-inbox.ts";
@@ -47,13 +48,12 @@ async function happening({ site, run }: Sight) {
   const { home } = site.location;
   const journal = await readJournal(home);
   const steps = spansOf(journal, run.since).filter(({ end }) => end === null);
-  const wait = journal.findLast(({ kind, at }) => kind === "waiting" && Date.parse(at) >= run.since);
   const withActivity = async (step: Span) => {
     const files = await logFiles(logFolder(home, step.task ?? undefined), step.start);
     return { ...step, activity: await activityIn(files) };
   };
   return {
     working: await Promise.all(steps.map(withActivity)),
-    wait: wait?.until === undefined ? null : { text: wait.text, until: wait.until },
+    wait: lastWait(journal, run),
   };
 }
