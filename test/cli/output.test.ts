@@ -1,9 +1,10 @@
-import { appendFileSync, readdirSync } from "node:fs";
+import { appendFileSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import stringWidth from "string-width";
 import { expect, test } from "vitest";
+import { follow } from "../../src/actions/log-follow.ts";
 import { program } from "../../src/cli/program.ts";
-import { readJournal } from "../../src/engine/journal.ts";
+import { Journal, readJournal } from "../../src/engine/journal.ts";
 import { showStatus } from "../../src/ui/status.ts";
 import { blocks, builds } from "../support/script.ts";
 import { PLAN, until, World } from "../support/world.ts";
@@ -87,6 +88,22 @@ test("log --follow goes from turn to turn, and ends with the run", async () => {
   ]);
 });
 
+test("log --follow says that the run waits for a limit", async () => {
+  const w = new World();
+  w.script.on("implementer", () => ({ ending: { kind: "limited", resetsAt: Date.now() + 3_600_000 } }));
+  const [journal, interruption] = [new Journal(), new AbortController()];
+  const { signal } = interruption;
+  let following: Promise<void>;
+  const report = (event) => {
+    journal.add({ at: new Date().toISOString(), ...event });
+    if (event.kind !== "waiting") return;
+    const follower = w.system({ signal, report: ({ text }) => interruption.abort(text) });
+    following = follow(follower, { plan: PLAN }, { task: undefined, raw: false, tell() {} });
+  };
+  await w.run({}, { signal, report, follow: (_, site) => journal.keepIn(site.location.home) }).catch(() => following);
+  expect(signal.reason).toContain("usage limit");
+});
+
 test("every command's help has examples, with options that it takes", () => {
   for (const command of program({}).commands) {
     let help = "";
@@ -105,4 +122,17 @@ test("during a run, status suggests following it and not starting another", asyn
 
 test("the list of commands names each one's arguments", () => {
   expect(program({}).helpInformation()).toContain("answer [plan] <question> <text>");
+});
+
+test("the reference has every command, with the flags that it takes", () => {
+  const reference = readFileSync(new URL("../../docs/commands.md", import.meta.url), "utf8");
+  const rows = reference.slice(0, reference.indexOf("## Exit codes")).matchAll(/^\| (?:`(\w+).*?)?\|(.*?)\|/gm);
+  const documented = {};
+  let command = "";
+  for (const [, name, flags] of rows) {
+    command = name ?? command;
+    documented[command] = [...(documented[command] ?? []), ...(flags.match(/--[\w-]+/g) ?? [])];
+  }
+  const taken = program({}).commands.map((each) => [each.name(), each.options.map(({ long }) => long)]);
+  expect(documented).toEqual(Object.fromEntries(taken));
 });
