@@ -5,10 +5,10 @@ import { printStamp, type Stamp } from "./markers.ts";
 import { parseMarkdown, split } from "./mdast.ts";
 import type { Comment, Tracker } from "./tracker.ts";
 
-export type StampedComment = Omit<Comment, "marker"> & { stamp: Stamp | undefined };
+type StampedComment = Omit<Comment, "marker"> & { stamp: Stamp | undefined };
 
 /** What one site does with comments. `Body` is its own form of rich text. */
-export interface Thread<Body> {
+interface Thread<Body> {
   list(key: string): Promise<StampedComment[]>;
   post(key: string, body: Body): Promise<unknown>;
   format(text: Root, stamp: string): Body;

@@ -6,7 +6,7 @@ import { HttpError, type Reply, refusal, waitAskedBy } from "./http-reply.ts";
 
 export { HttpError, type Reply };
 
-export interface HttpSite {
+interface HttpSite {
   /** For messages, such as "Jira". */
   name: string;
   /** Paths are appended to it. Its origin is the only one that `headers` go to. */

@@ -6,11 +6,27 @@ import { gfm } from "micromark-extension-gfm";
 import { inert } from "../text.ts";
 
 const WEB_ADDRESS = /^https?:\/\//i;
+const NEVER_READ = [
+  "htmlFlow",
+  "htmlText",
+  "definition",
+  "gfmFootnoteDefinition",
+  "gfmFootnoteCall",
+  "gfmPotentialFootnoteCall",
+];
+/** It starts with a hundred marks of quotes, items or indentation. */
+const DEEP_LINE = /^(?:[ \t>]|(?:[-+*]|\d{1,9}[.)])[ \t]){100}/m;
+/** A blank line, an item or a row. */
+const NEW_PARAGRAPH = /\n[ \t]{0,40}(?=\r?\n|[-+*] \S|\|)/;
+const INLINE_MARK = /[*_~[\]]/g;
+const MOST_MARKS = 500;
+const INLINE = ["attention", "strikethrough", "labelStartLink", "labelStartImage", "labelEnd"];
 
 /** A tree that holds nothing that loads or runs: HTML is text, an image is a link, and links lead only to the web. */
 export function parseMarkdown(markdown: string): Root {
-  const root = fromMarkdown(inert(markdown), {
-    extensions: [gfm(), { disable: { null: ["htmlFlow", "htmlText", "definition", "gfmFootnoteDefinition"] } }],
+  const text = inert(markdown);
+  const root = fromMarkdown(text, {
+    extensions: [gfm(), { disable: { null: [...NEVER_READ, ...tangledIn(text)] } }],
     mdastExtensions: [gfmFromMarkdown()],
   });
   return rewrite(root, (node) => {
@@ -18,6 +34,15 @@ export function parseMarkdown(markdown: string): Root {
     const children = node.type === "link" ? node.children : [{ type: "text" as const, value: node.alt || node.url }];
     return WEB_ADDRESS.test(node.url) ? [{ type: "link", url: node.url, children }] : children;
   });
+}
+
+/** The parser is quadratic in nesting and in unmatched marks, and recursive. Markup that tangled stays text. */
+function tangledIn(text: string): string[] {
+  const isDense = (paragraph: string) => (paragraph.match(INLINE_MARK)?.length ?? 0) > MOST_MARKS;
+  return [
+    ...(DEEP_LINE.test(text) ? ["blockQuote", "list"] : []),
+    ...(text.split(NEW_PARAGRAPH).some(isDense) ? INLINE : []),
+  ];
 }
 
 export function printMarkdown(root: Root): string {

@@ -109,3 +109,9 @@ test("what only Jira's editor makes keeps its words", () => {
     ),
   ).toBe("@kim see (attachment: a.png) snake_case_name 1 - 2 - 3\n\n```java\nint *a*;\n```");
 });
+
+test.each(["> ", "- ", "*a ", "![", "]"])("%j repeated past any sense stays text", (mark) => {
+  const tangled = `${mark.repeat(3000)}word${" a*".repeat(3000)}`;
+  const [paragraph] = parseMarkdown(tangled).children;
+  expect(paragraph).toMatchObject({ type: "paragraph", children: [{ type: "text", value: tangled }] });
+});
