@@ -1,4 +1,4 @@
-import { expect, it, onTestFinished } from "vitest";
+import { expect, it } from "vitest";
 import { startConfluence } from "../support/confluence-server.ts";
 import { frame, label, startFigma } from "../support/figma-server.ts";
 import { JiraServer } from "../support/jira-server.ts";
@@ -8,7 +8,6 @@ import { criterion, draftOf, Studio } from "./kit.ts";
 
 it("goes from a team's documents to reworked code, with the built CLI", async () => {
   const [jira, confluence, figma] = await Promise.all([new JiraServer().start(), startConfluence(), startFigma()]);
-  onTestFinished(async () => void (await Promise.all([confluence.close(), figma.close()])));
   const story = jira.addIssue({ title: "Notices", text: "Staff post notices." });
   const page = confluence.addPage("Notices", "<p>The newest notice is listed first.</p><p>Budget: 40,000.</p>");
   const design = figma.addFile("Shop123", [frame("1:2", "New notice", label("1:3", "A title is required"))]);

@@ -1,13 +1,13 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { startConfluence } from "../support/confluence-server.ts";
-import { desk, running } from "./desk.ts";
+import { desk } from "./desk.ts";
 
 const FORM = '<ac:image><ri:attachment ri:filename="new form.png"/></ac:image>';
 
 describe.each(["cloud", "data-center"])("%s", (edition) => {
   async function setUp(body = "<p>Pin three notices.</p>") {
-    const wiki = await running(startConfluence(edition));
+    const wiki = await startConfluence(edition);
     const page = wiki.addPage("공지 C++ rules", body, { id: "724765432" });
     return { wiki, page, d: desk({ sources: { confluence: wiki.config } }, wiki.env) };
   }
@@ -67,14 +67,14 @@ describe.each(["cloud", "data-center"])("%s", (edition) => {
     const second = await d.read(page.url);
     expect(readFileSync(second.images[0], "utf8")).toBe("second");
     expect(second.hash).not.toBe(first.hash);
-    expect(wiki.visits.filter(({ url }) => url.pathname.includes("download"))).toHaveLength(2);
-    expect(wiki.media.visits.filter(({ headers }) => headers.authorization)).toEqual([]);
+    expect(wiki.requests.filter(({ url }) => url.pathname.includes("download"))).toHaveLength(2);
+    expect(wiki.media.requests.filter(({ headers }) => headers.authorization)).toEqual([]);
   });
 
   test("a picture that cannot be had is said to be missing, and changes no hash", async () => {
     const { wiki, page, d } = await setUp(FORM);
     page.attach("new form.png", Buffer.from("pixels"));
-    wiki.fail("download", { body: "<h1>Log in</h1>" });
+    wiki.fault(/download/, { status: 200, body: "<h1>Log in</h1>" });
     const without = await d.read(page.url);
     expect(without).toMatchObject({ images: [], text: expect.stringContaining("new form.png: not fetched") });
     expect(await d.read(page.url)).toMatchObject({ hash: without.hash, images: [expect.any(String)] });
@@ -90,12 +90,12 @@ describe.each(["cloud", "data-center"])("%s", (edition) => {
   test("a short limit and a dropped connection are ridden out, and lasting trouble is not", async () => {
     const { wiki, page, d } = await setUp();
     page.comment("<p>Make it four.</p>");
-    wiki.fail("comment", { status: 429, headers: { "retry-after": "0" } });
-    wiki.fail("comment", "hang up");
+    wiki.fault(/comment/, { status: 429, headers: { "retry-after": "0" } });
+    wiki.fault(/comment/, "lose");
     expect((await d.read(page.url)).text).toContain("Make it four.");
-    wiki.fail("comment", { status: 429, headers: { "retry-after": "3600" } });
+    wiki.fault(/comment/, { status: 429, headers: { "retry-after": "3600" } });
     expect(await d.refusal(page.url)).toContain("Try again in 60 min");
-    wiki.fail("comment", { body: "<h1>Log in</h1>" });
+    wiki.fault(/comment/, { status: 200, body: "<h1>Log in</h1>" });
     expect(await d.refusal(page.url)).toContain("it is not JSON");
   });
 
@@ -110,18 +110,18 @@ describe.each(["cloud", "data-center"])("%s", (edition) => {
 
   test("a link to another site sends nothing to either", async () => {
     const { wiki, page, d } = await setUp();
-    const other = await running(startConfluence(edition));
+    const other = await startConfluence(edition);
     expect(await d.refusal([page.url, other.addPage("Rules", "").url])).toContain("sources.confluence.site");
-    expect([...wiki.visits, ...other.visits]).toEqual([]);
+    expect([...wiki.requests, ...other.requests]).toEqual([]);
   });
 });
 
 test("with a gateway, links name the site and requests go to the gateway", async () => {
-  const gateway = await running(startConfluence());
-  const site = await running(startConfluence());
+  const gateway = await startConfluence();
+  const site = await startConfluence();
   const { id } = gateway.addPage("Rules", "<p>Pin.</p>");
   const d = desk({ sources: { confluence: { site: site.web, api: gateway.url, edition: "cloud" } } }, gateway.env);
   const address = `${site.web}/pages/viewpage.action?pageId=${id}`;
   expect(await d.read(address)).toMatchObject({ address, title: "Rules" });
-  expect(site.visits).toEqual([]);
+  expect(site.requests).toEqual([]);
 });

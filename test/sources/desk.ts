@@ -39,12 +39,6 @@ export function desk(config = {}, env = {}) {
   };
 }
 
-export async function running(starting) {
-  const server = await starting;
-  onTestFinished(() => server.close());
-  return server;
-}
-
 /** A PDF with one line of text on each page. */
 export function pdf(...lines) {
   const font = "/Resources << /Font << /F << /Type /Font /Subtype /Type1 /BaseFont /Helvetica >> >> >>";

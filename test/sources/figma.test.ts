@@ -2,13 +2,13 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { frame, label, startFigma } from "../support/figma-server.ts";
-import { desk, running } from "./desk.ts";
+import { desk } from "./desk.ts";
 
 const LIST = frame("1:1", "List", label("1:2", "Notices"));
 const FORM = frame("2:1", "Form", label("2:2", "Save"));
 
 async function setUp({ nodes = [LIST, FORM], allowance = 6, ...options } = {}) {
-  const figma = await running(startFigma({ allowance }));
+  const figma = await startFigma({ allowance });
   const file = figma.addFile("Key1", nodes, options);
   return { figma, file, d: desk({ sources: { figma: figma.config } }, figma.env) };
 }
@@ -82,7 +82,7 @@ test("a file's nodes share two rationed reads, and an unchanged file costs none 
   expect(after[0]).toEqual(before[0]);
   expect(after[2].hash).not.toBe(before[2].hash);
   expect(figma.tierOne.used).toBe(2);
-  expect(figma.media.visits.map(({ headers }) => headers["x-figma-token"])).toEqual([undefined, undefined]);
+  expect(figma.media.requests.map(({ headers }) => headers["x-figma-token"])).toEqual([undefined, undefined]);
   for (const name of readdirSync(d.cache)) expect(statSync(join(d.cache, name)).mode & 0o777).toBe(0o600);
 });
 
@@ -115,7 +115,7 @@ test("a missing node is an error that wastes no read", async () => {
 test("another source's error comes before any read", async () => {
   const { figma, file, d } = await setUp();
   expect(await d.refusal([file.url("1:1"), d.write("empty.md", "")])).toContain("is empty");
-  expect(figma.visits).toEqual([]);
+  expect(figma.requests).toEqual([]);
 });
 
 test("a used-up allowance stops at once, and an old copy is not passed off as current", async () => {
@@ -132,7 +132,7 @@ test("a picture that is refused or cannot be drawn leaves the words and the hash
   expect(without).toMatchObject({ images: [], text: expect.stringContaining("List: not fetched") });
 
   figma.tierOne.allowance = 6;
-  figma.media.fail("/", { status: 403 });
+  figma.media.fault(/./, { status: 403 });
   await d.readAll(addresses);
   expect(await d.readAll(addresses)).toMatchObject([
     { hash: without.hash, images: [expect.any(String)] },

@@ -1,4 +1,4 @@
-import { type Answer, png, startSite, type Visit } from "../sources/site.ts";
+import { type Answer, png, startSite, type Visit } from "./site.ts";
 
 interface Comment {
   id: string;
@@ -164,7 +164,6 @@ export async function startConfluence(edition: "cloud" | "data-center" = "cloud"
     env: LOGIN,
     /** For `sources.confluence`. */
     config: { site: isCloud ? site.url : web, edition },
-    close: () => Promise.all([site.close(), media.close()]),
 
     addPage(title: string, body: string, { id = `${++lastId}`, space = "SHOP" } = {}) {
       const page: Page = { id, space, title, body, version: 1, status: "current", comments: [], attachments: [] };

@@ -1,4 +1,4 @@
-import { type Answer, png, startSite, type Visit } from "../sources/site.ts";
+import { type Answer, png, startSite, type Visit } from "./site.ts";
 
 export interface Layer {
   id: string;
@@ -76,7 +76,6 @@ export async function startFigma({ allowance = 6 } = {}) {
     env: { FIGMA_TOKEN: TOKEN },
     /** For `sources.figma`. */
     config: { api: site.url },
-    close: () => Promise.all([site.close(), media.close()]),
 
     addFile(key: string, nodes: Layer[], { name = "Shop", role = "editor", undrawable = [] as string[] } = {}) {
       const file: File = { name, role, undrawable, history: [nodes], comments: [] };

@@ -1,11 +1,11 @@
-import { Refusal, TrackerServer } from "./tracker-server.ts";
+import { LocalServer, Refusal } from "./local-server.ts";
 
 const LONGEST_BODY = 65_536;
 
 const invalid = (message) => new Refusal(422, { message: "Validation Failed", errors: [{ message }] });
 
 /** GitHub Enterprise Server's layout, with one repository, acme/shop. It has no search. */
-export class GitHubServer extends TrackerServer {
+export class GitHubServer extends LocalServer {
   env = { GITHUB_TOKEN: "github-secret" };
   issues = new Map();
   pulls = [];

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import Ajv from "ajv";
-import { Refusal, TrackerServer } from "./tracker-server.ts";
+import { LocalServer, Refusal } from "./local-server.ts";
 
 const { $schema, ...schema } = JSON.parse(
   readFileSync(new URL("../trackers/fixtures/adf-schema.json", import.meta.url), "utf8"),
@@ -32,7 +32,7 @@ const LONGEST_TEXT = 32_767;
 const invalid = (errors) => new Refusal(400, { errorMessages: [], errors });
 
 /** Jira Cloud or Data Center, with one project, SHOP. It has no search. */
-export class JiraServer extends TrackerServer {
+export class JiraServer extends LocalServer {
   issues = new Map();
   /** Of the token's owner: "en" or "ko". */
   language = "en";

@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import * as z from "zod";
 import { Http } from "../../src/trackers/http.ts";
-import { TrackerServer } from "../support/tracker-server.ts";
+import { LocalServer } from "../support/local-server.ts";
 import { never } from "./kit.ts";
 
-class Echo extends TrackerServer {
+class Echo extends LocalServer {
   handle = ({ path }) => ({ body: { path } });
 }
 

@@ -10,9 +10,9 @@ export class Refusal {
   }
 }
 
-/** What the Jira and GitHub servers share: loopback, a log of requests, and faults. It closes when the test ends. */
-export class TrackerServer {
-  /** { method, path, query, headers, body } */
+/** What the fake services share: loopback, a log of requests, and faults. It closes when the test ends. */
+export class LocalServer {
+  /** { method, url, path, query, headers, body } */
   requests = [];
   #faults = [];
 
@@ -55,11 +55,13 @@ export class TrackerServer {
   }
 
   async #serve(incoming, response) {
-    const { pathname: path, searchParams } = new URL(incoming.url, this.url);
+    const url = new URL(incoming.url, this.url);
+    const { pathname: path, searchParams } = url;
     const sent = await text(incoming).catch(() => "");
     const { method, headers } = incoming;
     const request = {
       method,
+      url,
       path,
       query: Object.fromEntries(searchParams),
       headers,
@@ -75,8 +77,9 @@ export class TrackerServer {
       if (fault.how !== "lose") await fault.how(request);
       return void response.destroy();
     }
-    response.writeHead(reply.status, { "content-type": "application/json", ...reply.headers });
-    response.end(reply.body === undefined ? undefined : JSON.stringify(reply.body));
+    const isRaw = typeof reply.body === "string" || Buffer.isBuffer(reply.body);
+    response.writeHead(reply.status, { "content-type": isRaw ? "text/html" : "application/json", ...reply.headers });
+    response.end(isRaw ? reply.body : JSON.stringify(reply.body));
   }
 
   #answer(request) {
