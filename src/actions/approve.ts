@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { readDocument } from "../authoring/document.ts";
 import { withField } from "../authoring/front-matter.ts";
 import { readAuthoring } from "../authoring/record.ts";
@@ -24,6 +26,7 @@ export function approve(system: System, choice: PlanChoice): Promise<string> {
     const first = await session.observe();
     // A refusal comes before a parent is cut for it.
     if (first.plan.draft) await approvedText(session, first);
+    else requireValid(strictlyRead(first.plan, first.files));
     const changed =
       first.plan.draft &&
       (await editParent(session, async (snapshot) => {
@@ -35,7 +38,8 @@ export function approve(system: System, choice: PlanChoice): Promise<string> {
         return { message: { type: "chore", subject: `Approve ${plan.title}` }, files };
       }));
     const open = first.plan.questions.filter(isOpen);
-    return showApproval({ ...location, changed, open, typed: typedPlan(session, system.cwd) });
+    const hasCopy = existsSync(join(repo.root, location.path));
+    return showApproval({ ...location, changed, hasCopy, open, typed: typedPlan(session, system.cwd) });
   });
 }
 

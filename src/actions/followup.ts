@@ -2,8 +2,9 @@ import { type PlanChoice, type Session, type System, withSession } from "../engi
 import type { Snapshot } from "../engine/snapshot.ts";
 import { LandfallError } from "../errors.ts";
 import { pendingDefect, pendingQuestion, type Report } from "../followup/lines.ts";
+import { begunRequest, requestOf, technicalId } from "../followup/requests.ts";
 import { ROUTES, type Route } from "../followup/route.ts";
-import { ownersOf, recordDefect, recordQuestion, requirePossible, technicalId } from "../followup/routes.ts";
+import { ownersOf, recordDefect, recordQuestion, requirePossible } from "../followup/routes.ts";
 import { commitSpend } from "../followup/spend.ts";
 import { type Reason, walk } from "../followup/tree.ts";
 import { resolverOf } from "../plan/ids.ts";
@@ -61,7 +62,9 @@ export async function followup(system: System, options: FollowupOptions, decider
     await commitSpend(session, turns);
     return act(session, snapshot, route, sorting);
   });
-  return "report" in next ? next : (await import("./spec.ts")).spec(system, next, decider);
+  if ("report" in next) return next;
+  const { requestSpec, spec } = await import("./spec.ts");
+  return options.as ? { report: await requestSpec(system, next), needsPerson: false } : spec(system, next, decider);
 }
 
 function reportText(typed: string): string {
@@ -88,6 +91,8 @@ async function sort(session: Session, snapshot: Snapshot, report: Report, as: Ro
   if (defect) return { ...unasked, route: "defect", criteria: defect.criteria };
   const question = pendingQuestion(snapshot, report);
   if (question) return { ...unasked, route: "new", criteria: question.criteria };
+  const begun = await begunRequest(session, snapshot, report);
+  if (begun) return { ...unasked, ...begun };
 
   const { answerTree } = await import("../followup/sort.ts");
   const { reply, turns } = await answerTree(session, snapshot, report);
@@ -102,7 +107,7 @@ async function act(
   route: Route,
   report: Report,
 ): Promise<FollowupOutcome | SpecOptions> {
-  const { text, criteria } = report;
+  const { text } = report;
   const { parent } = session.location;
   const typed = typedPlan(session, session.system.cwd);
   if (route === "defect") {
@@ -111,10 +116,7 @@ async function act(
   if (route === "new") {
     return { report: showQuestion({ parent, typed, id: await recordQuestion(session, report) }), needsPerson: false };
   }
-  if (route === "spec") {
-    const request = criteria.length > 0 ? `${text} (This is about ${criteria.join(", ")}.)` : text;
-    return { id: `${session.repo.root}/${plan.path}`, sources: [], request };
-  }
+  if (route === "spec") return { id: `${session.repo.root}/${plan.path}`, sources: [], request: requestOf(report) };
   // Until the work is merged, only its parent has the code that the new spec is about.
   const shared = standing === "uncut" ? undefined : parent;
   return { id: technicalId(plan, text), sources: [], request: text, kind: "technical", parent: shared };

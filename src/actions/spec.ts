@@ -1,3 +1,4 @@
+import { stateOf } from "../authoring/desk.ts";
 import { takeTurns } from "../authoring/loop.ts";
 import { type SpecOptions, withDesk } from "../authoring/open-desk.ts";
 import { blockingItems, type Score, scoresOf } from "../authoring/scores.ts";
@@ -7,7 +8,7 @@ import { isOpen } from "../engine/rules/demands.ts";
 import type { System } from "../engine/session.ts";
 import type { Question } from "../plan/model.ts";
 import { type Total, total } from "../records/spend.ts";
-import { showSpec } from "../ui/authoring.ts";
+import { showRequest, showSpec } from "../ui/authoring.ts";
 import { requireMovableParent } from "./preflight.ts";
 import { typedPlan } from "./status.ts";
 
@@ -40,6 +41,16 @@ export interface SpecOutcome extends SpecFacts {
   needsPerson: boolean;
   /** All of it in words, with the next commands. */
   report: string;
+}
+
+/** Commits what a spec is to be written from, and leaves the writing to `spec`. No agent is asked. */
+export function requestSpec(system: System, options: SpecOptions): Promise<string> {
+  return withDesk(system, options, async (desk) => {
+    const { session } = desk;
+    await enrolSources(desk);
+    const { record } = await stateOf(desk);
+    return showRequest({ ...session.location, isDue: record.due !== undefined, typed: typedPlan(session, system.cwd) });
+  });
 }
 
 /** Writes a spec from its sources, or brings it up to date with them. */

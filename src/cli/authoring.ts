@@ -36,7 +36,7 @@ export function addAuthoring(root: Command, system: System): void {
     });
 }
 
-function asker({ signal }: System, post: boolean | undefined): Asker {
+export function asker({ signal }: System, post = false): Asker {
   return {
     async confirm(preview) {
       print(preview);

@@ -6,9 +6,10 @@ import { LandfallError } from "../errors.ts";
 import { ROUTES } from "../followup/route.ts";
 import { showAddition, showBacklog, showContract, showPublication } from "../ui/follow-ups.ts";
 import { canAsk, saysYes } from "./ask.ts";
+import { asker } from "./authoring.ts";
 import { EXIT } from "./exit.ts";
 import { PLAN } from "./runs.ts";
-import { print, printJson, say } from "./terminal.ts";
+import { printJson, say } from "./terminal.ts";
 
 type FollowupFlags = Pick<FollowupOptions, "as" | "criteria"> & { yes?: boolean };
 
@@ -72,17 +73,14 @@ export function addFollowUps(root: Command, system: System): void {
     });
 }
 
-function decider({ signal }: System, yes: boolean | undefined): Decider {
+function decider(system: System, yes: boolean | undefined): Decider {
   return {
+    ...asker(system),
     show: (proposal) => say(proposal),
     async agree() {
-      if (yes || (await saysYes("Go ahead?", signal))) return;
+      if (yes || (await saysYes("Go ahead?", system.signal))) return;
       const cause = canAsk() ? "Nothing was done." : "There is no terminal to ask on, so nothing was done.";
       throw new LandfallError("person", cause, "Add --yes to go ahead, or choose another route with --as.");
-    },
-    confirm(preview) {
-      print(preview);
-      return saysYes("Post this?", signal);
     },
   };
 }

@@ -5,22 +5,12 @@ import { editParent } from "../engine/write/parent.ts";
 import { LandfallError } from "../errors.ts";
 import { paragraphs, quoted } from "../markdown.ts";
 import type { Change, Plan } from "../plan/model.ts";
-import { slugOf } from "../register/feature.ts";
-import { digest } from "../text.ts";
-import { tellTickets } from "../tickets/index.ts";
+import { tellTickets } from "../tickets/tell.ts";
 import { pendingDefect, pendingQuestion, type Report, withDefect, withQuestion } from "./lines.ts";
 import type { Route } from "./route.ts";
 
-const NOT_ASCII = /[^ -~]/g;
-
 export const ownersOf = ({ tasks }: Plan, criteria: readonly string[]): string[] =>
   tasks.filter((task) => task.criteria.some((id) => criteria.includes(id))).map(({ id }) => id);
-
-/** The same report always gets the same id, so typing it again continues that spec. Test names carry it, so it is short. */
-export function technicalId({ path }: Plan, text: string): string {
-  const words = slugOf(`tech ${text.replace(NOT_ASCII, " ")}`).split("-");
-  return [...words.slice(0, 3), `t${digest([path, text]).slice(0, 4)}`].join("-");
-}
 
 /** Refuses what could not have its effect, before anyone is asked to confirm it. */
 export function requirePossible(

@@ -5,17 +5,28 @@ import { quote } from "../process/shell.ts";
 import { count, oneLine } from "../text.ts";
 import { block, page, spending, table } from "./format.ts";
 
-interface Approval {
+interface Place {
   path: string;
   parent: string;
-  changed: boolean;
-  open: Question[];
   typed: string;
 }
 
-export function showApproval({ path, parent, changed, open, typed }: Approval): string {
+interface Approval extends Place {
+  changed: boolean;
+  /** The user's checkout has a copy of the spec. */
+  hasCopy: boolean;
+  open: Question[];
+}
+
+export function showRequest({ path, parent, typed, isDue }: Place & { isDue: boolean }): string {
+  if (!isDue) return `${path} on ${parent} has taken this in already.`;
+  return `It is now a source of ${path} on ${parent}, and no run acts on it yet.\nHave it written in with: landfall spec ${typed}`;
+}
+
+export function showApproval({ path, parent, changed, hasCopy, open, typed }: Approval): string {
+  const copy = hasCopy ? " Your own copy says draft until you merge that branch." : "";
   return page(
-    changed ? `${path} is approved on ${parent}.` : `${path} is approved already.`,
+    changed ? `${path} is approved on ${parent}.${copy}` : `${path} is approved already.`,
     block("Still open, and holding what they name", open.map(questionLine)),
     `Build it with: landfall run ${typed}`,
   );

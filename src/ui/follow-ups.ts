@@ -31,9 +31,9 @@ export function showProposal({ route, reasons, criteria, tasks, id }: Proposal):
     : "It names no criterion, so until it is answered no task starts or lands. --criteria narrows that.";
   const proposals: Record<Route, string> = {
     defect: `A defect in ${named}. It gets a line in History and a comment on any ticket, and the next run reworks ${owners}.`,
-    spec: "A fault of the spec. An agent updates the spec, and a changed criterion makes it a draft again.",
+    spec: "A fault of the spec. It becomes a source that `landfall spec` merges, and a changed criterion makes it a draft again.",
     new: `A new requirement. It becomes an open question. ${holds}`,
-    technical: `A technical matter. An agent drafts a spec of its own for it, ${id}, for you to approve.`,
+    technical: `A technical matter. It gets a spec of its own, ${id}, which \`landfall spec\` drafts for you to approve.`,
   };
   const reasoning = reasons.flatMap(({ question, answer, why }) => [
     `${question} ${answer}`,

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { followup } from "../../src/actions/followup.ts";
 import { criterion, draftOf, Studio } from "../authoring/kit.ts";
 import { GitHubServer } from "../support/github-server.ts";
-import { builds } from "../support/script.ts";
+import { builds, fails } from "../support/script.ts";
 import { PARENT, PLAN, specOf, World } from "../support/world.ts";
 import { answers } from "./answers.ts";
 
@@ -95,21 +95,28 @@ test("a wrong criterion is sorted against the sources and updates the spec, and 
   await s.draft();
   await s.approve();
   const reworded = criterion("AC-2", "A blank title is refused.", "S2", "Refuse blank titles", { because: "S2" });
-  s.script.on("followup", () => answers("yes wrong no no", ["AC-2"])).on("draft", () => ({ criteria: [reworded] }));
+  s.script.on("followup", () => answers("yes wrong no no", ["AC-2"]));
+  s.script.on("draft", fails, fails, fails, () => ({ criteria: [reworded] }));
+  await expect(report(s, "Refuse blank titles too")).rejects.toThrow("failed 3 times");
   await report(s, "Refuse blank titles too");
-  expect(s.script.taken("followup")[0].prompt).toContain("the launch budget is 40,000");
+  expect(s.script.taken("followup")).toMatchObject([{ prompt: expect.stringContaining("budget is 40,000") }]);
   expect(s.text).toMatch(/status: draft.*A blank title is refused/s);
 
   const kept = criterion("AC-1", "The list keeps its order.", "S1", "Listing is slow", { preserves: true });
   const tasks = [{ id: "T1", title: "Index the list", criteria: ["AC-1"] }];
-  s.script.on("draft", () => draftOf("S1", { criteria: [kept], tasks }));
-  const { path } = await report(s, "Listing is slow", { as: "technical" });
-  expect(s.show(path)).toMatch(/id: tech-listing-is-\w{4}\n.*kind: technical/s);
   const turns = s.script.turns.length;
-  expect([(await report(s, "Listing is slow", { as: "technical" })).path, s.script.turns.length]).toEqual([
-    path,
-    turns,
-  ]);
+  const [path] = /docs\/specs\/tech\S+/.exec((await report(s, "Listing is slow", { as: "technical" })).report);
+  expect(s.script.turns).toHaveLength(turns);
+  s.script.on("draft", () => draftOf("S1", { criteria: [kept], tasks }));
+  await report(s, "Listing is slow");
+  expect(s.show(path)).toMatch(/id: tech-listing-is-\w{5}\n.*kind: technical.*keeps its order/s);
+  expect(s.duties.slice(turns)).toEqual(["draft", "score"]);
+});
+
+test("--as spec asks no agent, and leaves the report as a source for `spec`", async () => {
+  const w = new World();
+  expect((await report(w, "It should give 5", { as: "spec" })).report).toContain("landfall spec docs/spec.md");
+  expect([w.script.turns, w.show(PLAN)]).toEqual([[], expect.stringContaining('- S1: "It should give 5"')]);
 });
 
 test.each([
