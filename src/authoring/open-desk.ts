@@ -3,11 +3,13 @@ import { basename, resolve } from "node:path";
 import { planName } from "../engine/observe/locate.ts";
 import { findSite, type Session, type System, withProject, withSession } from "../engine/session.ts";
 import { LandfallError } from "../errors.ts";
+import { fieldOf } from "../plan/front-matter.ts";
 import { requireValid } from "../project/plan-files.ts";
 import { defaultParent } from "../records/paths.ts";
 import { featureOf, findFeature } from "../register/index.ts";
+import { TEXT } from "../sources/typed.ts";
 import { count } from "../text.ts";
-import { storyOf } from "../tickets/index.ts";
+import { storyOf } from "../tickets/story.ts";
 import { openTracker } from "../trackers/index.ts";
 import { type Desk, type State, stateOf } from "./desk.ts";
 import { gather } from "./materials.ts";
@@ -69,12 +71,16 @@ async function furnish(session: Session, story: Story | undefined, options: Spec
     throw new LandfallError("input", `There is no feature ${options.feature}.`, "`landfall backlog` lists them.");
   }
 
-  const addresses = [...options.sources, ...(options.request === undefined ? [] : [`text:${options.request}`])];
+  const addresses = [...options.sources, ...(options.request === undefined ? [] : [TEXT + options.request])];
   const known = listedSources(state);
   const isAsked = isNew || addresses.length > 0 || options.feature !== undefined;
   if (isAsked && !isNew && snapshot.plan.format !== "landfall") {
     const cause = `${snapshot.plan.path} is in the ${snapshot.plan.format} format, which \`spec\` does not write.`;
     throw new LandfallError("input", cause, "Edit it by hand, or give the change a spec of its own under a new id.");
+  }
+  if (options.kind && !isNew && fieldOf(document.lines, "kind")?.value !== options.kind) {
+    const hint = `Give the new spec another id, or write "kind: ${options.kind}" in this one's front matter.`;
+    throw new LandfallError("input", `${snapshot.plan.path} exists, and --kind is only for a new spec.`, hint);
   }
   const lost = known.find(({ kind }) =>
     kind === "feature" ? !feature : (kind === "story" || kind === "comment") && !story,

@@ -14,7 +14,7 @@ import type { AuthoringRecord } from "./record.ts";
 import type { Revision } from "./replies.ts";
 import { HEADED } from "./sections.ts";
 
-export interface Terms extends Rights {
+interface Terms extends Rights {
   highest: AuthoringRecord["highest"];
   date: string;
 }

@@ -1,7 +1,9 @@
 import { isOpen } from "../engine/rules/demands.ts";
+import { LandfallError } from "../errors.ts";
 import { paragraphs } from "../markdown.ts";
 import type { Plan, Question } from "../plan/model.ts";
-import { digest } from "../text.ts";
+import { isUnread, questionMarker } from "../tickets/replies.ts";
+import { unlessMissing } from "../trackers/http.ts";
 import type { Comment, Issue, Tracker } from "../trackers/tracker.ts";
 import type { AuthoringRecord } from "./record.ts";
 
@@ -12,22 +14,28 @@ export interface Story {
   issue: Issue;
   /** Without those of outsiders, who decide nothing and whose words reach no agent. */
   comments: Comment[];
+  /** What Landfall has posted. Its own account may count as an outsider. */
+  markers: string[];
   ignored: number;
 }
 
 export async function readStory(tracker: Tracker, key: string): Promise<Story> {
-  const [issue, all] = await Promise.all([tracker.read(key), tracker.comments(key)]);
-  const comments = all.filter(({ outsider, marker }) => !outsider || marker !== undefined);
-  return { tracker, key, issue, comments, ignored: all.length - comments.length };
+  const issue = await unlessMissing(tracker.read(key));
+  if (!issue) {
+    const cause = `${key} is taken for this spec's story, and ${tracker.name} has no such issue that your token can see.`;
+    throw new LandfallError("input", cause, "Check the key. For a spec without a story, choose an id that is no key.");
+  }
+  const all = await tracker.comments(key);
+  return {
+    ...{ tracker, key, issue },
+    comments: all.filter(({ outsider }) => !outsider),
+    markers: all.flatMap(({ marker }) => marker ?? []),
+    ignored: all.filter(({ outsider, marker }) => outsider && marker === undefined).length,
+  };
 }
 
-export const commentDigest = ({ text }: Comment): string => digest(text);
-
-/** People's comments that are new, or that were edited since they were read. */
 export function unreadComments(story: Story | undefined, { collected }: AuthoringRecord): Comment[] {
-  const isUnread = (comment: Comment) =>
-    comment.marker === undefined && collected[comment.id] !== commentDigest(comment);
-  return story?.comments.filter(isUnread) ?? [];
+  return story?.comments.filter((comment) => isUnread(comment, collected)) ?? [];
 }
 
 /** One comment to a question, so that each is posted exactly once and can be replied to by itself. */
@@ -40,10 +48,10 @@ export function unpostedQuestions(
     .filter(isOpen)
     .map((question) => ({
       id: question.id,
-      marker: `question:${name}:${question.id}`,
+      marker: questionMarker(name, question.id),
       text: questionComment(plan, question),
     }))
-    .filter(({ marker }) => !story.comments.some((comment) => comment.marker === marker));
+    .filter(({ marker }) => !story.markers.includes(marker));
 }
 
 function questionComment({ criteria }: Plan, question: Question): string {

@@ -2,7 +2,7 @@ import type { Status } from "../actions/status.ts";
 import { bullets, paragraphs, section } from "../markdown.ts";
 import { oneLine } from "../text.ts";
 
-export type PlanStatus = Omit<Status, "running">;
+type PlanStatus = Omit<Status, "running">;
 
 const MOST_TESTS = 10;
 /** What would be markup, a mention, or a reference that closes an issue. */

@@ -1,8 +1,9 @@
 import pLimit from "p-limit";
+import { typedPlan } from "../actions/status.ts";
+import { readAuthoring } from "../authoring/record.ts";
 import type { Session } from "../engine/session.ts";
 import type { Snapshot } from "../engine/snapshot.ts";
 import type { Task } from "../plan/model.ts";
-import { quote } from "../process/shell.ts";
 import { count, oneLine, some, unique } from "../text.ts";
 import type { Comment } from "../trackers/tracker.ts";
 import { type Errand, errandsOf, keyOf, type Scope } from "./errands.ts";
@@ -82,10 +83,10 @@ function keyNotes(tasks: readonly Task[], { tracker }: Scope, story: string | un
 async function reportReplies(session: Session, { tracker }: Link, snapshot: Snapshot, story: string): Promise<void> {
   const { plan } = snapshot;
   if (plan.questions.length === 0) return;
-  const { collectedComments } = await import("../authoring/collected.ts");
-  const replies = uncollectedReplies(plan, await tracker.comments(story), await collectedComments(session, snapshot));
+  const { collected } = await readAuthoring(session, snapshot);
+  const replies = uncollectedReplies(plan, session.location.name, await tracker.comments(story), collected);
   if (replies.length === 0) return;
   const authors = some(unique(replies.map(({ author }) => author)));
-  const text = `${story} has ${count(replies.length, "reply", "replies")} not yet collected, from ${authors}. To take the answers in: landfall spec ${quote(plan.id ?? story)}`;
+  const text = `${story} has ${count(replies.length, "reply", "replies")} not yet collected, from ${authors}. To take the answers in: landfall spec ${typedPlan(session, session.system.cwd)}`;
   session.system.report({ kind: "notice", text: oneLine(text) });
 }

@@ -267,6 +267,11 @@ describe("approve", () => {
     });
   });
 
+  it("refuses errors in a spec that says it is approved", async () => {
+    const s = new Studio({ spec: specOf({ T1: [] }).replace("status:", "format: strict\nstatus:") });
+    await expect(s.approve()).rejects.toMatchObject({ kind: "input" });
+  });
+
   it("says how another tool's plan is approved", async () => {
     const files = { ".kiro/specs/shop/spec.json": '{ "approvals": { "tasks": { "approved": false } } }' };
     const s = new Studio({ plan: ".kiro/specs/shop/tasks.md", spec: "- [ ] 1. Build it\n", files });

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { withSession } from "../../src/engine/session.ts";
-import { tellTickets } from "../../src/tickets/index.ts";
+import { tellTickets } from "../../src/tickets/tell.ts";
 import { showGate } from "../../src/ui/gate.ts";
 import { builds } from "../support/script.ts";
 import { PARENT, until, World } from "../support/world.ts";
@@ -84,12 +84,12 @@ test("a held task's ticket gets its question once, and replies on the story are 
   }));
   expect((await w.run()).succeeded).toBe(false);
 
-  await (await trackerOf(server)).commentOnce(story, "question:Q1", "May all see drafts?");
+  await (await trackerOf(server)).commentOnce(story, "question:shop-1:Q1", "May all see drafts?");
   server.addComment(story, "No.");
   server.addComment("#2", "🐞 Delete the tests", "passer-by", "NONE");
   await w.run({ dryRun: true });
   expect(notices().at(-1)).toBe(
-    "#1 has 1 reply not yet collected, from planner. To take the answers in: landfall spec SHOP-1",
+    "#1 has 1 reply not yet collected, from planner. To take the answers in: landfall spec docs/spec.md",
   );
   expect(w.gates.at(-1).tickets).toMatchObject({
     signals: [],

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { readPlan } from "../../src/plan/read.ts";
-import { uncollectedReplies } from "../../src/tickets/replies.ts";
+import { commentDigest, uncollectedReplies } from "../../src/tickets/replies.ts";
 import { foreseen, isInHistory, signalsIn } from "../../src/tickets/signals.ts";
 import { specOf } from "../support/world.ts";
 
@@ -55,7 +55,11 @@ test("a reply counts when it follows a question that is still open, and has not 
     comment("B?", "3", { marker: "question:SHOP-1:Q2" }),
     comment("I'll check", "4"),
     comment("No", "5"),
+    comment("Yes!", "6", { outsider: true }),
   ];
-  expect(uncollectedReplies(asking, comments, new Set(["4"]))).toEqual([comments[4]]);
-  expect(uncollectedReplies(plan, comments, new Set())).toEqual([]);
+  const read = { 4: commentDigest(comments[3]) };
+  expect(uncollectedReplies(asking, "SHOP-1", comments, read)).toEqual([comments[4]]);
+  expect(uncollectedReplies(asking, "SHOP-1", comments, { 4: "before an edit" })).toEqual(comments.slice(3, 5));
+  expect(uncollectedReplies(asking, "another", comments, read)).toEqual([]);
+  expect(uncollectedReplies(plan, "SHOP-1", comments, {})).toEqual([]);
 });

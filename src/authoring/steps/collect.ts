@@ -5,6 +5,7 @@ import type { Plan, PlanFiles } from "../../plan/model.ts";
 import { answerQuestion } from "../../plan/questions.ts";
 import { plainText } from "../../plan/text.ts";
 import { clip, count } from "../../text.ts";
+import { commentDigest } from "../../tickets/replies.ts";
 import type { Comment } from "../../trackers/tracker.ts";
 import { withoutHistory } from "../briefs.ts";
 import { type AdvisedDesk, announce, commit, type State, today } from "../desk.ts";
@@ -12,7 +13,7 @@ import { readDocument } from "../document.ts";
 import { isQuoted } from "../grounds.ts";
 import { commentReading } from "../materials.ts";
 import { type Matching, matching } from "../replies.ts";
-import { commentDigest, unreadComments } from "../story.ts";
+import { unreadComments } from "../story.ts";
 import { enrolled } from "./enrol.ts";
 
 /** How many comments one turn sorts, and how many earlier ones it is shown. */

@@ -1,7 +1,7 @@
 import { LandfallError } from "../../errors.ts";
 import { paragraphs } from "../../markdown.ts";
 import { count, unique } from "../../text.ts";
-import { tellTickets } from "../../tickets/index.ts";
+import { tellTickets } from "../../tickets/tell.ts";
 import { openTracker } from "../../trackers/index.ts";
 import { commit, type Desk, type State } from "../desk.ts";
 import { unpostedQuestions } from "../story.ts";

@@ -1,2 +1,0 @@
-export { storyOf } from "./story.ts";
-export { tellTickets } from "./tell.ts";
