@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
-import { cp, realpath, rm } from "node:fs/promises";
+import { cp, readdir, realpath, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Repo } from "../git/repo.ts";
 import { realPath } from "../project/files.ts";
+import { isWarm } from "./litter.ts";
 
 export const INCLUDE_FILE = ".worktreeinclude";
 
@@ -12,7 +13,22 @@ export async function includedFiles(repo: Repo): Promise<string[]> {
   const listed = await repo.fields(["ls-files", "-z", "--others", "--ignored", `--exclude-from=${INCLUDE_FILE}`]);
   const input = listed.map((path) => `./${path}\0`).join("");
   const { stdout } = await repo.attempt(["check-ignore", "-z", "--stdin"], { input });
-  return stdout.split("\0").flatMap((path) => (path ? [path.slice("./".length)] : []));
+  const ignored = stdout.split("\0").flatMap((path) => (path ? [path.slice("./".length)] : []));
+  return (await Promise.all(ignored.map((path) => filesAt(repo.root, path, [repo.root])))).flat();
+}
+
+/** Installed packages find each other through their links, so those stay links. */
+const isInstalled = (path: string) => isWarm(dirname(path));
+
+/** Git lists a linked folder or a nested repository as one path, and each file in it has to be kept out of commits. */
+async function filesAt(root: string, path: string, above: readonly string[]): Promise<string[]> {
+  if (isInstalled(path)) return [path];
+  const stats = await stat(join(root, path)).catch(() => undefined);
+  if (!stats?.isDirectory()) return stats?.isFile() ? [path] : [];
+  const folder = await realpath(join(root, path));
+  const isLoop = above.some((outer) => join(outer, "/").startsWith(join(folder, "/")));
+  const names = isLoop ? [] : (await readdir(folder)).filter((name) => name !== ".git");
+  return (await Promise.all(names.map((name) => filesAt(root, join(path, name), [...above, folder])))).flat();
 }
 
 /** Copies, not links: what happens to them in the worktree stays there. */
@@ -21,7 +37,8 @@ export async function copyIncluded(root: string, worktree: string, paths: readon
     const source = await realpath(join(root, path)).catch(() => undefined);
     if (!source || !(await staysInside(worktree, path))) continue;
     await rm(join(worktree, path), { recursive: true, force: true });
-    await cp(source, join(worktree, path), { recursive: true });
+    const from = isInstalled(path) ? join(root, path) : source;
+    await cp(from, join(worktree, path), { recursive: true, verbatimSymlinks: true });
   }
 }
 
