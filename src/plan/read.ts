@@ -20,6 +20,7 @@ export const MAX_PLAN_BYTES = 2 * 1024 * 1024;
 const GLOB_SYNTAX = /[\\*?[\]{}()!+@|]/g;
 const NO_TASKS =
   'The plan has no tasks. Add a table with the columns "ID", "Task", "Criteria" and "Depends on", or a checklist.';
+const GONE = "The file has been moved or deleted. If its work is merged, `landfall clean` removes what is left.";
 
 /** Globs, from the repository's root, for the other files that `readPlan` needs. */
 export const siblingGlobs = rememberingLast((path: string, text: string): string[] => {
@@ -32,7 +33,7 @@ export const siblingGlobs = rememberingLast((path: string, text: string): string
 /** Reads a plan of any format. What is wrong with it is in `problems`, by line. */
 export function readPlan(path: string, files: PlanFiles): Plan {
   const text = files.get(path) ?? "";
-  const damage = damageIn(text);
+  const damage = files.has(path) ? damageIn(text) : error(1, GONE);
   if (damage) return { ...landfall.read(path, new Map()), ...unreadable(path, damage) };
 
   const body = bodyOf(path, text);

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { fingerprint } from "../../src/plan/fingerprint.ts";
-import { siblingGlobs, tickPlan } from "../../src/plan/read.ts";
+import { readPlan, siblingGlobs, tickPlan } from "../../src/plan/read.ts";
 import { filesOf, messages, PATH, read, SPEC, specOf, windows } from "./specs.ts";
 
 /** All that a run depends on. */
@@ -179,6 +179,12 @@ describe("a broken spec", () => {
     [`${SPEC}\n## Speed\n\n- AC-2: It is fast.\n`, /^27 warning: .*remark on AC-2, which is on line 15/],
   ])("is told where and why: %#", (text, expected) => {
     expect(messages(text)).toEqual([expect.stringMatching(expected)]);
+  });
+
+  it("is told that it is gone, once it has been archived or deleted", () => {
+    expect(readPlan(PATH, new Map()).problems).toMatchObject([
+      { message: expect.stringContaining("moved or deleted") },
+    ]);
   });
 
   it("never throws, however it is cut up", () => {
