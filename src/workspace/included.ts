@@ -1,15 +1,16 @@
-import { existsSync } from "node:fs";
 import { cp, readdir, realpath, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Repo } from "../git/repo.ts";
-import { realPath } from "../project/files.ts";
+import { readText, realPath } from "../project/files.ts";
 import { isWarm } from "./litter.ts";
 
 export const INCLUDE_FILE = ".worktreeinclude";
+const MAX_INCLUDE_BYTES = 256 * 1024;
 
 /** The checkout's ignored files that .worktreeinclude lists, such as .env. */
 export async function includedFiles(repo: Repo): Promise<string[]> {
-  if (!existsSync(join(repo.root, INCLUDE_FILE))) return [];
+  // Git reads the file, but in one that is not UTF-8 it would find nothing and not say so.
+  if (!(await readText(join(repo.root, INCLUDE_FILE), MAX_INCLUDE_BYTES))) return [];
   const listed = await repo.fields(["ls-files", "-z", "--others", "--ignored", `--exclude-from=${INCLUDE_FILE}`]);
   const input = listed.map((path) => `./${path}\0`).join("");
   const { stdout } = await repo.attempt(["check-ignore", "-z", "--stdin"], { input });

@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { execGit } from "../../src/git/exec.ts";
 import { Repo } from "../../src/git/repo.ts";
 import { copyIncluded, includedFiles } from "../../src/workspace/included.ts";
@@ -8,8 +8,8 @@ async function copied(listed, setUp) {
   const w = new World({ files: { ".gitignore": listed, ".worktreeinclude": listed } });
   w.sh(`mkdir ../copy; ${setUp}`);
   const repo = await Repo.find(w.root, execGit, w.env);
+  onTestFinished(() => repo.close());
   const paths = await includedFiles(repo);
-  repo.close();
   await copyIncluded(w.root, `${w.folder}/copy`, paths);
   return { w, paths: paths.sort() };
 }
@@ -27,4 +27,8 @@ test("each file of a linked folder or a nested repository is listed, and no writ
 test("the links between installed packages stay as they are", async () => {
   const { w } = await copied("node_modules\n", "mkdir node_modules; ln -s ../docs node_modules/docs");
   expect(w.sh("readlink ../copy/node_modules/docs")).toBe("../docs");
+});
+
+test("a list in UTF-16, as PowerShell writes it, is refused", async () => {
+  await expect(copied(Buffer.from("\uFEFF.env\r\n", "utf16le"), "true")).rejects.toThrow("is not UTF-8");
 });
