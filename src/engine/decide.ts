@@ -51,8 +51,15 @@ const subject = (step: Step) => (step.task ? `task ${step.task.id}` : step.kind)
 
 /** Whether all that was asked for has landed and, for a whole plan, its review is closed. */
 export function isDone(snapshot: Snapshot, all: Standing[], only: Settings["only"]): boolean {
-  if (only) return all.every((standing) => !only.includes(standing.task.id) || isSettled(standing));
+  if (only) return chosen(snapshot, all, only).every(isSettled);
   return all.every(isSettled) && finishStanding(snapshot).state === "closed";
+}
+
+/** A task that the planner has joined to another goes by that one's id from then on. */
+function chosen({ record }: Snapshot, all: Standing[], only: Settings["only"]): Standing[] {
+  if (!only) return all;
+  const leaders = record?.table?.tasks.filter(({ joins }) => joins.some((id) => only.includes(id))) ?? [];
+  return all.filter(({ task }) => only.includes(task.id) || leaders.some(({ id }) => id === task.id));
 }
 
 export function spent(snapshot: Snapshot) {
@@ -81,12 +88,12 @@ function wanted(snapshot: Snapshot, all: Standing[], running: readonly Step[], s
     const alone = steps.filter((kind) => running.every((step) => together(step.kind) && together(kind)));
     return alone.map((kind) => ({ kind }));
   }
-  const chosen = all.filter(({ task }) => settings.only?.includes(task.id) ?? true);
-  if (plan.ordering === "document" && chosen.some(({ next }) => next === "begin")) return [{ kind: "plan" }];
+  const tasks = chosen(snapshot, all, settings.only);
+  if (plan.ordering === "document" && tasks.some(({ next }) => next === "begin")) return [{ kind: "plan" }];
 
   // On a broken base every task would mend it in its own way, so one goes first.
   const places = record.baseline.broken ? 1 : settings.jobs;
-  return taskSteps(chosen, running, places);
+  return taskSteps(tasks, running, places);
 }
 
 /** Tasks in progress go on. Free places go to the longest chains whose files nobody else has declared. */

@@ -1,5 +1,5 @@
 import { bareCiters } from "../evidence/citations.ts";
-import type { TestCase } from "../evidence/model.ts";
+import type { Proof, TestCase } from "../evidence/model.ts";
 import { prove } from "../evidence/proofs.ts";
 import { isRed, type TestRun } from "../evidence/test-run.ts";
 import {
@@ -43,12 +43,43 @@ export async function runGates(
   record: TaskRecord,
   candidate: Candidate,
 ) {
-  const { tester, records, repo } = controller;
-  const { commit, base } = candidate;
-  const [atBase, earlier] = await Promise.all([records.plan(base), records.landed(base)]);
-  const usual = testRequest(snapshot, commit, task.id);
+  const { plan } = snapshot;
+  const { request, run, red, before } = await testBoth(controller, snapshot, record, candidate);
+  const earlier = await controller.records.landed(candidate.base);
+  const { lapses, added } = await compare(controller, candidate, before, run);
+
+  // What a sync brings is other people's work.
+  const own = new Set(record.kind === "sync" ? [] : added.map(({ id }) => id));
+  const isOwned = ownsBareTest([record, ...earlier.values()]);
+  const ownsBare = (test: TestCase) => isOwned(test) || own.has(test.id);
+
+  const obligations = obligationsOf(snapshot, task, earlier);
+  const scope = { id: plan.id, criteria: unique([...plan.criteria.map(({ id }) => id), ...obligations.removed]) };
+  const proofs = prove(scope, run.cases, ownsBare);
+  const ofOtherTasks = (found: Proof[]) =>
+    found.filter(({ id }) => obligations.kept.includes(id) && !obligations.due.includes(id));
+
+  const faults = [
+    ...(red ? [red] : proofFaults(obligations, proofs, run.cases, testPrefix(plan))),
+    ...lapses,
+    ...thinnedFaults(ofOtherTasks(prove(scope, before.cases, ownsBare)), ofOtherTasks(proofs)),
+    ...(await otherPlansFaults(controller, candidate.base, before, run)),
+  ];
+  const bareTests = bareCiters(scope, added).flatMap(({ id }) => (own.has(id) ? id : []));
+  return { run, request, faults, obligations, proofs, scope, ownsBare, bareTests };
+}
+
+/** The candidate's test run, and the base's to compare it with. A red one is compared with nothing but itself. */
+async function testBoth(
+  { tester, records, workshop }: Controller,
+  snapshot: Snapshot,
+  record: TaskRecord,
+  { commit, base }: Candidate,
+) {
+  const usual = testRequest(snapshot, commit, record.task);
   // The list may have shrunk since the base, and what mended those tests is not in this work.
-  const request = { ...usual, tolerated: unique([...usual.tolerated, ...(atBase?.baseline?.knownFailures ?? [])]) };
+  const atBase = (await records.plan(base))?.baseline?.knownFailures ?? [];
+  const request = { ...usual, tolerated: unique([...usual.tolerated, ...atBase]) };
 
   // A fix wave may be there to mend what only a fresh worktree shows.
   const isFresh = record.kind === "wave" && base === record.base;
@@ -56,35 +87,24 @@ export async function runGates(
   const red = redFault(run, request.tolerated);
   if (red) await tester.forget(request);
 
-  const expectsReport = controller.workshop.commands?.reports.length !== 0;
-  const before: TestRun = expectsReport && !red ? await tester.test({ ...request, commit: base }) : run;
-  const lapses = lapsed(before, run);
-  // A base that is red may have had tests that it could not report.
+  const expectsReport = workshop.commands?.reports.length !== 0;
+  const before = expectsReport && !red ? await tester.test({ ...request, commit: base }) : run;
+  return { request, run, red, before };
+}
+
+/** The tests that the candidate has lost, as faults, and those that it has added. */
+async function compare({ repo }: Controller, { commit, base }: Candidate, before: TestRun, run: TestRun) {
+  const gone = lapsed(before, run);
+  // A base that is red may have had tests that it could not report. Then only the diff shows what is new.
   const isBaseWhole = !isRed(before, []);
-  const changed = lapses.vanished.length > 0 || !isBaseWhole ? await differences(repo, base, commit) : [];
+  const changed = gone.vanished.length > 0 || !isBaseWhole ? await differences(repo, base, commit) : [];
   const changes = await Promise.all(changed.map((difference) => changedLines(repo, difference)));
 
   const wasThere = new Set(before.cases.map(({ id }) => id));
   const isWritten = ({ name }: TestCase) =>
     changes.some(({ addedLines }) => addedLines.some((line) => line.includes(sourceName(name))));
-  const isAdded = (test: TestCase) =>
-    record.kind !== "sync" && !wasThere.has(test.id) && (isBaseWhole || isWritten(test));
-  const isOwned = ownsBareTest([record, ...earlier.values()]);
-  const ownsBare = (test: TestCase) => isOwned(test) || isAdded(test);
-
-  const obligations = obligationsOf(snapshot, task, earlier);
-  const criteria = unique([...snapshot.plan.criteria.map(({ id }) => id), ...obligations.removed]);
-  const scope = { id: snapshot.plan.id, criteria };
-  const proofs = prove(scope, run.cases, ownsBare);
-
-  const faults: Fault[] = red ? [red] : proofFaults(obligations, proofs, run.cases, testPrefix(snapshot.plan));
-  faults.push(...lapseFaults(lapses, changes, run));
-  const others = { ...scope, criteria: obligations.kept.filter((id) => !obligations.due.includes(id)) };
-  faults.push(...thinnedFaults(prove(others, before.cases, ownsBare), prove(others, run.cases, ownsBare)));
-  faults.push(...(await otherPlansFaults(controller, base, before, run)));
-
-  const bareTests = bareCiters(scope, run.cases.filter(isAdded)).map(({ id }) => id);
-  return { run, request, faults, obligations, proofs, scope, ownsBare, bareTests };
+  const added = run.cases.filter((test) => !wasThere.has(test.id) && (isBaseWhole || isWritten(test)));
+  return { lapses: lapseFaults(gone, changes, run), added };
 }
 
 /** Plans that share a parent protect each other's proofs. */
