@@ -102,7 +102,8 @@ async function tryCommands(
   const paths = await findReports(lease.slot.path, commands.reports);
   const xml = await Promise.all(paths.map((path) => readFile(join(lease.slot.path, path), "utf8")));
   const gap = diagnoseReach(run.cases, xml, commands);
-  if (gap) tell({ state: "problem", text: gap.cause, detail: gap.fix });
+  if (gap)
+    tell({ state: xml.length > 0 && run.cases.length === 0 ? "warning" : "problem", text: gap.cause, detail: gap.fix });
   else if (paths.length > 0)
     tell({ state: "ok", text: `The report has ${count(run.cases.length, "test")}, and names that can carry criteria` });
   return !run.broken && failed.length === 0;

@@ -1,6 +1,7 @@
 import { readdir } from "node:fs/promises";
 import { findSite, lockFolder, type System, withProject } from "../engine/session.ts";
 import { LandfallError } from "../errors.ts";
+import type { Repo } from "../git/repo.ts";
 import { stopHolder } from "../process/detach.ts";
 import { lockHolder } from "../process/lock.ts";
 
@@ -8,13 +9,7 @@ import { lockHolder } from "../process/lock.ts";
 export function stop(system: System, plan: string | undefined): Promise<string> {
   return withProject(system, async (project) => {
     const { repo } = project;
-    const names =
-      plan === undefined
-        ? await readdir(lockFolder(repo, ""), { withFileTypes: true }).then(
-            (entries) => entries.filter((entry) => entry.isDirectory()).map(({ name }) => name),
-            () => [],
-          )
-        : [(await findSite(project, { plan })).location.name];
+    const names = plan === undefined ? await everLocked(repo) : [(await findSite(project, { plan })).location.name];
     const holders = await Promise.all(names.map((name) => lockHolder(lockFolder(repo, name))));
     const [name, ...others] = names.filter((_, i) => holders[i]);
     if (name === undefined) return "Nothing is running.";
@@ -27,4 +22,9 @@ export function stop(system: System, plan: string | undefined): Promise<string> 
     const pid = await stopHolder(lockFolder(repo, name));
     return `Stopped ${name} (pid ${pid}). Its work is saved, and \`landfall run\` continues it.`;
   });
+}
+
+async function everLocked(repo: Repo): Promise<string[]> {
+  const entries = await readdir(lockFolder(repo, ""), { withFileTypes: true }).catch(() => []);
+  return entries.filter((entry) => entry.isDirectory()).map(({ name }) => name);
 }

@@ -72,7 +72,7 @@ function finish(summary: Summary): void {
   process.exitCode = summary.succeeded ? EXIT.done : EXIT.person;
 }
 
-function jobs(typed: string): number {
+export function jobs(typed: string): number {
   if (!/^[1-9]\d*$/.test(typed)) throw new InvalidArgumentError("Give a whole number, 1 or more.");
   return Number(typed);
 }

@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError } from "commander";
 import type { WorkerOptions } from "../actions/worker.ts";
 import type { System } from "../engine/session.ts";
 import { ADDRESS, AN_ADDRESS } from "../workers/address.ts";
+import { jobs } from "./runs.ts";
 import { warn } from "./terminal.ts";
 
 export function addWorker(root: Command, system: System): void {
@@ -18,11 +19,6 @@ export function addWorker(root: Command, system: System): void {
       await (await import("../actions/worker.ts")).worker(system, options);
       warn("The worker has stopped.");
     });
-}
-
-function jobs(typed: string): number {
-  if (!/^[1-9]\d*$/.test(typed)) throw new InvalidArgumentError("Give a whole number, 1 or more.");
-  return Number(typed);
 }
 
 function address(typed: string): string {

@@ -52,7 +52,7 @@ export async function withAdviser<T>(session: Session, work: (advise: Advise) =>
 }
 
 /** Tries up to three times, and waits out limits. An answer is remembered by its question, so it is never paid for twice. */
-export async function advise<Reply>(adviser: Adviser, consultation: Consultation<Reply>): Promise<Advice<Reply>> {
+async function advise<Reply>(adviser: Adviser, consultation: Consultation<Reply>): Promise<Advice<Reply>> {
   const { system, limits, cast, location } = adviser;
   const { role, duty, commit, title, sections, attachments, reply: schema } = consultation;
   const question = digest([duty, await prompt(adviser, duty, title, ...sections)]);

@@ -32,7 +32,7 @@ export function api(system: System, lookout: Lookout): Hono {
 }
 
 /** Each decision is the command of the same name, and returns what that would print. */
-export function decide(system: System, plan: PlanChoice, decision: z.output<typeof decisionShape>): Promise<string> {
+function decide(system: System, plan: PlanChoice, decision: z.output<typeof decisionShape>): Promise<string> {
   if (decision.choice === "approve") return approve(system, plan);
   if (decision.choice === "answer") return answer(system, plan, decision.question, decision.text);
   if (decision.choice === "drop-tests") return dropTests(system, plan, [decision.criterion], decision.note);

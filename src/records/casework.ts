@@ -18,7 +18,7 @@ const finding = z.object({
   ruling: z.string().optional(),
 });
 
-export const decision = z.object({ decision: z.string(), why: z.string(), costIfWrong: z.string() });
+const decision = z.object({ decision: z.string(), why: z.string(), costIfWrong: z.string() });
 
 const ruling = decision.extend({
   by: z.enum(["planner", "implementer", "judge", "person", "landfall"]),

@@ -85,7 +85,11 @@ async function onlyPlan(repo: Repo, known: KnownPlan[], head: Head): Promise<str
   const unmerged = known.length > 1 ? await withoutMerged(repo, known, head) : known;
   const [first, ...others] = unmerged.length > 0 ? unmerged : known;
   if (!first)
-    throw new LandfallError("input", "No plan has been run here yet.", "Name one: `landfall run docs/spec.md`.");
+    throw new LandfallError(
+      "input",
+      "No plan has been run here yet.",
+      "Give the path of a plan, such as docs/spec.md.",
+    );
   if (others.length === 0) return first.path;
   const choices = [first, ...others].map(({ name, path }) => `${name} (${path})`).join(", ");
   throw new LandfallError("input", `Several plans fit: ${choices}.`, "Name one of them.");

@@ -18,22 +18,29 @@ export interface Message {
 const LONGEST_SUBJECT = 72;
 const HOOK_LIMIT_MS = 120_000;
 
-/** The ways to word a commit, plainest first. The last few give up its own words, which a hook may find too long. */
-export function wordings({ type, subject, body }: Message, id: string, template: string | undefined): string[] {
+/** The usual conventions, plainest first. */
+const TEMPLATES = [
+  "{subject}",
+  "{type}: {subject}",
+  "{type}({id}): {subject}",
+  "{id}: {subject}",
+  "{id} {subject}",
+  "[{id}] {subject}",
+];
+
+/** The ways to word a commit. The last few give up its own words, which a hook may find too long. */
+function wordings({ type, subject, body }: Message, id: string, configured: string | undefined): string[] {
+  const fill = (template: string, words: string) =>
+    template
+      .replaceAll("{type}", type)
+      .replaceAll("{id}", () => id)
+      .replaceAll("{subject}", () => words);
   const styles = (words: string) => {
     const lower = words.charAt(0).toLowerCase() + words.slice(1);
-    if (template)
-      return [words, lower].map((text) =>
-        template.replace(/\{(subject|id|type)\}/g, (_, key) => ({ subject: text, id, type })[key as "id"]),
-      );
-    return [
-      words,
-      `${type}: ${lower}`,
-      `${type}(${id.toLowerCase()}): ${lower}`,
-      `${id}: ${words}`,
-      `${id} ${words}`,
-      `[${id}] ${words}`,
-    ];
+    const cases = (template: string) => (template.startsWith("{type}") ? [lower, words] : [words, lower]);
+    return (configured ? [configured] : TEMPLATES).flatMap((template) =>
+      cases(template).map((text) => fill(template, text)),
+    );
   };
   const own = styles(clip(oneLine(subject), LONGEST_SUBJECT));
   const withBody = body ? own.map((line) => `${line}\n\n${inert(body)}`) : [];
