@@ -6,6 +6,8 @@ import { MAX_PLAN_BYTES, siblingGlobs } from "../plan/read.ts";
 import { quote } from "../process/shell.ts";
 import { readText } from "./files.ts";
 
+const SUBMODULE_PATH = /^[ \t]*path[ \t]*=[ \t]*"?([^"\n]+)/gm;
+
 /** The file itself, or the tasks.md in a feature's folder. */
 export async function findPlanFile(path: string): Promise<string | undefined> {
   for (const file of [path, join(path, "tasks.md")]) {
@@ -18,14 +20,26 @@ export async function findPlanFile(path: string): Promise<string | undefined> {
 export async function readPlanFiles(root: string, path: string): Promise<PlanFiles> {
   const text = await readText(join(root, path), MAX_PLAN_BYTES);
   if (text === undefined) return new Map();
+  // These files are committed to the parent, where one that is inside a submodule would replace it.
+  const submodules = await submodulesOf(root);
+  const submoduleOf = (file: string) => submodules.find((folder) => file.startsWith(`${folder}/`));
+  if (submoduleOf(path)) {
+    const cause = `${path} is in the submodule ${submoduleOf(path)}, which a run cannot change.`;
+    throw new LandfallError("input", cause, "Copy the plan out of it, or run from inside it to work on the submodule.");
+  }
   const globs = siblingGlobs(path, text);
   const options = { cwd: root, dot: true, followSymbolicLinks: false };
   const siblings = globs.length > 0 ? await (await import("tinyglobby")).glob(globs, options) : [];
   const files = new Map([[path, text]]);
-  for (const sibling of siblings.sort()) {
+  for (const sibling of siblings.filter((file) => !submoduleOf(file)).sort()) {
     if (!files.has(sibling)) files.set(sibling, (await readText(join(root, sibling), MAX_PLAN_BYTES)) ?? "");
   }
   return files;
+}
+
+async function submodulesOf(root: string): Promise<string[]> {
+  const declared = (await readText(join(root, ".gitmodules"), MAX_PLAN_BYTES)) ?? "";
+  return [...declared.matchAll(SUBMODULE_PATH)].map(([, path = ""]) => path.trim());
 }
 
 export function requireValid({ path, problems }: Plan): void {
