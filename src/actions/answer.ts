@@ -1,3 +1,4 @@
+import { readAuthoring } from "../authoring/record.ts";
 import { type PlanChoice, type System, withSession } from "../engine/session.ts";
 import type { Snapshot } from "../engine/snapshot.ts";
 import { editParent } from "../engine/write/parent.ts";
@@ -9,11 +10,14 @@ export function answer(system: System, choice: PlanChoice, question: string, tex
     const today = system.now().toLocaleDateString("sv");
     const answered = ({ plan, files }: Snapshot) => answerQuestion(plan, files, question, text, today);
     // A wrong id is refused before a parent is cut for it.
-    answered(await session.observe());
+    const before = await session.observe();
+    answered(before);
     await editParent(session, (snapshot) => ({
       message: { type: "chore", subject: `Answer ${question}` },
       files: answered(snapshot),
     }));
-    return `${question} is answered on ${session.location.parent}. Continue with: landfall run ${typedPlan(session, system.cwd)}`;
+    const hasSources = (await readAuthoring(session, before)).sources.length > 0;
+    const next = !before.plan.draft ? "run" : hasSources ? "spec" : "approve";
+    return `${question} is answered on ${session.location.parent}. Continue with: landfall ${next} ${typedPlan(session, system.cwd)}`;
   });
 }

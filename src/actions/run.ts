@@ -17,7 +17,7 @@ import { type Gate, gateOf, type Setting } from "./gate.ts";
 import { type Handover, handoverOf } from "./handover.ts";
 import { notify } from "./notify.ts";
 import { checkAgents, requireAgents, requireLfs, requireMovableParent, requireNoOtherRun } from "./preflight.ts";
-import { type Status, statusOf } from "./status.ts";
+import { type Status, statusOf, unfinishedSpec } from "./status.ts";
 
 export interface RunOptions extends PlanChoice {
   jobs?: number | undefined;
@@ -49,6 +49,8 @@ export function run(system: System, options: RunOptions, gatekeeper: Gatekeeper)
     const began = system.now();
     if (!options.dryRun) await requireNoOtherRun(session);
     const observed = await session.observe({ preferMine: options.useMyCopy ?? false });
+    const unfinished = await unfinishedSpec(session, observed, system.cwd);
+    if (unfinished) throw new LandfallError("person", unfinished.cause, `Let it finish: ${unfinished.command}`);
     requireApproved(observed.plan);
     const choose = (from: Snapshot) => options.only && chosenTasks(from, options.only);
     const tickets = await openTickets(session, observed, choose);

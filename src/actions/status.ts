@@ -1,4 +1,5 @@
 import { relative } from "node:path";
+import { readAuthoring } from "../authoring/record.ts";
 import { isDone, isOverBudget, spent } from "../engine/decide.ts";
 import type { Site } from "../engine/observe/observer.ts";
 import { isOpen, removedProofs } from "../engine/rules/demands.ts";
@@ -20,12 +21,23 @@ export type Status = ReturnType<typeof statusOf> & { running: number | null };
 export function status(system: System, choice: PlanChoice): Promise<Status> {
   return withProject(system, async (project) => {
     const site = await findSite(project, choice);
-    const [snapshot, holder] = await Promise.all([
-      site.observe(),
-      lockHolder(lockFolder(site.repo, site.location.name)),
-    ]);
-    return { ...statusOf(snapshot, site, system.cwd), running: holder?.pid ?? null };
+    const snapshot = await site.observe();
+    const holder = await lockHolder(lockFolder(site.repo, site.location.name));
+    const found = { ...statusOf(snapshot, site, system.cwd), running: holder?.pid ?? null };
+    const unfinished = await unfinishedSpec(site, snapshot, system.cwd);
+    return unfinished
+      ? { ...found, done: false, warnings: [unfinished.cause, ...found.warnings], next: [unfinished.command] }
+      : found;
   });
+}
+
+/** A change that was asked for and is not in the spec yet must not be passed over by a run that says "done". */
+export async function unfinishedSpec(site: Site, snapshot: Snapshot, cwd: string) {
+  if (!(await readAuthoring(site, snapshot)).due) return undefined;
+  return {
+    cause: `\`landfall spec\` has not finished with ${site.location.path}.`,
+    command: `landfall spec ${typedPlan(site, cwd)}`,
+  };
 }
 
 /** The plan as it has to be typed in this folder. */

@@ -116,6 +116,7 @@ test("a wrong criterion is sorted against the sources and updates the spec, and 
 test("--as spec asks no agent, and leaves the report as a source for `spec`", async () => {
   const w = new World();
   expect((await report(w, "It should give 5", { as: "spec" })).report).toContain("landfall spec docs/spec.md");
+  await expect(w.run()).rejects.toMatchObject({ kind: "person", hint: "Let it finish: landfall spec docs/spec.md" });
   expect([w.script.turns, w.show(PLAN)]).toEqual([[], expect.stringContaining('- S1: "It should give 5"')]);
 });
 
