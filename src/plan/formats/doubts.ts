@@ -1,10 +1,9 @@
 import type { Problem } from "../model.ts";
 import { warning } from "../problem.ts";
-import { taskHeadingId } from "./entries.ts";
+import { lookalikes } from "./lookalikes.ts";
 import { numberingProblems } from "./numbering.ts";
 import type { Outline, Part } from "./outline.ts";
-
-const HASHES = /^#{1,6} /;
+import { saysOptional } from "./states.ts";
 
 /** Warnings about all that looks like work and will not be done, so that no task is lost silently. */
 export function doubtsAbout(outline: Outline, parts: readonly Part[]): Problem[] {
@@ -13,24 +12,10 @@ export function doubtsAbout(outline: Outline, parts: readonly Part[]): Problem[]
       warning(line, "This code fence or comment is never closed. What follows it is read as part of the plan."),
     ),
     ...numberingProblems(outline.entries.map(({ id, line }) => ({ id, line: line.number }))),
-    ...missedHeadings(outline, parts),
+    ...lookalikes(outline, parts),
     ...strayBoxes(outline, parts),
     ...parts.flatMap(entryDoubts),
   ];
-}
-
-function missedHeadings({ lines, entries }: Outline, parts: readonly Part[]): Problem[] {
-  const known = new Set([...entries, ...parts].map(({ id }) => id));
-  const inTasks = new Set(parts.flatMap((part) => part.lines));
-  return lines.flatMap((line) => {
-    const id = HASHES.test(line.text) ? taskHeadingId(line.text) : undefined;
-    if (!id || !/\d/.test(id) || known.has(id)) return [];
-    if (line.kind === "code")
-      return [warning(line.number, `Task ${id} is inside a code fence, so it is read as an example.`)];
-    return line.heading && !inTasks.has(line)
-      ? [warning(line.number, `Task ${id} has no entry with an id, so it is not run.`)]
-      : [];
-  });
 }
 
 function strayBoxes({ markdown }: Outline, parts: readonly Part[]): Problem[] {
@@ -49,11 +34,19 @@ function strayBoxes({ markdown }: Outline, parts: readonly Part[]): Problem[] {
 }
 
 function entryDoubts(part: Part): Problem[] {
-  return part.states.flatMap(({ entry, done, heads, leftToPerson }) => {
+  return part.states.flatMap(({ entry, done, excused, heads, leftToPerson }) => {
     const line = entry.line.number;
     if (leftToPerson && !done)
       return [
         warning(line, `${entry.id} is for a person. Task ${part.id} is done without it, and its box stays open.`),
+      ];
+    // A word is a less sure sign than a star, and a whole task is more to miss than an entry.
+    if (excused && !done && (saysOptional(entry) || (part.done && entry.id === part.id)))
+      return [
+        warning(
+          line,
+          `${entry.id} is marked as optional or put off, so it is not done. To have it done, remove the mark.`,
+        ),
       ];
     if (done && heads && !part.done && entry === part.entries[0])
       return [warning(line, `${entry.id} is ticked, but entries under it are open. They will be done.`)];

@@ -21,12 +21,15 @@ const TASK_HEADING = new RegExp(
   String.raw`^(?:(?:${TASK_WORD}|TASK)\s?#?(${HEADING_ID}|[A-Z](?=\s?[:：—–]))|Tasks (\w{1,5}[–-]\w{1,5})(?=[:：])|(${T_ID}))${ID_END}`,
   "u",
 );
-const LETTERED = new RegExp(String.raw`^(?:\[P\] ?)?[*_~\x60[]{0,3}(?:${TASK_WORD} )?(${T_ID})${ID_END}`, "u");
+const LETTERED = new RegExp(
+  String.raw`^(?:\[(?:P|US\d{1,3})\] ?){0,3}[*_~\x60[]{0,3}(?:${TASK_WORD} )?(${T_ID})${ID_END}`,
+  "u",
+);
 const NUMBERED = new RegExp(
   String.raw`^[*_~\x60]{0,2}(${TASK_WORD}\s?)?(\d{1,3}[A-Za-z]?(?:\.\d{1,3}[A-Za-z]?|\.[a-z]\b){0,5})${ID_END}`,
   "u",
 );
-const DECORATION = /^[^\p{L}\p{N}[]+/u;
+const DECORATION = /^[^\p{L}\p{N}[]*(?:\d{1,3}[.)] (?=Task ))?/u;
 const SEPARATOR = /^[*_`\]]{0,3}\s?[:：.)、—–-]/;
 const BEFORE_TITLE = /^[\s*_\]:：.)、—–-]+/;
 const STAR = /^\\?\*(?!\*)\s*/;
@@ -60,6 +63,13 @@ export function spellsAnId(line: Line): boolean {
   return Boolean(headingEntry(line) ?? letteredEntry(line) ?? numberedEntry(line));
 }
 
+export function isChild(child: Entry, parent: Entry): boolean {
+  const suffix = child.id.startsWith(parent.id) ? child.id.slice(parent.id.length) : "";
+  if (!parent.line.heading) return suffix.startsWith(".");
+  // 10a is a child of 10 only under a deeper heading.
+  return /^\D/.test(suffix) && (child.line.heading?.level ?? 0) > parent.line.heading.level;
+}
+
 /** The id in a heading such as "Task 4b: Store". */
 export function taskHeadingId(title: string): string | undefined {
   return taskHeading(title)?.id;
@@ -76,7 +86,14 @@ function taskHeading(title: string): { id: string; rest: string } | undefined {
 function headingEntries(lines: readonly Line[]): Entry[] {
   const found = lines.flatMap((line) => headingEntry(line) ?? []);
   const certain = new Set(found.filter((entry) => entry.separated).map((entry) => entry.id));
-  return found.filter((entry) => entry.separated || !certain.has(entry.id));
+  return withoutTitle(found.filter((entry) => entry.separated || !certain.has(entry.id)));
+}
+
+/** In "# TICKET-12: Notices", over tasks with ids of their own, the id is the whole plan's. */
+function withoutTitle(entries: Entry[]): Entry[] {
+  const [first, ...rest] = entries;
+  const isTitle = first?.line.heading?.level === 1 && rest.every(({ line }) => line.heading?.level !== 1);
+  return isTitle && rest.some((entry) => !isChild(entry, first)) ? rest : entries;
 }
 
 function headingEntry(line: Line): (Entry & { separated: boolean }) | undefined {

@@ -11,15 +11,32 @@ const NUMBERED_HEADING = /^(\d{1,3}(?:\.\d{1,3}){0,5})(?!\w)/;
 const LIST_HEADING = new RegExp(`^(?:(?:Functional )?${WORD}|Acceptance Criteria)$`, "iu");
 const PLACE = /^ {0,3}(\d{1,3})([a-z]?)[.)]\s/;
 const OWN_ID = /^\**((?:[A-Z]{1,4}-?)?\d{1,3}(?:\.\d{1,3}){1,5})(?!\w)/;
+const DEFECT = /^REQ-1\b/;
+const EXPECTED = /^REQ-2\b/;
+const UNCHANGED = /^REQ-3\b/;
 const CRITERIA_LABEL =
   /^\W*(?:acceptance criteria|criterios de aceptaci|验收标准|受け?入れ?基準|(?:인수|수용|승인) 기준)/iu;
 
 /** Criterion 2 under "Requirement 1" is REQ-1.2. Under "NFR-1" it is NFR-1.2. */
 export function kiroRequirements(text: string | undefined): Requirements {
   const criteria = firstOfEach(definedIn(linesOf(text)));
+  return { source: "requirements.md", criteria, label: LABEL, resolve: (reference) => namedBy(reference, criteria) };
+}
+
+/** A bugfix has three lists: 1 is the defect, which no test should prove, 2 what is expected, and 3 what must stay. */
+export function bugfixRequirements(text: string): Requirements {
+  const clauses = firstOfEach(criteriaIn(linesOf(text), ownIdOn));
+  const criteria = clauses
+    .filter(({ id }) => EXPECTED.test(id) || UNCHANGED.test(id))
+    .map((criterion) => (UNCHANGED.test(criterion.id) ? { ...criterion, preserves: true } : criterion));
+  const resolve = (reference: Reference) =>
+    DEFECT.test(idOf(reference.from)) ? undefined : namedBy(reference, criteria);
+  return { source: "bugfix.md", criteria, label: LABEL, resolve };
+}
+
+function namedBy({ from, to, phase }: Reference, criteria: readonly Criterion[]): string[] {
   const ids = criteria.map((criterion) => criterion.id);
-  const resolve = ({ from, to, phase }: Reference) => covered({ from: idOf(from), to: to && idOf(to), phase }, ids);
-  return { source: "requirements.md", criteria, label: LABEL, resolve };
+  return covered({ from: idOf(from), to: to && idOf(to), phase }, ids);
 }
 
 function idOf(written: string): string {

@@ -1,12 +1,14 @@
 import { parse } from "jsonc-parser";
 import * as z from "zod";
 import type { Format } from "../format.ts";
+import type { PlanFiles } from "../model.ts";
 import { warning } from "../problem.ts";
 import { plainText } from "../text.ts";
-import { kiroRequirements } from "./kiro-requirements.ts";
+import { bugfixRequirements, kiroRequirements } from "./kiro-requirements.ts";
 import { outlineOf } from "./outline.ts";
 import { beside, globBeside } from "./paths.ts";
 import { layoutOf, readingOf, tickBoxes } from "./reading.ts";
+import type { Requirements } from "./requirements.ts";
 import { waveEdges } from "./waves.ts";
 
 const FOLDER = /(?:^|\/)\.kiro\/specs\//;
@@ -29,7 +31,7 @@ export const kiro: Format = {
   read(path, files) {
     const layout = layoutOf(path, files, "parent");
     const reading = readingOf(path, files, layout, {
-      requirements: kiroRequirements(files.get(beside(path, "requirements.md"))),
+      requirements: requirementsOf(path, files),
       edges: waveEdges(layout.outline.lines, layout.parts),
     });
     if (!Unapproved.safeParse(parse(plainText(files.get(beside(path, "spec.json")) ?? ""))).success) return reading;
@@ -38,3 +40,8 @@ export const kiro: Format = {
   },
   tick: (path, files, tasks) => tickBoxes(path, files, tasks, "parent"),
 };
+
+function requirementsOf(path: string, files: PlanFiles): Requirements {
+  const [feature, bugfix] = ["requirements.md", "bugfix.md"].map((name) => files.get(beside(path, name)));
+  return feature === undefined && bugfix !== undefined ? bugfixRequirements(bugfix) : kiroRequirements(feature);
+}

@@ -30,7 +30,7 @@ export interface Bullet {
 }
 
 export interface Box {
-  /** What is between the brackets: " ", "x", "X", "-", "~", or even nothing. */
+  /** What is between the brackets: " ", "x", a symbol such as "-" or "~", or even nothing. */
   mark: string;
   /** Where the mark starts in the text as saved. */
   offset: number;
@@ -49,8 +49,8 @@ const LINE = /([^\r\n]*)(?:\r\n|\r|\n|$)/g;
 const HEADING = /^ {0,3}(#{1,6})\s+(\S.*)$/s;
 const CLOSING_HASHES = /\s#+$/;
 const BULLET = /^(\s*)([-*+•◦▪‣・·–—－]|\d{1,9}[.)])(?:\s+|(?=\[[ xX]\]))/;
-const BOX = /^[[［](\s{0,2}|\s?[xXｘ✓✔✅]\uFE0F?\s?|[-~/>!?])[\]］](?!\()/u;
-const TICK = /[xXｘ✓✔✅]/u;
+const BOX = /^[[［](\s{0,2}|\s?(?:[xXｘ]|[\p{S}\p{Pd}\p{Po}]\uFE0F?)\s?)[\]］](?!\()/u;
+const TICK = /[xXｘ✓✔✅☑√]/u;
 const YAML_KEY = /^(?:[\w"'-][^:]*:|#|\s*$)/;
 
 export function scanMarkdown(raw: string): Markdown {

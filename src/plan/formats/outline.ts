@@ -1,7 +1,7 @@
 import { type Entry, findEntries, type Grammar, spellsAnId } from "./entries.ts";
 import { type Line, type Markdown, scanMarkdown } from "./markdown.ts";
 import { uniqueIds } from "./numbering.ts";
-import { type State, statesOf } from "./states.ts";
+import { boxesIn, type State, statesOf } from "./states.ts";
 import { type Grouping, groupEntries, type Unit } from "./units.ts";
 
 /** A Markdown plan's entries, before a format says how they make tasks. */
@@ -33,10 +33,15 @@ export function partsOf({ lines, entries, grammar }: Outline, grouping: Grouping
   return uniqueIds(groupEntries(lines, entries, grammar, grouping)).map((unit) => {
     const { states, manual } = statesOf(unit);
     const excused = new Set(states.flatMap((state) => (state.excused ? state.lines : [])));
-    // Numbered children are the whole of their parent. Boxes under a bare one may be only some of its steps.
-    const done = states.every((state) => state.done || state.excused || (state.heads && grammar !== "bare"));
+    const done = states.every((state) => state.done || state.excused || isOnlyATitle(state, grammar));
     return { ...unit, states, asked: unit.lines.filter((line) => !excused.has(line)), done, manual };
   });
+}
+
+/** Numbered children are the whole of their parent, unless it has steps. Boxes under a bare one may be only some of it. */
+function isOnlyATitle({ entry, heads, lines }: State, grammar: Grammar): boolean {
+  const steps = boxesIn(lines.filter((line) => line !== entry.line));
+  return heads && grammar !== "bare" && steps.every((step) => step.ticked);
 }
 
 /** Drops Questions and History. A section of that name with tasks in it is about a feature, and stays. */

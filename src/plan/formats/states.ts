@@ -1,6 +1,6 @@
-import type { Entry } from "./entries.ts";
+import { type Entry, isChild } from "./entries.ts";
 import type { Box, Line } from "./markdown.ts";
-import { isChild, type Unit } from "./units.ts";
+import type { Unit } from "./units.ts";
 
 /** An entry with all that follows from its place in a task. */
 export interface State {
@@ -21,7 +21,8 @@ const EXCUSED_FIRST = new RegExp(
   String.raw`^(?:\s?\[[^[\]]{1,60}\])*?\s?(?:[[(（]${EXCUSE}[\])）]|${EXCUSE}[:：])`,
   "iu",
 );
-const EXCUSED_LAST = new RegExp(String.raw`[[(（]${EXCUSE}[\])）][*_.]{0,3}$`, "iu");
+/** After a list, as in "Add name, phone (optional)", the word is about the last thing listed. */
+const EXCUSED_LAST = new RegExp(String.raw`^[^,，、]*[[(（]${EXCUSE}[\])）][*_.]{0,3}$`, "iu");
 const MANUAL_MARK = /[[(（](?:manual|manual only|human|human only|수동|手动|手動)[\])）](?!\()/i;
 const BY_HAND =
   /^(?:manual|human)[:：]|^manually (?:test|verify|check|confirm|validate)\b|^(?:수동|手动|手動) ?(?:테스트|검증|测试|验证|テスト|検証)(?:$|[:： ])/i;
@@ -45,7 +46,8 @@ export function statesOf(unit: Unit): { states: State[]; manual: boolean } {
   const heads = new Set([...asked].filter(carriesParent).flatMap((entry) => parents.get(entry) ?? []));
   const work = [...asked].filter((entry) => !heads.has(entry));
   const byHand = (entry: Entry) => above(entry).some(({ title }) => saysManual(title));
-  const manual = MANUAL_MARK.test(unit.title) || (work.length > 0 && work.every(byHand));
+  const titles = [unit.title, unit.context[0]?.heading?.title ?? ""];
+  const manual = titles.some(saysManual) || (work.length > 0 && work.every(byHand));
   const bodies = bodiesOf(unit);
   const states = unit.entries.map((entry) => {
     const lines = bodies.get(entry) ?? [];
@@ -61,10 +63,15 @@ export function boxesIn(lines: readonly Line[]): Box[] {
   return lines.flatMap((line) => line.bullet?.box ?? []);
 }
 
-function isOptional({ starred, title, line }: Entry): boolean {
+function isOptional(entry: Entry): boolean {
+  const { starred, title, line } = entry;
   const struck = title.endsWith("~~") && (title.startsWith("~~") || line.bullet?.text.startsWith("~~"));
-  // A task with a heading of its own is too large to leave out on one word.
-  return starred || struck === true || (!line.heading && (EXCUSED_FIRST.test(title) || EXCUSED_LAST.test(title)));
+  return starred || struck === true || saysOptional(entry);
+}
+
+/** A task with a heading of its own is too large to leave out on one word. */
+export function saysOptional({ title, line }: Entry): boolean {
+  return !line.heading && (EXCUSED_FIRST.test(title) || EXCUSED_LAST.test(title));
 }
 
 function parentsOf(entries: readonly Entry[]): Map<Entry, Entry> {

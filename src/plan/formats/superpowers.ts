@@ -3,7 +3,7 @@ import { outlineOf } from "./outline.ts";
 import { literalGlob, pathsIn } from "./paths.ts";
 import { layoutOf, readingOf, tickBoxes } from "./reading.ts";
 
-const NAMES_A_DOCUMENT = /^[\s>*-]*(?:spec|design)(?: doc(?:ument)?| spec)?\**[:：]/i;
+const NAMES_A_DOCUMENT = /^[\s>*-]*(?:\w+ )?(?:spec(?:ification)?|design)(?: \w+)?\**[:：]/i;
 
 /** `### Task 1: Title`, with files and steps beneath. */
 export const superpowers: Format = {

@@ -108,6 +108,7 @@ function unknownStatus(task: JsonTask): Problem[] {
 }
 
 function doubtsAbout(task: JsonTask): Problem[] {
+  if (task.status === "deferred") return [warning(task.line, `Task ${task.id} is deferred, so it is not run.`)];
   const open = task.subtasks.filter((subtask) => !isClosed(subtask));
   if (DONE.test(task.status) && open.length > 0) {
     return [

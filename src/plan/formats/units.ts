@@ -1,4 +1,4 @@
-import type { Entry, Grammar } from "./entries.ts";
+import { type Entry, type Grammar, isChild } from "./entries.ts";
 import type { Line } from "./markdown.ts";
 import { labelOf, lineage, type Section, sectionsOf } from "./sections.ts";
 
@@ -43,13 +43,6 @@ export function groupEntries(lines: readonly Line[], entries: Entry[], grammar: 
     const context = shared ? introduction(around, starts, lines) : [];
     return { id: group.id, title: group.title, entries: group.entries, lines: lines.slice(group.start, end), context };
   });
-}
-
-export function isChild(child: Entry, parent: Entry): boolean {
-  const suffix = child.id.startsWith(parent.id) ? child.id.slice(parent.id.length) : "";
-  if (!parent.line.heading) return suffix.startsWith(".");
-  // 10a is a child of 10 only under a deeper heading.
-  return /^\D/.test(suffix) && (child.line.heading?.level ?? 0) > parent.line.heading.level;
 }
 
 function byParent(entries: Entry[], grammar: Grammar, layout: Layout): Group[] {

@@ -112,3 +112,27 @@ test("cc-sdd's dependencies and approval are read", () => {
   expect(plan.tasks[1]?.dependsOn).toEqual(["1"]);
   expect(plan.draft).toBe(true);
 });
+
+test("a bugfix's expected and unchanged behaviour are criteria, and its defect is not", () => {
+  const bugfix = lines(
+    "### Current Behavior (Defect)",
+    "1.1 WHEN the cart is empty THEN it crashes",
+    "### Expected Behavior (Correct)",
+    "2.1 WHEN the cart is empty THEN it SHALL say so",
+    "### Unchanged Behavior (Regression Prevention)",
+    "3.1 WHEN the cart is full THEN it SHALL CONTINUE TO list it",
+  );
+  const text = lines(
+    "- [ ] 1. Reproduce",
+    "  - _Requirements: 1.1_",
+    "- [ ] 2. Fix",
+    "  - _要件: 要件2.1（空）、要件3.1_",
+  );
+  const plan = read(".kiro/specs/cart/tasks.md", text, { ".kiro/specs/cart/bugfix.md": bugfix });
+  expect(plan.criteria.map(({ id, preserves }) => [id, preserves])).toEqual([
+    ["REQ-2.1", undefined],
+    ["REQ-3.1", true],
+  ]);
+  expect(plan.each((task) => task.cites)).toEqual({ 1: [], 2: ["REQ-2.1", "REQ-3.1"] });
+  expect(plan.said).toBe("");
+});

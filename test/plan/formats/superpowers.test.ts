@@ -103,3 +103,11 @@ test("a task is manual only where its title plainly says so", () => {
   const plan = read(PATH, lines(...titles.map((title, index) => `## Task ${index + 1}: ${title}`)));
   expect(plan.tasks.map((task) => task.manual)).toEqual([true, true, false, false]);
 });
+
+test.each(["**Source specification:**", "> **Spec reference:**", "- Design source:"])(
+  "%s names a document",
+  (label) => {
+    const plan = read("docs/plans/shop.md", lines(`${label} \`docs/specs/shop.md\``, "### Task 1: Cart"));
+    expect(plan.siblings).toEqual(["docs/specs/shop.md"]);
+  },
+);

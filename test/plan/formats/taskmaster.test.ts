@@ -73,3 +73,8 @@ test("a status is read as typed, and an unknown one is open, with a warning", ()
   expect(plan.each((task) => task.done)).toEqual({ 1: true, 2: false });
   expect(plan.said).toContain('The status "shipped" of 2 is unknown');
 });
+
+test("a deferred task is named, since it is still to be done some day", () => {
+  const text = JSON.stringify({ tasks: [{ id: 1, title: "Cart", status: "deferred" }] });
+  expect(read("tasks.json", text).said).toBe("1: Task 1 is deferred, so it is not run.");
+});
