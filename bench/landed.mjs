@@ -14,7 +14,7 @@ const NAME = "bench-1";
 export function landedProject(scratch, count) {
   const project = new Project(scratch, instantTasks(count));
   const [first] = project.tasks;
-  project.runOnly(first);
+  project.landfall(["run", PLAN, "--yes", "--only", first.id]);
   project.checkLanded([first]);
   copyFirstTask(project);
   project.landfall(["run", PLAN, "--yes"]);
