@@ -33,3 +33,13 @@ export function rememberingLast<Arguments extends string[], T>(compute: (...text
     return last.result;
   };
 }
+
+/** For a pure function of an object that never changes. A result is kept for as long as its object is. */
+export function rememberingEach<Key extends object, T extends object | string>(compute: (key: Key) => T) {
+  const results = new WeakMap<Key, T>();
+  return (key: Key): T => {
+    const result = results.get(key) ?? compute(key);
+    results.set(key, result);
+    return result;
+  };
+}

@@ -23,6 +23,9 @@ for (const [name, value] of Object.entries((invocation.isLong && invocation.encl
   else process.env[name] = value;
 }
 
+// Left alone, V8 lets garbage grow to four times what is in use, and a larger process is slower to start children.
+if (invocation.isLong) (await import("node:v8")).setFlagsFromString("--heap-growing-percent=50");
+
 try {
   await program(await realSystem(interruption.signal)).parseAsync();
 } catch (error) {

@@ -1,3 +1,4 @@
+import { rememberingEach } from "../../memo.ts";
 import { fingerprint } from "../../plan/fingerprint.ts";
 import type { Criterion, Plan, Question, Task } from "../../plan/model.ts";
 import type { Demands, TaskRecord } from "../../records/task-record.ts";
@@ -17,18 +18,13 @@ export function questionsFor(plan: Plan, task: Task, record: TaskRecord | undefi
 
 export const isOpen = ({ answer }: Question): boolean => answer === undefined;
 
-export const criterionFingerprint = ({ text, manual, preserves }: Criterion): string =>
-  fingerprint([text, ...(manual ? ["(manual)"] : []), ...(preserves ? ["(preserves)"] : [])].join(" "));
-
-type Words = Pick<Demands, "text" | "criteria">;
+export const criterionFingerprint = rememberingEach(({ text, manual, preserves }: Criterion): string =>
+  fingerprint([text, ...(manual ? ["(manual)"] : []), ...(preserves ? ["(preserves)"] : [])].join(" ")),
+);
 
 /** Every snapshot asks about every task, and most snapshots share one reading of the plan. */
-const readings = new WeakMap<Plan, Map<string, Words>>();
-
-export function demandsOf(plan: Plan, task: Task, record?: TaskRecord): Demands {
-  const fingerprinted = readings.get(plan) ?? new Map<string, Words>();
-  readings.set(plan, fingerprinted);
-  const words = fingerprinted.get(task.id) ?? {
+const wordsIn = rememberingEach((plan: Plan) =>
+  rememberingEach((task: Task) => ({
     text: fingerprint(task.text),
     criteria: criteriaOf(plan, task.criteria).map((criterion) => ({
       id: criterion.id,
@@ -36,11 +32,13 @@ export function demandsOf(plan: Plan, task: Task, record?: TaskRecord): Demands 
       words: criterion.text,
       changes: plan.changes.filter(({ criteria }) => criteria.includes(criterion.id)).map((c) => c.fingerprint),
     })),
-  };
-  fingerprinted.set(task.id, words);
+  })),
+);
+
+export function demandsOf(plan: Plan, task: Task, record?: TaskRecord): Demands {
   const questions = questionsFor(plan, task, record);
   const ids = (open: boolean) => questions.filter((question) => isOpen(question) === open).map(({ id }) => id);
-  return { ...words, open: ids(true), answered: ids(false) };
+  return { ...wordsIn(plan)(task), open: ids(true), answered: ids(false) };
 }
 
 /** What the plan asks of a task now that it did not ask before, in words. A removed criterion asks nothing. */
