@@ -51,11 +51,20 @@ export class Http {
   }
 
   parse<T>(schema: z.ZodType<T>, { body, url }: Reply): T {
+    return this.#expecting(url.pathname, () => schema.parse(JSON.parse(body.toString("utf8"))));
+  }
+
+  /** For an answer that a client library has already parsed. */
+  validate<T>(schema: z.ZodType<T>, data: unknown, request: string): T {
+    return this.#expecting(request, () => schema.parse(data));
+  }
+
+  #expecting<T>(request: string, read: () => T): T {
     try {
-      return schema.parse(JSON.parse(body.toString("utf8")));
+      return read();
     } catch (error) {
       const detail = error instanceof z.ZodError ? clip(oneLine(z.prettifyError(error)), 200) : "it is not JSON";
-      const cause = `${this.#site.name}'s answer to ${url.pathname} is not what its API describes: ${detail}.`;
+      const cause = `${this.#site.name}'s answer to ${request} is not what its API describes: ${detail}.`;
       throw new LandfallError("environment", cause, "Check the site's address, and any proxy or login page before it.");
     }
   }

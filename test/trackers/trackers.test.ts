@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { childEnvironment } from "../../src/process/environment.ts";
 import { parseConfig } from "../../src/project/config.ts";
+import { trackerConfig } from "../../src/trackers/config.ts";
 import { openGitHub, openTracker } from "../../src/trackers/index.ts";
 import { never, SERVERS, trackerOf } from "./kit.ts";
 
@@ -147,6 +148,55 @@ describe("GitHub", () => {
     await expect(tracker.createOnce(story, "T1", { title: "a", text: "" })).rejects.toThrow();
     expect(await tracker.createOnce(story, "T1", { title: "a", text: "" })).toBe("#2");
     expect(server.children(story)).toHaveLength(1);
+  });
+
+  test("neither a paging link nor a redirect takes the token to another origin", async () => {
+    const [server, other] = [await SERVERS.GitHub(), await SERVERS.GitHub()];
+    const [story, tracker] = [server.addIssue(), await trackerOf(server)];
+    server.fault(/comments$/, { status: 200, headers: { link: `<${other.url}/next>; rel="next"` }, body: [] });
+    await expect(tracker.comments(story)).rejects.toThrow("not the configured GitHub site");
+    server.down({ status: 301, headers: { location: `${other.url}/moved` } });
+    await expect(tracker.read(story)).rejects.toThrow("does not follow a redirect");
+    expect(other.requests).toEqual([]);
+  });
+
+  test.each([
+    [{ status: 409, body: { message: "Conflict" } }, "with 409"],
+    [{ status: 204, body: "" }, "not JSON"],
+    [{ status: 200, body: "<h1>Sign in</h1>" }, "not JSON"],
+    [{ status: 200, body: null }, "not what its API describes"],
+    [{ status: 200, body: [{ id: "one" }] }, "not what its API describes"],
+  ])("the answer %j is not taken for a thread without the comment", async (answer, said) => {
+    const server = await SERVERS.GitHub();
+    const [story, tracker] = [server.addIssue(), await trackerOf(server)];
+    server.fault(/^GET .*comments$/, answer);
+    await expect(tracker.commentOnce(story, "m", "Hello")).rejects.toThrow(said);
+    expect(server.writes).toEqual([]);
+  });
+
+  test("pages that never end are given up", async () => {
+    const server = await SERVERS.GitHub();
+    const [story, tracker] = [server.addIssue(), await trackerOf(server)];
+    server.down({ status: 200, headers: { link: `<${server.url}/again>; rel="next"` }, body: [] });
+    await expect(tracker.comments(story)).rejects.toThrow("over 100 pages");
+  });
+
+  test("a label may hold what a URL or its template would act on", async () => {
+    const server = await SERVERS.GitHub();
+    const startedLabel = "status:doing/{now} 50%?";
+    const [story, tracker] = [server.addIssue(), await trackerOf(server, { startedLabel })];
+    await tracker.move(story, "started");
+    expect(server.issue(story).labels).toEqual([startedLabel]);
+    await tracker.move(story, "landed");
+    expect(server.issue(story)).toMatchObject({ labels: [], state: "closed" });
+  });
+
+  test("an interruption ends a request", async () => {
+    const server = await SERVERS.GitHub();
+    const interruption = new AbortController();
+    const tracker = await openTracker({ tracker: trackerConfig.parse(server.config) }, server.env, interruption.signal);
+    server.fault(/./, () => interruption.abort());
+    await expect(tracker.comments(server.addIssue())).rejects.toMatchObject({ name: "AbortError" });
   });
 
   test("keys are read in each of their spellings", async () => {

@@ -6,9 +6,11 @@ import type { GitHubConfig } from "../config.ts";
 import { unlessMissing } from "../http.ts";
 import { printStamp } from "../markers.ts";
 import type { Environment, Tracker } from "../tracker.ts";
-import { allPages, connect } from "./api.ts";
+import { connect, ownerAndRepo } from "./api.ts";
 import { gitHubText, readBody } from "./text.ts";
 
+const ISSUES = "/repos/{owner}/{repo}/issues";
+const ISSUE = `${ISSUES}/{issue_number}` as const;
 const KEY = /^(?:([\w-]+\/(?!\.\.?#)[\w.-]+)#|#|GH-)?([1-9]\d*)$/i;
 const ISSUE_PATH = /^([\w-]+\/[\w.-]+)\/issues\/([1-9]\d*)\/?$/;
 const MEMBERS = ["OWNER", "MEMBER", "COLLABORATOR"];
@@ -38,26 +40,27 @@ const commentReply = z.object({
 
 /** A key is `#12` in the configured repository, and `owner/name#12` in another. */
 export function openIssues(config: GitHubConfig, env: Environment, signal: AbortSignal): Tracker {
-  const http = () => connect(config, env, signal);
+  const api = () => connect(config, env, signal);
   const keyIn = (repo: string, number: string | number) =>
     `${repo.toLowerCase() === config.repo.toLowerCase() ? "" : repo}#${number}`;
   const keyOfReply = ({ repository_url, number }: IssueReply) =>
     keyIn(repository_url.split("/").slice(-2).join("/"), number);
-  const issues = `/repos/${config.repo}/issues`;
 
-  function pathOf(key: string): string {
+  function at(key: string) {
     const [, repo = config.repo, number] = KEY.exec(key) ?? [];
-    if (number) return `/repos/${repo}/issues/${number}`;
+    if (number) return { ...ownerAndRepo(repo), issue_number: Number(number) };
     throw new LandfallError("input", `${oneLine(key)} is not a GitHub issue.`, "Write it as #12 or owner/name#12.");
   }
-  const fetchIssue = async (key: string) => http().json(issueReply, pathOf(key));
+  const fetchIssue = async (key: string) => api().json(issueReply, `GET ${ISSUE}`, at(key));
+  const parentOf = (key: string) => unlessMissing(api().json(issueReply, `GET ${ISSUE}/parent`, at(key)));
 
   /** An issue that was created but not attached is in the repository's own list, which unlike search is never late. */
   async function findOrCreate(story: IssueReply, marker: string, draft: { title: string; body: string }) {
     const isOurs = ({ body }: IssueReply) => readBody(body).stamp?.marker === marker;
-    const recent = await http().json(z.array(issueReply), issues, { query: { state: "all", per_page: 100 } });
-    const body = { ...draft, parent_issue_id: story.id };
-    return recent.find(isOurs) ?? http().json(issueReply, issues, { method: "POST", body });
+    const home = ownerAndRepo(config.repo);
+    const recent = await api().json(z.array(issueReply), `GET ${ISSUES}`, { ...home, state: "all", per_page: 100 });
+    const fields = { ...home, ...draft, parent_issue_id: story.id };
+    return recent.find(isOurs) ?? api().json(issueReply, `POST ${ISSUES}`, fields);
   }
 
   return {
@@ -77,7 +80,7 @@ export function openIssues(config: GitHubConfig, env: Environment, signal: Abort
 
     async read(key) {
       const issue = await fetchIssue(key);
-      const parent = await unlessMissing(http().json(issueReply, `${pathOf(key)}/parent`));
+      const parent = await parentOf(key);
       return {
         key: keyOfReply(issue),
         url: issue.html_url,
@@ -90,9 +93,9 @@ export function openIssues(config: GitHubConfig, env: Environment, signal: Abort
 
     ...commenting({
       ...gitHubText,
-      post: (key, body) => http().send(`${pathOf(key)}/comments`, { method: "POST", body: { body } }),
+      post: (key, body) => api().send(`POST ${ISSUE}/comments`, { ...at(key), body }),
       list: async (key) =>
-        (await allPages(http(), commentReply, `${pathOf(key)}/comments`)).map((comment) => ({
+        (await api().all(commentReply, `GET ${ISSUE}/comments`, at(key))).map((comment) => ({
           id: String(comment.id),
           url: comment.html_url,
           author: comment.user?.login ?? "ghost",
@@ -104,7 +107,7 @@ export function openIssues(config: GitHubConfig, env: Environment, signal: Abort
 
     createOnce: (story, marker, { title, text }) =>
       writeTurn(async () => {
-        const children = await allPages(http(), issueReply, `${pathOf(story)}/sub_issues`);
+        const children = await api().all(issueReply, `GET ${ISSUE}/sub_issues`, at(story));
         const child = children.find(({ body }) => readBody(body).stamp?.marker === marker);
         if (child) return keyOfReply(child);
         if (children.length >= MOST_SUB_ISSUES) {
@@ -115,9 +118,8 @@ export function openIssues(config: GitHubConfig, env: Environment, signal: Abort
         const issue = await findOrCreate(await fetchIssue(story), marker, { title: clip(oneLine(title), 256), body });
         const key = keyOfReply(issue);
         // A server that does not know `parent_issue_id` ignores it.
-        if (!(await unlessMissing(http().send(`${pathOf(key)}/parent`)))) {
-          await http().send(`${pathOf(story)}/sub_issues`, { method: "POST", body: { sub_issue_id: issue.id } });
-        }
+        const isAttached = await parentOf(key);
+        if (!isAttached) await api().send(`POST ${ISSUE}/sub_issues`, { ...at(story), sub_issue_id: issue.id });
         return key;
       }),
 
@@ -128,12 +130,14 @@ export function openIssues(config: GitHubConfig, env: Environment, signal: Abort
     },
 
     async move(key, stage) {
-      const labels = `${pathOf(key)}/labels`;
-      if (stage === "started") await http().send(labels, { method: "POST", body: { labels: [config.startedLabel] } });
-      else
-        await unlessMissing(http().send(`${labels}/${encodeURIComponent(config.startedLabel)}`, { method: "DELETE" }));
-      const body = stage === "started" ? { state: "open" } : { state: "closed", state_reason: "completed" };
-      await http().send(pathOf(key), { method: "PATCH", body });
+      const name = config.startedLabel;
+      if (stage === "started") {
+        await api().send(`POST ${ISSUE}/labels`, { ...at(key), labels: [name] });
+        await api().send(`PATCH ${ISSUE}`, { ...at(key), state: "open" });
+      } else {
+        await unlessMissing(api().send(`DELETE ${ISSUE}/labels/{name}`, { ...at(key), name }));
+        await api().send(`PATCH ${ISSUE}`, { ...at(key), state: "closed", state_reason: "completed" });
+      }
     },
   };
 }

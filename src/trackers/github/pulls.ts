@@ -4,7 +4,7 @@ import { clip, oneLine } from "../../text.ts";
 import { beginningOf } from "../comments.ts";
 import { siteAddress, type TrackerConfig } from "../config.ts";
 import type { Environment } from "../tracker.ts";
-import { connect, type GitHubSite } from "./api.ts";
+import { connect, type GitHubSite, ownerAndRepo } from "./api.ts";
 import { gitHubText } from "./text.ts";
 
 export interface GitHub {
@@ -20,6 +20,7 @@ export interface PullRequest {
   created: boolean;
 }
 
+const PULLS = "/repos/{owner}/{repo}/pulls";
 const SCP_REMOTE = /^(?:[^@/:]+@)?([^@/:]+):(?!\/\/)(.+)$/;
 const REPOSITORY_PATH = /^\/?([\w-]+\/[\w.-]+?)(?:\.git)?\/?$/;
 const pullReply = z.object({ number: z.number(), html_url: z.string() });
@@ -40,8 +41,8 @@ export function openPulls(
       "For GitHub Enterprise set GITHUB_SERVER_URL to its address. Elsewhere, open the pull request by hand.",
     );
   }
-  const http = connect(site, env, signal);
-  const pulls = `/repos/${repo}/pulls`;
+  const api = connect(site, env, signal);
+  const at = ownerAndRepo(repo);
 
   return {
     repo,
@@ -50,11 +51,10 @@ export function openPulls(
         title: clip(oneLine(title), 256),
         body: gitHubText.format(beginningOf(gitHubText, body), "landfall pull-request"),
       };
-      const query = { head: `${repo.split("/")[0]}:${head}`, state: "open" };
-      const [open] = await http.json(z.array(pullReply), pulls, { query });
+      const [open] = await api.all(pullReply, `GET ${PULLS}`, { ...at, head: `${at.owner}:${head}`, state: "open" });
       const pull = open
-        ? await http.json(pullReply, `${pulls}/${open.number}`, { method: "PATCH", body: words })
-        : await http.json(pullReply, pulls, { method: "POST", body: { ...words, head, base, draft: true } });
+        ? await api.json(pullReply, `PATCH ${PULLS}/{pull_number}`, { ...at, ...words, pull_number: open.number })
+        : await api.json(pullReply, `POST ${PULLS}`, { ...at, ...words, head, base, draft: true });
       return { number: pull.number, url: pull.html_url, created: !open };
     },
   };
