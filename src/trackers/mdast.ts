@@ -1,7 +1,7 @@
-import type { Nodes, Root, RootContent } from "mdast";
+import type { Delete, Emphasis, Nodes, Root, RootContent, Strong, Text } from "mdast";
 import { fromMarkdown } from "mdast-util-from-markdown";
 import { gfmFromMarkdown, gfmToMarkdown } from "mdast-util-gfm";
-import { toMarkdown } from "mdast-util-to-markdown";
+import { type Handle, type Options, toMarkdown } from "mdast-util-to-markdown";
 import { gfm } from "micromark-extension-gfm";
 import { inert } from "../text.ts";
 
@@ -45,8 +45,26 @@ function tangledIn(text: string): string[] {
   ];
 }
 
-export function printMarkdown(root: Root): string {
-  return toMarkdown(root, { bullet: "-", extensions: [gfmToMarkdown({ tablePipeAlign: false })] }).trim();
+export function printMarkdown(root: Root, handlers: Options["handlers"] = {}): string {
+  return toMarkdown(root, { bullet: "-", extensions: [gfmToMarkdown({ tablePipeAlign: false })], handlers }).trim();
+}
+
+/** For what people wrote. Words are neither escaped nor encoded, so that they can be matched and quoted as typed. */
+export function printAsTyped(root: Root): string {
+  return printMarkdown(root, {
+    text: ({ value }: Text, _, { stack }) =>
+      stack.includes("tableCell") ? value.replaceAll("|", "\\|").replaceAll("\n", " ") : value,
+    break: (_node, _parent, { stack }) => (stack.includes("tableCell") ? " " : "\n"),
+    strong: between("**"),
+    emphasis: between("*"),
+    delete: between("~~"),
+  });
+}
+
+/** An editor's selection often takes in a space, which Markdown allows only outside the signs. */
+function between(sign: string): Handle {
+  return (node: Strong | Emphasis | Delete, _, state, info) =>
+    state.containerPhrasing(node, info).replace(/\S(?:.*\S)?/s, (words) => sign + words + sign);
 }
 
 /** Replaces each node below this one, from the leaves up, by nodes that may stand in its place. */

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { gitHubText, readBody } from "../../src/trackers/github/text.ts";
 import { fromWiki } from "../../src/trackers/jira/from-wiki.ts";
-import { richText } from "../../src/trackers/jira/text.ts";
+import { jiraText, richText } from "../../src/trackers/jira/text.ts";
 import { toAdf } from "../../src/trackers/jira/to-adf.ts";
 import { toWiki } from "../../src/trackers/jira/to-wiki.ts";
 import { parseMarkdown } from "../../src/trackers/mdast.ts";
@@ -108,6 +108,43 @@ test("what only Jira's editor makes keeps its words", () => {
       "[~kim] {color:red}see{color} !a.png|width=9! snake_case_name 1 - 2 - 3\r\n{code:java}\r\nint *a*;\r\n{code}",
     ),
   ).toBe("@kim see (attachment: a.png) snake_case_name 1 - 2 - 3\n\n```java\nint *a*;\n```");
+});
+
+test("words from Jira's editor are read as they were typed", () => {
+  const text = (words, ...marks) => ({ type: "text", text: words, marks: marks.map((type) => ({ type })) });
+  const paragraph = (...content) => ({ type: "paragraph", content });
+  const cell = { type: "tableCell", content: [paragraph(text("a|b"), { type: "hardBreak" }, text("c"))] };
+  const content = [
+    paragraph(text("영향 AC: ", "strong"), text("AC-1~3"), { type: "hardBreak" }, text("kim@example.com [_id]")),
+    paragraph(text("(필수)", "strong"), text("입니다"), text(" ", "em"), text("old ", "strike"), text("new")),
+    { type: "table", content: [{ type: "tableRow", content: [cell] }] },
+  ];
+  expect(richText.parse({ type: "doc", version: 1, content })).toBe(
+    "**영향 AC:** AC-1~3\nkim@example.com [_id]\n\n**(필수)**입니다 ~~old~~ new\n\n| a\\|b c |\n| - |",
+  );
+});
+
+test.each([
+  ["{*}공지{*}는 {{{}a_b{}}}를", "**공지**는 `a_b`를"],
+  ["one \\\\ two", "one\ntwo"],
+  ["{{a`b}}", "``a`b``"],
+  ["h2.Title", "## Title"],
+  ["{panel:title=Rules|borderStyle=solid}\nNone.\n{panel}", "Rules\n\nNone."],
+  ["{code:title=A.java|language=java}x{code}", "A.java\n\n```java\nx\n```"],
+  ["[Spec|https://example.com/a|smart-link]", "[Spec](https://example.com/a)"],
+  ["!Screen shot 1.png|thumbnail!", "(attachment: Screen shot 1.png)"],
+  ["before\n||a||b||\n|one\ntwo|three|\nafter", "before\n\n| a | b |\n| - | - |\n| one two | three |\n\nafter"],
+])("the wiki markup %j is read", (wiki, markdown) => {
+  expect(fromWiki(wiki)).toBe(markdown);
+});
+
+test("wiki markup styles part of a word, and makes no icon of f(x)", () => {
+  expect(toWiki(parseMarkdown("**공지**는 `id`를 f(x) (a)"))).toBe("{*}공지{*}는 {{{}id{}}}를 f\\(x) (a)");
+});
+
+test.each([true, false])("a checkbox reaches Jira (Cloud: %s)", (isCloud) => {
+  const body = jiraText(isCloud).format(parseMarkdown("- [x] done\n- [ ] open\n- plain"), "");
+  expect(richText.parse(body)).toBe("- ☑ done\n- ☐ open\n- plain");
 });
 
 test.each(["> ", "- ", "*a ", "![", "]"])("%j repeated past any sense stays text", (mark) => {

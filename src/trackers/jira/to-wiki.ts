@@ -2,6 +2,10 @@ import type { List, PhrasingContent, Root, RootContent } from "mdast";
 
 /** Brackets make a mention or a link, braces a macro and "!" an image. The rest only style, and not inside a word. */
 const MARKUP = /[[\]{}|!*^~]|(?<![\p{L}\p{N}])[-+_#]|[-+_](?![\p{L}\p{N}])|\?(?=\?)/gu;
+/** Jira shows these as icons, even the end of `f(x)`. */
+const EMOTICON = /\((?=(?:[ynix/?]|on|off|flag(?:off)?)\))/g;
+const ENDS_IN_WORD = /[\p{L}\p{N}]$/u;
+const STARTS_IN_WORD = /^[\p{L}\p{N}]/u;
 const BLOCK_START = /^(h[1-6]|bq)\./;
 const ENDS_A_LINK = /[[\]{}|!\\\s]/g;
 const SIGNS = { strong: "*", emphasis: "_", delete: "-" };
@@ -47,21 +51,27 @@ function list({ ordered, children }: List, outer: string): string {
 }
 
 function inlines(nodes: PhrasingContent[]): string {
-  return nodes.map(inline).join("");
+  const touches = (node: PhrasingContent | undefined, edge: RegExp) => node?.type === "text" && edge.test(node.value);
+  return nodes
+    .map((node, at) => inline(node, touches(nodes[at - 1], ENDS_IN_WORD) || touches(nodes[at + 1], STARTS_IN_WORD)))
+    .join("");
 }
 
-function inline(node: PhrasingContent): string {
+/** Inside a word, as before a Korean particle, a sign counts only in braces. */
+function inline(node: PhrasingContent, inWord: boolean): string {
   switch (node.type) {
     case "text":
       return escaped(node.value);
     case "inlineCode":
-      return `{{${escaped(node.value.trim())}}}`;
+      return inWord ? `{{{}${escaped(node.value.trim())}{}}}` : `{{${escaped(node.value.trim())}}}`;
     case "link":
       return `[${inlines(node.children)}|${node.url.replace(ENDS_A_LINK, (sign) => `%${Buffer.from(sign).toString("hex")}`)}]`;
     case "strong":
     case "emphasis":
-    case "delete":
-      return `${SIGNS[node.type]}${inlines(node.children)}${SIGNS[node.type]}`;
+    case "delete": {
+      const sign = inWord ? `{${SIGNS[node.type]}}` : SIGNS[node.type];
+      return `${sign}${inlines(node.children)}${sign}`;
+    }
     case "break":
       return " \\\\ ";
     default:
@@ -74,6 +84,6 @@ function escaped(text: string): string {
   return text
     .replaceAll("\n", " ")
     .split("\\")
-    .map((part) => part.replace(MARKUP, "\\$&"))
+    .map((part) => part.replace(MARKUP, "\\$&").replace(EMOTICON, "\\$&"))
     .join("&#92;");
 }
