@@ -22,6 +22,7 @@ interface Cell {
 const MAX_SPAN = 100;
 /** The converter's time grows with the square of a run of spaces. */
 const ENDLESS_SPACE = /(\s{200})\s+/g;
+const STRUCK = /text-decoration(?:-line)?\s*:[^;]{0,100}line-through/i;
 const LANGUAGE = /(?:^|\s)(?:language-|lang-|brush: ?)([\w+#-]+)/;
 
 /** Tables and code blocks survive. Words are not escaped, so that `user_id` can be quoted as it was written. */
@@ -34,7 +35,8 @@ export function htmlToMarkdown(html: string): string {
   converter.escape = (text) => text;
   rule(["script", "style", "template", "noscript"], () => "");
   rule(["title"], block);
-  rule(["del", "s", "strike"], (content) => `~~${content}~~`);
+  converter.addRule("struck", { filter: isStruck, replacement: (content: string) => content && `~~${content}~~` });
+  rule(["sup"], (content) => content && `^${content}`);
   rule(["pre"], (_, node) => block(quoted(codeOf(node), languageOf(node))));
   rule(["img"], (_, node) => imageOf(node));
   rule(["input"], (_, node) => checkbox(node));
@@ -47,6 +49,11 @@ export function htmlToMarkdown(html: string): string {
 }
 
 const block = (text: string): string => `\n\n${text}\n\n`;
+
+/** Confluence strikes words out with a style. Read as plain, a withdrawn rule would pass for a current one. */
+const isStruck = (node: Pick<Element, "nodeName" | "getAttribute">): boolean =>
+  ["DEL", "S", "STRIKE"].includes(node.nodeName) ||
+  (node.nodeName === "SPAN" && STRUCK.test(node.getAttribute("style") ?? ""));
 
 const childrenOf = (node: Element, ...names: string[]): Element[] =>
   Array.from(node.children).filter((child) => names.includes(child.nodeName));

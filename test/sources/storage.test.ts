@@ -17,6 +17,12 @@ test.each([
     macro("code", { language: "java" }, plain("List<T> a;\n\n  b &amp; c")),
     "```java\nList<T> a;\n\n  b &amp; c\n```",
   ],
+  [
+    "struck words as struck",
+    '<p>At most <span style="color: red; text-decoration: line-through;">three </span>five, <s>ever</s></p>',
+    "At most ~~three~~ five, ~~ever~~",
+  ],
+  ["a power apart from its base", "<p>Up to 10<sup>3</sup> rows</p>", "Up to 10^3 rows"],
   ["a panel", macro("warning", { title: "Careful" }, rich("<p>No undo.</p>")), "[warning, title: Careful]\n\nNo undo."],
   ["an app's macro", macro("plantuml", {}, plain("A -> B")), "[plantuml]\n\n```\nA -> B\n```"],
   [

@@ -8,7 +8,7 @@ const CODE_MACROS = ["code", "noformat"];
 const SILENT_MACROS = ["toc", "anchor"];
 const SILENT_ELEMENTS = ["ac:placeholder", "ac:adf-attribute", "ac:task-id", "ac:task-uuid", "ac:task-status"];
 const BLOCKS = ["ac:layout-cell", "ac:caption", "ac:adf-content"];
-const KEPT_ATTRIBUTES = ["href", "src", "alt", "colspan", "rowspan", "start"];
+const KEPT_ATTRIBUTES = ["href", "src", "alt", "colspan", "rowspan", "start", "style"];
 
 /** Reads Confluence's storage format: XHTML with its own `ac:` and `ri:` elements, CDATA and HTML's entities. */
 export function readStorage(storage: string): { markdown: string; attachedImages: string[] } {
