@@ -21,6 +21,8 @@ export const PARENT = "landfall/shop-1";
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 
+const CLI = here("../../dist/bin/landfall.js");
+
 /** A spec from { task: [its dependencies] }, in which the nth task owns AC-n. */
 export function specOf(graph) {
   const tasks = Object.entries(graph);
@@ -199,7 +201,8 @@ export class World {
 
   /** Starts the built CLI. `ended` gives its exit code and all that it printed. */
   start(args, { env = {}, cwd = this.root } = {}) {
-    const child = spawn(process.execPath, [here("../../dist/bin/landfall.js"), ...args], {
+    if (!existsSync(CLI)) throw new Error("The CLI is not built. Run `npm run build`.");
+    const child = spawn(process.execPath, [CLI, ...args], {
       cwd,
       env: { ...this.env, ...env },
       stdio: ["ignore", "pipe", "pipe"],

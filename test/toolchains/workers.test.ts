@@ -1,5 +1,6 @@
 // Needs `npm run build`, openssl, and Temporal's command line on PATH or in TEMPORAL_CLI.
 import { execFileSync } from "node:child_process";
+import { EventEmitter } from "node:events";
 import { readFileSync } from "node:fs";
 import { connect, createSecureServer } from "node:http2";
 import { join } from "node:path";
@@ -15,29 +16,40 @@ async function fleet(workers = {}) {
   const server = await startTemporal(w.folder);
   w.configure({ workers: { temporal: server.address, namespace: "shop", ...workers } });
 
+  // A turn that a failed process will never take must not be waited for.
+  const failure = new EventEmitter();
+  function start(args, env) {
+    const started = w.start(args, { env });
+    started.ended.then(({ code, output }) => {
+      if (![0, 130, null].includes(code)) failure.emit("exit", new Error(`${args[0]} exited ${code}:\n${output}`));
+    });
+    return started;
+  }
+
+  /** The role's next turn, which does not end until it is released. */
+  function nextTurn(who, begin = () => {}) {
+    return new Promise((started, failed) => {
+      failure.once("exit", failed);
+      w.script.on(who, (turn) => {
+        begin(turn);
+        const worker = /\/worker-(\w)\//.exec(turn.cwd)[1];
+        const ended = () => until(() => processes.find(turn.pid)?.zombie !== false);
+        return new Promise((release) => started({ ...turn, worker, release, ended }));
+      });
+    });
+  }
+
   function worker(name, { address = server.address, repo = remote, env = {} } = {}) {
     const args = ["worker", "--temporal", address, "--namespace", "shop", "--repo", repo, "--jobs", "1"];
-    return w.start(args, { env: { ...env, LANDFALL_HOME: join(w.folder, name) } });
+    return start(args, { ...env, LANDFALL_HOME: join(w.folder, name) });
   }
-  const run = (env = {}) => w.start(["run", w.plan, "--yes"], { env });
-  return { w, remote, server, worker, run };
+  const run = (env = {}) => start(["run", w.plan, "--yes"], env);
+  return { w, remote, server, worker, run, nextTurn };
 }
 
 async function says({ printed, child }, words) {
   await until(() => printed.output.includes(words) || (child.exitCode ?? child.signalCode) !== null);
   expect(printed.output).toContain(words);
-}
-
-/** The role's next turn, which does not end until it is released. */
-function nextTurn(w, who, begin = () => {}) {
-  return new Promise((started) =>
-    w.script.on(who, (turn) => {
-      begin(turn);
-      const worker = /\/worker-(\w)\//.exec(turn.cwd)[1];
-      const ended = () => until(() => processes.find(turn.pid)?.zombie !== false);
-      return new Promise((release) => started({ ...turn, worker, release, ended }));
-    }),
-  );
 }
 
 async function expectLanded(w, run) {
@@ -48,9 +60,9 @@ async function expectLanded(w, run) {
 }
 
 test("a job outlives a worker that is cut off, one that is paused and one that is killed", async () => {
-  const { w, remote, server, worker, run } = await fleet({ heartbeatSeconds: 6 });
+  const { w, remote, server, worker, run, nextTurn } = await fleet({ heartbeatSeconds: 6 });
   const line = await cable(server.address);
-  const turns = [1, 2, 3].map((n) => nextTurn(w, "implementer", ({ write }) => write({ [`late-${n}.txt`]: "" })));
+  const turns = [1, 2, 3].map((n) => nextTurn("implementer", ({ write }) => write({ [`late-${n}.txt`]: "" })));
   const alone = run();
   await says(alone, "No worker is polling queue landfall-");
   alone.child.kill("SIGINT");
@@ -86,12 +98,12 @@ test("a job outlives a worker that is cut off, one that is paused and one that i
 });
 
 test("a turn outlives its controller and the server, and an interruption keeps its files", async () => {
-  const { w, server, worker, run } = await fleet();
+  const { w, server, worker, run, nextTurn } = await fleet();
   const workers = { a: worker("worker-a"), b: worker("worker-b") };
   const [first, second, third] = ["one", "two", "three"].map((name) =>
-    nextTurn(w, "implementer", ({ write }) => write({ [`${name}.txt`]: "half written" })),
+    nextTurn("implementer", ({ write }) => write({ [`${name}.txt`]: "half written" })),
   );
-  const review = nextTurn(w, "reviewer T1");
+  const review = nextTurn("reviewer T1");
 
   let controller = run();
   const stopped = await first;
