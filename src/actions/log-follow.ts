@@ -6,6 +6,7 @@ import { readJournal } from "../engine/journal.ts";
 import { standings } from "../engine/rules/standing.ts";
 import { findSite, type PlanChoice, type System, withProject } from "../engine/session.ts";
 import { hasCode } from "../process/errno.ts";
+import { withRecordedKeys } from "../tickets/keys.ts";
 import { logFolder } from "../workspace/workshop.ts";
 import { type LiveRun, lastWait, runOf } from "./live-run.ts";
 import { chosenTask } from "./log.ts";
@@ -26,7 +27,7 @@ export function follow(system: System, choice: PlanChoice, { task, raw, tell }: 
   return withProject(system, async (project) => {
     const site = await findSite(project, choice);
     const { location, observe } = site;
-    const snapshot = await observe();
+    const snapshot = await withRecordedKeys(site, await observe());
     const ids =
       task === undefined
         ? [undefined, ...standings(snapshot).map(({ task }) => task.id)]

@@ -6,6 +6,7 @@ import { appendToLedger, entries } from "../records/ledger.ts";
 import { ledgerPath } from "../records/paths.ts";
 import type { PlanRecord } from "../records/plan-record.ts";
 import type { TaskRecord } from "../records/task-record.ts";
+import { withRecordedKeys } from "../tickets/keys.ts";
 import { logFolder } from "../workspace/workshop.ts";
 import { findTask } from "./find-task.ts";
 import { type LogFile, logFiles } from "./log-files.ts";
@@ -31,10 +32,10 @@ export function ledger(system: System, choice: PlanChoice): Promise<string> {
 
 export function taskLog(system: System, choice: PlanChoice, typed: string): Promise<TaskLog> {
   return withProject(system, async (project) => {
-    const { location, observe } = await findSite(project, choice);
-    const snapshot = await observe();
+    const site = await findSite(project, choice);
+    const snapshot = await withRecordedKeys(site, await site.observe());
     const id = chosenTask(snapshot, typed);
-    const files = await logFiles(logFolder(location.home, id));
+    const files = await logFiles(logFolder(site.location.home, id));
     if (id === undefined)
       return { heading: `${snapshot.plan.title}: the plan's own record`, record: snapshot.record, files };
     const record = recordOf(snapshot, id);

@@ -24,6 +24,7 @@ import { LOCAL } from "../git/refs.ts";
 import { tickPlan } from "../plan/read.ts";
 import { safeName, taskBranch } from "../records/paths.ts";
 import type { TaskRecord } from "../records/task-record.ts";
+import { withRecordedKeys } from "../tickets/keys.ts";
 import { findTask } from "./find-task.ts";
 import { typedPlan } from "./status.ts";
 
@@ -36,11 +37,11 @@ export function resolve(
 ): Promise<string> {
   return withSession(system, choice, async (session) => {
     const resolution = { ...decision, at: timestamp(session) };
-    const snapshot = await session.observe();
+    const snapshot = await withRecordedKeys(session, await session.observe());
     const all = standings(snapshot);
     const isFinal = typed === FINAL && !all.some(({ task }) => task.id === FINAL);
     if (isFinal) await resolveFinish(session, snapshot, resolution);
-    else await resolveTask(session, snapshot, typed, resolution);
+    else await resolveTask(session, snapshot, findTask(all, typed).task.id, resolution);
     const outcome = { accept: "is accepted", retry: "will be tried again", skip: "is skipped" }[decision.choice];
     return `${isFinal ? "The whole branch" : typed} ${outcome}. Continue with: landfall run ${typedPlan(session, system.cwd)}`;
   });
@@ -54,8 +55,8 @@ async function resolveFinish(session: Session, snapshot: Snapshot, resolution: R
   await editPlanRecord(session, "Record a decision on the whole branch", (now) => resolvedFinish(now, resolution));
 }
 
-async function resolveTask(session: Session, before: Snapshot, typed: string, resolution: Resolution): Promise<void> {
-  const standingIn = (snapshot: Snapshot) => allowed(findTask(standings(snapshot), typed), resolution);
+async function resolveTask(session: Session, before: Snapshot, id: string, resolution: Resolution): Promise<void> {
+  const standingIn = (snapshot: Snapshot) => allowed(findTask(standings(snapshot), id), resolution);
   const { task } = standingIn(before);
   const isOnParent = resolution.choice === "skip" || (resolution.choice === "accept" && !before.branches.has(task.id));
   if (!isOnParent) {

@@ -27,6 +27,11 @@ export function withKeys(plan: Plan, keys: TicketKeys): Plan {
   return { ...plan, tasks: plan.tasks.map((task) => ({ ...task, ticket: task.ticket ?? keys.get(task.id) })) };
 }
 
+/** For finding a task by its ticket's key, whatever the plan's format. */
+export async function withRecordedKeys(site: Site, snapshot: Snapshot): Promise<Snapshot> {
+  return { ...snapshot, plan: withKeys(snapshot.plan, await recordedKeys(site, snapshot)) };
+}
+
 export function commitKey(session: Session, task: string, key: string): Promise<boolean> {
   return editParent(session, async (snapshot) => {
     const { plan, files } = snapshot;

@@ -1,4 +1,6 @@
 import { expect, test } from "vitest";
+import { taskLog } from "../../src/actions/log.ts";
+import { open } from "../../src/actions/open.ts";
 import { withSession } from "../../src/engine/session.ts";
 import { tellTickets } from "../../src/tickets/tell.ts";
 import { showGate } from "../../src/ui/gate.ts";
@@ -113,6 +115,10 @@ test("a plan with no task table keeps its keys in a record, and a move that is r
   w.configure({ tracker: { ...server.config, stories: tracker.stories } });
   await w.run({ only: ["SHOP-2"] });
   expect(server.children("SHOP-1")).toMatchObject([{ title: "New", status: "Done", comments: [{}] }]);
+
+  await w.decide("SHOP-2", "retry");
+  expect(await open(w.system(), {}, "SHOP-2")).toMatch(/open\/task-2$/);
+  expect((await taskLog(w.system(), {}, "SHOP-2")).heading).toContain("New: started");
 });
 
 test("a run that is killed between a request and its commit makes no second ticket or comment", async () => {
