@@ -23,7 +23,7 @@ export function status(system: System, choice: PlanChoice): Promise<Status> {
     const site = await findSite(project, choice);
     const snapshot = await site.observe();
     const holder = await lockHolder(lockFolder(site.repo, site.location.name));
-    const found = { ...statusOf(snapshot, site, system.cwd), running: holder?.pid ?? null };
+    const found = { ...statusOf(snapshot, site, system.cwd, holder !== undefined), running: holder?.pid ?? null };
     const unfinished = await unfinishedSpec(site, snapshot, system.cwd);
     return unfinished
       ? { ...found, done: false, warnings: [unfinished.cause, ...found.warnings], next: [unfinished.command] }
@@ -44,7 +44,7 @@ export async function unfinishedSpec(site: Site, snapshot: Snapshot, cwd: string
 export const typedPlan = ({ repo, location }: Site, cwd: string): string =>
   quote(relative(cwd, `${repo.root}/${location.path}`).replace(/^-/, "./-"));
 
-export function statusOf(snapshot: Snapshot, site: Site, cwd: string) {
+export function statusOf(snapshot: Snapshot, site: Site, cwd: string, isRunning = false) {
   const { plan, record } = snapshot;
   const typed = typedPlan(site, cwd);
   const all = standings(snapshot);
@@ -52,7 +52,10 @@ export function statusOf(snapshot: Snapshot, site: Site, cwd: string) {
   const finish = finishStatus(snapshot, all, typed);
   const done = isDone(snapshot, all, undefined);
   const canRun = all.some(({ next }) => next !== undefined) || finish.state === "due";
-  const run = `landfall run ${typed}${isOverBudget(snapshot) ? " --budget <more dollars>" : ""}`;
+  // A second run would be refused.
+  const run = isRunning
+    ? `landfall log ${typed} --follow`
+    : `landfall run ${typed}${isOverBudget(snapshot) ? " --budget <more dollars>" : ""}`;
   const rulings = [{ task: null, rulings: record?.rulings ?? [] }, ...allRecords(snapshot)].flatMap(
     ({ task, rulings }) => rulings.map((ruling) => ({ task, ...ruling })),
   );

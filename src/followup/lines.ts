@@ -1,4 +1,4 @@
-import { isOpen } from "../engine/rules/demands.ts";
+import { isOpen, withoutAffects } from "../engine/rules/demands.ts";
 import type { Snapshot } from "../engine/snapshot.ts";
 import { wordsOf } from "../plan/fingerprint.ts";
 import { changeLine, readHistory } from "../plan/history.ts";
@@ -17,7 +17,6 @@ type Spec = Pick<Snapshot, "plan" | "files">;
 
 /** Where a comment would open or close. A backslash there disarms it. */
 const COMMENT_MARK = /(<(?=!--)|--(?=>))/g;
-const LAST_LIST = / ?\(affects [^()]*\)$/;
 
 export function withDefect(spec: Spec, report: Report, date: string): PlanFiles {
   return withNote(spec, "history", defectLine(report, date));
@@ -35,7 +34,7 @@ export function pendingDefect({ plan, landed }: Snapshot, report: Report): Chang
   const isReworked = ({ fingerprint }: Change, id: string) =>
     demands.some((demand) => demand.id === id && demand.changes.includes(fingerprint));
   const [asRead] = readHistory(findNotes(defectLine(report, "2000-01-01")), []).changes;
-  const wordsIn = (change: Change | undefined) => wordsOf(change?.text.replace(LAST_LIST, "") ?? "");
+  const wordsIn = (change: Change | undefined) => wordsOf(withoutAffects(change?.text ?? ""));
   return plan.changes.findLast(
     (change) =>
       change.kind === "defect" &&

@@ -6,8 +6,6 @@ import { showRuling } from "./log.ts";
 
 type View = Omit<Status, "running">;
 
-const START = /^landfall run (.+?)(?: --budget <more dollars>)?$/;
-
 export function showStatus(status: Status): string {
   const { tasks, criteria, finish, running } = status;
   const notes = [
@@ -34,11 +32,9 @@ export function showStatus(status: Status): string {
   );
 }
 
-function nextCommands({ done, merged, parent, running, next }: Status): string[] {
-  if (done) return [merged ? "landfall clean" : `Merge ${parent}. \`landfall run\` prints the command.`];
-  if (running === null) return next;
-  // A second run would be refused.
-  return next.map((command) => command.replace(START, "landfall log $1 --follow"));
+function nextCommands({ done, merged, parent, next }: Status): string[] {
+  if (!done) return next;
+  return [merged ? "landfall clean" : `Merge ${parent}. \`landfall run\` prints the command.`];
 }
 
 export function showSummary({ status, succeeded, seconds, handover }: Summary): string {

@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 import { follow } from "../../src/actions/log-follow.ts";
 import { program } from "../../src/cli/program.ts";
 import { Journal, readJournal } from "../../src/engine/journal.ts";
+import { acquireLock } from "../../src/process/lock.ts";
 import { showStatus } from "../../src/ui/status.ts";
 import { blocks, builds } from "../support/script.ts";
 import { PLAN, until, World } from "../support/world.ts";
@@ -115,9 +116,11 @@ test("every command's help has examples, with options that it takes", () => {
 });
 
 test("during a run, status suggests following it and not starting another", async () => {
-  const status = await new World().status();
-  expect(showStatus(status)).toMatch(/Next\n {2}landfall run docs\/spec.md$/);
-  expect(showStatus({ ...status, running: 7 })).toMatch(/Next\n {2}landfall log docs\/spec.md --follow$/);
+  const w = new World();
+  expect(showStatus(await w.status())).toMatch(/Next\n {2}landfall run docs\/spec.md$/);
+  const lock = await acquireLock(`${w.root}/.git/landfall/plans/shop-1`, "another run");
+  expect((await w.status()).next).toEqual(["landfall log docs/spec.md --follow"]);
+  await lock.release();
 });
 
 test("the list of commands names each one's arguments", () => {

@@ -24,6 +24,7 @@ test("a defect is written once, is reworked, and is a new defect if it comes bac
   await defect();
   expect(defectsOf(w)).toEqual(["defect: Zero is refused (affects AC-2)"]);
   expect(await w.states()).toEqual({ T1: "landed", T2: "stale" });
+  expect((await w.status()).tasks[1].reason).toBe('AC-2 has a defect in History: "Zero is refused"');
   expect(w.script.turns.filter(({ duty }) => duty)).toEqual([]);
 
   w.script.on("implementer T2", builds({ "src/zero": "", "tests/zero.test": "SHOP-1 AC-2: zero|test -f src/zero\n" }));

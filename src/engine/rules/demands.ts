@@ -16,6 +16,9 @@ export function questionsFor(plan: Plan, task: Task, record: TaskRecord | undefi
   );
 }
 
+/** A line of History, less the list of criteria that ends it. */
+export const withoutAffects = (text: string): string => text.replace(/ ?\(affects [^()]*\)$/, "");
+
 export const isOpen = ({ answer }: Question): boolean => answer === undefined;
 
 export const criterionFingerprint = rememberingEach(({ text, manual, preserves }: Criterion): string =>
@@ -48,7 +51,10 @@ export function newDemands(plan: Plan, before: Demands, now: Demands): string[] 
     if (!old) return [`${id} is new: "${words}"`];
     const lines = plan.changes
       .filter((change) => changes.includes(change.fingerprint) && !old.changes.includes(change.fingerprint))
-      .map(({ kind, text }) => `${id} has ${kind === "defect" ? "a defect" : "an update"} in History: "${text}"`);
+      .map(
+        ({ kind, text }) =>
+          `${id} has ${kind === "defect" ? "a defect" : "an update"} in History: "${withoutAffects(text)}"`,
+      );
     return old.fingerprint === fingerprint ? lines : [`${id} was "${old.words}" and is now "${words}"`, ...lines];
   });
   return before.text === now.text ? criteria : [...criteria, "The task's own text has changed."];
