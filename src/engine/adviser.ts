@@ -36,7 +36,7 @@ export interface Advice<Reply> {
 
 export type Advise = <Reply>(consultation: Consultation<Reply>) => Promise<Advice<Reply>>;
 
-type Adviser = Session & Pick<Controller, "hands" | "limits" | "cast">;
+type Adviser = Session & Pick<Controller, "hands" | "limits" | "cast" | "denials">;
 
 const POLL_MS = 1000;
 
@@ -46,7 +46,13 @@ export async function withAdviser<T>(session: Session, work: (advise: Advise) =>
   const cast = await castRoles(session, config);
   const own = { name: `${location.name}.advice`, home: `${location.home}.advice`, config, commands: undefined };
   return withWorkshop(session, own, (workshop) => {
-    const adviser = { ...session, cast, hands: localHands(workshop, cast), limits: new Limits(session.system) };
+    const adviser = {
+      ...session,
+      cast,
+      hands: localHands(workshop, cast),
+      limits: new Limits(session.system),
+      denials: new Set<string>(),
+    };
     return work((consultation) => advise(adviser, consultation));
   });
 }

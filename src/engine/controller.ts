@@ -21,6 +21,8 @@ export interface Controller extends Session {
   cast: Cast;
   limits: Limits;
   queue: MergeQueue;
+  /** Those that have been reported. An agent tries the same command round after round. */
+  denials: Set<string>;
 }
 
 export interface WorkshopPlan {
@@ -77,6 +79,7 @@ export function withController<T>(
         tester: new Tester(session.repo, hands),
         limits: new Limits(session.system),
         queue: new MergeQueue(),
+        denials: new Set<string>(),
       };
       return work({ ...session, ...parts, workshop, cast });
     }),

@@ -12,14 +12,17 @@ export interface Brief extends Omit<TurnJob, "findings" | "schema"> {
 
 /** Has one turn taken. `keep` puts its result in git before anything else is made of it. */
 export async function takeTurn(
-  { hands, system, limits, cast }: Pick<Controller, "hands" | "system" | "limits" | "cast">,
+  { hands, system, limits, cast, denials }: Pick<Controller, "hands" | "system" | "limits" | "cast" | "denials">,
   { findings, reply, ...brief }: Brief,
   keep: (result: TurnResult) => Promise<unknown>,
 ): Promise<void> {
   const job = { ...brief, findings: findings.map(({ id, text }) => ({ id, text })), schema: strictSchema(reply) };
   let ending: TurnResult["ending"] | undefined;
   await hands.turn(job, async (result) => {
-    for (const text of result.denials) system.report({ kind: "notice", task: job.task?.id, text });
+    for (const text of result.denials) {
+      if (!denials.has(text)) system.report({ kind: "notice", task: job.task?.id, text });
+      denials.add(text);
+    }
     await keep(result);
     ending = result.ending;
   });

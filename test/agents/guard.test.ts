@@ -251,6 +251,8 @@ describe("without a sandbox", () => {
     ["make lint deploy", "allow: [make lint]"],
     ["sh -c 'cargo test'", "allow: [cargo test]"],
     ["./env npm ci", "allow: [./env npm]"],
+    ["cp -r /opt/seed/a.json data", "allow: [cp -r /opt/seed/a.json data]"],
+    ['cp "$(git rev-parse HEAD)" data', "allow: [cp]"],
     ["cat ~/.ssh/config", "allow: [cat /home/me/.ssh/config]"],
   ])("refuses %s and suggests %s", ([command, remedy]) => {
     expect(judge(command, policy)?.remedy).toBe(remedy);

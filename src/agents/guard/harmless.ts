@@ -44,6 +44,9 @@ const GIT_EDITORS = list("add mv restore rm");
 /** Such as PATH and GIT_PAGER, which decide what a harmless name runs. */
 const ENVIRONMENT_NAME = /^(?!OLDPWD$|LC_ALL$)[A-Z][A-Z_]/;
 
+/** Such a program is refused for where it reaches, and has no subcommand to allow it by. */
+export const takesFiles = (program: string): boolean => READERS.has(program) || EDITORS.includes(program);
+
 /** Whether a command only reads the worktree or, for an implementer, does what editing it needs. */
 export function isHarmless(call: Call, policy: Policy): boolean {
   const [program = "", ...args] = call.words;

@@ -1,8 +1,8 @@
 import { quote } from "../../process/shell.ts";
-import { type Call, programOf, Unreadable } from "./call.ts";
+import { type Call, isKnown, programOf, Unreadable } from "./call.ts";
 import { judgeFiles } from "./files.ts";
 import { judgeGit } from "./git.ts";
-import { isHarmless } from "./harmless.ts";
+import { isHarmless, takesFiles } from "./harmless.ts";
 import { judgeOutward } from "./outward.ts";
 import { type Policy, type Refusal, remedies } from "./policy.ts";
 import { callsOf } from "./script.ts";
@@ -67,8 +67,9 @@ function matches(text: string, pattern: string): boolean {
   return text.startsWith(first) && text.slice(position).endsWith(last);
 }
 
-/** The program and its subcommand or script: narrow enough to suggest, wide enough to cover the next try. */
+/** The program and its subcommand, script or files: narrow enough to suggest, wide enough to cover the next try. */
 function prefixOf({ words }: Call): string {
+  if (takesFiles(programOf(words))) return (words.every(isKnown) ? words : words.slice(0, 1)).map(quote).join(" ");
   const prefix = words.slice(0, LEADS_ON.includes(words[1] ?? "") ? 3 : 2);
   const endsWell = prefix.length === 1 || PLAIN_OPERAND.test(prefix.at(-1) ?? "");
   return (endsWell ? prefix : prefix.slice(0, -1)).map(quote).join(" ");
