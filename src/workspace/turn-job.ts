@@ -56,7 +56,10 @@ async function takeTurn(workshop: Workshop, cast: Cast, lease: Lease, job: TurnJ
   const { role, duty, task, findings, schema, conversation, protectedPaths, strong = false } = job;
   const { agent, model, strongModel } = cast[role];
   const { prompt, allowed } = role === "implementer" ? await equip(workshop, lease, job) : await show(lease, job);
+  // A turn whose result could not be kept would be paid for twice.
+  await requireSpace(lease.slot.path);
   workshop.signal.throwIfAborted();
+  if (role === "implementer") await lease.slot.claim({ task: task?.id ?? "", tip: job.key });
 
   const began = Date.now();
   const {
@@ -74,13 +77,12 @@ async function takeTurn(workshop: Workshop, cast: Cast, lease: Lease, job: TurnJ
   return { ending, spend, denials, conversation: continued };
 }
 
-async function equip(workshop: Workshop, lease: Lease, { commit, task, key, prompt }: TurnJob) {
+async function equip(workshop: Workshop, lease: Lease, { commit, task, prompt }: TurnJob) {
   // A setup that fails here may be what the implementer has to mend, so the turn goes ahead.
   const prepared = await prepare(workshop, lease, commit, task?.id);
   const { commands } = prepared;
   const testScript = commands && quote(await workshop.testSlots.script(commands.test));
   const own = [testScript, commands?.test, commands?.setup, ...Object.values(commands?.checks ?? {})];
-  await lease.slot.claim({ task: task?.id ?? "", tip: key });
   const allowed = [...own.flatMap((command) => command ?? []), ...workshop.config.allow];
   return { prompt: `${prompt}\n${toolsBrief(prepared, testScript)}\n`, allowed };
 }

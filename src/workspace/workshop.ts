@@ -42,6 +42,8 @@ export interface Failure {
 
 const OUTPUT_BYTES = 6000;
 const LEAST_FREE_BYTES = 16 * 1024 * 1024;
+/** For a disk so small that it never has that much. */
+const LEAST_FREE_SHARE = 0.02;
 
 export const logFolder = (home: string, task: string | undefined): string =>
   join(home, "logs", task === undefined ? "plan" : `task-${safeName(task)}`);
@@ -83,8 +85,8 @@ function describe(exit: Exit, timeoutMs: number): string {
 
 /** A failure on a full disk is the disk's, and no task is blamed for it. */
 export async function requireSpace(folder: string): Promise<void> {
-  const { bavail, bsize } = await statfs(folder);
-  if (bavail * bsize >= LEAST_FREE_BYTES) return;
+  const { bavail, blocks, bsize } = await statfs(folder);
+  if (bavail >= Math.min(LEAST_FREE_BYTES / bsize, blocks * LEAST_FREE_SHARE)) return;
   const hint = "Free some space and run the same command again; nothing is lost.";
   throw new LandfallError("environment", `The disk that holds ${folder} is full.`, hint);
 }
