@@ -67,3 +67,6 @@ export interface Fault extends Pick<Finding, "kind" | "text"> {
 export const isParkable = ({ kind }: Fault): boolean => MATTERS_OF_JUDGEMENT.some((matter) => matter === kind);
 
 export const openFindings = ({ findings }: Casework): Finding[] => findings.filter(({ state }) => state === "open");
+
+/** Whether the work as it stands is what the pre-commit hook rejected. */
+export const wasRejected = (record: Casework): boolean => openFindings(record).some(({ kind }) => kind === "hook");

@@ -12,6 +12,7 @@ import type { Session } from "../session.ts";
 import type { Branch, Snapshot } from "../snapshot.ts";
 import { messageForWork } from "../write/messages.ts";
 import { saveTask } from "../write/publish.ts";
+import { withoutRejectedKeys } from "./rejected.ts";
 import { leftOut } from "./work.ts";
 
 export async function adopt(session: Session, snapshot: Snapshot, _task: Task, branch: Branch): Promise<void> {
@@ -49,7 +50,7 @@ export async function adopted(
   const head = await commitTree(repo, { tree, parents, message });
   return leftOut(
     session,
-    { ...next, head },
+    await withoutRejectedKeys(repo, record, { ...next, head }),
     refused.filter((path) => path !== taskRecordPath(location.name, record.task)),
   );
 }

@@ -20,6 +20,7 @@ import type { Branch, Snapshot } from "../snapshot.ts";
 import { afterTurn, type Brief, takeTurn } from "../turns.ts";
 import { editParent } from "../write/parent.ts";
 import { recordMoves, saveTask } from "../write/publish.ts";
+import { withoutRejectedKeys } from "./rejected.ts";
 import { withCaptured } from "./work.ts";
 
 type Questions = Replies["implementer"]["questions"];
@@ -73,7 +74,7 @@ async function keepTurn(controller: Controller, snapshot: Snapshot, branch: Bran
   const worked = turn.work ? await withCaptured(controller, snapshot, branch.record, turn.work) : branch.record;
   let questions: Questions = [];
   const continued: TaskRecord = { ...worked, conversation: turn.conversation ?? worked.conversation };
-  const record = afterTurn(continued, turn, {
+  const answered = afterTurn(continued, turn, {
     reply: replies.implementer,
     problem: (reply) =>
       reply.status === "question" && reply.questions.length === 0
@@ -84,6 +85,7 @@ async function keepTurn(controller: Controller, snapshot: Snapshot, branch: Bran
       return afterImplement(charged, reply, timestamp(controller));
     },
   });
+  const record = await withoutRejectedKeys(controller.repo, branch.record, answered);
   const saved =
     questions.length > 0
       ? await ask(controller, branch, record, questions)

@@ -4,7 +4,7 @@ import { commitTree } from "../../git/commits.ts";
 import { LOCAL, type Move } from "../../git/refs.ts";
 import { editTree } from "../../git/trees.ts";
 import { checkedOut } from "../../git/worktrees.ts";
-import { openFindings } from "../../records/casework.ts";
+import { wasRejected } from "../../records/casework.ts";
 import { writeRecord } from "../../records/file.ts";
 import { taskBranch, taskRecordPath, witnessRef } from "../../records/paths.ts";
 import type { TaskRecord } from "../../records/task-record.ts";
@@ -57,10 +57,10 @@ export async function recordMoves(
   const { tree } = await repo.objects.commit(record.head);
   const edits = new Map([[taskRecordPath(location.name, record.task), writeRecord(record)]]);
   // What the pre-commit hook rejected has to leave the branch's history too.
-  const wasRejected = branch && openFindings(branch.record).some(({ kind }) => kind === "hook");
+  const keepsHistory = branch && !wasRejected(branch.record);
   const commit = await commitTree(repo, {
     tree: await editTree(repo, tree, edits),
-    parents: branch && !wasRejected ? [branch.tip, record.head] : [record.head],
+    parents: keepsHistory ? [branch.tip, record.head] : [record.head],
     message: oneLine(`Record ${record.task}: ${record.held === undefined ? `${record.step} is next` : "held"}`),
   });
   return branchMoves(taskBranch(location.name, record.task), branch?.tip, commit);
