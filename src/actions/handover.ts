@@ -55,7 +55,8 @@ export async function mergeCommand(site: Site, snapshot: Snapshot, cwd: string):
   // Stashing may remove the very folder that the user is in.
   if (paths && cwd !== repo.root) steps.push(`cd ${quote(relative(cwd, repo.root))}`);
   if (paths) steps.push(head ? `git stash push --include-untracked -- ${paths}` : `git checkout ${parent} -- ${paths}`);
-  return [...steps, `git merge --no-edit ${parent}`].join(" && ");
+  const mayMakeCommit = head && (await repo.setting("merge.ff")) === "only" ? " --ff" : "";
+  return [...steps, `git merge --no-edit${mayMakeCommit} ${parent}`].join(" && ");
 }
 
 /** A parent that the user named may hold other work, so deleting it is not suggested. */
@@ -67,5 +68,5 @@ function discardCommand({ location }: Site, { refs }: Snapshot): string | undefi
     checkout && dirname(checkout) === openFolder(location.home) ? [checkout] : [],
   );
   const deletion = `git branch -D ${branches.map(({ name }) => quote(branchOf(name))).join(" ")}`;
-  return [...open.map((path) => `git worktree remove ${quote(path)}`), deletion].join(" && ");
+  return [...open.map((path) => `git worktree remove --force ${quote(path)}`), deletion].join(" && ");
 }

@@ -9,7 +9,8 @@ import { findBranch, LOCAL } from "../git/refs.ts";
 import { updateSubmodules } from "../git/submodules.ts";
 import { removeWorktree } from "../git/worktrees.ts";
 import { safeName, taskBranch } from "../records/paths.ts";
-import { copyIncluded, includedFiles } from "../workspace/included.ts";
+import { withRecordedKeys } from "../tickets/keys.ts";
+import { copyIncluded, ignoredIn, includedFiles } from "../workspace/included.ts";
 import { openFolder, workIn } from "../workspace/open.ts";
 import { findTask } from "./find-task.ts";
 
@@ -18,7 +19,7 @@ export function open(system: System, choice: PlanChoice, typed: string | undefin
   return withSession(system, choice, async (session) => {
     const { repo, location } = session;
     const snapshot = await session.observe();
-    const { branch, folder } = target(session, snapshot, typed);
+    const { branch, folder } = target(session, await withRecordedKeys(session, snapshot), typed);
     const ref = findBranch(snapshot.refs, branch);
     if (!ref || (typed === undefined && snapshot.parent === "uncut")) {
       throw new LandfallError(
@@ -42,7 +43,8 @@ export function open(system: System, choice: PlanChoice, typed: string | undefin
     else {
       await removeWorktree(repo, path);
       await repo.git(["worktree", "add", "--quiet", path, branch]);
-      await copyIncluded(repo.root, path, await includedFiles(repo));
+      // One that the branch no longer ignores would go into the person's next commit.
+      await copyIncluded(repo.root, path, await ignoredIn(repo, path, await includedFiles(repo)));
       await updateSubmodules(repo, path, repo.commonDir);
     }
     return path;

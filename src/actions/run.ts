@@ -126,8 +126,11 @@ export async function driveAndNotify(
     );
   } catch (error) {
     const needsPerson = error instanceof LandfallError && error.kind === "person";
-    const occasion = system.signal.aborted ? "interrupted" : needsPerson ? "needs-person" : "failed";
-    pending.push(notify(session, occasion, error instanceof Error ? error.message : String(error)));
+    pending.push(
+      system.signal.aborted
+        ? notify(session, "interrupted", "The run was interrupted, with its work saved.")
+        : notify(session, needsPerson ? "needs-person" : "failed", error instanceof Error ? error.message : `${error}`),
+    );
     throw error;
   } finally {
     await Promise.all(pending);

@@ -37,9 +37,14 @@ export const execGit: ExecGit = async (call) => {
   }
 };
 
+const REMEDIES: [RegExp, string][] = [
+  [/No space left|Disk quota/, "The disk is full. Free some space"],
+  [/failed to sign|signing ?key/i, "Landfall cannot ask for a passphrase. Unlock the key in your GPG or SSH agent"],
+  [/' exists; cannot create '/, "One branch's name cannot be a folder of another's. Rename it with `git branch -m`"],
+];
+
 export function gitFailure(command: string, stderr: string): LandfallError {
-  const hint = /No space left|Disk quota/.test(stderr)
-    ? "The disk is full. Free some space and run the same command again; nothing is lost."
-    : "Mend that and run the same command again.";
+  const remedy = REMEDIES.find(([symptom]) => symptom.test(stderr))?.[1] ?? "Mend that";
+  const hint = `${remedy} and run the same command again; nothing is lost.`;
   return new LandfallError("environment", `git ${command} failed: ${stderr.trim()}`, hint);
 }

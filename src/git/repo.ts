@@ -12,11 +12,12 @@ export interface GitOptions {
   input?: string;
 }
 
-/** Saving work never depends on a hook, and nothing that git starts may linger. */
+/** Saving work never depends on a hook or on line ends, and nothing that git starts may linger. */
 const OVERRIDES = [
   "core.hooksPath=/dev/null",
   "core.fsmonitor=false",
   "core.quotePath=false",
+  "core.safecrlf=false",
   "gc.auto=0",
   "maintenance.auto=false",
   "submodule.recurse=false",
@@ -91,7 +92,7 @@ export class Repo {
   /** The command's output, less its last line end. */
   async git(args: readonly string[], options?: GitOptions): Promise<string> {
     const { code, stdout, stderr } = await this.attempt(args, options);
-    if (code !== 0) throw gitFailure(args[0] ?? "", stderr);
+    if (code !== 0) throw gitFailure(`${args[0]}${options?.cwd ? ` in ${options.cwd}` : ""}`, stderr);
     return stdout.replace(/\n$/, "");
   }
 

@@ -92,17 +92,29 @@ export async function resetWorktree(repo: Repo, worktree: Worktree, commit: Oid,
   if (await repo.objects.entry(commit, ".gitmodules")) await updateSubmodules(repo, worktree.path, repo.commonDir);
 }
 
+export interface Capture {
+  tree: Oid;
+  /** What a tree cannot hold: edits in a submodule, an empty repository, an unreadable file, a name that git refuses. */
+  passedOver: string[];
+}
+
+const NOT_ADDED =
+  /^error: (?:unable to index file |unable to add )?'(.*)'(?: to index| does not have a commit checked out)?$/gm;
+/** The fault is the repository's, and not one file's. */
+const NOT_STORED = /^fatal:|failed to insert into database/m;
+
 /** The worktree's files as a tree, whatever was done to its HEAD. */
-export async function captureWorktree(repo: Repo, worktree: Worktree, start: Oid): Promise<Oid> {
+export async function captureWorktree(repo: Repo, worktree: Worktree, start: Oid): Promise<Capture> {
   await mend(worktree);
   await setHead(repo, worktree, start);
-  // A nested repository without a commit is the one thing that may be passed over.
   const { code, stderr } = await repo.attempt(["add", "--all", "--ignore-errors"], inside(worktree));
-  const errors = stderr.split("\n").filter((line) => /^(error|fatal):/.test(line));
-  const harmless =
-    errors.length > 0 && errors.every((line) => /does not have a commit|unable to index file '.*\/'/.test(line));
-  if (code !== 0 && !harmless) throw gitFailure("add", stderr);
-  return stagedTree(repo, worktree);
+  const refused = [...stderr.matchAll(NOT_ADDED)].map(([, path = ""]) => path);
+  if (code !== 0 && (refused.length === 0 || NOT_STORED.test(stderr)))
+    throw gitFailure(`add in ${worktree.path}`, stderr);
+  const edited = (await repo.objects.entry(start, ".gitmodules"))
+    ? await repo.fields(["diff-files", "-z", "--name-only", "--ignore-submodules=untracked"], inside(worktree))
+    : [];
+  return { tree: await stagedTree(repo, worktree), passedOver: [...refused, ...edited] };
 }
 
 export async function movedHead(repo: Repo, worktree: Worktree, start: Oid): Promise<Oid | undefined> {

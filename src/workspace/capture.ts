@@ -3,6 +3,7 @@ import { type Difference, differences } from "../git/diffs.ts";
 import { MODE, type Oid } from "../git/objects.ts";
 import { editTree, isUnder } from "../git/trees.ts";
 import { movedHead, stageTree } from "../git/worktrees.ts";
+import { unique } from "../text.ts";
 import type { Work } from "./hands.ts";
 import { isManifest } from "./litter.ts";
 import type { Slot } from "./slot.ts";
@@ -19,7 +20,7 @@ export async function captureWork(
   protectedPaths: readonly string[],
 ): Promise<Work> {
   const ownCommit = await movedHead(workshop.repo, slot.worktree, start);
-  const tree = await slot.capture(start);
+  const { tree, passedOver } = await slot.capture(start);
   const changes = await differences(workshop.repo, start, tree);
   if (changes.some(({ path }) => isManifest(path))) await slot.forgetSetup();
 
@@ -34,7 +35,7 @@ export async function captureWork(
   const kept = await editTree(workshop.repo, tree, undo([...litter, ...refused]));
   // Left in the index, what setup made would go with the next checkout, and setup would have to run again.
   if (litter.length > 0) await stageTree(workshop.repo, slot.worktree, kept);
-  return { tree: kept, ownCommit, leftOut: refused.map(({ path }) => path) };
+  return { tree: kept, ownCommit, leftOut: unique([...refused.map(({ path }) => path), ...passedOver]) };
 }
 
 export function isOffLimits({ included }: Workshop, protectedPaths: readonly string[], { path }: Difference): boolean {

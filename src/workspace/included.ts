@@ -12,10 +12,14 @@ export async function includedFiles(repo: Repo): Promise<string[]> {
   // Git reads the file, but in one that is not UTF-8 it would find nothing and not say so.
   if (!(await readText(join(repo.root, INCLUDE_FILE), MAX_INCLUDE_BYTES))) return [];
   const listed = await repo.fields(["ls-files", "-z", "--others", "--ignored", `--exclude-from=${INCLUDE_FILE}`]);
-  const input = listed.map((path) => `./${path}\0`).join("");
-  const { stdout } = await repo.attempt(["check-ignore", "-z", "--stdin"], { input });
-  const ignored = stdout.split("\0").flatMap((path) => (path ? [path.slice("./".length)] : []));
+  const ignored = await ignoredIn(repo, repo.root, listed);
   return (await Promise.all(ignored.map((path) => filesAt(repo.root, path, [repo.root])))).flat();
+}
+
+export async function ignoredIn(repo: Repo, cwd: string, paths: readonly string[]): Promise<string[]> {
+  const input = paths.map((path) => `./${path}\0`).join("");
+  const { stdout } = await repo.attempt(["check-ignore", "-z", "--stdin"], { cwd, input });
+  return stdout.split("\0").flatMap((path) => (path ? [path.slice("./".length)] : []));
 }
 
 /** Installed packages find each other through their links, so those stay links. */

@@ -6,6 +6,7 @@ import type { Oid } from "../git/objects.ts";
 import type { Repo } from "../git/repo.ts";
 import {
   addWorktree,
+  type Capture,
   captureWorktree,
   dirtOf,
   inside,
@@ -110,7 +111,7 @@ export class Slot {
     return (await lstat(join(this.path, path))).mtimeMs <= this.#note.madeAt + 1;
   }
 
-  capture(start: Oid): Promise<Oid> {
+  capture(start: Oid): Promise<Capture> {
     return captureWorktree(this.#repo, this.worktree, start);
   }
 

@@ -56,6 +56,7 @@ test("included files reach the worktrees and no commit, even when an agent stops
   );
   expect((await w.run()).succeeded).toBe(true);
   expect(everything(w)).not.toContain("hunter2");
+  expect(w.sh("git status --porcelain", await open(w.system(), {}, undefined))).toBe("");
 });
 
 test("setup runs once for a worktree, again when a manifest changes, and what it makes is not committed", async () => {
@@ -73,7 +74,12 @@ test("the pre-commit hook sees the whole change staged, and what it rejected is 
   const w = new World();
   hook(w, "pre-commit", "git diff --cached --name-only | grep -q T1.txt && ! git diff --cached | grep hunter2");
   let branchAtReview = "";
-  w.script.on("implementer", builds({ "src/key": "hunter2\n" }), builds({ "src/key": "from the environment\n" }));
+  const rulings = [{ decision: "Log in with hunter2", why: "it works", costIfWrong: "none" }];
+  w.script.on(
+    "implementer",
+    builds({ "src/key": "hunter2\n" }, { summary: "The key is hunter2.", rulings }),
+    builds({ "src/key": "from the environment\n" }, { summary: "Took out hunter2." }),
+  );
   w.script.on("reviewer", () => {
     branchAtReview = everything(w);
   });
@@ -92,14 +98,19 @@ test("what the pre-commit hook formats is what lands", async () => {
 
 test("the commit-msg hook accepts every commit that lands, or the run stops before any agent", async () => {
   const w = new World();
-  hook(w, "commit-msg", `head -1 "$1" | grep -qE '^(feat|fix|chore): [a-z].* TEAM-7$'`);
+  hook(
+    w,
+    "commit-msg",
+    `head -1 "$1" | grep -qE '^(feat|fix|chore): [a-z].* TEAM-7$' && tail=$(sed -n '$p' "$1") && [ "$tail" = "Signed-off-by: Tester" ]`,
+  );
   await expect(w.run()).rejects.toMatchObject({ hint: expect.stringContaining("commitSubject") });
   expect(w.script.turns).toEqual([]);
 
-  w.configure({ commitSubject: "{type}: {subject} TEAM-7" });
+  w.configure({ commitSubject: "{type}: {subject} TEAM-7\n\nSigned-off-by: Tester" });
   await w.run();
   const subjects = w.git("log", "--format=%s", `main..${PARENT}`).split("\n");
   expect(subjects).toContain("feat: build T1 TEAM-7");
+  expect(w.git("log", "-1", "--merges", "--format=%b", PARENT)).toMatch(/Criteria: AC-1\nSigned-off-by: Tester$/);
   expect(subjects.filter((subject) => !/^\w+: [a-z].* TEAM-7$/.test(subject))).toEqual([]);
 });
 
@@ -145,8 +156,33 @@ test("submodules are checked out from the user's own copies, and the shared conf
   w.sh("git init -q ../lib && cd ../lib && touch lib.txt && git add . && git commit -qm Lib");
   w.sh("git -c protocol.file.allow=always submodule add -q ../lib lib && git commit -qm Submodule && rm -rf ../lib");
   const config = w.read(".git/config");
+  w.script.on("implementer", builds({ "lib/lib.txt": "edited" }));
   expect(await w.run()).toMatchObject({ succeeded: true, status: { knownFailures: [] } });
   expect([w.read(".git/config"), w.git("status", "--porcelain")]).toEqual([config, ""]);
+  expect(w.said).toMatch(/Left out.*: lib\./);
+
+  await open(w.system(), {}, undefined);
+  w.sh((await w.run()).handover.discard);
+  expect(w.git("branch", "--list", PARENT)).toBe("");
+});
+
+test("neither git's settings nor a file that it refuses keep work from being saved and merged", async () => {
+  const w = new World();
+  w.sh("git config core.autocrlf input && git config core.safecrlf true && git config merge.ff only");
+  w.script.on("implementer", (turn) => {
+    w.git("commit", "--allow-empty", "-m", "Meanwhile");
+    return builds({ "src/mixed": "a\r\nb\n", "GIT~1/file": "" })(turn);
+  });
+  w.sh((await w.run()).handover.merge);
+  expect(w.read("src/mixed")).toBe("a\nb\n");
+  expect(w.said).toMatch(/Left out.*GIT~1\/file/);
+});
+
+test("a refusal is reported once, however often it comes", async () => {
+  const w = new World();
+  w.script.always("reviewer", () => ({ denials: ["Refused `make`"] }));
+  await w.run();
+  expect(w.said.match(/Refused/g)).toHaveLength(1);
 });
 
 test("a repository that needs Git LFS, where it is not set up, is refused before any agent", async () => {

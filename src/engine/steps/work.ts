@@ -38,7 +38,7 @@ async function withTree(session: Session, { plan }: Snapshot, record: TaskRecord
 
 export function leftOut({ system }: Session, record: TaskRecord, paths: string[]): TaskRecord {
   if (paths.length === 0) return record;
-  const text = `Left out, since no task may change them: ${some(paths)}.`;
+  const text = `Left out, since no task may change them or git cannot take them: ${some(paths)}.`;
   system.report({ kind: "notice", task: record.task, text });
   return logged(record, text);
 }

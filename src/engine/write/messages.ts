@@ -28,6 +28,12 @@ const TEMPLATES = [
   "[{id}] {subject}",
 ];
 
+/** What a template has below its first line is trailers, which stay last. */
+function withText(wording: string, body: string): string {
+  const [subject, ...trailers] = wording.split(/\n+/);
+  return [subject, "", body, ...trailers].join("\n");
+}
+
 /** The ways to word a commit. The last few give up its own words, which a hook may find too long. */
 function wordings({ type, subject, body }: Message, id: string, configured: string | undefined): string[] {
   const fill = (template: string, words: string) =>
@@ -43,7 +49,7 @@ function wordings({ type, subject, body }: Message, id: string, configured: stri
     );
   };
   const own = styles(clip(oneLine(subject), LONGEST_SUBJECT));
-  const withBody = body ? own.map((line) => `${line}\n\n${inert(body)}`) : [];
+  const withBody = body ? own.map((wording) => withText(wording, inert(body))) : [];
   return unique([...withBody, ...own, ...styles("Carry out the plan")]);
 }
 
@@ -73,7 +79,7 @@ export async function acceptedMessage(session: Session, plan: Plan, message: Mes
     throw new LandfallError(
       "environment",
       `The repository's commit-msg hook rejects "${candidates[0]?.split("\n")[0]}" and the other usual wordings:\n${await tail(log, 1500)}`,
-      'Give landfall.yaml a subject that it accepts, such as commitSubject: "{type}: {subject} [TEAM-1]".',
+      'Give landfall.yaml a subject that it accepts, such as commitSubject: "{type}: {subject} [TEAM-1]". A trailer goes after "\\n\\n".',
     );
   } finally {
     await rm(folder, { recursive: true, force: true });
