@@ -147,7 +147,7 @@ test("the controller refuses a malformed result, and leaves protected paths out 
   expect((await w.run()).succeeded).toBe(true);
 
   expect([...edits.keys()].map((path) => w.show(path))).toEqual([undefined, undefined, "fine"]);
-  expect(w.said).toContain("Left out, since no task may change them: .landfall/shop-1/tasks/T2.md, landfall.yaml");
+  expect(w.said).toContain("git cannot take them: .landfall/shop-1/tasks/T2.md, landfall.yaml");
 });
 
 test("neither machine's included values reach the remote", async () => {
