@@ -5,6 +5,7 @@ import { readHead } from "../engine/observe/locate.ts";
 import { lockFolder, type Project, type System, withProject } from "../engine/session.ts";
 import { LOCAL, listRefs, moveRefs } from "../git/refs.ts";
 import { listWorktrees, removeWorktree } from "../git/worktrees.ts";
+import { hasCode } from "../process/errno.ts";
 import { acquireLock, lockHolder } from "../process/lock.ts";
 import { defaultParent, taskBranch, taskBranchPrefix, WITNESSES } from "../records/paths.ts";
 import { unique } from "../text.ts";
@@ -88,7 +89,10 @@ class Cleaner implements Cleaning {
       witnesses.map(({ name: ref, tip }) => ({ ref, from: tip, to: undefined })),
       "clean",
     );
-    await rm(home, { recursive: true, force: true });
+    await rm(home, { recursive: true, force: true }).catch((error) => {
+      if (!hasCode(error, "EACCES", "EPERM")) throw error;
+      this.kept.push(`${home}: it has files that you may not delete`);
+    });
   }
 
   async #worktrees(name: string, home: string): Promise<void> {

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
-import { lstat, mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { lstat, mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
+import { hasCode } from "../process/errno.ts";
 import { gitFailure } from "./exec.ts";
 import type { Oid } from "./objects.ts";
 import { listRefs, type Ref } from "./refs.ts";
@@ -29,7 +30,10 @@ export async function addWorktree(repo: Repo, path: string, commit: Oid): Promis
 
 /** Unlike `git worktree prune`, this touches no other worktree; and `rm` never follows a link. */
 export async function removeWorktree(repo: Repo, path: string): Promise<void> {
-  await rm(path, { recursive: true, force: true });
+  await rm(path, { recursive: true, force: true }).catch((error) =>
+    // Such as what a container wrote as root. It can still be moved out of the way.
+    hasCode(error, "EACCES", "EPERM") ? rename(path, `${path}.undeletable-${Date.now()}`) : Promise.reject(error),
+  );
   for (const worktree of await listWorktrees(repo)) {
     if (worktree.path === path) await repo.git(["worktree", "remove", "--force", "--force", path]);
   }

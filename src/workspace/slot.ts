@@ -28,6 +28,9 @@ const slotNote = z.object({
   madeAt: z.number().default(0),
 });
 
+/** Git's words for a file that an earlier step left and that it may not remove or write over. */
+const UNDELETABLE = /: (Permission denied|Operation not permitted)$/m;
+
 const claim = z.object({ task: z.string(), tip: z.string() });
 
 /** Says that the files in a worktree are an implementer's work on a task, begun at this tip of its branch. */
@@ -66,12 +69,19 @@ export class Slot {
   }
 
   async reset(commit: Oid): Promise<void> {
-    if (!(await this.exists())) {
+    const isUsed = await this.exists();
+    if (!isUsed) {
       await this.discard();
       await this.#save(slotNote.parse({ gitDir: (await addWorktree(this.#repo, this.path, commit)).gitDir }));
     }
     const usesCargo = (await this.#repo.objects.entry(commit, "Cargo.toml")) !== undefined;
-    await resetWorktree(this.#repo, this.worktree, commit, spared(this.#note?.made ?? [], usesCargo));
+    await resetWorktree(this.#repo, this.worktree, commit, spared(this.#note?.made ?? [], usesCargo)).catch(
+      async (error) => {
+        if (!isUsed || !UNDELETABLE.test(String(error))) throw error;
+        await this.discard();
+        await this.reset(commit);
+      },
+    );
   }
 
   /** Runs setup unless it last ran on the same manifests and all that it made is still there. */
