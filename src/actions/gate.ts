@@ -61,7 +61,7 @@ export async function gateOf(
     return readiness instanceof LandfallError ? undefined : readiness;
   };
   const problems = [...readinesses.values()].flatMap((readiness) =>
-    readiness instanceof LandfallError ? `${readiness.message} ${readiness.hint}` : [],
+    readiness instanceof LandfallError ? `${readiness.message.replace(/\.?$/, ".")} ${readiness.hint}` : [],
   );
   return {
     plan: plan.path,
@@ -85,7 +85,7 @@ export async function gateOf(
     tickets,
     notes: [
       ...problems,
-      ...planNotes(snapshot),
+      ...planNotes(snapshot, settings),
       ...(tickets?.notes ?? []),
       ...(await checkoutNotes(session, snapshot)),
     ],
@@ -100,13 +100,15 @@ function originOf({ location }: Session, { parent, tip }: Snapshot): string {
   return `${location.merged ? "merged already, so cut again" : "cut"} from ${branch ?? "HEAD"} at ${short(commit)}`;
 }
 
-function planNotes({ plan, parent, untaken, record, branches }: Snapshot): string[] {
+function planNotes({ plan, parent, untaken, record, branches }: Snapshot, { commands }: Settings): string[] {
   const notes = plan.problems.map(({ line, message }) => `${plan.path}:${line}: ${message}`);
   if (plan.ordering === "document")
     notes.push("The plan declares no dependencies, so one planner turn will infer them first.");
   if (parent !== "uncut" && untaken.size > 0)
     notes.push(`Your edits to ${some([...untaken.keys()])} will be committed on the parent.`);
-  if (record?.baseline?.broken)
+  if (parent !== "uncut" && record?.baseline && record.baseline.commands !== commands)
+    notes.push("The commands differ from the last run's, so the base is tested again. Check landfall.yaml.");
+  else if (record?.baseline?.broken)
     notes.push(`The base is red, and the first task must mend it. ${record.baseline.broken}`);
   for (const { name, record: task } of branches.values()) {
     if (task.kind === "task" && !plan.tasks.some(({ id }) => id === task.task))

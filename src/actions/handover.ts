@@ -20,13 +20,16 @@ export interface Handover {
 }
 
 export async function handoverOf(session: Session, snapshot: Snapshot): Promise<Handover | undefined> {
-  const { location, system } = session;
+  const { repo, location, system, opened } = session;
   if (!isApart(session, snapshot)) return undefined;
   const parent = quote(location.parent);
+  const start = opened ? `cd ${quote(repo.root)} && ` : "";
+  const merge = await mergeCommand(session, snapshot, opened ? repo.root : system.cwd);
+  const discard = discardCommand(session, snapshot);
   return {
-    inspect: `git log --first-parent --patch ${location.head.commit ? "HEAD.." : ""}${parent} -- ':/' ':(top,exclude).landfall'`,
-    merge: await mergeCommand(session, snapshot, system.cwd),
-    discard: discardCommand(session, snapshot),
+    inspect: `${start}git log --first-parent --patch ${location.head.commit ? "HEAD.." : ""}${parent} -- ':/' ':(top,exclude).landfall'`,
+    merge: merge && start + merge,
+    discard: discard && start + discard,
   };
 }
 

@@ -11,7 +11,7 @@ import { removeWorktree } from "../git/worktrees.ts";
 import { safeName, taskBranch } from "../records/paths.ts";
 import { withRecordedKeys } from "../tickets/keys.ts";
 import { copyIncluded, ignoredIn, includedFiles } from "../workspace/included.ts";
-import { openFolder, workIn } from "../workspace/open.ts";
+import { noteCheckout, openFolder, workIn } from "../workspace/open.ts";
 import { findTask } from "./find-task.ts";
 
 /** The path of a worktree that has the parent, or a task's branch, checked out. */
@@ -47,6 +47,7 @@ export function open(system: System, choice: PlanChoice, typed: string | undefin
       await copyIncluded(repo.root, path, await ignoredIn(repo, path, await includedFiles(repo)));
       await updateSubmodules(repo, path, repo.commonDir);
     }
+    await noteCheckout(path, repo.root);
     return path;
   });
 }

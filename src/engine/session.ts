@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { join } from "node:path";
+import { join, relative, resolve } from "node:path";
 import pLimit, { type LimitFunction } from "p-limit";
 import type { Agent, AgentChoice } from "../agents/agent.ts";
 import type { ExecGit } from "../git/exec.ts";
@@ -8,6 +8,7 @@ import type { Run } from "../process/command.ts";
 import { gitEnvironment } from "../process/environment.ts";
 import type { Config } from "../project/config.ts";
 import { repoHome } from "../project/home.ts";
+import { openedFrom } from "../workspace/open.ts";
 import type { Step } from "./decide.ts";
 import { locate, type Wanted } from "./observe/locate.ts";
 import { openSite, type Site } from "./observe/observer.ts";
@@ -47,6 +48,8 @@ export interface Project {
   repo: Repo;
   /** The repository's folder under LANDFALL_HOME. */
   repoHome: string;
+  /** The worktree of `landfall open` that the command was typed in. `repo` is still the user's checkout. */
+  opened: string | undefined;
   run: Run;
 }
 
@@ -61,24 +64,24 @@ export type PlanChoice = Omit<Wanted, "cwd">;
 
 export async function withProject<T>(system: System, work: (project: Project) => Promise<T>): Promise<T> {
   const runId = randomUUID();
-  const repo = await Repo.find(system.cwd, system.execGit, gitEnvironment(system.env, runId));
+  const find = (cwd: string) => Repo.find(cwd, system.execGit, gitEnvironment(system.env, runId));
+  const here = await find(system.cwd);
+  const home = await repoHome(system.env, here.commonDir);
+  const checkout = await openedFrom(home, here.root);
+  const repo = checkout ? await find(checkout) : here;
   const supervisor = system.startSupervisor(runId);
   try {
-    return await work({
-      system,
-      runId,
-      repo,
-      repoHome: await repoHome(system.env, repo.commonDir),
-      run: supervisor.run,
-    });
+    return await work({ system, runId, repo, repoHome: home, opened: checkout && here.root, run: supervisor.run });
   } finally {
     repo.close();
     await supervisor.close();
   }
 }
 
-export async function findSite({ system, repo, repoHome }: Project, choice: PlanChoice): Promise<Site> {
-  return openSite(repo, await locate(repo, repoHome, { ...choice, cwd: system.cwd }), choice.drafting !== undefined);
+export async function findSite({ system, repo, repoHome, opened }: Project, choice: PlanChoice): Promise<Site> {
+  const isOpenedCopy = opened && resolve(system.cwd, choice.plan ?? "").startsWith(`${opened}/`);
+  const cwd = isOpenedCopy ? join(repo.root, relative(opened, system.cwd)) : system.cwd;
+  return openSite(repo, await locate(repo, repoHome, { ...choice, cwd }), choice.drafting !== undefined);
 }
 
 export function withSession<T>(system: System, choice: PlanChoice, work: (session: Session) => Promise<T>): Promise<T> {

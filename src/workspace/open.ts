@@ -12,6 +12,16 @@ import { some } from "../text.ts";
 /** The folder of the worktrees that `landfall open` makes for a person. */
 export const openFolder = (home: string): string => join(home, "open");
 
+const checkoutNote = (path: string) => `${path}.checkout`;
+
+export const noteCheckout = (path: string, checkout: string): Promise<void> => writeNote(checkoutNote(path), checkout);
+
+/** The user's checkout, if `landfall open` made this worktree from there. */
+export async function openedFrom(repoHome: string, path: string): Promise<string | undefined> {
+  const checkout = path.startsWith(`${repoHome}/`) ? await readNote(checkoutNote(path), z.string()) : undefined;
+  return checkout && existsSync(checkout) ? checkout : undefined;
+}
+
 /** Lets go of the branch and leaves the files. The note tells later commits, which are the person's, from this one. */
 export async function detachOpen(repo: Repo, path: string, tip: Oid): Promise<void> {
   if (!existsSync(path)) return removeWorktree(repo, path);

@@ -133,6 +133,24 @@ test.each([
   expect(await w.status()).toMatchObject({ done: true, merged: true });
 });
 
+test("a command typed in an open worktree works as from the checkout, whose config is not committed", async () => {
+  const w = new World({ graph: { T1: [], T2: [] } });
+  await w.run({ only: ["T1"] });
+  const cwd = join(await open(w.system(), {}, undefined), "docs");
+  const { succeeded, handover } = await w.run({ plan: "spec.md" }, { cwd });
+  expect([succeeded, w.gates[1].notes]).toEqual([true, []]);
+  w.sh(handover.merge, cwd);
+  expect(w.read("src/T2.txt")).toContain("gives 2");
+});
+
+test("the gate says when the commands are not the last run's", async () => {
+  const w = new World();
+  await w.run({ only: ["T1"] });
+  w.write({ "landfall.yaml": null });
+  await w.run({ dryRun: true });
+  expect(w.gates[1].notes).toEqual([expect.stringContaining("commands differ")]);
+});
+
 test.each(["git merge -q --no-ff --no-edit", "git merge -q --squash"])(
   "after `%s`, nothing is redone and new work is cut from HEAD",
   async (merge) => {
