@@ -30,3 +30,6 @@ export function digest(value: unknown): string {
 }
 
 export const unique = <T>(items: Iterable<T>): T[] => [...new Set(items)];
+
+/** A commit's id, as people are shown it. */
+export const short = (id: string): string => id.slice(0, 7);

@@ -1,6 +1,6 @@
 import type { Task } from "./api.ts";
 
-export { clip, count, some } from "../src/text.ts";
+export { count, some } from "../src/text.ts";
 export { dollars, duration } from "../src/ui/format.ts";
 
 /** What the whole-branch review is called where a task's id would be. */

@@ -1,14 +1,12 @@
 import { readAuthoring } from "../authoring/record.ts";
-import { type PlanChoice, type System, withSession } from "../engine/session.ts";
+import { type PlanChoice, type System, today, typedPlan, withSession } from "../engine/session.ts";
 import type { Snapshot } from "../engine/snapshot.ts";
 import { editParent } from "../engine/write/parent.ts";
 import { answerQuestion } from "../plan/questions.ts";
-import { typedPlan } from "./status.ts";
 
 export function answer(system: System, choice: PlanChoice, question: string, text: string): Promise<string> {
   return withSession(system, choice, async (session) => {
-    const today = system.now().toLocaleDateString("sv");
-    const answered = ({ plan, files }: Snapshot) => answerQuestion(plan, files, question, text, today);
+    const answered = ({ plan, files }: Snapshot) => answerQuestion(plan, files, question, text, today(system));
     // A wrong id is refused before a parent is cut for it.
     const before = await session.observe();
     answered(before);

@@ -1,26 +1,32 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { readDocument } from "../authoring/document.ts";
-import { withField } from "../authoring/front-matter.ts";
 import { readAuthoring } from "../authoring/record.ts";
 import { blockingItems, scoresOf } from "../authoring/scores.ts";
 import { strictlyRead } from "../authoring/strict.ts";
 import { isOpen } from "../engine/rules/demands.ts";
-import { type PlanChoice, type Session, type System, withSession } from "../engine/session.ts";
+import { type PlanChoice, type Session, type System, today, typedPlan, withSession } from "../engine/session.ts";
 import type { Snapshot } from "../engine/snapshot.ts";
 import { editParent } from "../engine/write/parent.ts";
 import { LandfallError } from "../errors.ts";
 import { scanMarkdown } from "../plan/formats/markdown.ts";
-import { statusOf } from "../plan/front-matter.ts";
+import { statusOf, withField } from "../plan/front-matter.ts";
+import type { Question } from "../plan/model.ts";
 import { appendNotes } from "../plan/notes.ts";
 import { readPlan } from "../plan/read.ts";
 import { requireValid } from "../project/plan-files.ts";
 import { featureEdits, featureOf } from "../register/index.ts";
-import { showApproval } from "../ui/authoring.ts";
-import { typedPlan } from "./status.ts";
+import { type Place, placeOf } from "./place.ts";
+
+export interface Approval extends Place {
+  changed: boolean;
+  /** The user's checkout has a copy of the spec. */
+  hasCopy: boolean;
+  open: Question[];
+}
 
 /** A person's approval. It is committed on the parent, and their own copy stays as it is. */
-export function approve(system: System, choice: PlanChoice): Promise<string> {
+export function approve(system: System, choice: PlanChoice): Promise<Approval> {
   return withSession(system, choice, async (session) => {
     const { repo, location } = session;
     const first = await session.observe();
@@ -39,7 +45,7 @@ export function approve(system: System, choice: PlanChoice): Promise<string> {
       }));
     const open = first.plan.questions.filter(isOpen);
     const hasCopy = existsSync(join(repo.root, location.path));
-    return showApproval({ ...location, changed, hasCopy, open, typed: typedPlan(session, system.cwd) });
+    return { ...placeOf(session), changed, hasCopy, open };
   });
 }
 
@@ -77,5 +83,5 @@ async function approvedText(session: Session, snapshot: Snapshot): Promise<strin
       hint,
     );
   }
-  return appendNotes(approved, "history", [`- ${session.system.now().toLocaleDateString("sv")}: approved`]);
+  return appendNotes(approved, "history", [`- ${today(session.system)}: approved`]);
 }

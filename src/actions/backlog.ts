@@ -1,6 +1,6 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { type System, withProject } from "../engine/session.ts";
+import { type System, today, withProject } from "../engine/session.ts";
 import { LandfallError } from "../errors.ts";
 import {
   FEATURES,
@@ -11,7 +11,7 @@ import {
   readFeature,
   slugOf,
 } from "../register/feature.ts";
-import { type Listed, listFeatures } from "../register/list.ts";
+import { type Listed, listFeatures } from "./backlog-list.ts";
 
 export interface Addition extends Feature {
   /** False when the register has these words already. */
@@ -38,7 +38,7 @@ export async function addToBacklog(system: System, typed: string): Promise<Addit
     if (same) return { ...same, written: false };
 
     const slug = freeSlug(slugOf(text), features);
-    const saved = newFeature(slug, text, system.now().toLocaleDateString("sv"));
+    const saved = newFeature(slug, text, today(system));
     await mkdir(join(repo.root, FEATURES), { recursive: true });
     await writeFile(join(repo.root, featurePath(slug)), saved, { flag: "wx" });
     return { ...readFeature(slug, saved), written: true };

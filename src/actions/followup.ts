@@ -11,9 +11,8 @@ import { resolverOf } from "../plan/ids.ts";
 import type { Plan } from "../plan/model.ts";
 import type { Spend } from "../records/casework.ts";
 import { oneLine, some, unique } from "../text.ts";
-import { showDefect, showProposal, showQuestion } from "../ui/follow-ups.ts";
-import type { Asker, SpecOptions } from "./spec.ts";
-import { typedPlan } from "./status.ts";
+import { type Place, placeOf } from "./place.ts";
+import type { Asker, SpecOptions, SpecOutcome, SpecRequest } from "./spec.ts";
 
 export interface FollowupOptions extends PlanChoice {
   text: string;
@@ -23,15 +22,26 @@ export interface FollowupOptions extends PlanChoice {
 
 /** `confirm` is the spec's own question, about posting to the story. Agreeing to a follow-up does not answer it. */
 export interface Decider extends Asker {
-  show(proposal: string): void;
+  show(proposal: Proposal): void;
   /** Throws unless the person agrees. */
   agree(): Promise<void>;
 }
 
-export interface FollowupOutcome {
-  report: string;
-  needsPerson: boolean;
+export interface Proposal {
+  route: Route | undefined;
+  reasons: Reason[];
+  criteria: string[];
+  /** The tasks that those criteria are due with. */
+  tasks: string[];
+  /** What a technical spec would be called. */
+  id: string;
 }
+
+export type FollowupOutcome =
+  | ({ kind: "defect"; tickets: string[] } & Place)
+  | ({ kind: "question"; id: string | undefined } & Place)
+  | ({ kind: "request" } & SpecRequest)
+  | ({ kind: "spec" } & SpecOutcome);
 
 interface Sorting extends Report {
   route: Route | undefined;
@@ -53,7 +63,7 @@ export async function followup(system: System, options: FollowupOptions, decider
     if (snapshot.parent !== "uncut") await commitSpend(session, turns);
 
     if (route) requirePossible(session, snapshot, route, sorting);
-    decider.show(showProposal({ ...sorting, tasks: ownersOf(plan, criteria), id: technicalId(plan, text) }));
+    decider.show({ ...sorting, tasks: ownersOf(plan, criteria), id: technicalId(plan, text) });
     if (!route) {
       const hint = `Choose with --as ${ROUTES.join("|")}, or describe it more exactly.`;
       throw new LandfallError("person", "This follow-up fits none of the routes, so nothing was done.", hint);
@@ -62,9 +72,10 @@ export async function followup(system: System, options: FollowupOptions, decider
     await commitSpend(session, turns);
     return act(session, snapshot, route, sorting);
   });
-  if ("report" in next) return next;
+  if (!("sources" in next)) return next;
   const { requestSpec, spec } = await import("./spec.ts");
-  return options.as ? { report: await requestSpec(system, next), needsPerson: false } : spec(system, next, decider);
+  if (options.as) return { kind: "request", ...(await requestSpec(system, next)) };
+  return { kind: "spec", ...(await spec(system, next, decider)) };
 }
 
 function reportText(typed: string): string {
@@ -108,16 +119,11 @@ async function act(
   report: Report,
 ): Promise<FollowupOutcome | SpecOptions> {
   const { text } = report;
-  const { parent } = session.location;
-  const typed = typedPlan(session, session.system.cwd);
-  if (route === "defect") {
-    return { report: showDefect({ parent, typed, tickets: await recordDefect(session, report) }), needsPerson: false };
-  }
-  if (route === "new") {
-    return { report: showQuestion({ parent, typed, id: await recordQuestion(session, report) }), needsPerson: false };
-  }
+  const place = placeOf(session);
+  if (route === "defect") return { kind: "defect", ...place, tickets: await recordDefect(session, report) };
+  if (route === "new") return { kind: "question", ...place, id: await recordQuestion(session, report) };
   if (route === "spec") return { id: `${session.repo.root}/${plan.path}`, sources: [], request: requestOf(report) };
   // Until the work is merged, only its parent has the code that the new spec is about.
-  const shared = standing === "uncut" ? undefined : parent;
+  const shared = standing === "uncut" ? undefined : place.parent;
   return { id: technicalId(plan, text), sources: [], request: text, kind: "technical", parent: shared };
 }

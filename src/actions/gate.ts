@@ -5,18 +5,17 @@ import { inherit } from "../engine/observe/inherit.ts";
 import { protectedPaths } from "../engine/protected.ts";
 import { isSettled, type Standing, standings } from "../engine/rules/standing.ts";
 import type { Session } from "../engine/session.ts";
+import { typedPlan } from "../engine/session.ts";
 import type { Snapshot } from "../engine/snapshot.ts";
 import { LandfallError } from "../errors.ts";
-import { short } from "../git/commits.ts";
 import { isUnder } from "../git/trees.ts";
 import { dirtOf } from "../git/worktrees.ts";
 import type { Commands } from "../project/commands.ts";
 import type { Config } from "../project/config.ts";
-import { count, some } from "../text.ts";
+import { count, short, some } from "../text.ts";
 import type { TicketGate } from "../tickets/tickets.ts";
 import type { Cast } from "../workspace/hands.ts";
 import type { Readinesses } from "./preflight.ts";
-import { typedPlan } from "./status.ts";
 import { newerWork } from "./sync-sources.ts";
 
 /** What a person agrees to before a run starts. */

@@ -1,6 +1,7 @@
 import { dirname, relative } from "node:path";
 import type { Site } from "../engine/observe/observer.ts";
 import type { Session } from "../engine/session.ts";
+import { typedPlan } from "../engine/session.ts";
 import type { Snapshot } from "../engine/snapshot.ts";
 import { mergeBase, mergeTrees } from "../git/commits.ts";
 import { branchOf, LOCAL } from "../git/refs.ts";
@@ -9,7 +10,6 @@ import { quote } from "../process/shell.ts";
 import { defaultParent, taskBranchPrefix } from "../records/paths.ts";
 import { carriedFiles } from "../register/index.ts";
 import { openFolder } from "../workspace/open.ts";
-import { typedPlan } from "./status.ts";
 
 /** Commands that work as they stand, from the folder that the user is in. */
 export interface Handover {

@@ -1,6 +1,7 @@
 import { ownPaths } from "../engine/protected.ts";
-import { mergeBase, short } from "../git/commits.ts";
+import { mergeBase } from "../git/commits.ts";
 import { patch } from "../git/diffs.ts";
+import { short } from "../text.ts";
 import type { Sight } from "./page-lookout.ts";
 import { subjectOf } from "./page-task.ts";
 

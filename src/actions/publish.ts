@@ -1,4 +1,4 @@
-import { type PlanChoice, type Session, type System, withSession } from "../engine/session.ts";
+import { type PlanChoice, type Session, type System, typedPlan, withSession } from "../engine/session.ts";
 import type { Snapshot } from "../engine/snapshot.ts";
 import { makeReady } from "../engine/write/parent.ts";
 import { LandfallError } from "../errors.ts";
@@ -10,7 +10,7 @@ import { pullRequestBody } from "../publishing/pull-request.ts";
 import { taskBranchPrefix } from "../records/paths.ts";
 import type { PullRequest } from "../trackers/github/pulls.ts";
 import { openGitHub } from "../trackers/index.ts";
-import { statusOf, typedPlan } from "./status.ts";
+import { statusOf } from "./status.ts";
 
 export interface PublishOptions extends PlanChoice {
   pr?: boolean | undefined;

@@ -12,7 +12,7 @@ import {
 } from "../engine/rules/resolutions.ts";
 import { isSettled, type Standing, standings } from "../engine/rules/standing.ts";
 import { begun } from "../engine/rules/transitions.ts";
-import { type PlanChoice, type Session, type System, timestamp, withSession } from "../engine/session.ts";
+import { type PlanChoice, type Session, type System, timestamp, typedPlan, withSession } from "../engine/session.ts";
 import type { Ready, Snapshot } from "../engine/snapshot.ts";
 import { adopted } from "../engine/steps/adopt.ts";
 import { requireNoLeftover } from "../engine/steps/begin.ts";
@@ -26,7 +26,6 @@ import { safeName, taskBranch } from "../records/paths.ts";
 import type { TaskRecord } from "../records/task-record.ts";
 import { withRecordedKeys } from "../tickets/keys.ts";
 import { findTask } from "./find-task.ts";
-import { typedPlan } from "./status.ts";
 
 /** Each returns what it did, and the next command. A run that is under way takes the decision up by itself. */
 export function resolve(

@@ -8,17 +8,12 @@ import { isOpen } from "../engine/rules/demands.ts";
 import type { System } from "../engine/session.ts";
 import type { Question } from "../plan/model.ts";
 import { type Total, total } from "../records/spend.ts";
-import { showRequest, showSpec } from "../ui/authoring.ts";
+import { type Place, placeOf } from "./place.ts";
 import { requireMovableParent } from "./preflight.ts";
-import { typedPlan } from "./status.ts";
 
 export type { Asker, SpecOptions };
 
-export interface SpecFacts {
-  path: string;
-  parent: string;
-  /** The spec as it has to be typed in this folder. */
-  typed: string;
+export interface SpecOutcome extends Place {
   draft: boolean;
   criteria: number;
   tasks: number;
@@ -34,22 +29,21 @@ export interface SpecFacts {
   unposted: string[];
   /** The items whose 0 blocks approval. */
   blocking: string[];
-}
-
-export interface SpecOutcome extends SpecFacts {
   /** Approval is blocked, or questions wait for leave to be posted. */
   needsPerson: boolean;
-  /** All of it in words, with the next commands. */
-  report: string;
+}
+
+export interface SpecRequest extends Place {
+  /** False when the spec has taken it in already. */
+  isDue: boolean;
 }
 
 /** Commits what a spec is to be written from, and leaves the writing to `spec`. No agent is asked. */
-export function requestSpec(system: System, options: SpecOptions): Promise<string> {
+export function requestSpec(system: System, options: SpecOptions): Promise<SpecRequest> {
   return withDesk(system, options, async (desk) => {
-    const { session } = desk;
     await enrolSources(desk);
     const { record } = await stateOf(desk);
-    return showRequest({ ...session.location, isDue: record.due !== undefined, typed: typedPlan(session, system.cwd) });
+    return { ...placeOf(desk.session), isDue: record.due !== undefined };
   });
 }
 
@@ -69,14 +63,21 @@ export function spec(system: System, options: SpecOptions, asker: Asker): Promis
     const { plan, record } = state.snapshot;
     const scores = scoresOf(state.document.text);
     const score = scores.at(-1);
-    const facts: SpecFacts = {
-      ...{ path: plan.path, parent: session.location.parent, typed: typedPlan(session, system.cwd), draft: plan.draft },
-      ...{ criteria: plan.criteria.length, tasks: plan.tasks.length, remarks, scores, story: story?.key, unposted },
+    const blocking = score && plan.draft ? blockingItems(score) : [];
+    return {
+      ...placeOf(session),
+      draft: plan.draft,
+      criteria: plan.criteria.length,
+      tasks: plan.tasks.length,
+      remarks,
       spend: total(record?.turns.slice(paid) ?? []),
+      scores,
       findings: state.record.findings,
       open: plan.questions.filter(isOpen),
-      blocking: score && plan.draft ? blockingItems(score) : [],
+      story: story?.key,
+      unposted,
+      blocking,
+      needsPerson: unposted.length + blocking.length > 0,
     };
-    return { ...facts, needsPerson: unposted.length + facts.blocking.length > 0, report: showSpec(facts) };
   });
 }

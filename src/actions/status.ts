@@ -1,4 +1,3 @@
-import { relative } from "node:path";
 import { readAuthoring } from "../authoring/record.ts";
 import { isDone, isOverBudget, spent } from "../engine/decide.ts";
 import type { Site } from "../engine/observe/observer.ts";
@@ -6,7 +5,7 @@ import { isOpen, removedProofs } from "../engine/rules/demands.ts";
 import { FINAL, finishStanding } from "../engine/rules/finish.ts";
 import { provenCriteria } from "../engine/rules/obligations.ts";
 import { isSettled, type Remedy, type Standing, standings } from "../engine/rules/standing.ts";
-import { findSite, lockFolder, type PlanChoice, type System, withProject } from "../engine/session.ts";
+import { findSite, lockFolder, type PlanChoice, type System, typedPlan, withProject } from "../engine/session.ts";
 import { allRecords, recordOf, type Snapshot } from "../engine/snapshot.ts";
 import { lockHolder } from "../process/lock.ts";
 import { quote } from "../process/shell.ts";
@@ -39,10 +38,6 @@ export async function unfinishedSpec(site: Site, snapshot: Snapshot, cwd: string
     command: `landfall spec ${typedPlan(site, cwd)}`,
   };
 }
-
-/** The plan as it has to be typed in this folder. */
-export const typedPlan = ({ repo, location }: Site, cwd: string): string =>
-  quote(relative(cwd, `${repo.root}/${location.path}`).replace(/^-/, "./-"));
 
 export function statusOf(snapshot: Snapshot, site: Site, cwd: string, isRunning = false) {
   const { plan, record } = snapshot;

@@ -47,8 +47,6 @@ export interface Progress {
   turns?: Spend[];
 }
 
-export const today = ({ session }: Desk): string => session.system.now().toLocaleDateString("sv");
-
 export const announce = ({ session }: Desk, text: string): void => session.system.report({ kind: "notice", text });
 
 export async function stateOf(

@@ -1,3 +1,4 @@
+import { withField } from "../plan/front-matter.ts";
 import { idKey } from "../plan/ids.ts";
 import { findNotes } from "../plan/notes.ts";
 import { answerQuestion } from "../plan/questions.ts";
@@ -7,7 +8,6 @@ import { withCriteria } from "./edit/criteria.ts";
 import { withoutReferences, withQuestions } from "./edit/questions.ts";
 import { withProse, withSection, withSources } from "./edit/sections.ts";
 import { withTasks } from "./edit/tasks.ts";
-import { withField } from "./front-matter.ts";
 import { faultOf, formatProblems, quotationOf } from "./grounds.ts";
 import { type Permitted, permitted, type Rights } from "./permit.ts";
 import type { AuthoringRecord } from "./record.ts";

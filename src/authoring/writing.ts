@@ -1,11 +1,11 @@
 import { list, paragraphs } from "../markdown.ts";
+import { withField } from "../plan/front-matter.ts";
 import { appendNotes } from "../plan/notes.ts";
 import { unique } from "../text.ts";
 import { type Changes, changesBetween, historyLine, touchesCriteria } from "./changes.ts";
 import type { State } from "./desk.ts";
 import { type Document, readDocument } from "./document.ts";
 import { skeleton } from "./edit/sections.ts";
-import { withField } from "./front-matter.ts";
 import { handEditsOf, writtenAfter } from "./hand-edits.ts";
 import { isSaid } from "./materials.ts";
 import { answerDigest, hasNews, highestOf, substanceOf, unmergedAnswers, unmergedSources } from "./next.ts";

@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import type { Asker, SpecOptions } from "../actions/spec.ts";
 import type { System } from "../engine/session.ts";
+import { showApproval, showSpec } from "../ui/authoring.ts";
 import { saysYes } from "./ask.ts";
 import { EXIT } from "./exit.ts";
 import { PLAN } from "./runs.ts";
@@ -21,9 +22,9 @@ export function addAuthoring(root: Command, system: System): void {
     .addOption(new Option("--kind <kind>", "for a new spec that changes no behaviour").choices(["technical"]))
     .action(async (id: string, sources: string[], { post, ...flags }: SpecFlags) => {
       const { spec } = await import("../actions/spec.ts");
-      const { report, needsPerson } = await spec(system, { id, sources, ...flags }, asker(system, post));
-      say(report);
-      if (needsPerson) process.exitCode = EXIT.person;
+      const outcome = await spec(system, { id, sources, ...flags }, asker(system, post));
+      say(showSpec(outcome));
+      if (outcome.needsPerson) process.exitCode = EXIT.person;
     });
 
   root
@@ -32,7 +33,7 @@ export function addAuthoring(root: Command, system: System): void {
     .argument("[spec]", PLAN)
     .option("--parent <branch>", "the parent to cut, for a spec that has none yet")
     .action(async (plan: string | undefined, { parent }: { parent?: string }) => {
-      say(await (await import("../actions/approve.ts")).approve(system, { plan, parent }));
+      say(showApproval(await (await import("../actions/approve.ts")).approve(system, { plan, parent })));
     });
 }
 

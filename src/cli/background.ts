@@ -1,7 +1,6 @@
 import { stat } from "node:fs/promises";
 import { join } from "node:path";
-import { typedPlan } from "../actions/status.ts";
-import { lockFolder, type Session } from "../engine/session.ts";
+import { lockFolder, type Session, typedPlan } from "../engine/session.ts";
 import { LandfallError } from "../errors.ts";
 import { startDetached, untilHolding } from "../process/detach.ts";
 import { lockHolder } from "../process/lock.ts";

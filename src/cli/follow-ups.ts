@@ -4,7 +4,14 @@ import type { PublishOptions } from "../actions/publish.ts";
 import type { System } from "../engine/session.ts";
 import { LandfallError } from "../errors.ts";
 import { ROUTES } from "../followup/route.ts";
-import { showAddition, showBacklog, showContract, showPublication } from "../ui/follow-ups.ts";
+import {
+  showAddition,
+  showBacklog,
+  showContract,
+  showFollowup,
+  showProposal,
+  showPublication,
+} from "../ui/follow-ups.ts";
 import { canAsk, saysYes } from "./ask.ts";
 import { asker } from "./authoring.ts";
 import { EXIT } from "./exit.ts";
@@ -31,8 +38,8 @@ export function addFollowUps(root: Command, system: System): void {
       }
       const { followup } = await import("../actions/followup.ts");
       const outcome = await followup(system, { plan, text, as, criteria }, decider(system, yes));
-      say(outcome.report);
-      if (outcome.needsPerson) process.exitCode = EXIT.person;
+      say(showFollowup(outcome));
+      if (outcome.kind === "spec" && outcome.needsPerson) process.exitCode = EXIT.person;
     });
 
   root
@@ -76,7 +83,7 @@ export function addFollowUps(root: Command, system: System): void {
 function decider(system: System, yes: boolean | undefined): Decider {
   return {
     ...asker(system),
-    show: (proposal) => say(proposal),
+    show: (proposal) => say(showProposal(proposal)),
     async agree() {
       if (yes || (await saysYes("Go ahead?", system.signal))) return;
       const cause = canAsk() ? "Nothing was done." : "There is no terminal to ask on, so nothing was done.";

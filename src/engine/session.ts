@@ -6,13 +6,13 @@ import type { ExecGit } from "../git/exec.ts";
 import { Repo } from "../git/repo.ts";
 import type { Run } from "../process/command.ts";
 import { gitEnvironment } from "../process/environment.ts";
+import { quote } from "../process/shell.ts";
 import type { Config } from "../project/config.ts";
 import { repoHome } from "../project/home.ts";
 import { openedFrom } from "../workspace/open.ts";
 import type { Step } from "./decide.ts";
 import { locate, type Wanted } from "./observe/locate.ts";
 import { openSite, type Site } from "./observe/observer.ts";
-
 import type { Snapshot } from "./snapshot.ts";
 
 /** The outside world. Every effect on git, and every program started, goes through here. */
@@ -95,3 +95,10 @@ export function withSession<T>(system: System, choice: PlanChoice, work: (sessio
 export const lockFolder = (repo: Repo, name: string): string => join(repo.commonDir, "landfall", "plans", name);
 
 export const timestamp = ({ system }: Project): string => system.now().toISOString();
+
+/** The plan as it has to be typed in this folder. */
+export const typedPlan = ({ repo, location }: Site, cwd: string): string =>
+  quote(relative(cwd, `${repo.root}/${location.path}`).replace(/^-/, "./-"));
+
+/** The local date, as 2027-01-04. */
+export const today = (system: System): string => system.now().toLocaleDateString("sv");

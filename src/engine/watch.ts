@@ -1,11 +1,10 @@
 import { LandfallError } from "../errors.ts";
-import { short } from "../git/commits.ts";
 import { differences } from "../git/diffs.ts";
 import { branchOf, LOCAL } from "../git/refs.ts";
 import { isUnder } from "../git/trees.ts";
 import { quote } from "../process/shell.ts";
 import { RECORDS, taskBranchPrefix } from "../records/paths.ts";
-import { some } from "../text.ts";
+import { short, some } from "../text.ts";
 import { standings } from "./rules/standing.ts";
 import type { Session } from "./session.ts";
 import type { Snapshot } from "./snapshot.ts";

@@ -1,5 +1,5 @@
-import { typedPlan } from "../actions/status.ts";
 import type { Session } from "../engine/session.ts";
+import { today, typedPlan } from "../engine/session.ts";
 import type { Snapshot } from "../engine/snapshot.ts";
 import { editParent } from "../engine/write/parent.ts";
 import { LandfallError } from "../errors.ts";
@@ -38,11 +38,10 @@ export function requirePossible(
 
 /** The line comes first: it is what a run goes by, and its fingerprint marks the comment. Gives the tickets told. */
 export async function recordDefect(session: Session, report: Report): Promise<string[]> {
-  const today = session.system.now().toLocaleDateString("sv");
   await editParent(session, (snapshot) => {
     if (pendingDefect(snapshot, report)) return undefined;
     const subject = `Report a defect in ${report.criteria.join(", ")}`;
-    return { message: { type: "chore", subject }, files: withDefect(snapshot, report, today) };
+    return { message: { type: "chore", subject }, files: withDefect(snapshot, report, today(session.system)) };
   });
   const snapshot = await session.observe();
   const defect = pendingDefect(snapshot, report);

@@ -5,12 +5,12 @@ import type { Material } from "../authoring/materials.ts";
 import { withDesk } from "../authoring/open-desk.ts";
 import { readAuthoring } from "../authoring/record.ts";
 import { type Advice, withAdviser } from "../engine/adviser.ts";
+import { criteriaWithTests } from "../engine/briefs/sections.ts";
 import type { Session } from "../engine/session.ts";
 import type { Snapshot } from "../engine/snapshot.ts";
 import { LandfallError } from "../errors.ts";
 import { quoted, section } from "../markdown.ts";
 import type { Plan } from "../plan/model.ts";
-import { criteriaWithTests } from "./brief.ts";
 import type { Report } from "./lines.ts";
 import { type Answers, sortingReply, walk } from "./tree.ts";
 

@@ -2,8 +2,6 @@ import { gitFailure } from "./exec.ts";
 import type { Commit, Oid } from "./objects.ts";
 import type { Repo } from "./repo.ts";
 
-export const short = (id: Oid): string => id.slice(0, 7);
-
 const NEARBY = 12;
 const TIMESTAMP = /\d+(?= [+-]\d{4}$)/;
 const YES = /^(true|yes|on|1)$/i;

@@ -11,6 +11,7 @@ import { parseJson } from "../agents/json.ts";
 import type { PlanChoice, System } from "../engine/session.ts";
 import { LandfallError } from "../errors.ts";
 import { inert } from "../text.ts";
+import { showApproval } from "../ui/authoring.ts";
 import { decisionShape, READS } from "./protocol.ts";
 
 const MOST_KILOBYTES = 64;
@@ -33,7 +34,7 @@ export function api(system: System, lookout: Lookout): Hono {
 
 /** Each decision is the command of the same name, and returns what that would print. */
 function decide(system: System, plan: PlanChoice, decision: z.output<typeof decisionShape>): Promise<string> {
-  if (decision.choice === "approve") return approve(system, plan);
+  if (decision.choice === "approve") return approve(system, plan).then(showApproval);
   if (decision.choice === "answer") return answer(system, plan, decision.question, decision.text);
   if (decision.choice === "drop-tests") return dropTests(system, plan, [decision.criterion], decision.note);
   return resolve(system, plan, decision.task, { choice: decision.choice, note: decision.note });

@@ -1,4 +1,6 @@
-import type { Line } from "./formats/markdown.ts";
+import { yaml } from "../yaml.ts";
+import { type Line, scanMarkdown } from "./formats/markdown.ts";
+import { applyEdits, lineEndOf, plainText, savedLike } from "./text.ts";
 
 interface Field {
   value: string;
@@ -29,4 +31,19 @@ export function statusOf(lines: readonly Line[]): "draft" | "approved" | "unknow
   const value = fieldOf(lines, "status")?.value.normalize("NFC") ?? "";
   if (DRAFT.test(value)) return "draft";
   return APPROVED.test(value) ? "approved" : "unknown";
+}
+
+/** Sets one field of the front matter, and touches nothing else. */
+export function withField(saved: string, name: string, value: string): string {
+  const { lines } = scanMarkdown(saved);
+  const field = fieldOf(lines, name);
+  const scalar = yaml().stringify(value, { lineWidth: 0 }).trimEnd();
+  if (field) {
+    const gap = saved.charAt(field.offset - 1) === ":" ? " " : "";
+    return applyEdits(saved, [{ start: field.offset, end: field.offset + field.value.length, text: gap + scalar }]);
+  }
+  const line = `${name}: ${scalar}`;
+  const closing = lines.findLast(({ kind }) => kind === "frontMatter");
+  if (!closing) return savedLike(saved, `---\n${line}\n---\n\n${plainText(saved)}`);
+  return applyEdits(saved, [{ start: closing.offset, end: closing.offset, text: line + lineEndOf(saved) }]);
 }

@@ -1,5 +1,4 @@
-import { short } from "../git/commits.ts";
-import { oneLine } from "../text.ts";
+import { oneLine, short } from "../text.ts";
 import type { Decision } from "./casework.ts";
 
 /** Lines are kept in a record without their `Task <id>:`, and get it when they reach the ledger. */

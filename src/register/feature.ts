@@ -1,6 +1,5 @@
-import { withField } from "../authoring/front-matter.ts";
 import { scanMarkdown } from "../plan/formats/markdown.ts";
-import { fieldOf } from "../plan/front-matter.ts";
+import { fieldOf, withField } from "../plan/front-matter.ts";
 import { plainText } from "../plan/text.ts";
 import { clip, inert, oneLine } from "../text.ts";
 import { yaml } from "../yaml.ts";

@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
-import { typedPlan } from "../actions/status.ts";
 import { readAuthoring } from "../authoring/record.ts";
 import type { Session } from "../engine/session.ts";
+import { typedPlan } from "../engine/session.ts";
 import type { Snapshot } from "../engine/snapshot.ts";
 import type { Task } from "../plan/model.ts";
 import { count, oneLine, some, unique } from "../text.ts";

@@ -1,11 +1,10 @@
 import { criteriaOf } from "../engine/rules/demands.ts";
 import type { Standing } from "../engine/rules/standing.ts";
-import { short } from "../git/commits.ts";
 import { list, paragraphs } from "../markdown.ts";
 import type { Plan, Task } from "../plan/model.ts";
 import { openFindings } from "../records/casework.ts";
 import type { TaskRecord } from "../records/task-record.ts";
-import { count, oneLine, some } from "../text.ts";
+import { count, oneLine, short, some } from "../text.ts";
 import type { NewTicket } from "../trackers/tracker.ts";
 
 export function newTicket(plan: Plan, task: Task): NewTicket {

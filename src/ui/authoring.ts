@@ -1,24 +1,12 @@
-import type { SpecFacts } from "../actions/spec.ts";
+import type { Approval } from "../actions/approve.ts";
+import type { SpecOutcome, SpecRequest } from "../actions/spec.ts";
 import { trendOf, verdictOf } from "../authoring/scores.ts";
 import type { Question } from "../plan/model.ts";
 import { quote } from "../process/shell.ts";
 import { count, oneLine } from "../text.ts";
 import { block, page, spending, table } from "./format.ts";
 
-interface Place {
-  path: string;
-  parent: string;
-  typed: string;
-}
-
-interface Approval extends Place {
-  changed: boolean;
-  /** The user's checkout has a copy of the spec. */
-  hasCopy: boolean;
-  open: Question[];
-}
-
-export function showRequest({ path, parent, typed, isDue }: Place & { isDue: boolean }): string {
+export function showRequest({ path, parent, typed, isDue }: SpecRequest): string {
   if (!isDue) return `${path} on ${parent} has taken this in already.`;
   return `It is now a source of ${path} on ${parent}, and no run acts on it yet.\nHave it written in with: landfall spec ${typed}`;
 }
@@ -32,8 +20,8 @@ export function showApproval({ path, parent, changed, hasCopy, open, typed }: Ap
   );
 }
 
-export function showSpec(facts: SpecFacts): string {
-  const { path, parent, draft, criteria, tasks, remarks, spend, scores, findings, open } = facts;
+export function showSpec(outcome: SpecOutcome): string {
+  const { path, parent, draft, criteria, tasks, remarks, spend, scores, findings, open } = outcome;
   const score = scores.at(-1);
   const size = `${count(criteria, "criterion", "criteria")} and ${count(tasks, "task")}`;
   return page(
@@ -45,11 +33,11 @@ export function showSpec(facts: SpecFacts): string {
     score && `Score: ${trendOf(score, scores.at(-2))}; ${verdictOf(score)}`,
     block("What the reviewer still finds", findings),
     block("Open questions", open.map(questionLine)),
-    block("Next", table(nextCommands(facts))),
+    block("Next", table(nextCommands(outcome))),
   );
 }
 
-function nextCommands({ path, parent, typed, draft, open, story, unposted, blocking }: SpecFacts): string[][] {
+function nextCommands({ path, parent, typed, draft, open, story, unposted, blocking }: SpecOutcome): string[][] {
   const isAsked = story !== undefined && open.length > unposted.length;
   const commands = [
     ["Read it", `git show ${quote(`${parent}:${path}`)}`],

@@ -1,28 +1,14 @@
 import type { Addition } from "../actions/backlog.ts";
+import type { Listed } from "../actions/backlog-list.ts";
 import type { Contract } from "../actions/contract.ts";
+import type { FollowupOutcome, Proposal } from "../actions/followup.ts";
 import type { Publication } from "../actions/publish.ts";
 import type { Route } from "../followup/route.ts";
-import type { Reason } from "../followup/tree.ts";
 import { quote } from "../process/shell.ts";
 import type { Verdict } from "../publishing/branches.ts";
-import type { Listed } from "../register/list.ts";
 import { oneLine } from "../text.ts";
+import { showRequest, showSpec } from "./authoring.ts";
 import { block, indent, page, table } from "./format.ts";
-
-interface Proposal {
-  route: Route | undefined;
-  reasons: Reason[];
-  criteria: string[];
-  /** The tasks that those criteria are due with. */
-  tasks: string[];
-  /** What a technical spec would be called. */
-  id: string;
-}
-
-interface Place {
-  parent: string;
-  typed: string;
-}
 
 export function showProposal({ route, reasons, criteria, tasks, id }: Proposal): string {
   const [named, owners] = [criteria.join(", "), tasks.join(", ")];
@@ -42,13 +28,16 @@ export function showProposal({ route, reasons, criteria, tasks, id }: Proposal):
   return page(reasoning.join("\n"), route && proposals[route]);
 }
 
-export function showDefect({ parent, typed, tickets }: Place & { tickets: string[] }): string {
-  const told = tickets.length > 0 ? `, and on ${tickets.join(", ")}` : "";
+export function showFollowup(outcome: FollowupOutcome): string {
+  if (outcome.kind === "spec") return showSpec(outcome);
+  if (outcome.kind === "request") return showRequest(outcome);
+  const { parent, typed } = outcome;
+  if (outcome.kind === "question") {
+    const { id = "Q" } = outcome;
+    return `${id} is open on ${parent}. Answer it with: landfall answer ${typed} ${id} <answer>`;
+  }
+  const told = outcome.tickets.length > 0 ? `, and on ${outcome.tickets.join(", ")}` : "";
   return `The defect is in History on ${parent}${told}. Rework it with: landfall run ${typed}`;
-}
-
-export function showQuestion({ parent, typed, id = "Q" }: Place & { id: string | undefined }): string {
-  return `${id} is open on ${parent}. Answer it with: landfall answer ${typed} ${id} <answer>`;
 }
 
 export function showContract({ path, parent, written, draft, routes, unnamed }: Contract): string {

@@ -1,13 +1,12 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { short } from "../git/commits.ts";
 import type { Oid } from "../git/objects.ts";
 import { LOCAL } from "../git/refs.ts";
 import type { Repo } from "../git/repo.ts";
 import { dirtOf, removeWorktree } from "../git/worktrees.ts";
 import { readNote, writeNote } from "../project/files.ts";
-import { some } from "../text.ts";
+import { short, some } from "../text.ts";
 
 /** The folder of the worktrees that `landfall open` makes for a person. */
 export const openFolder = (home: string): string => join(home, "open");

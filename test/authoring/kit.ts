@@ -1,6 +1,7 @@
 import { approve } from "../../src/actions/approve.ts";
 import { spec } from "../../src/actions/spec.ts";
 import { ITEMS } from "../../src/authoring/scores.ts";
+import { showApproval } from "../../src/ui/authoring.ts";
 import { World } from "../support/world.ts";
 
 export const SPEC = "docs/specs/shop-1.md";
@@ -83,7 +84,7 @@ export class Studio extends World {
   }
 
   approve() {
-    return approve(this.system(), { plan: this.plan });
+    return approve(this.system(), { plan: this.plan }).then(showApproval);
   }
 
   get text() {

@@ -4,6 +4,7 @@ import { describe, expect, it } from "vitest";
 import { check } from "../../src/actions/check.ts";
 import { open } from "../../src/actions/open.ts";
 import { scoresOf } from "../../src/authoring/scores.ts";
+import { showSpec } from "../../src/ui/authoring.ts";
 import { fails } from "../support/script.ts";
 import { PARENT, PLAN, specOf, until } from "../support/world.ts";
 import { criterion, draftOf, PAGE, SPEC, Studio, scores } from "./kit.ts";
@@ -76,7 +77,7 @@ describe("a first draft", () => {
     await expect(s.run()).rejects.toMatchObject({ kind: "person" });
 
     const tip = s.git("rev-parse", PARENT);
-    expect((await s.spec({ sources: ["./notices.md"] })).report).toContain("Nothing is new");
+    expect(showSpec(await s.spec({ sources: ["./notices.md"] }))).toContain("Nothing is new");
     expect([s.git("rev-parse", PARENT), s.duties]).toEqual([tip, ["analyse", "draft", "score"]]);
   });
 
@@ -145,8 +146,8 @@ describe("a first draft", () => {
     expect(s.script.taken("draft")).toHaveLength(2);
     expect(outcome.open).toMatchObject([{ id: "Q1", criteria: ["AC-2"] }]);
     expect(outcome.needsPerson).toBe(true);
-    expect(outcome.report).toContain("12/14, up from 10; approval blocked by sources");
-    expect(outcome.report).toContain("sources: AC-1 says too much");
+    expect(showSpec(outcome)).toContain("12/14, up from 10; approval blocked by sources");
+    expect(showSpec(outcome)).toContain("sources: AC-1 says too much");
     await expect(s.approve()).rejects.toThrow("scored 0 in sources");
 
     s.editByHand("is listed first.", "comes first.");
@@ -196,11 +197,11 @@ describe("an update", () => {
       ],
       summary: "Titles have a limit",
     }));
-    const { report, draft } = await s.spec();
+    const outcome = await s.spec();
 
     expect(s.text).toContain("- AC-1: A posted notice is pinned on top.");
     expect(s.text).toMatch(/: update: Titles have a limit \(affects AC-2\)$/m);
-    expect([draft, report]).toEqual([true, expect.stringContaining("Your edit was kept: AC-1")]);
+    expect([outcome.draft, showSpec(outcome)]).toEqual([true, expect.stringContaining("Your edit was kept: AC-1")]);
     expect(s.script.taken("draft")[1].prompt).toContain('AC-2 quotes "A title is required", which is not in S1');
   });
 

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { followup } from "../../src/actions/followup.ts";
+import { showFollowup, showProposal } from "../../src/ui/follow-ups.ts";
 import { criterion, draftOf, Studio } from "../authoring/kit.ts";
 import { GitHubServer } from "../support/github-server.ts";
 import { builds, fails } from "../support/script.ts";
@@ -9,7 +10,7 @@ import { answers } from "./answers.ts";
 function report(w, text, options = {}, agree = async () => {}) {
   w.shown = "";
   const show = (proposal) => {
-    w.shown = proposal;
+    w.shown = showProposal(proposal);
   };
   return followup(w.system(), { plan: w.plan, text, ...options }, { show, agree, confirm: async () => false });
 }
@@ -50,7 +51,7 @@ test("a defect's ticket gets one comment, although the tracker was down and then
   github.up();
   github.fault(/^POST/, "lose");
   await defect().catch(() => {});
-  expect((await defect()).report).toContain(ticket);
+  expect(showFollowup(await defect())).toContain(ticket);
   expect([defectsOf(w).length, github.said(ticket)]).toEqual([1, [expect.stringContaining("Zero is refused")]]);
 });
 
@@ -83,7 +84,7 @@ test("a requirement grounded nowhere becomes one open question, and what fits no
   );
   await report(w, "Let notices be pinned");
   expect(w.shown).toContain("no task starts or lands");
-  expect((await report(w, "Let notices be pinned")).report).toContain("landfall answer docs/spec.md Q1");
+  expect(showFollowup(await report(w, "Let notices be pinned"))).toContain("landfall answer docs/spec.md Q1");
   expect((await w.status()).questions).toMatchObject([{ id: "Q1", text: "Let notices be pinned" }]);
 
   const spec = w.show(PLAN);
@@ -106,7 +107,7 @@ test("a wrong criterion is sorted against the sources and updates the spec, and 
   const kept = criterion("AC-1", "The list keeps its order.", "S1", "Listing is slow", { preserves: true });
   const tasks = [{ id: "T1", title: "Index the list", criteria: ["AC-1"] }];
   const turns = s.script.turns.length;
-  const [path] = /docs\/specs\/tech\S+/.exec((await report(s, "Listing is slow", { as: "technical" })).report);
+  const [path] = /docs\/specs\/tech\S+/.exec(showFollowup(await report(s, "Listing is slow", { as: "technical" })));
   expect(s.script.turns).toHaveLength(turns);
   s.script.on("draft", () => draftOf("S1", { criteria: [kept], tasks }));
   await report(s, "Listing is slow");
@@ -116,7 +117,7 @@ test("a wrong criterion is sorted against the sources and updates the spec, and 
 
 test("--as spec asks no agent, and leaves the report as a source for `spec`", async () => {
   const w = new World();
-  expect((await report(w, "It should give 5", { as: "spec" })).report).toContain("landfall spec docs/spec.md");
+  expect(showFollowup(await report(w, "It should give 5", { as: "spec" }))).toContain("landfall spec docs/spec.md");
   await expect(w.run()).rejects.toMatchObject({ kind: "person", hint: "Let it finish: landfall spec docs/spec.md" });
   expect([w.script.turns, w.show(PLAN)]).toEqual([[], expect.stringContaining('- S1: "It should give 5"')]);
 });

@@ -1,4 +1,5 @@
 import { isOpen } from "../../engine/rules/demands.ts";
+import { today } from "../../engine/session.ts";
 import { bullets, paragraphs, quoted, section } from "../../markdown.ts";
 import { idKey } from "../../plan/ids.ts";
 import type { Plan, PlanFiles } from "../../plan/model.ts";
@@ -8,7 +9,7 @@ import { clip, count } from "../../text.ts";
 import { commentDigest } from "../../tickets/replies.ts";
 import type { Comment } from "../../trackers/tracker.ts";
 import { withoutHistory } from "../briefs.ts";
-import { type AdvisedDesk, announce, commit, type State, today } from "../desk.ts";
+import { type AdvisedDesk, announce, commit, type State } from "../desk.ts";
 import { readDocument } from "../document.ts";
 import { isQuoted } from "../grounds.ts";
 import { commentReading } from "../materials.ts";
@@ -45,7 +46,7 @@ export async function collect(desk: AdvisedDesk, state: State): Promise<void> {
     );
 
   await commit(desk, (fresh) => {
-    const files = answered(fresh.snapshot.plan, fresh.snapshot.files, reply, comments, today(desk));
+    const files = answered(fresh.snapshot.plan, fresh.snapshot.files, reply, comments, today(desk.session.system));
     const collected = {
       ...fresh.record.collected,
       ...Object.fromEntries(comments.map((c) => [c.id, commentDigest(c)])),

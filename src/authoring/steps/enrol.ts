@@ -1,8 +1,8 @@
+import { withField } from "../../plan/front-matter.ts";
 import { commit, type Desk, type Progress, type State, stateOf } from "../desk.ts";
 import { readDocument } from "../document.ts";
 import { markedByHand } from "../edit/criteria.ts";
 import { placeholder, withSection, withSources } from "../edit/sections.ts";
-import { withField } from "../front-matter.ts";
 import { handEditsOf } from "../hand-edits.ts";
 import type { Material, Reading } from "../materials.ts";
 import { highestOf } from "../next.ts";

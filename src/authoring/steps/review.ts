@@ -1,8 +1,9 @@
+import { today } from "../../engine/session.ts";
 import { bullets, quoted, section } from "../../markdown.ts";
 import { appendNotes } from "../../plan/notes.ts";
 import { oneLine } from "../../text.ts";
 import { theArtifacts, theKind, theSources, withoutHistory } from "../briefs.ts";
-import { type AdvisedDesk, announce, commit, type Progress, type State, today } from "../desk.ts";
+import { type AdvisedDesk, announce, commit, type Progress, type State } from "../desk.ts";
 import { readDocument } from "../document.ts";
 import { withQuestions } from "../edit/questions.ts";
 import { isOfImage } from "../grounds.ts";
@@ -35,7 +36,7 @@ export async function review(desk: AdvisedDesk, state: State): Promise<void> {
     reply: reviewReply,
     problem: () => undefined,
   });
-  await commit(desk, (fresh) => ({ ...afterReview(fresh, substanceOf(state), reply, today(desk)), turns }));
+  await commit(desk, (fresh) => ({ ...afterReview(fresh, substanceOf(state), reply, today(session.system)), turns }));
 }
 
 /** An unsupported decision becomes a question at once, whatever the author makes of it. */

@@ -1,9 +1,10 @@
 import { TRIES } from "../../engine/rules/casework.ts";
+import { today } from "../../engine/session.ts";
 import { LandfallError } from "../../errors.ts";
 import { bullets, list, type Part, quoted, section } from "../../markdown.ts";
 import { featureEdits, featureOf } from "../../register/index.ts";
 import { theArtifacts, theKind, theSources } from "../briefs.ts";
-import { type AdvisedDesk, announce, commit, type State, today } from "../desk.ts";
+import { type AdvisedDesk, announce, commit, type State } from "../desk.ts";
 import { formatProblems } from "../grounds.ts";
 import { handEditsOf } from "../hand-edits.ts";
 import { highestOf, unmergedAnswers, unmergedSources } from "../next.ts";
@@ -30,7 +31,7 @@ export async function write(desk: AdvisedDesk, state: State): Promise<void> {
 
   let writing: Writing | undefined;
   await commit(desk, async (fresh) => {
-    writing = afterWriting(fresh, state, reply, today(desk));
+    writing = afterWriting(fresh, state, reply, today(session.system));
     const { tip, plan } = fresh.snapshot;
     const feature = writing.text === undefined ? undefined : featureOf(fresh.snapshot);
     const files = feature ? await featureEdits(session.repo, tip, feature, plan.path, "planned") : undefined;

@@ -13,6 +13,7 @@ import { standingDecisions } from "../../register/index.ts";
 import { unique } from "../../text.ts";
 import { ownPaths } from "../protected.ts";
 import { criteriaOf } from "../rules/demands.ts";
+import { provenCriteria } from "../rules/obligations.ts";
 import type { Session } from "../session.ts";
 import type { Snapshot } from "../snapshot.ts";
 
@@ -113,4 +114,13 @@ export async function theDiff(
 
 export function lastFailure({ failures }: Pick<Casework, "failures">): string {
   return section("The last try at this turn failed", quoted(failures.at(-1) ?? ""));
+}
+
+export function criteriaWithTests({ plan, landed }: Snapshot): string {
+  const proven = provenCriteria(plan, landed);
+  const entries = plan.criteria.map((criterion) => {
+    const tests = proven.get(criterion.id)?.tests ?? [];
+    return [criterionLine(criterion), ...tests.map((test) => `Test: ${test}`)].join("\n");
+  });
+  return section("Criteria and their tests", bullets(entries));
 }

@@ -1,4 +1,4 @@
-import { isAncestor, resolveCommit, short } from "../../git/commits.ts";
+import { isAncestor, resolveCommit } from "../../git/commits.ts";
 import type { Oid } from "../../git/objects.ts";
 import { branchOf, findBranch, LOCAL, type Ref } from "../../git/refs.ts";
 import type { Repo } from "../../git/repo.ts";
@@ -6,7 +6,7 @@ import { digestWithout } from "../../git/trees.ts";
 import { quote } from "../../process/shell.ts";
 import { RECORDS, taskBranchPrefix, witnessRef } from "../../records/paths.ts";
 import type { TaskRecord } from "../../records/task-record.ts";
-import { unique } from "../../text.ts";
+import { short, unique } from "../../text.ts";
 import type { Branch } from "../snapshot.ts";
 import { checkoutObstacle } from "./checkouts.ts";
 import type { Location } from "./locate.ts";

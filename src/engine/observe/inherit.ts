@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { isAncestor, resolveCommit, short } from "../../git/commits.ts";
+import { isAncestor, resolveCommit } from "../../git/commits.ts";
 import type { Oid } from "../../git/objects.ts";
 import type { Repo } from "../../git/repo.ts";
 import { type HandEntry, handLedgerPath, readHandLedger } from "../../plan/handrun.ts";
@@ -10,6 +10,7 @@ import { type Casework, casework, type Fault } from "../../records/casework.ts";
 import { line } from "../../records/ledger.ts";
 import type { PlanRecord } from "../../records/plan-record.ts";
 import type { TaskRecord } from "../../records/task-record.ts";
+import { short } from "../../text.ts";
 import { close, raise, ruled } from "../rules/casework.ts";
 import { newRecord } from "../rules/transitions.ts";
 

@@ -1,11 +1,12 @@
 import { LandfallError } from "../../errors.ts";
-import { isAncestor, short } from "../../git/commits.ts";
+import { isAncestor } from "../../git/commits.ts";
 import type { Oid } from "../../git/objects.ts";
 import type { Task } from "../../plan/model.ts";
 import { addQuestions } from "../../plan/questions.ts";
 import { quote } from "../../process/shell.ts";
 import { openFindings } from "../../records/casework.ts";
 import type { TaskRecord } from "../../records/task-record.ts";
+import { short } from "../../text.ts";
 import type { TurnResult } from "../../workspace/hands.ts";
 import { rescueTurn } from "../../workspace/turn-job.ts";
 import { implementerPrompt } from "../briefs/implementer.ts";

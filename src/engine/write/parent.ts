@@ -1,9 +1,10 @@
 import { LandfallError } from "../../errors.ts";
-import { isAncestor, short } from "../../git/commits.ts";
+import { isAncestor } from "../../git/commits.ts";
 import type { Oid } from "../../git/objects.ts";
 import { LOCAL } from "../../git/refs.ts";
 import { quote } from "../../process/shell.ts";
 import type { PlanRecord } from "../../records/plan-record.ts";
+import { short } from "../../text.ts";
 import type { Session } from "../session.ts";
 import { isReady, type Ready, type Snapshot } from "../snapshot.ts";
 import { commitToParent, type ParentEdit } from "./parent-commit.ts";

@@ -6,8 +6,8 @@ import { mergeBase } from "../git/commits.ts";
 import type { Oid } from "../git/objects.ts";
 import type { Repo } from "../git/repo.ts";
 import { readText } from "../project/files.ts";
-import { FEATURES, type Feature, readFeature, stageOf } from "./feature.ts";
-import { MAX_FEATURE_BYTES, textsAt } from "./index.ts";
+import { FEATURES, type Feature, readFeature, stageOf } from "../register/feature.ts";
+import { MAX_FEATURE_BYTES, textsAt } from "../register/index.ts";
 
 export interface Listed extends Feature {
   /** The parent that has it further along than the checkout does. */
