@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 // The demo's agent. It calls no model: it copies the files under changes/, and its reviews are written below.
 // Like any `command` agent, it reads one JSON request on standard input and prints one JSON reply.
-import { cpSync } from "node:fs";
+import { cpSync, readFileSync } from "node:fs";
 import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 
@@ -31,7 +31,9 @@ function reviewer() {
   return { verdict: "approve", addressed: findings.map(({ id }) => id) };
 }
 
-const play = { implementer, reviewer }[role];
+const author = () => JSON.parse(readFileSync(new URL("changes/requests.json", import.meta.url), "utf8"));
+
+const play = { implementer, reviewer, author }[role];
 if (!play) throw new Error(`The demo has nothing prepared for the ${role}.`);
 await sleep(PACE_MS);
 console.log(JSON.stringify({ ...(await play()), usage: { usd: 0 } }));

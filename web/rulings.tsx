@@ -1,6 +1,6 @@
 import type { Detail, Overview } from "./api.ts";
 import { Empty, TaskLink } from "./parts.tsx";
-import { moment } from "./words.ts";
+import { moment, ruler } from "./words.ts";
 
 type Ruling = Detail["rulings"][number] & { task?: string | null };
 
@@ -19,7 +19,7 @@ export function Rulings({ rulings }: { rulings: Ruling[] }) {
         <article key={`${task} ${at} ${decision}`} class="card">
           <p class="quiet">
             {task && [<TaskLink key={task} id={task} />, " · "]}
-            {by === "landfall" ? "Landfall" : `${by === "person" ? "A" : "The"} ${by}`} · {moment(at)}
+            By {ruler(by)} · {moment(at)}
           </p>
           <h3>{decision}</h3>
           <dl class="facts">

@@ -48,3 +48,6 @@ export function block(heading: string, lines: readonly string[]): string {
 }
 
 export const page = (...blocks: (string | false | undefined)[]): string => blocks.filter(Boolean).join("\n\n");
+
+/** Who made a ruling, as it reads after "by". */
+export const ruler = (by: string): string => ({ landfall: "Landfall", person: "a person" })[by] ?? `the ${by}`;

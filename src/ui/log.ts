@@ -3,7 +3,7 @@ import type { Casework, Decision } from "../records/casework.ts";
 import { total } from "../records/spend.ts";
 import type { TaskRecord } from "../records/task-record.ts";
 import { oneLine, some } from "../text.ts";
-import { block, indent, page, spending, table } from "./format.ts";
+import { block, indent, page, ruler, spending, table } from "./format.ts";
 
 /** A task's record, or the plan's own. */
 export function showRecord(heading: string, record: Casework & Partial<TaskRecord>): string {
@@ -19,7 +19,7 @@ export function showRecord(heading: string, record: Casework & Partial<TaskRecor
     ),
     block(
       "Rulings",
-      rulings.flatMap((ruling) => showRuling(`By the ${ruling.by}`, ruling)),
+      rulings.flatMap((ruling) => showRuling(`By ${ruler(ruling.by)}`, ruling)),
     ),
     block("History", log.trim() ? log.trim().split("\n") : []),
   );

@@ -1,7 +1,7 @@
 import type { Summary } from "../actions/run.ts";
 import type { Status } from "../actions/status.ts";
 import { count, oneLine, some } from "../text.ts";
-import { block, dollars, duration, indent, page, spending, table } from "./format.ts";
+import { block, dollars, duration, indent, page, ruler, spending, table } from "./format.ts";
 import { showRuling } from "./log.ts";
 
 type View = Omit<Status, "running">;
@@ -65,7 +65,7 @@ export function showSummary({ status, succeeded, seconds, handover }: Summary): 
     block(
       "Rulings",
       status.rulings.flatMap((ruling, i) =>
-        showRuling(`${i + 1}. ${ruling.task ?? "Plan"}, by the ${ruling.by}`, ruling),
+        showRuling(`${i + 1}. ${ruling.task ?? "Plan"}, by ${ruler(ruling.by)}`, ruling),
       ),
     ),
     ...forAPerson(status),

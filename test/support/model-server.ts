@@ -38,7 +38,7 @@ export async function startModelServer(script: Script) {
     // Agents ask for titles and summaries on the side, without tools. The script never sees those.
     const onTheSide = request.tools.length === 0;
     if (!onTheSide) requests.push(request);
-    const step = dialect.objection?.(body) ?? (onTheSide ? { text: "ok" } : await script(request));
+    const step = dialect.objection?.(body) ?? (onTheSide ? { text: "ok" } : await follow(script, request));
 
     if ("stall" in step) return;
     if ("status" in step) return sendJson(response, step.status, { type: "error", error: step.error }, step.headers);
@@ -57,3 +57,12 @@ export async function startModelServer(script: Script) {
 }
 
 const pathOf = (incoming: IncomingMessage) => new URL(incoming.url ?? "", "http://127.0.0.1").pathname;
+
+/** A script that throws fails the turn, where silence would leave the agent waiting until the test times out. */
+async function follow(script: Script, request: ModelRequest): Promise<Step> {
+  try {
+    return await script(request);
+  } catch (error) {
+    return { status: 400, error: { message: `The script failed: ${error}` } };
+  }
+}

@@ -15,6 +15,7 @@ test("in a fresh clone, the demo installs, builds, survives its kill and leaves 
 
   expect(code, output).toBe(0);
   expect(output).toMatch(/replays prepared changes.*T2 fix round 1.*kill -9.*Kept the files.*Done: landfall\/link-1/s);
+  expect(output).not.toContain("Rulings");
   expect(output).toContain("0 of the 8 turns that T1, T2, T3 took before the kill were taken again");
   expect(output).toMatch(/0 of [1-9]\d* child processes outlived the kill, and 0 are running now/);
   expect(existsSync(join(root, "node_modules/@anthropic-ai/claude-code"))).toBe(false);
@@ -22,6 +23,7 @@ test("in a fresh clone, the demo installs, builds, survives its kill and leaves 
 
   const [, service] = REPOSITORY.exec(output);
   await run(["git", "merge", "landfall/link-1"], service);
+  expect(readFileSync(join(service, "docs/api/link-1/links.http"), "utf8")).toContain("### AC-5: Shorten an address");
   expect((await run(["node", "--test", "--test-reporter=tap"], service)).stdout).toContain("# pass 8\n# fail 0");
 
   const installedAt = () => statSync(join(root, "node_modules/.package-lock.json")).mtimeMs;
@@ -45,6 +47,7 @@ test("with --agent claude, the user's own Claude Code takes the turns, not the o
   let isStalled = false;
   const server = await startModelServer(({ prompt, schema, results }) => {
     if (schema.properties.verdict) return { reply: { verdict: "approve", findings: [], addressed: [] } };
+    if (schema.properties.controllers) return { reply: { port: 8080, controllers: [] } };
     const [, task] = /^#.*\b(T\d)\b/m.exec(prompt);
     const changes = resolve("demo/changes", task === "T2" ? "T2-fix" : task);
     const files = ["test", "src"].map((part) => join(part, readdirSync(join(changes, part))[0]));
