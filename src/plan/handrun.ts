@@ -27,21 +27,24 @@ interface LedgerLine {
 const IDENTITY = /^[#\s]*SDD ledger\b[\s\p{Pd}:：]*(?:plan\s?[:：])?(.*)$/iu;
 const UNWRAPPED_LINE_END = /\n(?![ \t]{1,8}(?!Task )[^\s*-])/;
 const ABSOLUTE = /^(?:[A-Za-z]:|~)?\//;
-const BULLET = /^[-*+•] /;
+const NOTE_AFTER_PATH = /(?<=\.md)\s[(—–].*$/;
+const BULLET = /^(?:[-*+•]|#{1,6}) (?:\[[ x]\] )?/;
 const GLUED_ENTRY = /(?<=[.)])(?=Task [\w.-]{1,20}(?: \([\w.-]{1,20}\))?[:：])/;
 const ENTRY = /^\**Task ([\w.-]{1,20})(?: \(([^()]{1,80})\))?\**[:：]\**\s*(.*)$/i;
-const COMPLETE = /^\**completed?\b(?!\s+steps?\b)/i;
+const COMPLETE = /^[*✅ ]*completed?\b(?!\s+steps?\b)/i;
 const ROUND = /^fix round (\d+)(?:\/\d+)?(.*)$/i;
 const OPEN = /\b(\d+) (?:still )?open\b(.*)$/i;
 const AFTER_FINDINGS = /[;,] commits? [0-9a-f]{7}/;
 const DEFERRED = /^minors?\s?(?:\([^()]*\))?\s?[:：—–-](.*)$/i;
 const PARKED = /^parked\b[\s:：—–-]*(.*)$/i;
-const RULING = /^ruling\s?[:：](.*)$/i;
+/** One that is for no task may name a stage instead, as in "Pre-flight: Ruling: ...". */
+const RULING = /^(?:[\p{L} -]{1,24}[:：] )?ruling\s?[:：](.*)$/iu;
 const RULING_LABEL = /[—–;-] ruling\s?[:：]/i;
 const DASH = / (?:[—–]|--) /;
 const PART_LABEL = /^(?:why|reason|(?:cost )?if wrong|cost)\s?[:：]/i;
 const COMMIT = /(?<![\w-])[0-9a-f]{7,40}(?![\w-])/g;
-const NAMED_COMMITS = /\bcommits?:? ((?:[0-9a-f]{7,40}\b[.,+–\s]{0,4})+)/;
+const NAMED_COMMITS = /\bcommits?:? ((?:[0-9a-f]{7,40}\b[.,+–^\s]{0,4})+)/;
+const RANGE = /\b[0-9a-f]{7,40}\^?\.{2,3}[0-9a-f]{7,40}\b/;
 const BRACKETS = /\(([^()]*)/;
 
 /** Where Superpowers keeps this plan's ledger, from the repository's root. */
@@ -74,7 +77,11 @@ export function readHandLedger(text: string, plan: Plan): HandEntry[] | undefine
 }
 
 function namesPlan(identity: string, planPath: string): boolean {
-  const named = (IDENTITY.exec(identity)?.[1] ?? "").replaceAll("`", "").replaceAll("\\", "/").trim();
+  const named = (IDENTITY.exec(identity)?.[1] ?? "")
+    .replaceAll("`", "")
+    .replaceAll("\\", "/")
+    .replace(NOTE_AFTER_PATH, "")
+    .trim();
   return ABSOLUTE.test(named) ? named.endsWith(`/${planPath}`) : named.replace(/^\.\//, "") === planPath;
 }
 
@@ -129,8 +136,8 @@ function withParked(entry: HandEntry, words: string): HandEntry {
   return { ...entry, open: entry.open.filter((open) => open !== finding), parked: [...entry.parked, { finding, why }] };
 }
 
-/** Free text may mention other commits, so those after the word "commits" count, or else those in the brackets. */
+/** Free text may mention other commits, so those after the word "commits" count, or else those in the brackets, or a range. */
 function commitsIn(words: string): string[] {
-  const named = NAMED_COMMITS.exec(words)?.[1] ?? BRACKETS.exec(words)?.[1] ?? "";
-  return [...new Set(named.match(COMMIT))];
+  const places = [NAMED_COMMITS.exec(words)?.[1], BRACKETS.exec(words)?.[1], RANGE.exec(words)?.[0]];
+  return [...new Set(places.map((place) => place?.match(COMMIT)).find(Boolean))];
 }

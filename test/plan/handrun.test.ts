@@ -16,6 +16,7 @@ test.each([
   [`\uFEFF# SDD ledger - plan: \`./${PATH}\`\r\n`, true],
   [`# SDD ledger — ${PATH}`, true],
   [`# SDD ledger — plan: C:\\shop\\${PATH.replaceAll("/", "\\")}`, true],
+  [`# SDD ledger — plan: ${PATH} (branch shop)`, true],
   [`# SDD ledger — plan: other/${PATH}`, false],
   [`# Progress\nPlan: ${PATH}`, false],
   ["", false],
@@ -34,6 +35,19 @@ test("a completion names its commits, and holds whatever follows", () => {
     ["1", true, ["0a1b2c3", "d4e5f6a"], []],
     ["2", true, ["a1b2c3d", "1234567"], []],
     ["3", true, [], []],
+  ]);
+});
+
+test.each([
+  "- [x] Task 1: complete (commits 0a1b2c3^..d4e5f6a)",
+  "## Task 1: ✅ complete (review clean) — 0a1b2c3..d4e5f6a",
+])("%j is a completion with both ends of its range", (line) => {
+  expect(read(line)).toMatchObject([{ task: "1", complete: true, commits: ["0a1b2c3", "d4e5f6a"] }]);
+});
+
+test("a ruling from before the first task is carried over with it", () => {
+  expect(read("Pre-flight: Ruling: keep the old name — it is public — one rename")[0]?.rulings).toEqual([
+    { decision: "keep the old name", why: "it is public", costIfWrong: "one rename" },
   ]);
 });
 

@@ -22,7 +22,7 @@ const boxes = fc.array(fc.record({ a: mark, b: mark, lands: fc.boolean() }), { m
 const saving = fc.record({
   bom: fc.constantFrom("", "\uFEFF"),
   end: fc.constantFrom("\n", "\r\n"),
-  bullet: fc.constantFrom("- ", "* ", "+ ", "• "),
+  bullet: fc.constantFrom("- ", "* ", "+ ", "• ", "○ "),
   colon: fc.constantFrom(": ", "："),
 });
 const shape = (plan: ReturnType<typeof read>) =>
