@@ -188,6 +188,15 @@ describe("Go, Cargo and the JVM", () => {
     });
     expect(detect({ "pom.xml": "<usePhrasedTestCaseMethodName>" }).notes).toEqual([]);
   });
+
+  test("Maven goes on to the modules behind a failing one, and still fails", () => {
+    const { test: command, checks } = detect({ "pom.xml": "<modules><module>core</module></modules>" });
+    expect(checks).toEqual({ build: "mvn --batch-mode test-compile" });
+    const run = (status: number) => spawnSync("sh", ["-c", `mvn() { echo "$*"; return ${status}; }; ${command}`]);
+    expect([run(0).status, run(1).status]).toEqual([0, 1]);
+    expect(String(run(0).stdout)).not.toContain("failure.ignore");
+    expect(String(run(1).stdout)).toContain("-Dmaven.test.failure.ignore=true test");
+  });
 });
 
 test("a project in two languages gets the commands of both", () => {

@@ -39,12 +39,17 @@ function detectMaven(folder: Folder): Detection | undefined {
   const maven = `${has(folder, "mvnw") ? "./mvnw" : "mvn"} --batch-mode`;
   const pom = folder.read("pom.xml");
   const keepsDisplayNames = pom.includes("usePhrasedTestCaseMethodName");
+  const hasModules = pom.includes("<module>");
+  // Without clean, the class of a deleted test can stay in target/ and go on passing.
+  const test = `${maven} --fail-at-end clean test`;
+  // Maven skips whatever depends on a module with a failing test, so a tolerated failure would hide all of those.
+  const skippedModules = `${maven} --fail-at-end -Dmaven.test.failure.ignore=true test`;
   return {
     runner: "Maven",
     setup: undefined,
-    checks: lintCheck(maven, MAVEN_LINTERS, pom),
-    // Without clean, the class of a deleted test can stay in target/ and go on passing.
-    test: `${maven} --fail-at-end clean test`,
+    // A module that does not compile leaves no mark in the others' reports.
+    checks: { ...(hasModules && { build: `${maven} test-compile` }), ...lintCheck(maven, MAVEN_LINTERS, pom) },
+    test: hasModules ? `${test} && exit; ${skippedModules}; exit 1` : test,
     reports: ["**/target/surefire-reports/TEST-*.xml"],
     notes: keepsDisplayNames ? [] : [`Surefire drops @DisplayName from its reports. ${SUREFIRE_FIX}`],
   };
