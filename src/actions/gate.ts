@@ -121,7 +121,8 @@ async function checkoutNotes(session: Session, snapshot: Snapshot): Promise<stri
   const notes: string[] = [];
   // This fails in a checkout whose core.bare is flipped, which the run is about to put back.
   const dirt = await dirtOf(repo).catch(() => undefined);
-  const unseen = dirt?.uncommitted.filter((path) => !isUnder(path, protectedPaths(snapshot))) ?? [];
+  const unseen =
+    dirt?.uncommitted.filter((path) => !snapshot.files.has(path) && !isUnder(path, protectedPaths(snapshot))) ?? [];
   if (unseen.length > 0)
     notes.push(`Your checkout has uncommitted changes that the run will not see: ${some(unseen)}.`);
 

@@ -7,7 +7,7 @@ import type { Snapshot } from "./snapshot.ts";
 /** The files that Landfall itself writes. They are no part of the code that is tested and reviewed. */
 export const ownPaths = (snapshot: Snapshot): string[] => [
   RECORDS,
-  ...snapshot.files.keys(),
+  ...[...snapshot.files.keys()].filter((path) => !snapshot.plan.deliverables.includes(path)),
   ...carriedFiles(snapshot),
 ];
 

@@ -16,6 +16,8 @@ export interface Plan {
   constraints: string;
   /** Paths of the sibling documents that every task should read. */
   documents: string[];
+  /** The documents that tasks may change, like any code. */
+  deliverables: string[];
   criteria: Criterion[];
   tasks: Task[];
   /** With "document", the format has no dependencies of its own: order stands in for them until the planner answers. */

@@ -1,4 +1,5 @@
 import { rememberingLast } from "../memo.ts";
+import { deliverablesOf } from "./deliverables.ts";
 import { withDueCriteria } from "./due.ts";
 import type { Format, Reading } from "./format.ts";
 import { foreignFormats } from "./formats/foreign.ts";
@@ -40,7 +41,14 @@ export function readPlan(path: string, files: PlanFiles): Plan {
   const format = formatOf(path, body);
   const reading = format.read(path, new Map([...files, [path, body]]));
   const draft = reading.draft || statusOf(scanMarkdown(body).lines) === "draft";
-  const plan = { ...reading, draft, format: format.name, path, tasks: arrangedTasks(reading) };
+  const plan = {
+    ...reading,
+    draft,
+    format: format.name,
+    path,
+    deliverables: deliverablesOf(reading),
+    tasks: arrangedTasks(reading),
+  };
   const notes = readNotes(plan, files);
   const isExplained = reading.problems.some(({ severity }) => severity === "error") && format.name === "taskmaster";
   const problems = [
@@ -94,5 +102,5 @@ function readNotes(plan: Omit<Plan, "questions" | "changes">, files: PlanFiles) 
 }
 
 function unreadable(path: string, problem: Problem) {
-  return { format: landfall.name, path, tasks: [], questions: [], changes: [], problems: [problem] };
+  return { format: landfall.name, path, deliverables: [], tasks: [], questions: [], changes: [], problems: [problem] };
 }

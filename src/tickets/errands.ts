@@ -69,7 +69,7 @@ function update(
 
   if (state === "started") return { ...about, kind: "start", isRework: generation > 1 };
   if (state === "skipped")
-    return { ...about, kind: "tell", closes: false, text: () => `**${task.id} was skipped by a person.**` };
+    return { ...about, kind: "tell", closes: false, text: () => `**${task.id} was ${reason}.**` };
   if (state === "landed" && record) {
     return {
       ...about,

@@ -51,7 +51,7 @@ export function showSummary({ status, succeeded, seconds, handover }: Summary): 
   return page(
     verdict,
     block("Landed", table(landed.map(({ id, title }) => [id, title]))),
-    block("Skipped by a person", table(inState("skipped").map(({ id, title }) => [id, title]))),
+    block("Skipped", table(inState("skipped").map(({ id, title, reason }) => [id, `${title} (${reason})`]))),
     block(
       "Held",
       held.flatMap(({ id, title, reason, next }) => [...table([[id, `${title}: ${reason}`]]), ...indent(next)]),

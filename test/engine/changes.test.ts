@@ -132,6 +132,29 @@ test("another tool's plan is planned once, ticked as it lands, and its finished 
   expect([w.read("todo.md"), w.script.taken("planner").length]).toEqual([CHECKLIST.replaceAll("[ ]", "[x]"), 2]);
 });
 
+test("a task may rewrite a document that it lists, never the requirements, and a deferred one is skipped", async () => {
+  const folder = "specs/001-shop";
+  const spec = `## Phase 1: Describe it
+
+- [ ] T001 Update quickstart.md and \`${folder}/data-model.md\` to match \`${folder}/spec.md\` and plan.md
+
+## Phase 2: Extras
+
+- [ ] T002 Add themes (deferred)
+`;
+  const documents = ["quickstart.md", "data-model.md", "spec.md", "plan.md"].map((name) => `${folder}/${name}`);
+  const all = (text) => Object.fromEntries(documents.map((path) => [path, text]));
+  const w = new World({ plan: `${folder}/tasks.md`, spec, files: all("Old\n") });
+  w.script.on("implementer", writes(all("New words\n")));
+
+  const { handover, status } = await w.run();
+
+  expect(status.tasks.map(({ state }) => state)).toEqual(["landed", "skipped"]);
+  expect(w.script.taken("reviewer")[0].prompt).toContain("+New words");
+  w.sh(handover.merge);
+  expect(documents.map((path) => w.read(path))).toEqual(["New words\n", "New words\n", "Old\n", "Old\n"]);
+});
+
 test("without the planner's answer, the plan's order holds", async () => {
   const w = new World({ plan: "todo.md", spec: "- [ ] First\n- [ ] Second\n" });
   w.script.always("planner", () => ({ tasks: "none" }));

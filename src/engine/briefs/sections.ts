@@ -89,9 +89,10 @@ export async function thePlan(
   let room = MOST.documents;
   const documents = unique([...(task?.documents ?? []), ...plan.documents, ...decisions.keys()]).map((path) => {
     const text = files.get(path) ?? decisions.get(path) ?? "";
-    if (text.length > room) return section(path, "It is too long to quote. Read what you need of it in the worktree.");
+    const title = plan.deliverables.includes(path) ? `${path} (a task that calls for it may change this)` : path;
+    if (text.length > room) return section(title, "It is too long to quote. Read what you need of it in the worktree.");
     room -= text.length;
-    return section(path, quoted(text, "markdown"));
+    return section(title, quoted(text, "markdown"));
   });
   const rest = plan.constraints.length > MOST.constraints && `That is only the start. The rest is in ${plan.path}.`;
   const constraints = quoted(plan.constraints.slice(0, MOST.constraints), "markdown");

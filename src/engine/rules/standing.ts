@@ -56,14 +56,21 @@ function standingAlone(snapshot: Snapshot, task: Task): Standing {
 
   const record = snapshot.landed.get(task.id);
   if (record?.step === "skipped") return { task, state: "skipped", reason: "skipped by a person" };
-  if (!record && task.done) return { task, state: "landed", reason: "ticked in the plan" };
+  if (!record && task.done) return doneInThePlan(task);
   if (!record) return toBegin(plan, { task, state: "ready", reason: "can start" });
 
   const changed = newDemands(plan, withMovedCriteria(record, task, snapshot.landed), demandsOf(plan, task));
   if (record.kind === "ticked" && !task.done) changed.push("It is no longer ticked in the plan.");
   if (changed.length > 0) return toBegin(plan, { task, state: "stale", reason: changed.join(" ") });
-  const reason = record.kind === "ticked" ? "ticked in the plan" : "its record is complete and matches the plan";
-  return { task, state: "landed", reason };
+  if (record.kind === "ticked") return doneInThePlan(task);
+  return { task, state: "landed", reason: "its record is complete and matches the plan" };
+}
+
+/** A task with nothing left to do has either been done or is not asked for. */
+export function doneInThePlan(task: Task): Standing {
+  const isExcused = task.items.length > 0 && task.items.every(({ done, excused }) => excused && !done);
+  if (isExcused) return { task, state: "skipped", reason: "marked optional, deferred or cancelled in the plan" };
+  return { task, state: "landed", reason: "ticked in the plan" };
 }
 
 /** A criterion that another task has landed with asks nothing new of the task that it is moved to. */

@@ -11,6 +11,7 @@ import type { TaskRecord } from "../../records/task-record.ts";
 import { some, unique } from "../../text.ts";
 import { copyDigest } from "../observe/copies.ts";
 import { inherit } from "../observe/inherit.ts";
+import { doneInThePlan } from "../rules/standing.ts";
 import { newRecord } from "../rules/transitions.ts";
 import type { Session } from "../session.ts";
 import type { Snapshot } from "../snapshot.ts";
@@ -57,7 +58,7 @@ function tickedTasks({ plan, landed, branches, tip }: Snapshot): TaskRecord[] {
     .map((task) => ({
       ...newRecord(plan, task, "ticked", tip),
       step: "complete",
-      ledger: [line.completeByHand("ticked in the plan")],
+      ledger: [line.completeByHand(doneInThePlan(task).reason)],
     }));
 }
 
