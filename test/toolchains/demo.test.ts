@@ -39,7 +39,9 @@ test("in a fresh clone, `npm test` installs the agent programs too, and builds",
   const { code, output } = await run(["npm", "test", "--", "test/plan/graph.test.ts"]);
 
   expect(code, output).toBe(0);
-  expect(["dist/cli/main.js", "node_modules/.bin/claude"].filter((path) => !existsSync(join(root, path)))).toEqual([]);
+  expect(["dist/bin/landfall.cjs", "node_modules/.bin/claude"].filter((path) => !existsSync(join(root, path)))).toEqual(
+    [],
+  );
 });
 
 test("with --agent claude, the user's own Claude Code takes the turns, not the one that npm puts first", async () => {

@@ -40,7 +40,7 @@ test.for(Object.keys(ROUTES))("packed from %s, it installs and runs with its sou
   await checkout.run(["rm", "-rf", "landfall", "clone"], checkout.folder);
 
   const landfall = join(prefix, "bin/landfall");
-  expect(realpathSync(landfall)).toBe(join(prefix, "lib/node_modules/landfall/dist/cli/main.js"));
+  expect(realpathSync(landfall)).toBe(join(prefix, "lib/node_modules/landfall/dist/bin/landfall.cjs"));
   expect(readdirSync(join(prefix, "lib/node_modules/landfall"))).not.toContain("src");
   await runWithAKill(landfall);
 });
