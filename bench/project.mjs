@@ -10,7 +10,7 @@ export const PLAN = "docs/spec.md";
 
 export const benchPath = (path) => fileURLToPath(new URL(path, import.meta.url));
 
-const CLI = benchPath("../dist/bin/landfall.js");
+const CLI = benchPath("../dist/bin/landfall.cjs");
 
 /** With Node, these are the whole PATH, so no agent that the machine has installed can be found. */
 const TOOLS = ["git", "sh", "env", "ps", "which", "sed", "uname", "basename", "dirname"];

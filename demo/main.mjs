@@ -9,7 +9,7 @@ import { processesOf, turnsTaken, unsavedFiles } from "./measure.mjs";
 import { AGENTS, here, setStage } from "./stage.mjs";
 import { narrate, showClaim, showCommand, showOutput } from "./terminal.mjs";
 
-const CLI = here("../dist/bin/landfall.js");
+const CLI = here("../dist/bin/landfall.cjs");
 const SPEC = "docs/spec.md";
 const BUDGET_USD = "10";
 const LANDED_BY_HALFWAY = 3;

@@ -1,5 +1,7 @@
 // Node takes longer to load a few hundred small modules than `status` takes to run, so the binary is a bundle of them.
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { setFlagsFromString } from "node:v8";
+import { Script } from "node:vm";
 import { build } from "esbuild";
 import { licencesOf } from "./licences.mjs";
 
@@ -11,34 +13,50 @@ const INLINED = ["commander", "jsonc-parser", "node-diff3", "p-limit", "picomatc
 const common = {
   outdir: "dist/bin",
   bundle: true,
-  format: "esm",
   platform: "node",
   target: "node20",
   mainFields: ["module", "main"],
   external: Object.keys({ ...dependencies, ...peerDependencies }).filter((name) => !INLINED.includes(name)),
+  logLevel: "warning",
+};
+
+const everyCommand = {
+  entryPoints: { main: "src/cli/main.ts" },
+  format: "esm",
+  splitting: true,
   // For the CommonJS packages among them.
   banner: {
     js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
   },
   metafile: true,
-  logLevel: "warning",
 };
 
-/** Leaves out the code that only the other commands load. */
+/** A function for the launcher to call, since V8 can keep a script's compiled code and not a module's. */
 const statusAlone = {
-  name: "status-alone",
-  setup: ({ onResolve }) =>
-    onResolve({ filter: /^\./ }, ({ kind, path }) =>
-      kind === "dynamic-import" && !path.endsWith("actions/status.ts") ? { external: true } : undefined,
-    ),
+  entryPoints: { status: "src/cli/main.ts" },
+  format: "cjs",
+  banner: { js: '(function (require, __filename) { "use strict";' },
+  footer: { js: "})" },
+  define: { "import.meta.url": "__filename" },
+  supported: { "dynamic-import": false },
+  minify: true,
+  plugins: [{ name: "without-other-commands", setup: ({ onResolve }) => onResolve({ filter: /^\./ }, leaveOut) }],
 };
+
+function leaveOut({ kind, path }) {
+  return kind === "dynamic-import" && !path.endsWith("actions/status.ts") ? { external: true } : undefined;
+}
+
+/** V8 would leave each function until its first call, and takes no code that was saved under other flags. */
+function compiled(source) {
+  setFlagsFromString("--no-lazy");
+  const script = new Script(source);
+  setFlagsFromString("--lazy");
+  return script.createCachedData();
+}
 
 rmSync("dist/bin", { recursive: true, force: true });
-const [{ metafile }] = await Promise.all([
-  build({ ...common, entryPoints: { main: "src/cli/main.ts" }, splitting: true }),
-  // Prompts and scripts call `status` all the time, so it gets one small file in place of thirty shared chunks.
-  build({ ...common, entryPoints: { status: "src/cli/main.ts" }, minify: true, plugins: [statusAlone] }),
-]);
+const [{ metafile }] = await Promise.all([everyCommand, statusAlone].map((each) => build({ ...common, ...each })));
 writeFileSync("dist/bin/licenses.txt", licencesOf(Object.keys(metafile.inputs)));
-const launcher = '#!/usr/bin/env node\nawait import(process.argv[2] === "status" ? "./status.js" : "./main.js");\n';
-writeFileSync(bin.landfall, launcher, { mode: 0o755 });
+writeFileSync("dist/bin/status.cache", compiled(readFileSync("dist/bin/status.js", "utf8")));
+copyFileSync("scripts/launcher.cjs", bin.landfall);

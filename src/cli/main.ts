@@ -1,4 +1,4 @@
-import { setMaxListeners } from "node:events";
+import { once, setMaxListeners } from "node:events";
 import { EXIT, explain } from "./exit.ts";
 import { invocation } from "./invocation.ts";
 import { program } from "./program.ts";
@@ -23,16 +23,19 @@ for (const [name, value] of Object.entries((invocation.isLong && invocation.encl
   else process.env[name] = value;
 }
 
-// Left alone, V8 lets garbage grow to four times what is in use, and a larger process is slower to start children.
-if (invocation.isLong) (await import("node:v8")).setFlagsFromString("--heap-growing-percent=50");
+async function main(): Promise<void> {
+  // Left alone, V8 lets garbage grow to four times what is in use, and a larger process is slower to start children.
+  if (invocation.isLong) (await import("node:v8")).setFlagsFromString("--heap-growing-percent=50");
+  // Node exits with 0 once nothing can wake it, even in the middle of a command.
+  const stalled = once(process, "beforeExit").then(() => Promise.reject(new Error("The command stalled.")));
+  await Promise.race([program(await realSystem(interruption.signal)).parseAsync(), stalled]);
+}
 
-try {
-  await program(await realSystem(interruption.signal)).parseAsync();
-} catch (error) {
+function fail(error: unknown): void {
   const { exitCode, cause, next, isTold } = explain(error, interruption.signal.aborted, invocation.command);
   if (invocation.printsJson && exitCode !== EXIT.done) printJsonLine({ type: "error", exitCode, cause, next });
   if (!isTold) warn(`${cause}\n${next}`);
   process.exitCode = exitCode;
-} finally {
-  unpin();
 }
+
+main().catch(fail).finally(unpin);

@@ -16,7 +16,9 @@ export async function withAgents(script) {
   const server = await startModelServer(script);
   onTestFinished(() => server.close());
   const env = { ...agentEnvironment(join(w.folder, "agents"), server.url), LANDFALL_HOME: w.env.LANDFALL_HOME };
-  writeFileSync(join(env.PATH, "landfall"), `#!/bin/sh\nexec node '${ROOT}dist/bin/landfall.js' "$@"`, { mode: 0o755 });
+  writeFileSync(join(env.PATH, "landfall"), `#!/bin/sh\nexec node '${ROOT}dist/bin/landfall.cjs' "$@"`, {
+    mode: 0o755,
+  });
   function agent([program, ...args], typed = "") {
     const ended = promisify(execFile)(join(env.PATH, program), args, { cwd: w.root, env });
     ended.child.stdin.end(typed);

@@ -21,7 +21,7 @@ export const PARENT = "landfall/shop-1";
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 
-const CLI = here("../../dist/bin/landfall.js");
+const CLI = here("../../dist/bin/landfall.cjs");
 
 /** A spec from { task: [its dependencies] }, in which the nth task owns AC-n. */
 export function specOf(graph) {

@@ -77,7 +77,11 @@ test("without the SDK a run on this machine starts, and workers say what to inst
     symlinkSync(resolve("node_modules", name), join(installed, "node_modules", name));
   }
   const landfall = (...args) =>
-    execFileSync("node", [join(installed, "dist/cli/main.js"), ...args], { cwd: w.root, env: w.env, stdio: "pipe" });
+    execFileSync("node", [join(installed, "dist/bin/landfall.cjs"), ...args], {
+      cwd: w.root,
+      env: w.env,
+      stdio: "pipe",
+    });
 
   w.configure({ setup: "false" });
   expect(() => landfall("run", w.plan, "--yes")).toThrow("On the base: Setup");
