@@ -7,7 +7,7 @@ import { LandfallError } from "../errors.ts";
 import type { Oid } from "../git/objects.ts";
 import { LOCAL } from "../git/refs.ts";
 import type { Repo } from "../git/repo.ts";
-import { lockHolder } from "../process/lock.ts";
+import { holderTicket, isForAnother, NameTaken } from "../process/lock.ts";
 import type { Cast } from "../workspace/hands.ts";
 
 export type Readinesses = Map<Agent, Readiness | LandfallError>;
@@ -25,8 +25,9 @@ export function requireAgents(readinesses: Readinesses): void {
 }
 
 export async function requireNoOtherRun({ repo, location }: Session): Promise<void> {
-  const holder = await lockHolder(lockFolder(repo, location.name));
+  const holder = await holderTicket(lockFolder(repo, location.name));
   if (!holder) return;
+  if (isForAnother(holder, location.path)) throw new NameTaken();
   const hint = "Follow it with `landfall status`, or end it with `landfall stop`.";
   throw new LandfallError("environment", `Another run (pid ${holder.pid}) holds ${location.path}.`, hint);
 }

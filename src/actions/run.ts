@@ -8,6 +8,7 @@ import type { Snapshot } from "../engine/snapshot.ts";
 import { commandsDigest } from "../engine/steps/prelude.ts";
 import { take } from "../engine/write/take.ts";
 import { LandfallError } from "../errors.ts";
+import { NameTaken } from "../process/lock.ts";
 import { requireApproved } from "../project/plan-files.ts";
 import { requireReport, resolveCommands } from "../project/resolve-commands.ts";
 import { openTickets, type Tickets } from "../tickets/tickets.ts";
@@ -45,6 +46,11 @@ export interface Summary {
 
 /** Starts or continues. There is no summary when it stops at the gate. */
 export function run(system: System, options: RunOptions, gatekeeper: Gatekeeper): Promise<Summary | undefined> {
+  const start = () => runOnce(system, options, gatekeeper);
+  return start().catch((error) => (error instanceof NameTaken ? start() : Promise.reject(error)));
+}
+
+function runOnce(system: System, options: RunOptions, gatekeeper: Gatekeeper): Promise<Summary | undefined> {
   return withSession(system, options, async (session) => {
     const began = system.now();
     if (!options.dryRun) await requireNoOtherRun(session);
@@ -125,6 +131,7 @@ export async function driveAndNotify(
       tickets ? tickets.alongside(controller, work) : work(controller),
     );
   } catch (error) {
+    if (error instanceof NameTaken) throw error;
     const needsPerson = error instanceof LandfallError && error.kind === "person";
     pending.push(
       system.signal.aborted

@@ -28,6 +28,8 @@ export interface Controller extends Session {
 export interface WorkshopPlan {
   /** Of the lock. */
   name: string;
+  /** The plan that it is taken for. */
+  path?: string;
   home: string;
   config: Config;
   commands: Commands | undefined;
@@ -40,8 +42,8 @@ export async function withWorkshop<T>(
   work: (workshop: Workshop) => Promise<T>,
 ): Promise<T> {
   const { repo, runId, system, run } = project;
-  const { name, home, config, commands } = plan;
-  const lock = await acquireLock(lockFolder(repo, name), runId);
+  const { name, path, home, config, commands } = plan;
+  const lock = await acquireLock(lockFolder(repo, name), runId, path);
   const pool = new Pool(repo, home, runId);
   const tripwire = new Tripwire(repo, `${lockFolder(repo, name)}.tripwire`, (text) =>
     system.report({ kind: "notice", text }),

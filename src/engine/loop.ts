@@ -1,4 +1,5 @@
 import { EventEmitter, once } from "node:events";
+import { NameTaken } from "../process/lock.ts";
 import { requireApproved } from "../project/plan-files.ts";
 import type { Controller } from "./controller.ts";
 import { decide, type Settings, type Step } from "./decide.ts";
@@ -30,6 +31,7 @@ export async function drive(controller: Controller, settings: Settings): Promise
   /** Says whether there was anything to do. */
   async function startSteps(busy: Step[], recent: boolean): Promise<boolean> {
     const snapshot = await controller.observe({ recent });
+    if (snapshot.record && snapshot.record.plan !== controller.location.path) throw new NameTaken();
     requireApproved(snapshot.plan);
     await watch.compare(snapshot);
     system.follow?.(snapshot, controller);

@@ -1,17 +1,20 @@
 import { randomUUID } from "node:crypto";
-import { join, relative, resolve } from "node:path";
+import { dirname, join, relative, resolve } from "node:path";
 import pLimit, { type LimitFunction } from "p-limit";
 import type { Agent, AgentChoice } from "../agents/agent.ts";
 import type { ExecGit } from "../git/exec.ts";
 import { Repo } from "../git/repo.ts";
 import type { Run } from "../process/command.ts";
 import { gitEnvironment } from "../process/environment.ts";
+import { holderTicket, isForAnother } from "../process/lock.ts";
 import { quote } from "../process/shell.ts";
 import type { Config } from "../project/config.ts";
 import { repoHome } from "../project/home.ts";
+import { defaultParent } from "../records/paths.ts";
+import { digest } from "../text.ts";
 import { openedFrom } from "../workspace/open.ts";
 import type { Step } from "./decide.ts";
-import { locate, type Wanted } from "./observe/locate.ts";
+import { type Location, locate, type Wanted } from "./observe/locate.ts";
 import { openSite, type Site } from "./observe/observer.ts";
 import type { Snapshot } from "./snapshot.ts";
 
@@ -81,7 +84,16 @@ export async function withProject<T>(system: System, work: (project: Project) =>
 export async function findSite({ system, repo, repoHome, opened }: Project, choice: PlanChoice): Promise<Site> {
   const isOpenedCopy = opened && resolve(system.cwd, choice.plan ?? "").startsWith(`${opened}/`);
   const cwd = isOpenedCopy ? join(repo.root, relative(opened, system.cwd)) : system.cwd;
-  return openSite(repo, await locate(repo, repoHome, { ...choice, cwd }), choice.drafting !== undefined);
+  const location = await locate(repo, repoHome, { ...choice, cwd });
+  const isTaken = isForAnother(await holderTicket(lockFolder(repo, location.name)), location.path);
+  return openSite(repo, isTaken ? renamed(location) : location, choice.drafting !== undefined);
+}
+
+/** A namesake that is still testing its base has no branch yet. This is the name that `locate` gives once it has. */
+function renamed(location: Location): Location {
+  const name = `${location.name}-${digest(location.path).slice(0, 6)}`;
+  const parent = location.parent === defaultParent(location.name) ? defaultParent(name) : location.parent;
+  return { ...location, name, parent, home: join(dirname(location.home), name) };
 }
 
 export function withSession<T>(system: System, choice: PlanChoice, work: (session: Session) => Promise<T>): Promise<T> {

@@ -13,12 +13,26 @@ import { type Found, newTicket, readTickets, type Ticket, writeTicket } from "./
 const MAX_TIES = 50;
 const MAX_BACKOFF_MS = 100;
 
+/** Two plans that had not been run before came by one name, and the other was first. */
+export class NameTaken extends LandfallError {
+  constructor() {
+    super("environment", "Another plan has just taken this one's name.", "Run the same command again.");
+  }
+}
+
+export const isForAnother = (holder: Ticket | undefined, purpose: string | undefined): boolean =>
+  holder?.purpose !== undefined && purpose !== undefined && holder.purpose !== purpose;
+
 /** Takes a plan's lock, after whatever dead holders left running has ended. */
-export async function acquireLock(folder: string, runId: string): Promise<{ release(): Promise<void> }> {
+export async function acquireLock(
+  folder: string,
+  runId: string,
+  purpose?: string,
+): Promise<{ release(): Promise<void> }> {
   const file = join(folder, `lock-${randomUUID()}.json`);
   const release = () => rm(file, { force: true });
   try {
-    const predecessors = await contend(folder, file, await newTicket(folder, runId));
+    const predecessors = await contend(folder, file, { ...(await newTicket(folder, runId)), purpose });
     for (const { file, ticket, standing } of predecessors) {
       if (ticket && standing === "dead") await settleLeftovers(ticket.runId, ticket.started);
       // Last, so that if this process is killed first, the next one still learns of that run.
@@ -54,7 +68,7 @@ async function contend(folder: string, file: string, ticket: Ticket): Promise<Fo
       await writeTicket(file, { ...ticket, holds: true });
       return others;
     }
-    if (rival.holds || ties === MAX_TIES) throw heldHere(rival);
+    if (rival.holds || ties === MAX_TIES) throw isForAnother(rival, ticket.purpose) ? new NameTaken() : heldHere(rival);
     await rm(file);
     await sleep(randomInt(MAX_BACKOFF_MS));
   }

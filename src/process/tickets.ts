@@ -15,6 +15,8 @@ const Ticket = z.object({
   boot: z.string(),
   /** The folder's device and inode, which a move keeps and a copy does not. */
   folder: z.string(),
+  /** What the lock is for, where two things may come by one name. */
+  purpose: z.string().optional(),
   /** False while it is only asking for the lock. */
   holds: z.boolean(),
 });

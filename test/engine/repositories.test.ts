@@ -2,6 +2,7 @@ import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { open } from "../../src/actions/open.ts";
+import { run } from "../../src/actions/run.ts";
 import { builds, writeFiles } from "../support/script.ts";
 import { PARENT, specOf, World } from "../support/world.ts";
 
@@ -176,6 +177,23 @@ test("neither git's settings nor a file that it refuses keep work from being sav
   w.sh((await w.run()).handover.merge);
   expect(w.read("src/mixed")).toBe("a\nb\n");
   expect(w.said).toMatch(/Left out.*GIT~1\/file/);
+});
+
+test("two plans with one name get a branch each, when both start before either has one", async () => {
+  const w = new World({ files: { "other/spec.md": specOf({ U1: [] }) } });
+  await Promise.all([w.run(), w.run({ plan: "other/spec.md" })]);
+  const parents = w.git("branch", "--format=%(refname:short)", "--list", "landfall/*").split("\n");
+  expect(parents.map((parent) => w.git("ls-tree", "--name-only", `${parent}:src`)).sort()).toEqual([
+    "T1.txt",
+    "U1.txt",
+  ]);
+});
+
+test("a plan whose name was taken while it stood at the gate gets another", async () => {
+  const w = new World({ files: { "other/spec.md": specOf({ U1: [] }) } });
+  const confirm = async () => (await w.run()).succeeded;
+  const { succeeded, status } = await run(w.system(), { plan: "other/spec.md" }, { show() {}, confirm });
+  expect([succeeded, status.parent === PARENT, w.show("src/U1.txt")]).toEqual([true, false, undefined]);
 });
 
 test("a refusal is reported once, however often it comes", async () => {
