@@ -1,8 +1,8 @@
 import { readdir, rm } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
 import { type Head, isMerged, type KnownPlan, knownPlans } from "../engine/observe/known-plans.ts";
-import { readHead } from "../engine/observe/locate.ts";
-import { lockFolder, type Project, type System, withProject } from "../engine/session.ts";
+import { lockFolder, readHead } from "../engine/observe/locate.ts";
+import { type Project, type System, withProject } from "../engine/session.ts";
 import { LOCAL, listRefs, moveRefs } from "../git/refs.ts";
 import { listWorktrees, removeWorktree } from "../git/worktrees.ts";
 import { hasCode } from "../process/errno.ts";

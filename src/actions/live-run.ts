@@ -1,7 +1,7 @@
 import { stat } from "node:fs/promises";
 import type { Entry } from "../engine/journal.ts";
+import { lockFolder } from "../engine/observe/locate.ts";
 import type { Site } from "../engine/observe/observer.ts";
-import { lockFolder } from "../engine/session.ts";
 import { readTickets } from "../process/tickets.ts";
 
 /** The run that holds a plan now, as another process sees it. Times are in epoch milliseconds. */

@@ -1,7 +1,8 @@
 import type { Agent, Readiness } from "../agents/agent.ts";
 import { ROLES } from "../engine/cast.ts";
 import { checkoutObstacle } from "../engine/observe/checkouts.ts";
-import { lockFolder, type Session } from "../engine/session.ts";
+import { lockFolder } from "../engine/observe/locate.ts";
+import type { Session } from "../engine/session.ts";
 import type { Snapshot } from "../engine/snapshot.ts";
 import { LandfallError } from "../errors.ts";
 import type { Oid } from "../git/objects.ts";

@@ -1,11 +1,12 @@
 import { readAuthoring } from "../authoring/record.ts";
 import { isDone, isOverBudget, spent } from "../engine/decide.ts";
+import { lockFolder } from "../engine/observe/locate.ts";
 import type { Site } from "../engine/observe/observer.ts";
 import { isOpen, removedProofs } from "../engine/rules/demands.ts";
 import { FINAL, finishStanding } from "../engine/rules/finish.ts";
 import { provenCriteria } from "../engine/rules/obligations.ts";
 import { isSettled, type Remedy, type Standing, standings } from "../engine/rules/standing.ts";
-import { findSite, lockFolder, type PlanChoice, type System, typedPlan, withProject } from "../engine/session.ts";
+import { findSite, type PlanChoice, type System, typedPlan, withProject } from "../engine/session.ts";
 import { allRecords, recordOf, type Snapshot } from "../engine/snapshot.ts";
 import { lockHolder } from "../process/lock.ts";
 import { quote } from "../process/shell.ts";

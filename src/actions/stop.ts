@@ -1,5 +1,6 @@
 import { readdir } from "node:fs/promises";
-import { findSite, lockFolder, type System, withProject } from "../engine/session.ts";
+import { lockFolder } from "../engine/observe/locate.ts";
+import { findSite, type System, withProject } from "../engine/session.ts";
 import { LandfallError } from "../errors.ts";
 import type { Repo } from "../git/repo.ts";
 import { stopHolder } from "../process/detach.ts";

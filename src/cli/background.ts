@@ -1,6 +1,7 @@
 import { stat } from "node:fs/promises";
 import { join } from "node:path";
-import { lockFolder, type Session, typedPlan } from "../engine/session.ts";
+import { lockFolder } from "../engine/observe/locate.ts";
+import { type Session, typedPlan } from "../engine/session.ts";
 import { LandfallError } from "../errors.ts";
 import { startDetached, untilHolding } from "../process/detach.ts";
 import { lockHolder } from "../process/lock.ts";

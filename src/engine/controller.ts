@@ -10,7 +10,8 @@ import { Tripwire } from "../workspace/tripwire.ts";
 import type { Workshop } from "../workspace/workshop.ts";
 import { Limits } from "./limits.ts";
 import { MergeQueue } from "./merge-queue.ts";
-import { lockFolder, type Project, type Session } from "./session.ts";
+import { lockFolder } from "./observe/locate.ts";
+import type { Project, Session } from "./session.ts";
 import { Tester } from "./tester.ts";
 
 /** The one process that performs a plan's steps. */

@@ -1,20 +1,17 @@
 import { randomUUID } from "node:crypto";
-import { dirname, join, relative, resolve } from "node:path";
+import { join, relative, resolve } from "node:path";
 import pLimit, { type LimitFunction } from "p-limit";
 import type { Agent, AgentChoice } from "../agents/agent.ts";
 import type { ExecGit } from "../git/exec.ts";
 import { Repo } from "../git/repo.ts";
 import type { Run } from "../process/command.ts";
 import { gitEnvironment } from "../process/environment.ts";
-import { holderTicket, isForAnother } from "../process/lock.ts";
 import { quote } from "../process/shell.ts";
 import type { Config } from "../project/config.ts";
 import { repoHome } from "../project/home.ts";
-import { defaultParent } from "../records/paths.ts";
-import { digest } from "../text.ts";
 import { openedFrom } from "../workspace/open.ts";
 import type { Step } from "./decide.ts";
-import { type Location, locate, type Wanted } from "./observe/locate.ts";
+import { locate, type Wanted } from "./observe/locate.ts";
 import { openSite, type Site } from "./observe/observer.ts";
 import type { Snapshot } from "./snapshot.ts";
 
@@ -85,15 +82,7 @@ export async function findSite({ system, repo, repoHome, opened }: Project, choi
   const isOpenedCopy = opened && resolve(system.cwd, choice.plan ?? "").startsWith(`${opened}/`);
   const cwd = isOpenedCopy ? join(repo.root, relative(opened, system.cwd)) : system.cwd;
   const location = await locate(repo, repoHome, { ...choice, cwd });
-  const isTaken = isForAnother(await holderTicket(lockFolder(repo, location.name)), location.path);
-  return openSite(repo, isTaken ? renamed(location) : location, choice.drafting !== undefined);
-}
-
-/** A namesake that is still testing its base has no branch yet. This is the name that `locate` gives once it has. */
-function renamed(location: Location): Location {
-  const name = `${location.name}-${digest(location.path).slice(0, 6)}`;
-  const parent = location.parent === defaultParent(location.name) ? defaultParent(name) : location.parent;
-  return { ...location, name, parent, home: join(dirname(location.home), name) };
+  return openSite(repo, location, choice.drafting !== undefined);
 }
 
 export function withSession<T>(system: System, choice: PlanChoice, work: (session: Session) => Promise<T>): Promise<T> {
@@ -103,8 +92,6 @@ export function withSession<T>(system: System, choice: PlanChoice, work: (sessio
     return work({ ...project, ...site, config, parentTurn: pLimit(1) });
   });
 }
-
-export const lockFolder = (repo: Repo, name: string): string => join(repo.commonDir, "landfall", "plans", name);
 
 export const timestamp = ({ system }: Project): string => system.now().toISOString();
 

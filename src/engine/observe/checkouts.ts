@@ -3,6 +3,7 @@ import { dirname } from "node:path";
 import { branchOf, type Ref } from "../../git/refs.ts";
 import type { Repo } from "../../git/repo.ts";
 import { dirtOf } from "../../git/worktrees.ts";
+import { quote } from "../../process/shell.ts";
 import { some } from "../../text.ts";
 import { openFolder } from "../../workspace/open.ts";
 import { poolFolder } from "../../workspace/pool.ts";
@@ -22,7 +23,9 @@ export async function checkoutObstacle(
   if (dirname(checkout) !== openFolder(location.home)) {
     return {
       cause: `${branch} is checked out in ${checkout}, and a branch that is checked out is never moved.`,
-      hint: "Switch to another branch there. `landfall open` gives you a worktree that does not get in the way.",
+      hint: existsSync(checkout)
+        ? "Switch to another branch there. `landfall open` gives you a worktree that does not get in the way."
+        : `That folder is gone, so have git forget it: git worktree remove ${quote(checkout)}`,
     };
   }
   const edits = existsSync(checkout) ? (await dirtOf(repo, { cwd: checkout })).uncommitted : [];

@@ -5,6 +5,7 @@ import type { Oid } from "../../git/objects.ts";
 import { branchOf, isBranchName, LOCAL, listRefs, REMOTE } from "../../git/refs.ts";
 import type { Repo } from "../../git/repo.ts";
 import { readPlan } from "../../plan/read.ts";
+import { holderTicket, isForAnother } from "../../process/lock.ts";
 import { realPath } from "../../project/files.ts";
 import { findPlanFile, readPlanFiles } from "../../project/plan-files.ts";
 import { defaultParent } from "../../records/paths.ts";
@@ -110,7 +111,10 @@ async function planPath(repo: Repo, known: KnownPlan[], cwd: string, typed: stri
 
 async function newName(repo: Repo, known: KnownPlan[], path: string, id: string | undefined): Promise<string> {
   const name = planName(path, id ?? readPlan(path, await readPlanFiles(repo.root, path)).id);
-  return known.some((plan) => plan.name === name) ? `${name}-${digest(path).slice(0, 6)}` : name;
+  // A namesake that is still testing its base has a lock, and no branch yet.
+  const isTaken =
+    known.some((plan) => plan.name === name) || isForAnother(await holderTicket(lockFolder(repo, name)), path);
+  return isTaken ? `${name}-${digest(path).slice(0, 6)}` : name;
 }
 
 /** The spec's id, or else its file's name; or its folder's, where every plan of the format is called "tasks". */
@@ -125,7 +129,9 @@ async function requireUsableParent(repo: Repo, parent: string): Promise<void> {
   const hint = "Give --parent another branch's name, or leave it out.";
   if (!(await isBranchName(repo, parent))) throw new LandfallError("input", `"${parent}" cannot name a branch.`, hint);
   const remoteDefaults = (await listRefs(repo, "refs/remotes/*/HEAD")).map(({ target = "" }) => branchOf(target));
-  if (["main", "master", await repo.setting("init.defaultBranch"), ...remoteDefaults].includes(parent)) {
+  if (["main", "master", "trunk", await repo.setting("init.defaultBranch"), ...remoteDefaults].includes(parent)) {
     throw new LandfallError("input", `${parent} is a default branch, which Landfall never writes.`, hint);
   }
 }
+
+export const lockFolder = (repo: Repo, name: string): string => join(repo.commonDir, "landfall", "plans", name);
