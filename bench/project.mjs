@@ -57,8 +57,9 @@ export class Project {
     const { status, signal, error, stdout, stderr } = spawnSync(program, args, options);
     const seconds = (performance.now() - began) / 1000;
     if (error) throw error;
-    if (status !== 0)
+    if (status !== 0) {
       throw new Error(`${program} ${args.join(" ")} ended with ${status ?? signal}\n${stdout}${stderr}`);
+    }
     return { seconds, stdout };
   }
 

@@ -48,8 +48,9 @@ function Needed({ overview }: { overview: Overview }) {
 
 function calm({ status, wait }: Overview, now: number): [figure: string, words: string] {
   const { running, done, merged, parent, spend, tasks } = status;
-  if (wait && wait.until > now)
+  if (wait && wait.until > now) {
     return ["Nothing", `An agent is at a limit. The run goes on in ${duration((wait.until - now) / 1000)}.`];
+  }
   if (running !== null) return ["Nothing", "The run is going on by itself."];
   if (!done) return [spend.turns === 0 && !tasks.some(isSettled) ? "Start the run" : "Continue the run", ""];
   return merged ? ["Nothing", "Your branch has all of it."] : ["Ready to merge", `${parent} is reviewed and tested.`];

@@ -22,8 +22,9 @@ const TAGS: Partial<Record<Nodes["type"], string>> = {
 /** Only elements of our own choosing come out. HTML, links and images are shown as the text that they were. */
 export function Markdown({ text }: { text: string }) {
   return useMemo(() => {
-    if (text.length > MOST_CHARACTERS || text.split("\n").some(({ length }) => length > LONGEST_LINE))
+    if (text.length > MOST_CHARACTERS || text.split("\n").some(({ length }) => length > LONGEST_LINE)) {
       return <pre>{text}</pre>;
+    }
     const front = FRONT_MATTER.exec(text)?.[0] ?? "";
     const body = text.slice(front.length);
     const tree = fromMarkdown(body, { extensions: [gfm()], mdastExtensions: [gfmFromMarkdown()] });

@@ -12,8 +12,9 @@ import { findPlanFile, readPlanFiles } from "../project/plan-files.ts";
 export async function check(system: System, typed: string | undefined): Promise<Plan> {
   const file = typed === undefined ? undefined : await findPlanFile(resolve(system.cwd, typed));
   if (file) return readPlanFile(await realPath(file));
-  if (!checkoutAbove(system.cwd))
+  if (!checkoutAbove(system.cwd)) {
     throw new LandfallError("input", `There is no file ${typed ?? "to check"}.`, "Give the path of a plan.");
+  }
   return withProject(system, async (project) => {
     const { plan, files } = await (await findSite(project, { plan: typed })).observe();
     return strictlyRead(plan, files);

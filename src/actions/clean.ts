@@ -69,18 +69,20 @@ class Cleaner implements Cleaning {
 
     const tasks = await listRefs(repo, `${LOCAL}${taskBranchPrefix(name)}*`);
     for (const task of tasks) this.kept.push(`${task.name.slice(LOCAL.length)}: its work has not landed`);
-    if (plan && !(await isMerged(repo, plan, head)))
+    if (plan && !(await isMerged(repo, plan, head))) {
       this.kept.push(`${plan.parent}: it is not merged into ${head.branch ?? "a branch"}`);
+    }
     if (this.kept.length > keptBefore) return;
 
     // A parent that the user named is theirs to delete.
     const [parent] = plan?.parent === defaultParent(name) ? await listRefs(repo, LOCAL + plan.parent) : [];
-    if (parent?.checkout && !parent.checkout.startsWith(`${home}/`))
+    if (parent?.checkout && !parent.checkout.startsWith(`${home}/`)) {
       this.kept.push(`${plan?.parent}: it is checked out in ${parent.checkout}`);
-    else if (parent)
+    } else if (parent) {
       await this.#remove(`branch ${plan?.parent}`, () =>
         moveRefs(repo, [{ ref: parent.name, from: parent.tip, to: undefined }], "clean"),
       );
+    }
 
     const witnesses = await listRefs(repo, `${WITNESSES}${taskBranchPrefix(name)}*`);
     if (this.#dryRun) return;

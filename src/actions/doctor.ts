@@ -62,8 +62,9 @@ export function doctor(system: System, tell: Tell): Promise<void> {
       workshop.pool.use("", async (lease) => {
         const passed = await tryCommands(workshop, lease, commit, commands, tell);
         const { agent } = cast.implementer;
-        if (passed && !(readinesses.get(agent) instanceof LandfallError))
+        if (passed && !(readinesses.get(agent) instanceof LandfallError)) {
           await trySandbox(workshop, lease, commit, agent, tell);
+        }
       }),
     );
   });
@@ -91,21 +92,22 @@ async function tryCommands(
   const run = await runTests(workshop, lease, { commit, task: undefined });
   const failed = failures(run).map(({ id }) => id);
   if (run.broken) tell({ state: "problem", text: `In a fresh worktree of HEAD: ${run.broken}`, detail: run.output });
-  else if (failed.length > 0)
+  else if (failed.length > 0) {
     tell({
       state: "warning",
       text: `HEAD has ${count(failed.length, "failing test")}, which a run would tolerate: ${some(failed)}`,
     });
-  else tell({ state: "ok", text: `Setup, the checks and \`${commands.test}\` pass in a fresh worktree of HEAD` });
+  } else tell({ state: "ok", text: `Setup, the checks and \`${commands.test}\` pass in a fresh worktree of HEAD` });
   if (!run.ran) return false;
 
   const paths = await findReports(lease.slot.path, commands.reports);
   const xml = await Promise.all(paths.map((path) => readFile(join(lease.slot.path, path), "utf8")));
   const gap = diagnoseReach(run.cases, xml, commands);
-  if (gap)
+  if (gap) {
     tell({ state: xml.length > 0 && run.cases.length === 0 ? "warning" : "problem", text: gap.cause, detail: gap.fix });
-  else if (paths.length > 0)
+  } else if (paths.length > 0) {
     tell({ state: "ok", text: `The report has ${count(run.cases.length, "test")}, and names that can carry criteria` });
+  }
   return !run.broken && failed.length === 0;
 }
 

@@ -36,8 +36,9 @@ export function taskLog(system: System, choice: PlanChoice, typed: string): Prom
     const snapshot = await withRecordedKeys(site, await site.observe());
     const id = chosenTask(snapshot, typed);
     const files = await logFiles(logFolder(site.location.home, id));
-    if (id === undefined)
+    if (id === undefined) {
       return { heading: `${snapshot.plan.title}: the plan's own record`, record: snapshot.record, files };
+    }
     const record = recordOf(snapshot, id);
     const standing = standings(snapshot).find(({ task }) => task.id === id);
     const reason = standing && standing.reason !== record?.held ? ` (${standing.reason})` : "";

@@ -28,6 +28,7 @@ export async function notify(
     stderr: log,
     timeoutMs: LIMIT_MS,
   });
-  if (exit.kind !== "exited" || exit.code !== 0)
+  if (exit.kind !== "exited" || exit.code !== 0) {
     system.report({ kind: "notice", text: `The notify command failed. See ${log}.` });
+  }
 }

@@ -33,12 +33,13 @@ export function open(system: System, choice: PlanChoice, typed: string | undefin
 
     const path = join(openFolder(location.home), folder);
     const work = await workIn(repo, path);
-    if (work)
+    if (work) {
       throw new LandfallError(
         "person",
         `${path} is no longer on ${branch}, and has ${work}.`,
         `Carry that over with \`git switch ${branch}\` or \`git cherry-pick\` there, or discard it.`,
       );
+    }
     if (existsSync(path)) await repo.git(["switch", "--quiet", branch], { cwd: path });
     else {
       await removeWorktree(repo, path);

@@ -31,7 +31,10 @@ export async function detailOf(sight: Sight, typed: string) {
     summary: record?.summary ?? "",
     /** Known from the task's first test run, while the status has them only once it has landed. */
     proofs: record?.proofs ?? [],
-    ...{ findings, rulings, turns, log },
+    findings,
+    rulings,
+    turns,
+    log,
     spend: total(turns),
     files: printed.map(({ path, began, what, extension }) => ({
       name: basename(path),
@@ -46,8 +49,9 @@ export async function detailOf(sight: Sight, typed: string) {
 export async function transcriptOf(sight: Sight, typed: string, name: string) {
   const { folder } = subjectOf(sight, typed);
   const file = (await logFiles(folder)).find(({ path }) => basename(path) === name);
-  if (!file)
+  if (!file) {
     throw new LandfallError("input", `${typed} has no log named ${name}.`, "`landfall log` lists those that it has.");
+  }
   const isCut = file.bytes > MOST_LOG_BYTES;
   const text = await tail(file.path, MOST_LOG_BYTES);
   if (file.extension !== "out") return { text, isCut };

@@ -14,12 +14,13 @@ export function stop(system: System, plan: string | undefined): Promise<string> 
     const holders = await Promise.all(names.map((name) => lockHolder(lockFolder(repo, name))));
     const [name, ...others] = names.filter((_, i) => holders[i]);
     if (name === undefined) return "Nothing is running.";
-    if (others.length > 0)
+    if (others.length > 0) {
       throw new LandfallError(
         "input",
         `Several plans are running: ${[name, ...others].join(", ")}.`,
         "Name one of them.",
       );
+    }
     const pid = await stopHolder(lockFolder(repo, name));
     return `Stopped ${name} (pid ${pid}). Its work is saved, and \`landfall run\` continues it.`;
   });

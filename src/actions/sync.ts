@@ -34,8 +34,9 @@ export function sync(system: System, choice: PlanChoice, ref: string | undefined
       ref === undefined ? (await newerWork(session, before))[0] : { name: ref, commit: await resolveCommit(repo, ref) };
     if (!source) return undefined;
     const { name, commit } = source;
-    if (!commit)
+    if (!commit) {
       throw new LandfallError("input", `${name} is not a branch or a commit.`, "Fetch it, or check its name.");
+    }
     if (await isAncestor(repo, commit, before.tip)) return undefined;
 
     const task = extraTask(

@@ -42,5 +42,6 @@ if (call.hook_event_name === "PreToolUse") {
     record(denial);
     decide("deny", denial);
   } else if (grants) decide("allow", "Landfall's guard allows it.");
-} else if ("command" in input && !policy.readOnly)
+} else if ("command" in input && !policy.readOnly) {
   sandboxDenials(input.command, call.tool_response, policy).forEach(record);
+}

@@ -36,8 +36,9 @@ export function requestsProblems({ port, controllers }: Requests, facts: Facts):
     ...(unique(names).length < names.length ? ["Two controllers have the same name."] : []),
     ...taken.map((name) => `A person wrote ${name}. Choose another name.`),
     ...controllers.flatMap(({ name, requests }) => {
-      if (!CONTROLLER_NAME.test(name))
+      if (!CONTROLLER_NAME.test(name)) {
         return "A controller's name is letters, digits, dots and dashes, with no folder.";
+      }
       return requests.flatMap((request, index) =>
         problemsOf(request, facts).map((problem) => `${name}, request ${index + 1}: ${problem}`),
       );

@@ -89,8 +89,9 @@ async function lend(
 ) {
   const { path } = location;
   const own = record.copies.find((copy) => copy.path === path);
-  if (text === undefined || own?.blob !== lent || existsSync(join(repo.root, path)))
+  if (text === undefined || own?.blob !== lent || existsSync(join(repo.root, path))) {
     return { lent, copies: record.copies };
+  }
   const blob = await writeBlob(repo, text);
   const replaced = own && (await repo.objects.has(own.blob)) ? [copyDigest(await repo.objects.text(own.blob))] : [];
   const older = unique([...(own?.older ?? []), ...replaced]).filter((digest) => digest !== copyDigest(text));

@@ -27,7 +27,9 @@ export async function readStory(tracker: Tracker, key: string): Promise<Story> {
   }
   const all = await tracker.comments(key);
   return {
-    ...{ tracker, key, issue },
+    tracker,
+    key,
+    issue,
     comments: all.filter(({ outsider }) => !outsider),
     markers: all.flatMap(({ marker }) => marker ?? []),
     ignored: all.filter(({ outsider, marker }) => outsider && marker === undefined).length,

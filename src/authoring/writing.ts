@@ -30,7 +30,8 @@ export function afterWriting(state: State, briefed: State, reply: Revision, date
     handEdits: handEditsOf(before, record.written),
     newWords: new Set(news.map(({ id }) => id)),
     highest: highestOf(state),
-    ...{ materials, date },
+    materials,
+    date,
   });
   if (problems.length > 0) {
     const rejected = { tries: (record.rejected?.tries ?? 0) + 1, problems, reply: JSON.stringify(reply) };

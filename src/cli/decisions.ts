@@ -24,10 +24,12 @@ export function addDecisions(root: Command, system: System): void {
       const [choice, ...others] = CHOICES.filter((name) => flags[name]);
       const [plan, task] = second === undefined ? [undefined, first] : [first, second];
       const { note } = flags;
-      if (flags.dropTests && !choice && !second)
+      if (flags.dropTests && !choice && !second) {
         return say(await dropTests(system, { plan: first }, flags.dropTests, note));
-      if (task && choice && others.length === 0 && !flags.dropTests)
+      }
+      if (task && choice && others.length === 0 && !flags.dropTests) {
         return say(await resolve(system, { plan }, task, { choice, note }));
+      }
       const cause = "resolve takes a task with one of --accept, --retry and --skip, or else --drop-tests.";
       throw new LandfallError("input", cause, "For example: landfall resolve docs/spec.md T1 --accept");
     });

@@ -21,12 +21,13 @@ const AGAIN = "run the same command again";
 
 /** The exit code for a failure of `command`, and what to say about it. */
 export function explain(error: unknown, interrupted: boolean, command: string): Explanation {
-  if (interrupted)
+  if (interrupted) {
     return {
       exitCode: EXIT.interrupted,
       cause: "Interrupted.",
       next: "The work is saved, and the same command continues it.",
     };
+  }
   if (error instanceof CommanderError) {
     const exitCode = error.exitCode === 0 ? EXIT.done : EXIT.input;
     return { exitCode, cause: error.message, next: helpHint(command), isTold: true };

@@ -54,8 +54,9 @@ async function ask(signal: AbortSignal): Promise<void> {
     const cause = "There is no terminal to ask on, so nothing was started.";
     throw new LandfallError("person", cause, `To start: ${commandWith("--yes")}`);
   }
-  if (!(await saysYes("Start?", signal)))
+  if (!(await saysYes("Start?", signal))) {
     throw new LandfallError("person", "Nothing was started.", "Run the same command again when you are ready.");
+  }
 }
 
 function requireNoSandbox(): void {

@@ -71,8 +71,12 @@ export class LiveView {
     if (!plan || !this.isShown) return;
     plan.status ??= statusOf(plan.snapshot, plan.site, process.cwd());
     const scene = {
-      ...{ status: plan.status, events: this.#events, activity: this.#activity },
-      ...{ began: this.#began, now: Date.now(), stopping: this.#signal.aborted },
+      status: plan.status,
+      events: this.#events,
+      activity: this.#activity,
+      began: this.#began,
+      now: Date.now(),
+      stopping: this.#signal.aborted,
     };
     // A full last column makes some terminals wrap.
     const lines = liveView(scene, (process.stdout.columns || 80) - 1, (process.stdout.rows || 24) - SPARE_ROWS);

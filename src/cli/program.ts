@@ -26,8 +26,9 @@ export function program(system: System): Command {
     addUpkeep,
     addSkills,
     addWorker,
-  ])
+  ]) {
     add(root, system);
+  }
   addHelp(root);
   return root;
 }

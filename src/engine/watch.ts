@@ -50,8 +50,9 @@ export class Watch {
     const { location, system } = this.#session;
     for (const { name, tip } of last.refs) {
       const branch = branchOf(name);
-      if (!name.startsWith(LOCAL) || branch === location.parent || branch.startsWith(taskBranchPrefix(location.name)))
+      if (!name.startsWith(LOCAL) || branch === location.parent || branch.startsWith(taskBranchPrefix(location.name))) {
         continue;
+      }
       const moved = now.refs.find((ref) => ref.name === name)?.tip;
       if (moved === tip) continue;
       const change = moved ? `moved from ${short(tip)} to ${short(moved)}` : `was deleted at ${short(tip)}`;

@@ -101,8 +101,9 @@ function holds(path: string, origin: string | undefined): boolean {
 /** A test of the same name in another file is another test. */
 function isAnotherSuite(path: string, origin: string | undefined): boolean {
   if (!origin || !isSuiteFile(path)) return false;
-  if (path.endsWith(".go"))
+  if (path.endsWith(".go")) {
     return path.includes("/") && !endsWithPath(origin, posix.dirname(path).split("/").at(-1) ?? "");
+  }
   const isPinned = CODE_FILE.test(origin) || path.endsWith(".py") || (path.endsWith(".java") && !origin.includes(" "));
   return isPinned && !SHARED_SUITE.test(posix.basename(path));
 }

@@ -36,8 +36,9 @@ export function lapseFaults(
     const text = `Tests that passed before are gone from the report, and this change does not remove them. Does their suite still load? ${names(lost)}.`;
     faults.push({ kind: "red", text });
   }
-  if (skipped.length > 0)
+  if (skipped.length > 0) {
     faults.push({ kind: "lapsed", text: `Tests that passed before are now skipped: ${names(skipped)}.` });
+  }
   return faults;
 }
 

@@ -113,8 +113,9 @@ export async function captureWorktree(repo: Repo, worktree: Worktree, start: Oid
   await setHead(repo, worktree, start);
   const { code, stderr } = await repo.attempt(["add", "--all", "--ignore-errors"], inside(worktree));
   const refused = [...stderr.matchAll(NOT_ADDED)].map(([, path = ""]) => path);
-  if (code !== 0 && (refused.length === 0 || NOT_STORED.test(stderr)))
+  if (code !== 0 && (refused.length === 0 || NOT_STORED.test(stderr))) {
     throw gitFailure(`add in ${worktree.path}`, stderr);
+  }
   const edited = (await repo.objects.entry(start, ".gitmodules"))
     ? await repo.fields(["diff-files", "-z", "--name-only", "--ignore-submodules=untracked"], inside(worktree))
     : [];

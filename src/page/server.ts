@@ -60,8 +60,9 @@ async function application(system: System, lookout: Lookout, { token, ticket }: 
 
   let isTicketUsed = false;
   app.get("/open/:ticket", (context) => {
-    if (isTicketUsed || !isSecret(context.req.param("ticket"), ticket))
+    if (isTicketUsed || !isSecret(context.req.param("ticket"), ticket)) {
       return refuse(context, 403, "This link works only once.");
+    }
     isTicketUsed = true;
     return context.redirect(`/?token=${token}`);
   });

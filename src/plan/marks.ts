@@ -51,8 +51,9 @@ export function pairMarks(from: readonly Mark[], to: readonly Mark[]): Map<Mark,
     const others = groupBy(right, identity);
     for (const [key, group] of groupBy(left, identity)) {
       const twins = others.get(key);
-      if (key !== "" && twins?.length === group.length)
+      if (key !== "" && twins?.length === group.length) {
         for (const [index, mark] of group.entries()) pair(mark, twins[index]);
+      }
     }
   }
   if (left.size * right.size > MAX_COMPARISONS) return pairs;

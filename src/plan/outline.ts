@@ -24,10 +24,11 @@ export function withoutComments(text: string): string {
 
 /** What a line says, without its bullet, box, hashes or pipes. */
 export function contentOf(line: Line): string {
-  if (isRow(line))
+  if (isRow(line)) {
     return cellsOf(line)
       .reduce((text, cell) => `${text} ${withoutComments(cell.text)}`, "")
       .trim();
+  }
   return withoutComments(line.bullet?.text ?? line.heading?.title ?? line.text).trim();
 }
 

@@ -83,8 +83,9 @@ export function answerQuestion(plan: Plan, files: PlanFiles, id: string, answer:
     const hint = `To change the answer, edit it in ${path} and add an update line to History.`;
     throw new LandfallError("input", `${question.id} is already answered.`, hint);
   }
-  if (answer.trim() === "")
+  if (answer.trim() === "") {
     throw new LandfallError("input", "The answer is empty.", "Give it after the question's id.");
+  }
 
   const criteria = plan.questions.find((candidate) => candidate.id === question.id)?.criteria ?? [];
   const line = changeLine({ date, kind: "update", text: `${question.id} answered`, criteria });

@@ -75,7 +75,8 @@ function locateUrl(argument: string, tracker: Tracker | undefined, { config }: S
 
 function hintFor({ pathname }: URL): string {
   if (ISSUE_PATH.test(pathname)) return "To read its issues, set `tracker` in landfall.yaml to that site.";
-  if (WIKI_PATH.test(pathname))
+  if (WIKI_PATH.test(pathname)) {
     return "If it is your Confluence, set `sources.confluence.site` in landfall.yaml to it.";
+  }
   return "Save it as HTML or PDF and give the file. Sites are set in landfall.yaml, as `tracker` and `sources.confluence`.";
 }

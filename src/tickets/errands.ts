@@ -68,8 +68,9 @@ function update(
   const about = { task, key, marker: `${state}:${scope.name}:${task.id}:${generation}` };
 
   if (state === "started") return { ...about, kind: "start", isRework: generation > 1 };
-  if (state === "skipped")
+  if (state === "skipped") {
     return { ...about, kind: "tell", closes: false, text: () => `**${task.id} was ${reason}.**` };
+  }
   if (state === "landed" && record) {
     return {
       ...about,

@@ -16,8 +16,9 @@ const has = (comments: readonly Comment[], marker: string) =>
 
 /** The tracker works and will not do this one thing, as opposed to being out of reach. */
 export function isRefusal(error: unknown): boolean {
-  if (error instanceof HttpError)
+  if (error instanceof HttpError) {
     return error.status >= 300 && error.status < 500 && ![401, 429].includes(error.status);
+  }
   return error instanceof LandfallError && error.kind !== "environment";
 }
 

@@ -53,8 +53,9 @@ export async function survey(session: Session, link: Link, scope: Scope, snapsho
   }
 
   await limit.map(errandsOf(foreseen(snapshot, found.signals), scope), async (errand) => {
-    if (errand.kind === "create")
+    if (errand.kind === "create") {
       return ofStory === "refused" ? found.settled.push(errand.marker) : found.due.push(errand);
+    }
     const comments = threads.get(errand.key);
     if (!comments) return undefined;
     return link.attempt("ticket", async () =>

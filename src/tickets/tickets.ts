@@ -53,7 +53,9 @@ export async function openTickets(
       tracker: link.tracker.name,
       toCreate: due.flatMap(({ kind, task }) => (kind === "create" ? task : [])),
       toUpdate: due.flatMap((errand) => (errand.kind === "create" ? [] : errand.key)).sort(),
-      ...{ story, signals, notes },
+      story,
+      signals,
+      notes,
     },
 
     async alongside(driver, drive) {

@@ -48,8 +48,9 @@ export function refusal({ name, tokenHint }: { name: string; tokenHint: string }
   const said = headers.get("content-type")?.includes("json") ? clip(oneLine(body.toString("utf8", 0, 2000)), 300) : "";
   const cause = `${name} answered ${request} with ${status}${said ? `: ${said}` : "."}`;
   if (status === 401 || status === 403) return new HttpError(status, cause, tokenHint);
-  if (status === 404)
+  if (status === 404) {
     return new HttpError(status, cause, "Check that it exists, and that the token's owner can see it.");
+  }
   return new HttpError(status, cause, status >= 500 ? "Try again later." : "Correct what it names, then try again.");
 }
 

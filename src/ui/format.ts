@@ -14,8 +14,9 @@ export const dollars = (usd: number): string => `$${usd.toFixed(2)}`;
 /** What nobody reported is unknown, not zero. */
 export function spending({ turns, seconds, usd, inputTokens, outputTokens, unpriced }: Total): string {
   if (turns === 0) return "no agent turns";
-  if (usd === null && inputTokens === null && outputTokens === null)
+  if (usd === null && inputTokens === null && outputTokens === null) {
     return `${count(turns, "agent turn")} in ${duration(seconds)}, cost unknown`;
+  }
   const cost =
     usd === null
       ? "cost unknown"

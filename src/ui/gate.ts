@@ -68,8 +68,9 @@ function agents({ roles, confinement }: Gate): string[] {
 }
 
 function commands({ commands }: Gate): string[] {
-  if (!commands)
+  if (!commands) {
     return ["There is no test runner yet. The first task sets one up, and the commands are detected from its tree."];
+  }
   return table([
     ...(commands.setup ? [["setup", commands.setup]] : []),
     ...Object.entries(commands.checks),

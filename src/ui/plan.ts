@@ -52,7 +52,13 @@ function describe({ title, dependsOn, criteria, done, manual }: Task): string {
 
 export function planJson({ format, id, title, draft, tasks, criteria, questions, problems }: Plan) {
   const brief = tasks.map(({ id, title, dependsOn, criteria, files, items, done, manual }) => ({
-    ...{ id, title, dependsOn, criteria, files, done, manual },
+    id,
+    title,
+    dependsOn,
+    criteria,
+    files,
+    done,
+    manual,
     items: items.map((item) => ({ id: item.id, done: item.done })),
   }));
   return { format, id: id ?? null, title, draft, tasks: brief, criteria, questions, problems };

@@ -84,8 +84,9 @@ export class Bench {
     await runTurnJob(workshop, cast, job, async (result) => void results.push(result));
     if (!results[0]) throw new Error("A turn ended without a result.");
     const { work, ...turn } = results[0];
-    if (turn.ending.kind === "unavailable")
+    if (turn.ending.kind === "unavailable") {
       this.#staff.report({ kind: "notice", text: `${turn.ending.reason} ${turn.ending.hint}` });
+    }
     const masked = work && (await secrets.maskFiles(work.tree, job.commit));
     const notices = masked?.paths.length ? [`A secret of the worker's was taken out of ${some(masked.paths)}.`] : [];
     return {

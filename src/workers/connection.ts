@@ -83,8 +83,9 @@ export function refusal({ temporal, namespace }: Server, error: unknown): Landfa
   const status = statusOf(error);
   const fail = (cause: string, hint: string) =>
     new LandfallError("environment", `Temporal at ${temporal} ${cause} (${status?.details ?? error}).`, hint);
-  if (DENIED.includes(status?.code ?? 0))
+  if (DENIED.includes(status?.code ?? 0)) {
     return fail("refused access", "Check TEMPORAL_API_KEY or the certificate, and the namespace.");
+  }
   if (status?.code === NOT_FOUND) return fail(`has no namespace "${namespace}"`, "Create it, or name another.");
   if (status && !isPassing(error)) return fail("refused a call", "Mend that and run the same command again.");
   return fail("cannot be reached", "Start it, or check its address and whether it wants TLS.");

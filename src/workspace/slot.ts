@@ -98,8 +98,9 @@ export class Slot {
     const failure = await setup();
     const { untracked, ignored, uncommitted } = await dirtOf(this.#repo, inside(this.worktree));
     // Setup may rewrite a lock file. That is no part of any task.
-    if (uncommitted.length > untracked.length)
+    if (uncommitted.length > untracked.length) {
       await this.#repo.git(["reset", "--quiet", "--hard"], inside(this.worktree));
+    }
     const made = [...ignored, ...untracked.filter((path) => !isWarm(path))];
     await this.#save({
       gitDir: this.worktree.gitDir,

@@ -56,8 +56,9 @@ async function readOutcome(worktree: string, { reports }: Commands, failure: Fai
   const outcome = (cause: string | undefined, cases: TestCase[] = []) => ({ cases, cause });
   if (reports.length === 0 || (failure && failure.exit.kind !== "exited")) return outcome(failure?.how);
   const files = await findReports(worktree, reports);
-  if (files.length === 0)
+  if (files.length === 0) {
     return outcome(`${failure ? `${failure.how} and ` : ""}wrote no report at ${reports.join(", ")}`);
+  }
   return readReports(worktree, files).then(
     (cases) => outcome(disagreement(!failure, cases), cases),
     (error: Error) => outcome(`wrote a bad report: ${error.message}`),

@@ -69,7 +69,16 @@ async function takeTurn(workshop: Workshop, cast: Cast, lease: Lease, job: TurnJ
     ...ending
   } = await agent.turn({
     ...workplace(workshop, lease, newLog(workshop.home, task?.id, duty ?? role)),
-    ...{ role, duty, task, findings, schema, conversation, protectedPaths, strong, prompt, allowed },
+    role,
+    duty,
+    task,
+    findings,
+    schema,
+    conversation,
+    protectedPaths,
+    strong,
+    prompt,
+    allowed,
     model: strong ? strongModel : model,
   });
   if (ending.kind === "failed") await requireSpace(workshop.home);
@@ -101,6 +110,7 @@ export function workplace(workshop: Workshop, lease: Lease, transcript: string):
     sandbox: { hosts: config.sandbox.hosts, paths: [...config.sandbox.paths, testSlots.folder] },
     env: slotEnvironment(lease),
     timeoutMs: config.timeout,
-    ...{ transcript, signal },
+    transcript,
+    signal,
   };
 }

@@ -81,7 +81,8 @@ describe("the command agent", () => {
 test("a wrong choice of agent is told the right ones", () => {
   const complaint = (choice: unknown) => agentChoice.safeParse(choice).error?.issues[0].message;
   for (const choice of ["codex", { acp: ["goose", "acp"] }]) expect(complaint(choice)).toBeUndefined();
-  for (const choice of ["Claude", { command: "node agent.mjs" }])
+  for (const choice of ["Claude", { command: "node agent.mjs" }]) {
     expect(complaint(choice)).toContain("{ command: [program, ...] }");
+  }
   expect(complaint({ command: [] })).toContain("must name a program");
 });

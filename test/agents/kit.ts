@@ -89,7 +89,16 @@ export async function setUp(choice: AgentChoice, { files = {}, tools = [] as str
     signal: new AbortController().signal,
   };
   return {
-    ...{ agent, workplace, server, run: supervisor.run, folder, checkout, worktree, remote, home, git },
+    agent,
+    workplace,
+    server,
+    run: supervisor.run,
+    folder,
+    checkout,
+    worktree,
+    remote,
+    home,
+    git,
     /** The text of a file in the worktree, or undefined. */
     read: (path: string) => (existsSync(join(worktree, path)) ? readFileSync(join(worktree, path), "utf8") : undefined),
     /** The model's last request. */
@@ -98,8 +107,15 @@ export async function setUp(choice: AgentChoice, { files = {}, tools = [] as str
       script = Array.isArray(steps) ? inOrder(...steps) : steps;
       return agent.turn({
         ...workplace,
-        ...{ role: "implementer", task: null, findings: [], prompt: "Do the task.", schema: SCHEMA, allowed: [] },
-        ...{ model: undefined, strong: false, conversation: undefined },
+        role: "implementer",
+        task: null,
+        findings: [],
+        prompt: "Do the task.",
+        schema: SCHEMA,
+        allowed: [],
+        model: undefined,
+        strong: false,
+        conversation: undefined,
         ...request,
       });
     },

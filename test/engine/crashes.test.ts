@@ -108,6 +108,7 @@ test("a run with a fix round and a conflict survives a crash before and after ev
     "",
   ]);
   expect(w.git("for-each-ref", "--format=%(refname:short)")).toBe(`${PARENT}\nmain`);
-  for (const commit of w.git("rev-list", "--first-parent", PARENT).split("\n"))
+  for (const commit of w.git("rev-list", "--first-parent", PARENT).split("\n")) {
     w.sh(`git checkout -q ${commit} && sh runner.sh`);
+  }
 });

@@ -116,11 +116,12 @@ test("whatever ends first, fails or is killed, the rules hold and the run ends w
       const steps = decide(snapshot, running, settings(jobs));
       for (const { kind, task } of steps) {
         if (!task) expect(snapshot.landed.size).toBe(tasks.length);
-        else
+        else {
           expect([snapshot.landed.has(task.id), snapshot.branches.get(task.id)?.record.held]).toEqual([
             false,
             undefined,
           ]);
+        }
         if (kind === "begin") expect(task.dependsOn.filter((id) => !snapshot.landed.has(id))).toEqual([]);
         if (kind === "land") expect(passed.get(task.id)).toBe(true);
       }
@@ -136,8 +137,9 @@ test("whatever ends first, fails or is killed, the rules hold and the run ends w
       const goesWell = roll() < 70;
       if (isKilled) running = [];
       else commit(snapshot, ended, goesWell);
-      if (!isKilled && ["implement", "verify"].includes(ended.kind))
+      if (!isKilled && ["implement", "verify"].includes(ended.kind)) {
         passed.set(ended.task.id, ended.kind === "verify" && goesWell);
+      }
     }
 
     const states = standings(snapshot).map(({ state }) => state);

@@ -62,8 +62,9 @@ test("candidates behind a failure are rebuilt without it", async () => {
 
   const { T1, T2, ...others } = await w.states();
   expect([[T1, T2].sort(), others]).toEqual([["held", "landed"], { T3: "landed", T4: "landed" }]);
-  for (const commit of w.git("rev-list", "--first-parent", PARENT).split("\n"))
+  for (const commit of w.git("rev-list", "--first-parent", PARENT).split("\n")) {
     w.sh(`git checkout -q ${commit} && sh runner.sh`);
+  }
 });
 
 test("what the whole-branch review finds gets one fix wave and one re-review, and then the judge", async () => {

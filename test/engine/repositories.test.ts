@@ -124,8 +124,9 @@ test("commits are signed where the repository signs", async () => {
   );
   w.sh("git config commit.gpgSign true && git config gpg.program $PWD/.git/hooks/signer");
   await w.run();
-  for (const commit of w.git("rev-list", `main..${PARENT}`).split("\n"))
+  for (const commit of w.git("rev-list", `main..${PARENT}`).split("\n")) {
     expect(w.git("cat-file", "commit", commit)).toContain("gpgsig");
+  }
 });
 
 test("a repository with no commit and no identity works, and its merge command too", async () => {

@@ -47,8 +47,9 @@ test("a brief holds what the task builds on, and nothing of other tasks", async 
   await w.run();
 
   const [{ prompt }] = w.script.taken("implementer T3");
-  for (const words of ["Part T3 gives 3.", "Prices are whole cents.", "findItem(id)", "Ids are strings", "Use tabs."])
+  for (const words of ["Part T3 gives 3.", "Prices are whole cents.", "findItem(id)", "Ids are strings", "Use tabs."]) {
     expect(prompt).toContain(words);
+  }
   expect(prompt).not.toMatch(/unrelated|Part T2/);
 });
 

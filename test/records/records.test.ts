@@ -10,8 +10,18 @@ import { taskRecord } from "../../src/records/task-record.ts";
 const ID = "a".repeat(40);
 const recordWith = (text) =>
   taskRecord.parse({
-    ...{ format: 1, plan: "spec.md", task: "T1", title: text, kind: "task", generation: 1, step: "review" },
-    ...{ base: ID, head: ID, demands: { text: "" }, notes: [text, text], log: "- Started.\n" },
+    format: 1,
+    plan: "spec.md",
+    task: "T1",
+    title: text,
+    kind: "task",
+    generation: 1,
+    step: "review",
+    base: ID,
+    head: ID,
+    demands: { text: "" },
+    notes: [text, text],
+    log: "- Started.\n",
   });
 
 test("a record reads back whatever text is in it", () => {
@@ -41,8 +51,9 @@ test("any id makes a branch name and a file name of its own", () => {
   const ids = ["1.2", "a..b", "a b", "a%20b", "../x", ".", "x.lock", "x.", "-f", "@{1}", "작업*"];
   const names = ids.map(safeName);
   expect(new Set(names).size).toBe(ids.length);
-  for (const name of names)
+  for (const name of names) {
     expect(
       execFileSync("git", ["check-ref-format", "--normalize", `refs/heads/${name}`], { encoding: "utf8" }),
     ).toMatch(/^refs\/heads\/[^/]+\n$/);
+  }
 });

@@ -38,8 +38,9 @@ test("a feature's text cannot set its status", () => {
 test("adding writes one unstaged file, once, and never over another", async () => {
   const w = new World();
   const added = [];
-  for (const text of ["Pin a notice", "Pin a notice", "Pin a notice!"])
+  for (const text of ["Pin a notice", "Pin a notice", "Pin a notice!"]) {
     added.push(await addToBacklog(w.system(), text));
+  }
   expect(added.map(({ slug, written }) => [slug, written])).toEqual([
     ["pin-a-notice", true],
     ["pin-a-notice", false],

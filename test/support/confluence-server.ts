@@ -73,11 +73,12 @@ export async function startConfluence(edition: "cloud" | "data-center" = "cloud"
         })),
       );
     const spaces = [...new Set(pages.map(({ space }) => space))].map((key, index) => ({ id: `${index + 1}`, key }));
-    if (collection === "spaces")
+    if (collection === "spaces") {
       return listing(
         url,
         spaces.filter(({ key }) => key === query("keys")),
       );
+    }
     if (part === "children") return comments(pages.flatMap(visible).filter(({ parent }) => parent === id));
     if (collection === "pages" && !id) return titled(url, spaces.find((space) => space.id === query("space-id"))?.key);
 
@@ -141,8 +142,9 @@ export async function startConfluence(edition: "cloud" | "data-center" = "cloud"
     const parts = path.split("/");
     if (!url.pathname.startsWith(`${context}/`)) return NOT_FOUND;
     if (path === "/rest/api/user/current") return { body: { type: isKnown ? "known" : "anonymous" } };
-    if (isCloud && path.endsWith("/download"))
+    if (isCloud && path.endsWith("/download")) {
       return { status: 302, headers: { location: `${media.url}/${parts.at(-2)}` } };
+    }
     if (isCloud) return path.startsWith("/api/v2/") ? cloud(url, path, visible) : NOT_FOUND;
     if (path.startsWith("/rest/api/content")) return dataCenter(url, path, visible);
     const file = pageOf(parts[3])?.attachments.find(({ title }) => encodeURIComponent(title) === parts[4]);

@@ -101,7 +101,12 @@ export class GitHubServer extends LocalServer {
 
   #shown({ id, number, title, text, state, labels, edits }) {
     return {
-      ...{ id, number, title, state, body: text, labels: labels.map((name) => ({ name })) },
+      id,
+      number,
+      title,
+      state,
+      body: text,
+      labels: labels.map((name) => ({ name })),
       html_url: `${this.url}/acme/shop/issues/${number}`,
       repository_url: `${this.url}/api/v3/repos/acme/shop`,
       updated_at: new Date(Date.UTC(2027, 0, 4, 9, 0, edits)).toISOString(),

@@ -151,8 +151,9 @@ export class JiraServer extends LocalServer {
 
   #checked(field, text) {
     if (this.isCloud ? !isAdf(text) : typeof text !== "string") throw invalid({ [field]: "INVALID_INPUT" });
-    if ((this.isCloud ? JSON.stringify(text) : text).length > LONGEST_TEXT)
+    if ((this.isCloud ? JSON.stringify(text) : text).length > LONGEST_TEXT) {
       throw invalid({ [field]: "The entered text is too long." });
+    }
     return text;
   }
 
@@ -187,10 +188,12 @@ export class JiraServer extends LocalServer {
   #create({ fields, properties = [] }) {
     const missing = ["project", "issuetype", "summary", ...this.requiredFields].find((name) => !fields[name]);
     if (missing) throw invalid({ [missing]: `${missing} is required.` });
-    if (fields.summary.length > 255 || fields.summary.includes("\n"))
+    if (fields.summary.length > 255 || fields.summary.includes("\n")) {
       throw invalid({ summary: "The summary is invalid." });
-    if (fields.issuetype.id === "11" && !this.issues.has(fields.parent?.key))
+    }
+    if (fields.issuetype.id === "11" && !this.issues.has(fields.parent?.key)) {
       throw invalid({ parent: "Could not find issue." });
+    }
     const text = this.#checked("description", fields.description);
     const key = this.addIssue({
       title: fields.summary,

@@ -70,7 +70,8 @@ export class Script {
     return {
       ...(ending ?? { kind: "answered", reply: { ...usual, ...reply } }),
       usage: { usd: null, inputTokens: null, outputTokens: null, ...usage },
-      ...{ conversation, denials },
+      conversation,
+      denials,
     };
   }
 }

@@ -48,7 +48,10 @@ export function freshCheckout() {
   git("-c", "user.name=Tester", "-c", "user.email=tester@example.invalid", "commit", "-qm", "Start");
 
   return {
-    ...{ folder, root, env, git },
+    folder,
+    root,
+    env,
+    git,
     run: (argv, cwd = root) => execute(argv, cwd, env),
     remove: () => rmSync(folder, { recursive: true, force: true }),
   };

@@ -156,8 +156,9 @@ async function gateway(folder, target, apiKey) {
   onTestFinished(() => upstream.destroy());
   const server = createSecureServer({ ca, cert, key, requestCert: true }).on("stream", (near, headers) => {
     near.on("error", () => {});
-    if (headers.authorization !== `Bearer ${apiKey}`)
+    if (headers.authorization !== `Bearer ${apiKey}`) {
       return near.respond({ "content-type": "application/grpc", "grpc-status": 16 }, { endStream: true });
+    }
     const far = upstream.request({ ...headers, ":scheme": "http" }).on("error", () => {});
     let trailers = {};
     far.on("trailers", (received) => {

@@ -18,8 +18,9 @@ test("a row wraps under its last column, by the width on the screen", () => {
 
 test("a command is never broken", () => {
   const command = "landfall resolve 'docs/a  b.md' T1 --retry --note <advice>";
-  for (const line of [`    ${command}`, "  merge:   git stash push -- a && git merge --no-edit landfall/shop-1"])
+  for (const line of [`    ${command}`, "  merge:   git stash push -- a && git merge --no-edit landfall/shop-1"]) {
     expect(wrap(line, 30)).toBe(line);
+  }
   expect(wrap(`It is held. To go on: ${command}`, 30)).toBe(`It is held. To go on:\n${command}`);
   expect(wrap("When it is all done, see `landfall status`.", 36)).toBe("When it is all done, see\n`landfall status`.");
   const own = "  test  pytest --junitxml reports/all.xml";

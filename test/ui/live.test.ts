@@ -14,7 +14,9 @@ function scene({ tasks, events = [], activity = {}, questions = [], spend = {} }
     status: { title: "Notices", tasks, questions, spend: total },
     events: events.reduce(underWay, []),
     activity: new Map(Object.entries(activity)),
-    ...{ began: NOON, now: NOON + 200_000, stopping: false },
+    began: NOON,
+    now: NOON + 200_000,
+    stopping: false,
   };
 }
 

@@ -41,8 +41,9 @@ export async function startTemporal(folder) {
   async function histories() {
     const all = JSON.parse((await cli("workflow", "list", "-o", "json")).stdout);
     const shown = [];
-    for (const { execution } of all)
+    for (const { execution } of all) {
       shown.push(await cli("workflow", "show", "-w", execution.workflowId, "--detailed"));
+    }
     return shown.map(({ stdout }) => stdout);
   }
 

@@ -107,8 +107,9 @@ function useZoom(width: number, start: Point | undefined) {
     if (!frame.current) return;
     const { clientWidth, clientHeight } = frame.current;
     if (!view) setView({ zoom: Math.max(LEGIBLE_ZOOM, Math.min(1, clientWidth / width)), middle: start });
-    if (view?.middle)
+    if (view?.middle) {
       frame.current.scrollTo(view.middle.x * zoom - clientWidth / 2, view.middle.y * zoom - clientHeight / 2);
+    }
   }, [view]);
 
   function zoomTo(wanted: number) {

@@ -30,8 +30,9 @@ const MOST_CROSSED = 400;
 export function layOut(tasks: readonly Node[]): Layout {
   const columns = new Map<string, number>();
   const columnOf = (id: string) => columns.get(id) ?? -1;
-  for (const { id, dependsOn } of inDependencyOrder(tasks))
+  for (const { id, dependsOn } of inDependencyOrder(tasks)) {
     columns.set(id, Math.max(-1, ...dependsOn.map(columnOf)) + 1);
+  }
   const edgesInto = ({ id, dependsOn }: Node) =>
     dependsOn
       .filter((from) => columns.has(from))
@@ -61,8 +62,9 @@ export function layOut(tasks: readonly Node[]): Layout {
   const top = MARGIN + (linked.size > 0 ? graph.graph().height + GAP.y : 0) + BOX.height / 2;
   const loose = tasks.filter(({ id }) => !linked.has(id));
   const perRow = Math.max(LEAST_COLUMNS, Math.floor(Math.sqrt(loose.length / 2)));
-  for (const [i, { id }] of loose.entries())
+  for (const [i, { id }] of loose.entries()) {
     places.set(id, { x: xOf(i % perRow), y: top + Math.floor(i / perRow) * (BOX.height + GAP.y) });
+  }
 
   function pathOf(from: string, to: string): string {
     const bends: Point[] = graph.edge(name(from), name(to))?.points.slice(1, -1) ?? [];

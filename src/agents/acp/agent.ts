@@ -104,8 +104,9 @@ async function inSession(
 
 /** The protocol cannot say why a call was refused, so the agent is told the rules beforehand. */
 function rulesFor({ role, allowed }: TurnRequest): string {
-  if (role !== "implementer")
+  if (role !== "implementer") {
     return "You may read this folder. Edits, and commands that do more than read, are refused.";
+  }
   const commands = allowed.map((command) => `\n- ${command}`).join("");
   return `You may edit this folder, and run commands that read it or move its files. Others may be refused${commands ? `, except:${commands}` : "."}`;
 }

@@ -22,12 +22,15 @@ export function endingOfError({ name, login }: AcpProgram, error: unknown): Endi
   const said = data ? `${message} ${JSON.stringify(data)}` : message;
   const reason = explained(`${name} failed`, said);
 
-  if (code === 402 || BILLING.test(said))
+  if (code === 402 || BILLING.test(said)) {
     return { kind: "unavailable", reason, hint: "Add credit to the account that it uses." };
-  if ([AUTHENTICATION_REQUIRED, 401, 403].includes(code) || LOGIN.test(said))
+  }
+  if ([AUTHENTICATION_REQUIRED, 401, 403].includes(code) || LOGIN.test(said)) {
     return { kind: "unavailable", reason, hint: login };
+  }
   if (code === 404) return { kind: "unavailable", reason, hint: "Correct `model` in landfall.yaml." };
-  if (code === 429 || code >= 500 || LIMIT.test(said) || OUTAGE.test(said))
+  if (code === 429 || code >= 500 || LIMIT.test(said) || OUTAGE.test(said)) {
     return { kind: "limited", resetsAt: undefined, reason };
+  }
   return { kind: "failed", reason };
 }

@@ -71,8 +71,9 @@ async function takeTurn(run: Run, request: TurnRequest, isSandboxed: boolean): P
   });
 
   const cut = cutShort(CLAUDE, exit);
-  if (conversation && !cut && !report.session)
+  if (conversation && !cut && !report.session) {
     return takeTurn(run, { ...request, conversation: undefined }, isSandboxed);
+  }
 
   const ending = cut ?? endingOf(report, complaint);
   const spend = spendOf(report, conversation?.usd ?? 0);

@@ -45,13 +45,15 @@ function serviceFailure({ error, result, resetsAt }: Report, said: string): Endi
       "Add credit to the account, or run `claude auth login` with another.",
     );
   }
-  if (error === "model_not_found")
+  if (error === "model_not_found") {
     return unavailable("Claude Code has no such model", "Correct `model` in landfall.yaml.");
+  }
   if (error === "authentication_failed" || error === "cloud_credential_error" || status === 401 || status === 403) {
     return notLoggedIn(said);
   }
-  if (error === "rate_limit")
+  if (error === "rate_limit") {
     return { kind: "limited", resetsAt, reason: explained("Claude Code has reached a limit", said) };
+  }
   const isOutage = error === "server_error" || error === "overloaded" || (error === "unknown" && !status);
   if (!isOutage) return undefined;
   return {

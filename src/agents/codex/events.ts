@@ -66,8 +66,9 @@ export function endingOf({ thread, lastMessage = "", tokens, failure }: Report, 
 function endingOfFailure(message: string, now: Date): Ending {
   const reason = explained("Codex failed", message);
   if (LOGIN.test(message)) return notLoggedIn(message);
-  if (BILLING.test(message))
+  if (BILLING.test(message)) {
     return { kind: "unavailable", reason, hint: "Add credit to the account, or run `codex login` with another." };
+  }
   if (NO_SUCH_MODEL.test(message)) return { kind: "unavailable", reason, hint: "Correct `model` in landfall.yaml." };
   if (LIMIT.test(message) || OUTAGE.test(message)) return { kind: "limited", resetsAt: resetOf(message, now), reason };
   return { kind: "failed", reason };

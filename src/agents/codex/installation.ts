@@ -64,8 +64,9 @@ export function inspect(run: Run): Promise<Installation | Ending> {
     const transcript = await newTranscript(join(cwd, "server"));
     const argv = ["codex", "app-server", ...baseOptions()];
     const asked = await converse(run, { argv, cwd, ...transcript, timeoutMs: PROBE_TIMEOUT_MS }, ask);
-    if ("answer" in asked)
+    if ("answer" in asked) {
       return describe(asked.answer, (await probe(run, ["codex", "sandbox", "--", "sh", "-c", ":"])).passed);
+    }
     const reason = explained("Codex did not report its configuration", await lastWords(transcript.stderr));
     return (asked.exit && cutShort(CODEX, asked.exit)) ?? { kind: "unavailable", reason, hint: CODEX.install };
   });

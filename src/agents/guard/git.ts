@@ -99,8 +99,9 @@ export function judgeGit(call: Call, policy: Policy): Refusal | undefined {
   if (place !== "worktree") return { why: "it changes a repository outside the worktree" };
 
   const skipsHooks = hasOption(parsed, "--no-verify") || (subcommand === "commit" && parsed.options.has("-n"));
-  if (skipsHooks || Object.keys(call.variables).some((name) => HOOK_SWITCH.test(name)))
+  if (skipsHooks || Object.keys(call.variables).some((name) => HOOK_SWITCH.test(name))) {
     return { why: "it skips git's hooks" };
+  }
   if (LOCAL.includes(subcommand) || (makesRepository && made && made !== ".")) return undefined;
   return judgeShared(git, parsed);
 }

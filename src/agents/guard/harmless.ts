@@ -65,8 +65,9 @@ export function isHarmless(call: Call, policy: Policy): boolean {
   const parsed = readArguments(args);
   const startsWithPattern = START_WITH_PATTERN.includes(program) && !hasOption(parsed, ...REPLACE_PATTERN);
   const pattern = startsWithPattern && parsed.operands[0];
-  if (!args.every((word, index) => isNear(word) || (pattern && isKnown(word) && index === args.indexOf(pattern))))
+  if (!args.every((word, index) => isNear(word) || (pattern && isKnown(word) && index === args.indexOf(pattern)))) {
     return false;
+  }
 
   const unsafeOptions = READERS.get(program);
   if (unsafeOptions !== undefined) return !hasOption(parsed, ...list(unsafeOptions));

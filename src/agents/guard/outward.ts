@@ -67,8 +67,9 @@ function subcommands(args: string[]): string[] {
 
 function readsForge(args: string[]): boolean {
   const { options, operands } = readArguments(args, list("-R --repo -X --method"));
-  if (operands[0] !== "api")
+  if (operands[0] !== "api") {
     return operands.length === 0 || operands.slice(0, 2).some((word) => FORGE_READS.includes(word));
+  }
   const sendsBody = list("-f -F --field --raw-field --input").some((name) => options.has(name));
   return (options.get("-X") ?? options.get("--method") ?? (sendsBody ? "POST" : "GET")).toUpperCase() === "GET";
 }

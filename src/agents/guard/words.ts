@@ -28,8 +28,9 @@ export function expand(word: Word, scope: Scope, around: Surroundings): string[]
 }
 
 function alternatives(part: WordPart, scope: Scope, around: Surroundings): string[] {
-  if (part.type === "BraceExpansion")
+  if (part.type === "BraceExpansion") {
     return FLAT_BRACES.test(part.text) ? part.text.slice(1, -1).split(",") : [UNKNOWN];
+  }
   const value = textOf(part, scope, around);
   const isSplit = part.type === "SimpleExpansion" || part.type === "ParameterExpansion";
   return [isSplit ? value.replaceAll(/\s/g, BREAK) || BREAK : value];
@@ -77,8 +78,9 @@ export function outputOf(words: string[], scope: Scope, around: Surroundings): s
   const { options, operands } = readArguments(args);
   if (program === "pwd") return scope.cwd;
   if (program === "mktemp" && operands.length === 0) return join(around.temporary, "tmp.XXXXXX");
-  if (words.join(" ") === "git rev-parse --show-toplevel" && scope.cwd.startsWith(around.worktree))
+  if (words.join(" ") === "git rev-parse --show-toplevel" && scope.cwd.startsWith(around.worktree)) {
     return around.worktree;
+  }
 
   const listsFiles =
     LISTERS.includes(program) ||

@@ -57,8 +57,9 @@ export function unwrap(words: string[], input: Input): Wrapped | undefined {
   if (program === "find") return { commands: findActions(args), transparent: false };
   if (program === "eval") return { script: args.join(" "), transparent: true };
   if (program === "trap") return { script: readArguments(args).operands[0] ?? "", transparent: true };
-  if (program === "watch")
+  if (program === "watch") {
     return { script: readArguments(args, ["-n"], "wrapper").operands.join(" "), transparent: true };
+  }
 
   const runner = RUNNERS.find(([name, verb]) => name === program && (!verb || verb === args[0]));
   if (!runner) return undefined;

@@ -40,10 +40,11 @@ export async function collect(desk: AdvisedDesk, state: State): Promise<void> {
   if (plan.format === "landfall") {
     const fresh = requests.filter(({ url }) => !desk.readings.some(({ address }) => address === url));
     desk.readings.push(...fresh.map(commentReading));
-  } else
+  } else {
     desk.remarks.push(
       ...requests.map(({ author, url }) => `${author} asks for a change, which is yours to make: ${url}`),
     );
+  }
 
   await commit(desk, (fresh) => {
     const files = answered(fresh.snapshot.plan, fresh.snapshot.files, reply, comments, today(desk.session.system));
@@ -121,8 +122,9 @@ function answered(
     const { author, url } = comments.find(({ id }) => id === comment) ?? {};
     if (!plan.questions.some((own) => idKey(own.id) === idKey(question) && isOpen(own))) continue;
     const answer = `${quotations.join(" … ")} (${author}, ${url})`;
-    for (const [path, text] of answerQuestion(plan, new Map([...saved, ...changed]), question, answer, date))
+    for (const [path, text] of answerQuestion(plan, new Map([...saved, ...changed]), question, answer, date)) {
       changed.set(path, text);
+    }
   }
   return changed;
 }

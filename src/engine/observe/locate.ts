@@ -60,7 +60,10 @@ export async function locate(repo: Repo, repoHome: string, wanted: Wanted): Prom
   if (parent !== defaultParent(name)) await requireUsableParent(repo, parent);
 
   return {
-    ...{ name, path, parent, head },
+    name,
+    path,
+    parent,
+    head,
     origin: head.commit ?? (await commitTree(repo, { tree: await repo.objects.writeTree(new Map()), parents: [] })),
     merged: !unmerged && run?.parent === parent ? run.ref?.tip : undefined,
     home: join(repoHome, name),
@@ -85,12 +88,13 @@ async function withoutMerged(repo: Repo, plans: KnownPlan[], head: Head): Promis
 async function onlyPlan(repo: Repo, known: KnownPlan[], head: Head): Promise<string> {
   const unmerged = known.length > 1 ? await withoutMerged(repo, known, head) : known;
   const [first, ...others] = unmerged.length > 0 ? unmerged : known;
-  if (!first)
+  if (!first) {
     throw new LandfallError(
       "input",
       "No plan has been run here yet.",
       "Give the path of a plan, such as docs/spec.md.",
     );
+  }
   if (others.length === 0) return first.path;
   const choices = [first, ...others].map(({ name, path }) => `${name} (${path})`).join(", ");
   throw new LandfallError("input", `Several plans fit: ${choices}.`, "Name one of them.");

@@ -66,7 +66,13 @@ export function openSite(repo: Repo, location: Location, isDrafting = false): Si
       parent: !ref ? "uncut" : ref.name.startsWith(LOCAL) ? "local" : "remote",
       code: await digestWithout(repo, tip, [RECORDS]),
       branches: await readBranches({ repo, location, records }, refs, landed),
-      ...{ tip, plan, files, untaken, record, landed, refs },
+      tip,
+      plan,
+      files,
+      untaken,
+      record,
+      landed,
+      refs,
     };
   }
 

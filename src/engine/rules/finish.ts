@@ -45,8 +45,9 @@ export function finishStanding(snapshot: Snapshot): FinishStanding {
   if (held !== undefined) return { state: "held", reason: held, choices };
   if (open.length === 0 && !fresh?.failure) return { state: "closed" };
   if (!finish.wave) return { state: "due", steps: ["wave"] };
-  if (fresh?.failure)
+  if (fresh?.failure) {
     return { state: "held", reason: `The parent fails in a fresh worktree. ${fresh.failure}`, choices };
+  }
   return { state: "due", steps: ["branch-judge"] };
 }
 

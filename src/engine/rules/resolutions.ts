@@ -79,8 +79,9 @@ export function resolvedFinish(snapshot: Ready, resolution: Resolution): PlanRec
   const { choice, note } = resolution;
   const record = finishing(snapshot);
   const { finish } = record;
-  if (choice === "skip")
+  if (choice === "skip") {
     throw new LandfallError("input", "The whole-branch review cannot be skipped.", "Use --accept or --retry.");
+  }
   if (choice === "retry") {
     const asked =
       note === undefined ? record : raise(record, [{ kind: "review", text: `The plan's owner says: ${note}` }]);

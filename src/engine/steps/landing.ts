@@ -31,12 +31,13 @@ export async function landing(
     tasks: [completed(proven, snapshot.landed.get(record.task))],
     moves: branchMoves(branch.name, branch.tip, undefined),
   };
-  if (record.kind !== "sync")
+  if (record.kind !== "sync") {
     return {
       ...edit,
       record: withBaselineAfter(snapshot.record, gates),
       files: await ticks(session, snapshot, record.task),
     };
+  }
   // A sync may bring a newer plan record, which must not be written over.
   const brought = await session.records.plan(merged);
   return { ...edit, record: brought && withBaselineAfter(brought, gates) };

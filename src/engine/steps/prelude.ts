@@ -41,9 +41,9 @@ export async function baseline(controller: Controller, snapshot: Snapshot): Prom
   const { text: broken, output } = redFault(run, knownFailures) ?? {};
   const tolerated = `The base has ${count(knownFailures.length, "failing test")}, tolerated until mended: ${some(knownFailures)}.`;
   if (knownFailures.length > 0) system.report({ kind: "notice", text: tolerated });
-  if (broken === NO_RUNNER)
+  if (broken === NO_RUNNER) {
     system.report({ kind: "notice", text: "There are no tests yet. The first task sets them up." });
-  else if (broken) {
+  } else if (broken) {
     system.report({
       kind: "notice",
       text: "The base is red. Every landing has to be green, so the first task must mend it.",

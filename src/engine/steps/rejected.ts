@@ -27,7 +27,9 @@ export async function withoutRejectedKeys(repo: Repo, before: TaskRecord, record
     log: mask(record.log),
     ledger: record.ledger.map(mask),
     rulings: record.rulings.map(({ decision, why, costIfWrong, ...rest }) => ({
-      ...{ decision: mask(decision), why: mask(why), costIfWrong: mask(costIfWrong) },
+      decision: mask(decision),
+      why: mask(why),
+      costIfWrong: mask(costIfWrong),
       ...rest,
     })),
   };

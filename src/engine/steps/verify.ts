@@ -42,8 +42,9 @@ async function checkDraft(
   const { repo, workshop } = controller;
   if (!record.draftOn) return { record };
   const marked = await filesGainingMarkers(repo, record.base, record.head);
-  if (marked.length > 0)
+  if (marked.length > 0) {
     return { record, fault: { kind: "conflict", text: `Conflict markers are left in ${some(marked)}.` } };
+  }
 
   const hook = await findHook(repo, "pre-commit");
   if (!hook) return { record };
@@ -52,11 +53,12 @@ async function checkDraft(
     await prepare(workshop, lease, record.head, record.task);
     await setHead(repo, slot.worktree, record.base);
     const failure = await runIn(workshop, lease, hook, newLog(workshop.home, record.task, "pre-commit"));
-    if (failure)
+    if (failure) {
       return {
         record,
         fault: { kind: "hook", text: `The repository's pre-commit hook ${failure.how}.`, output: failure.output },
       };
+    }
     const isUnchanged = (await stagedTree(repo, slot.worktree)) === (await repo.objects.commit(record.head)).tree;
     if (isUnchanged) return { record };
     const work = await captureWork(workshop, slot, record.head, protectedPaths(snapshot));

@@ -31,8 +31,9 @@ export async function publish(
       const isParent = ref.name === LOCAL + location.parent;
       throw new (isParent ? LandfallError : TaskObstructed)("person", obstacle.cause, obstacle.hint);
     }
-    if (ref.checkout && dirname(ref.checkout) === openFolder(location.home))
+    if (ref.checkout && dirname(ref.checkout) === openFolder(location.home)) {
       await detachOpen(repo, ref.checkout, ref.tip);
+    }
   }
   return refs.move(moves, oneLine(reason));
 }

@@ -68,10 +68,12 @@ function planPath(path: string, files: PlanFiles, from = path): string {
 function whyUnapproved(path: string, files: PlanFiles): Problem[] {
   const { status } = headerOf(files.get(path));
   const plan = headerOf(files.get(planPath(path, files))).status;
-  if (status === "generating")
+  if (status === "generating") {
     return [warning(1, "The status is generating: ArDD has not finished writing these tasks.")];
-  if (status === "abandoned")
+  }
+  if (status === "abandoned") {
     return [warning(1, "The status is abandoned. Set it to ready to run these tasks after all.")];
+  }
   if (status === "completed" || (plan !== "draft" && plan !== "superseded")) return [];
   return [warning(1, `The status of ${planPath(path, files)} is ${plan}. Set it to approved to run these tasks.`)];
 }

@@ -36,20 +36,23 @@ function strayBoxes({ markdown }: Outline, parts: readonly Part[]): Problem[] {
 function entryDoubts(part: Part): Problem[] {
   return part.states.flatMap(({ entry, done, excused, heads, leftToPerson }) => {
     const line = entry.line.number;
-    if (leftToPerson && !done)
+    if (leftToPerson && !done) {
       return [
         warning(line, `${entry.id} is for a person. Task ${part.id} is done without it, and its box stays open.`),
       ];
+    }
     // A word is a less sure sign than a star, and a whole task is more to miss than an entry.
-    if (excused && !done && (saysOptional(entry) || (part.done && entry.id === part.id)))
+    if (excused && !done && (saysOptional(entry) || (part.done && entry.id === part.id))) {
       return [
         warning(
           line,
           `${entry.id} is marked as optional or put off, so it is not done. To have it done, remove the mark.`,
         ),
       ];
-    if (done && heads && !part.done && entry === part.entries[0])
+    }
+    if (done && heads && !part.done && entry === part.entries[0]) {
       return [warning(line, `${entry.id} is ticked, but entries under it are open. They will be done.`)];
+    }
     return [];
   });
 }

@@ -56,8 +56,9 @@ export function parseTasks(saved: string, state: string | undefined): { tasks: J
   const errors: ParseError[] = [];
   const root = parseTree(text, errors, { allowTrailingComma: true });
   const [broken] = errors;
-  if (broken)
+  if (broken) {
     fault(source, broken.offset, `This is not valid JSON (${printParseErrorCode(broken.error)}). Mend it here.`);
+  }
   const list = root && !broken ? currentList(root, state, source) : undefined;
   return { tasks: tasksIn(list, undefined, source), problems: source.problems };
 }
@@ -82,8 +83,9 @@ function tasksIn(list: Node | undefined, parent: string | undefined, source: Sou
     const idNode = findNodeAtLocation(node, ["id"]);
     const { data, error: misfit } = Fields.safeParse(value);
     const [issue] = misfit?.issues ?? [];
-    if (issue)
+    if (issue) {
       fault(source, node.offset, `Entry ${index + 1} cannot be read: ${issue.path.join(".")}: ${issue.message}.`);
+    }
     if (!data || !idNode) return [];
     // As written, because the number 31.10 is not 31.1.
     const own =

@@ -79,8 +79,9 @@ function checksOf({ root, members, manager }: NodeProject): Pick<Detection, "che
     const present = names.filter((name) => ownersOf(name).length > 0);
     const name = present.find((each) => !ownersOf(each).some((pkg) => isUnsafe(each, pkg)));
     if (!name) {
-      if (present[0])
+      if (present[0]) {
         notes.push(`The "${present[0]}" script is not a check, because it rewrites files or watches them.`);
+      }
     } else if (root.scripts[name]) checks[check] = `${manager.name} run ${name}`;
     else if (manager.runEverywhere) checks[check] = `${manager.runEverywhere} ${name}`;
     else checks[check] = runAll(ownersOf(name).map((pkg) => inFolder(pkg.path, `${manager.name} run ${name}`)));

@@ -64,8 +64,9 @@ export function detectPython(folder: Folder): Detection | undefined {
 function environmentOf(folder: Folder, pyproject: Pyproject): Environment {
   const isPackage = pyproject["build-system"] !== undefined || has(folder, "setup.py");
   if (has(folder, "uv.lock")) return { setup: uvSetup(folder, pyproject), installsProject: isPackage };
-  if (pyproject.tool.poetry || has(folder, "poetry.lock"))
+  if (pyproject.tool.poetry || has(folder, "poetry.lock")) {
     return { setup: poetrySetup(folder, pyproject), installsProject: true };
+  }
   return { setup: pipSetup(folder, pyproject, isPackage), installsProject: isPackage };
 }
 

@@ -38,14 +38,16 @@ export async function signIn({ api, isCloud }: Site, { env, signal }: SourceCont
   const tokenHint = isCloud
     ? "Set CONFLUENCE_EMAIL to your account's address, and CONFLUENCE_API_TOKEN to an API token that has not expired."
     : "Set CONFLUENCE_API_TOKEN to a personal access token that has not expired.";
-  if (!token || (isCloud && !email))
+  if (!token || (isCloud && !email)) {
     throw new LandfallError("environment", "There is no login for Confluence.", tokenHint);
+  }
 
   const authorization = isCloud ? `Basic ${Buffer.from(`${email}:${token}`).toString("base64")}` : `Bearer ${token}`;
   const http = new Http({ name: "Confluence", base: api, headers: { authorization }, tokenHint, signal });
   const user = await http.json(z.object({ type: z.string() }), "/rest/api/user/current");
-  if (user.type === "anonymous")
+  if (user.type === "anonymous") {
     throw new LandfallError("environment", "Confluence did not accept the token.", tokenHint);
+  }
   return http;
 }
 
