@@ -17,8 +17,14 @@ export function ralphyRow(scratch, tasks, { bound, ours }) {
   const script = benchPath("programs/claude.mjs");
   writeFileSync(join(project.env.PATH, "claude"), '#!/bin/sh\nexec node "$SCRIPTED_CLAUDE" "$@"\n', { mode: 0o755 });
 
-  const { seconds } = project.exec(["node", RALPHY, ...OPTIONS], { env: { SCRIPTED_CLAUDE: script } });
-  project.checkWork(tasks, "main", ["implementer"]);
+  let seconds;
+  try {
+    ({ seconds } = project.exec(["node", RALPHY, ...OPTIONS], { env: { SCRIPTED_CLAUDE: script } }));
+    project.checkWork(tasks, "main", ["implementer"]);
+  } catch (error) {
+    // Its failure must not cost Landfall's row too.
+    return { workload: WORKLOAD, figure: "failed", detail: error.message.split("\n")[0] };
+  }
   const lead = seconds < ours ? `ralphy is ${times(ours / seconds)}` : `Landfall is ${times(seconds / ours)}`;
   return {
     workload: WORKLOAD,
