@@ -7,41 +7,42 @@ import { licencesOf } from "./licences.mjs";
 
 const { dependencies, peerDependencies, bin } = JSON.parse(readFileSync("package.json", "utf8"));
 
-/** What every command loads. The other packages stay outside, and are loaded when they are needed. */
-const INLINED = ["commander", "jsonc-parser", "node-diff3", "p-limit", "picomatch", "tinyglobby", "zod"];
+/** What a run loads. The other packages stay outside, and are loaded when they are needed. */
+const INLINED = [
+  "commander",
+  "jsonc-parser",
+  "node-diff3",
+  "p-limit",
+  "picomatch",
+  "smol-toml",
+  "tinyglobby",
+  "unbash",
+  "yaml",
+  "zod",
+];
 
-const common = {
-  outdir: "dist/bin",
-  bundle: true,
-  platform: "node",
-  target: "node20",
-  mainFields: ["module", "main"],
-  external: Object.keys({ ...dependencies, ...peerDependencies }).filter((name) => !INLINED.includes(name)),
-  logLevel: "warning",
-};
-
-const everyCommand = {
-  entryPoints: { main: "src/cli/main.ts" },
-  format: "esm",
-  splitting: true,
-  // For the CommonJS packages among them.
-  banner: {
-    js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
-  },
-  metafile: true,
-};
-
-/** A function for the launcher to call, since V8 can keep a script's compiled code and not a module's. */
-const statusAlone = {
-  entryPoints: { status: "src/cli/main.ts" },
-  format: "cjs",
-  banner: { js: '(function (require, __filename) { "use strict";' },
-  footer: { js: "})" },
-  define: { "import.meta.url": "__filename" },
-  supported: { "dynamic-import": false },
-  minify: true,
-  plugins: [{ name: "without-other-commands", setup: ({ onResolve }) => onResolve({ filter: /^\./ }, leaveOut) }],
-};
+/** Each bundle is a function for the launcher to call, since V8 can keep a script's compiled code and not a module's. */
+async function bundle(name, options) {
+  const outfile = `dist/bin/${name}.js`;
+  const { metafile } = await build({
+    entryPoints: ["src/cli/main.ts"],
+    outfile,
+    bundle: true,
+    platform: "node",
+    target: "node20",
+    mainFields: ["module", "main"],
+    external: Object.keys({ ...dependencies, ...peerDependencies }).filter((name) => !INLINED.includes(name)),
+    banner: { js: '(function (require, __filename) { "use strict";' },
+    footer: { js: "})" },
+    define: { "import.meta.url": "__filename" },
+    supported: { "dynamic-import": false },
+    metafile: true,
+    logLevel: "warning",
+    ...options,
+  });
+  writeFileSync(`dist/bin/${name}.cache`, compiled(readFileSync(outfile, "utf8")));
+  return Object.keys(metafile.inputs);
+}
 
 function leaveOut({ kind, path }) {
   return kind === "dynamic-import" && !path.endsWith("actions/status.ts") ? { external: true } : undefined;
@@ -56,7 +57,9 @@ function compiled(source) {
 }
 
 rmSync("dist/bin", { recursive: true, force: true });
-const [{ metafile }] = await Promise.all([everyCommand, statusAlone].map((each) => build({ ...common, ...each })));
-writeFileSync("dist/bin/licenses.txt", licencesOf(Object.keys(metafile.inputs)));
-writeFileSync("dist/bin/status.cache", compiled(readFileSync("dist/bin/status.js", "utf8")));
+writeFileSync("dist/bin/licenses.txt", licencesOf(await bundle("main")));
+await bundle("status", {
+  minify: true,
+  plugins: [{ name: "status-alone", setup: ({ onResolve }) => onResolve({ filter: /^\./ }, leaveOut) }],
+});
 copyFileSync("scripts/launcher.cjs", bin.landfall);
