@@ -2,6 +2,7 @@ import { applyEdits, type Edit } from "./text.ts";
 
 /** A code span, a backslash escape, or a run of emphasis marks. Inside the first two, a mark is only a character. */
 const INLINE = /`[^`]*`|\\[*_[\]]|\*+|_+/g;
+const ANY_MARK = /[`\\*_]/;
 const CANNOT_PRECEDE_OPENER = /[A-Za-z0-9/\\.]/;
 const CANNOT_FOLLOW_OPENER = /^$|[\s)\],;/]/;
 const CANNOT_PRECEDE_CLOSER = /^$|[\s/(]/;
@@ -9,6 +10,7 @@ const ASCII_WORD = /[A-Za-z0-9]/;
 
 /** Drops backticks and paired emphasis marks. The marks in `a*b`, `snake_case` and `src/*.ts` are words, and stay. */
 export function withoutEmphasis(text: string): string {
+  if (!ANY_MARK.test(text)) return text;
   const removals: Edit[] = [];
   const remove = (start: number) => removals.push({ start, end: start + 1, text: "" });
   const openStars: number[] = [];

@@ -38,13 +38,15 @@ export function resolverOf(ids: readonly string[]): Resolver {
   const exact = new Set(ids);
   const byKey = new Map(ids.toReversed().map((id) => [idKey(id), id]));
   const find = (name: string) => (exact.has(name) ? name : byKey.get(idKey(name)));
-  const sortable = ids.map((id) => ({ id, key: sortKey(id) }));
+  let sortable: { id: string; key: string }[] | undefined;
   const between = (ends: string[]) => {
+    sortable ??= ids.map((id) => ({ id, key: sortKey(id) }));
     const [low = "", high = ""] = ends.map(sortKey).sort();
     return sortable.filter(({ key }) => low <= key && key <= high).map(({ id }) => id);
   };
 
   return (list) => {
+    if (exact.has(list)) return { found: [list], unknown: [] };
     const found = new Set<string>();
     const unknown = new Set<string>();
     let previous: string | undefined;

@@ -1,3 +1,4 @@
+import { rememberingLast } from "../memo.ts";
 import { withoutEmphasis } from "./emphasis.ts";
 import { type Line, scanMarkdown } from "./formats/markdown.ts";
 import { contentOf, entryAt, entryText, indentOf, isBlank, labelOf, runFrom, sectionAt } from "./outline.ts";
@@ -43,7 +44,7 @@ export const CHANGE_START = new RegExp(`^(?:${DATE})?${KIND}`, "i");
 const UNMISTAKABLE_CHANGE = new RegExp(`^${DATE}${KIND} ?[:：–—-]`, "i");
 
 /** Finds questions and History by their shape, so that their headings may be in any language. */
-export function findNotes(text: string): Notes {
+export const findNotes = rememberingLast((text: string): Notes => {
   const { lines } = scanMarkdown(text);
   const entries: Note[] = [];
   const sections = lines.flatMap((line) => sectionFrom(lines, line) ?? []);
@@ -62,7 +63,7 @@ export function findNotes(text: string): Notes {
     line = lines[first.number - 1 + own.length];
   }
   return { lines, entries, sections };
-}
+});
 
 /** The lines of the notes, and of the headings that have nothing else under them. */
 export function linesOfNotes({ lines, entries, sections }: Notes): Set<Line> {

@@ -1,11 +1,16 @@
 import { rememberingEach } from "../../memo.ts";
 import { fingerprint } from "../../plan/fingerprint.ts";
 import type { Criterion, Plan, Question, Task } from "../../plan/model.ts";
+import { groupBy } from "../../plan/text.ts";
 import type { Demands, TaskRecord } from "../../records/task-record.ts";
 import { unique } from "../../text.ts";
 
+const criteriaById = rememberingEach(({ criteria }: Plan) => groupBy(criteria.entries(), ([, { id }]) => id));
+
+/** In the plan's order. */
 export function criteriaOf(plan: Plan, ids: readonly string[]): Criterion[] {
-  return plan.criteria.filter(({ id }) => ids.includes(id));
+  const found = unique(ids).flatMap((id) => criteriaById(plan).get(id) ?? []);
+  return found.sort(([a], [b]) => a - b).map(([, criterion]) => criterion);
 }
 
 /** The questions that name the task or its criteria, or that it asked itself. */

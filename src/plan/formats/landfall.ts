@@ -70,9 +70,7 @@ export const landfall: Format = {
   },
 };
 
-export function hasTaskTable(text: string): boolean {
-  return gridsOf(scanMarkdown(text).lines).some(isTaskTable);
-}
+export const hasTaskTable = rememberingLast((text: string) => gridsOf(scanMarkdown(text).lines).some(isTaskTable));
 
 const parse = rememberingLast(parseSpec);
 
