@@ -11,7 +11,7 @@ const LOOKS: Partial<Record<Entry["kind"], { label?: string; tone?: Tone }>> = {
 
 export function showEvent({ at, kind, task, text }: Entry): string {
   const what = `${task ?? ""} ${LOOKS[kind]?.label ?? ""}${clip(text, 600)}`;
-  return `${new Date(at).toLocaleTimeString("sv")}  ${oneLine(what)}`;
+  return `${new Date(at).toTimeString().slice(0, 8)}  ${oneLine(what)}`;
 }
 
 /** What is left on the screen above the live view, which shows the steps themselves. */
