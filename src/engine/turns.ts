@@ -1,8 +1,9 @@
 import * as z from "zod";
+import type { Oid } from "../git/objects.ts";
 import type { Casework, Finding } from "../records/casework.ts";
 import type { TurnJob, TurnResult } from "../workspace/hands.ts";
 import type { Controller } from "./controller.ts";
-import { strictSchema } from "./replies.ts";
+import { replies, strictSchema } from "./replies.ts";
 import { afterFailure, paid } from "./rules/casework.ts";
 
 export interface Brief extends Omit<TurnJob, "findings" | "schema"> {
@@ -54,4 +55,9 @@ export function afterTurn<Reply, T extends Casework>(
   const { reply, failure } = readTurn(result, handling);
   if (failure !== undefined) return afterFailure(charged, result.spend.role, failure);
   return reply === undefined ? charged : handling.apply(charged, reply);
+}
+
+/** For a turn about the whole plan, which reads the parent at this commit. */
+export function planBrief(role: keyof typeof replies, commit: Oid, prompt: string, findings: Finding[] = []): Brief {
+  return { role, commit, reply: replies[role], key: `${role}-${commit}`, task: null, findings, prompt };
 }

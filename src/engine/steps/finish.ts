@@ -29,7 +29,7 @@ import { extraTask } from "../rules/standing.ts";
 import { begun } from "../rules/transitions.ts";
 import { timestamp } from "../session.ts";
 import type { Ready } from "../snapshot.ts";
-import { afterTurn, takeTurn } from "../turns.ts";
+import { afterTurn, planBrief, takeTurn } from "../turns.ts";
 import { editParent, editPlanRecord } from "../write/parent.ts";
 import { recordMoves } from "../write/publish.ts";
 import { requireNoLeftover } from "./begin.ts";
@@ -135,24 +135,13 @@ export async function branchJudge(controller: Controller, snapshot: Ready): Prom
   }
   const range = { from: await startOfWork(controller, snapshot), to: snapshot.tip };
   const prompt = await judgePrompt(controller, snapshot, { task: undefined, record, docket, ...range });
-  await takeTurn(
-    controller,
-    {
-      role,
-      commit: snapshot.tip,
-      reply: replies[role],
-      key: `${role}-${snapshot.tip}`,
-      task: null,
-      findings: docket,
-      prompt,
-    },
-    (turn) =>
-      editPlanRecord(controller, subject, (now) =>
-        afterTurn(finishing(now), turn, {
-          reply: replies[role],
-          problem: (reply) => judgementProblem(docket, reply),
-          apply: (charged, reply) => withJudgement(charged, docket, reply, timestamp(controller)),
-        }),
-      ),
+  await takeTurn(controller, planBrief(role, snapshot.tip, prompt, docket), (turn) =>
+    editPlanRecord(controller, subject, (now) =>
+      afterTurn(finishing(now), turn, {
+        reply: replies[role],
+        problem: (reply) => judgementProblem(docket, reply),
+        apply: (charged, reply) => withJudgement(charged, docket, reply, timestamp(controller)),
+      }),
+    ),
   );
 }

@@ -16,7 +16,7 @@ import { type Replies, replies } from "../replies.ts";
 import { logged, release, ruled } from "../rules/casework.ts";
 import { timestamp } from "../session.ts";
 import type { Ready, Snapshot } from "../snapshot.ts";
-import { afterTurn, takeTurn } from "../turns.ts";
+import { afterTurn, planBrief, takeTurn } from "../turns.ts";
 import { editPlanRecord } from "../write/parent.ts";
 
 /** Other commands may find other failures, so they get a baseline of their own. */
@@ -82,26 +82,15 @@ export async function plan(controller: Controller, snapshot: Ready): Promise<voi
   const role = "planner";
   const prompt = await plannerPrompt(controller, snapshot);
   const at = () => timestamp(controller);
-  await takeTurn(
-    controller,
-    {
-      role,
-      commit: snapshot.tip,
-      reply: replies[role],
-      key: `${role}-${snapshot.tip}`,
-      task: null,
-      findings: [],
-      prompt,
-    },
-    (turn) =>
-      editPlanRecord(controller, "Record the planner's table", ({ record }) => {
-        const planned = afterTurn(record, turn, {
-          reply: replies[role],
-          problem: (reply) => tableProblems(snapshot.plan, tableOf(reply)).join(" ") || undefined,
-          apply: (charged, reply) => withTable(charged, reply, at()),
-        });
-        return planned.held === undefined ? planned : inDocumentOrder(planned, at());
-      }),
+  await takeTurn(controller, planBrief(role, snapshot.tip, prompt), (turn) =>
+    editPlanRecord(controller, "Record the planner's table", ({ record }) => {
+      const planned = afterTurn(record, turn, {
+        reply: replies[role],
+        problem: (reply) => tableProblems(snapshot.plan, tableOf(reply)).join(" ") || undefined,
+        apply: (charged, reply) => withTable(charged, reply, at()),
+      });
+      return planned.held === undefined ? planned : inDocumentOrder(planned, at());
+    }),
   );
 }
 
