@@ -1,3 +1,4 @@
+import { Memo, rememberingEach } from "../memo.ts";
 import { gitFailure } from "./exec.ts";
 import type { Commit, Oid } from "./objects.ts";
 import type { Repo } from "./repo.ts";
@@ -63,7 +64,14 @@ export interface Merge {
   conflicts: string[];
 }
 
-export async function mergeTrees(repo: Repo, ours: Oid, theirs: Oid): Promise<Merge> {
+/** A landing merges once to join the queue, and again at its front. */
+const mergesIn = rememberingEach((_: Repo) => new Memo<Merge>(16));
+
+export function mergeTrees(repo: Repo, ours: Oid, theirs: Oid): Promise<Merge> {
+  return mergesIn(repo).get(`${ours} ${theirs}`, () => merge(repo, ours, theirs));
+}
+
+async function merge(repo: Repo, ours: Oid, theirs: Oid): Promise<Merge> {
   const options = ["--write-tree", "-z", "--name-only", "--no-messages", "--allow-unrelated-histories"];
   const { code, stdout, stderr } = await repo.attempt(["merge-tree", ...options, ours, theirs]);
   const [tree, ...paths] = stdout.split("\0").filter(Boolean);

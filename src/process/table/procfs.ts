@@ -16,7 +16,7 @@ export const procfs: ProcessTable = {
 };
 
 function list(): ProcessEntry[] {
-  const entries = new Map<number, ProcessEntry | undefined>();
+  const entries = new Map<number, ProcessEntry | undefined>(kernelThreads().map((pid) => [pid, undefined]));
   // A process can fork and end between being listed and being read. Listing again finds its child.
   for (let listing = 0; listing < MAX_LISTINGS; listing++) {
     const unseen = readdirSync("/proc")
@@ -26,6 +26,11 @@ function list(): ProcessEntry[] {
     for (const pid of unseen) entries.set(pid, find(pid));
   }
   return [...entries.values()].filter((entry) => entry !== undefined);
+}
+
+/** They are most of the table, and one file lists them. In a container, process 2 is an ordinary one. */
+function kernelThreads(): number[] {
+  return find(2) ? [] : (read(2, "task/2/children") ?? "").split(" ").map(Number);
 }
 
 function find(pid: number): ProcessEntry | undefined {
