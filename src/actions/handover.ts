@@ -45,13 +45,16 @@ export async function mergeCommand(site: Site, snapshot: Snapshot, cwd: string):
   const parent = quote(location.parent);
   const steps: string[] = [];
 
-  const needsSync =
-    head && (!(await mergeBase(repo, head, tip)) || (await mergeTrees(repo, head, tip)).conflicts.length > 0);
-  if (needsSync) steps.push(`landfall sync ${typedPlan(site, cwd)} HEAD`);
+  const [shared, merge, { uncommitted }] = await Promise.all([
+    head && mergeBase(repo, head, tip),
+    head && mergeTrees(repo, head, tip),
+    dirtOf(repo),
+  ]);
+  if (merge && (!shared || merge.conflicts.length > 0)) steps.push(`landfall sync ${typedPlan(site, cwd)} HEAD`);
 
   // `git merge` refuses to write over an uncommitted plan, although the parent has every word of it.
   const taken = [...snapshot.files.keys(), ...carriedFiles(snapshot)];
-  const paths = (await dirtOf(repo)).uncommitted
+  const paths = uncommitted
     .filter((path) => taken.includes(path))
     .map(quote)
     .join(" ");

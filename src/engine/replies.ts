@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { rememberingEach } from "../memo.ts";
 
 // A list that is left out is empty, and every field beyond the first few has a default.
 const list = <T extends z.ZodType>(item: T) => z.array(item).default([]);
@@ -39,7 +40,7 @@ export const replies = { planner, implementer, reviewer, judge };
 export type Replies = { [Role in keyof typeof replies]: z.infer<(typeof replies)[Role]> };
 
 /** The strict form that every vendor accepts: all properties required, nothing additional, no defaults, no `$schema`. */
-export function strictSchema(reply: z.ZodType): Record<string, unknown> {
+export const strictSchema = rememberingEach((reply: z.ZodType): Record<string, unknown> => {
   const { $schema: _, ...schema } = z.toJSONSchema(reply, {
     io: "output",
     override: ({ jsonSchema }) => {
@@ -48,4 +49,4 @@ export function strictSchema(reply: z.ZodType): Record<string, unknown> {
     },
   });
   return schema;
-}
+});

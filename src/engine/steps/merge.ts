@@ -29,6 +29,7 @@ export async function mergeWith(
   const { repo, location } = session;
   const { tip, plan, files } = snapshot;
   if (head === base) return { commit: tip, conflicts: [], overruled: [] };
+  if (base === tip && kind !== "sync") return { commit: head, conflicts: [], overruled: [] };
 
   // After a squash or a rebase the parent's history lacks the base, and git would merge from further back.
   const hasBase = kind === "sync" || (await isAncestor(repo, base, tip));
