@@ -3,6 +3,7 @@ import { type Difference, differences } from "../git/diffs.ts";
 import { MODE, type Oid } from "../git/objects.ts";
 import { editTree, isUnder } from "../git/trees.ts";
 import { movedHead, stageTree } from "../git/worktrees.ts";
+import { REPORT_FOLDER } from "../project/detect/detection.ts";
 import { unique } from "../text.ts";
 import type { Work } from "./hands.ts";
 import { isManifest } from "./litter.ts";
@@ -10,7 +11,7 @@ import type { Slot } from "./slot.ts";
 import type { Workshop } from "./workshop.ts";
 
 /** Where the runners that Landfall detects are told to write, whether or not the project has one yet. */
-const USUAL_REPORTS = "**/.landfall-reports/**";
+const USUAL_REPORTS = `**/${REPORT_FOLDER}/**`;
 
 /** What a worktree's files add to the commit that they started from, less what is nobody's work or no task's to change. */
 export async function captureWork(

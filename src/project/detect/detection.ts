@@ -25,7 +25,3 @@ export function runAll(commands: string[]): string {
   if (commands.length === 1) return commands.join("");
   return `failed=0; ${commands.map((command) => `(${command}) || failed=1; `).join("")}exit $failed`;
 }
-
-export function unique<T>(values: T[]): T[] {
-  return [...new Set(values)];
-}

@@ -1,5 +1,6 @@
+import { unique } from "../../text.ts";
 import { detectCargo } from "./cargo.ts";
-import { type Detection, runAll, unique } from "./detection.ts";
+import { type Detection, runAll } from "./detection.ts";
 import { type Folder, openFolder } from "./folder.ts";
 import { detectGo } from "./go.ts";
 import { detectJvm } from "./jvm.ts";

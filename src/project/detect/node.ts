@@ -1,5 +1,6 @@
 import { posix } from "node:path";
-import { type Detection, inFolder, REPORT_FOLDER, REPORT_GLOB, runAll, unique } from "./detection.ts";
+import { unique } from "../../text.ts";
+import { type Detection, inFolder, REPORT_FOLDER, REPORT_GLOB, runAll } from "./detection.ts";
 import { type Folder, has } from "./folder.ts";
 import { type NodeProject, type Package, readNodeProject } from "./node-packages.ts";
 import { NODE_TEST } from "./node-runners.ts";
