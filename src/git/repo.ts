@@ -23,8 +23,9 @@ const OVERRIDES = [
   "submodule.recurse=false",
 ].flatMap((setting) => ["-c", setting]);
 
-/** Another git holds a lock, or is halfway through adding a worktree. */
-const CONTENTION = /\.lock': File exists|could not lock config|failed to read .*commondir/;
+/** Another git holds a lock, is halfway through adding a worktree, or has just removed their folder with the last. */
+const CONTENTION =
+  /\.lock': File exists|could not lock config|failed to read .*commondir|could not create directory of '.*worktrees\/[^/]*': No such file/;
 const PATIENCE_MS = [20, 50, 100, 250, 500, 1000, 2000, 4000];
 
 /** The user's repository, as seen from their checkout. */
