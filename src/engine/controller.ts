@@ -66,7 +66,10 @@ export async function withWorkshop<T>(
       signal: system.signal,
     });
   } finally {
-    await tripwire.disarm().finally(() => Promise.all([pool.close(), lock.release()]));
+    await tripwire
+      .disarm()
+      .finally(() => pool.close())
+      .finally(() => lock.release());
   }
 }
 

@@ -16,6 +16,7 @@ export interface GitOptions {
 const OVERRIDES = [
   "core.hooksPath=/dev/null",
   "core.fsmonitor=false",
+  "core.ignoreStat=false",
   "core.quotePath=false",
   "core.safecrlf=false",
   "gc.auto=0",

@@ -1,12 +1,10 @@
 import { existsSync, readdirSync } from "node:fs";
-import { lstat, mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { lstat, mkdir, readdir, readFile, rename, rm } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { hasCode } from "../process/errno.ts";
-import { gitFailure } from "./exec.ts";
 import type { Oid } from "./objects.ts";
 import { listRefs, type Ref } from "./refs.ts";
 import type { GitOptions, Repo } from "./repo.ts";
-import { updateSubmodules } from "./submodules.ts";
 
 /** A linked worktree of Landfall's own, with a detached HEAD. */
 export interface Worktree {
@@ -65,7 +63,7 @@ export async function checkedOut(repo: Repo, branches: readonly string[]): Promi
 /** What a HEAD file holds where refs are not kept in files. */
 const REFTABLE_HEAD = "ref: refs/heads/.invalid";
 
-async function headIn(gitDir: string): Promise<string> {
+export async function headIn(gitDir: string): Promise<string> {
   return (await readFile(join(gitDir, "HEAD"), "utf8").catch(() => "")).trim();
 }
 
@@ -75,70 +73,6 @@ export async function isIntact({ path, gitDir }: Worktree): Promise<boolean> {
     readFile(join(gitDir, "gitdir"), "utf8").catch(() => ""),
   ]);
   return folder?.isDirectory() === true && resolve(gitDir, link.trimEnd()) === join(path, ".git");
-}
-
-/** Nothing else runs in the worktree by now, so any lock in it is a dead process's. */
-async function mend({ path, gitDir }: Worktree): Promise<void> {
-  const link = `gitdir: ${gitDir}\n`;
-  const isLinked = (await readFile(join(path, ".git"), "utf8").catch(() => "")) === link;
-  const leftovers = ["index.lock", "HEAD.lock", "rebase-merge", "rebase-apply"].map((name) => join(gitDir, name));
-  for (const file of [...leftovers.filter(existsSync), ...(isLinked ? [] : [join(path, ".git")])]) {
-    await rm(file, { recursive: true, force: true });
-  }
-  if (!isLinked) await writeFile(join(path, ".git"), link);
-}
-
-/** Leaves the commit's files and nothing else, apart from what the ignore patterns spare. */
-export async function resetWorktree(repo: Repo, worktree: Worktree, commit: Oid, spared: string[]): Promise<void> {
-  await mend(worktree);
-  await repo.git(["checkout", "--quiet", "--force", "--detach", commit], inside(worktree));
-  await repo.git(["clean", "-ffdxq", ...spared.map((pattern) => `--exclude=${pattern}`)], inside(worktree));
-  if (await repo.objects.entry(commit, ".gitmodules")) await updateSubmodules(repo, worktree.path, repo.commonDir);
-}
-
-export interface Capture {
-  tree: Oid;
-  /** What a tree cannot hold: edits in a submodule, an empty repository, an unreadable file, a name that git refuses. */
-  passedOver: string[];
-}
-
-const NOT_ADDED =
-  /^error: (?:unable to index file |unable to add )?'(.*)'(?: to index| does not have a commit checked out)?$/gm;
-/** The fault is the repository's, and not one file's. */
-const NOT_STORED = /^fatal:|failed to insert into database/m;
-
-/** The worktree's files as a tree, whatever was done to its HEAD. */
-export async function captureWorktree(repo: Repo, worktree: Worktree, start: Oid): Promise<Capture> {
-  await mend(worktree);
-  await setHead(repo, worktree, start);
-  const { code, stderr } = await repo.attempt(["add", "--all", "--ignore-errors"], inside(worktree));
-  const refused = [...stderr.matchAll(NOT_ADDED)].map(([, path = ""]) => path);
-  if (code !== 0 && (refused.length === 0 || NOT_STORED.test(stderr))) {
-    throw gitFailure(`add in ${worktree.path}`, stderr);
-  }
-  const edited = (await repo.objects.entry(start, ".gitmodules"))
-    ? await repo.fields(["diff-files", "-z", "--name-only", "--ignore-submodules=untracked"], inside(worktree))
-    : [];
-  return { tree: await stagedTree(repo, worktree), passedOver: [...refused, ...edited] };
-}
-
-export async function movedHead(repo: Repo, worktree: Worktree, start: Oid): Promise<Oid | undefined> {
-  if ((await headIn(worktree.gitDir)) === start) return undefined;
-  return (await repo.attempt(["rev-parse", "-q", "--verify", "HEAD"], inside(worktree))).stdout.trim() || undefined;
-}
-
-/** Moves HEAD alone, so that what differs from the commit shows as staged. */
-export async function setHead(repo: Repo, worktree: Worktree, commit: Oid): Promise<void> {
-  if ((await headIn(worktree.gitDir)) === commit) return;
-  await repo.git(["update-ref", "--no-deref", "HEAD", commit], inside(worktree));
-}
-
-export async function stageTree(repo: Repo, worktree: Worktree, tree: Oid): Promise<void> {
-  await repo.git(["read-tree", "--reset", tree], inside(worktree));
-}
-
-export function stagedTree(repo: Repo, worktree: Worktree): Promise<Oid> {
-  return repo.git(["write-tree"], inside(worktree));
 }
 
 export interface Dirt {

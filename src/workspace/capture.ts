@@ -2,7 +2,7 @@ import picomatch from "picomatch";
 import { type Difference, differences } from "../git/diffs.ts";
 import { MODE, type Oid } from "../git/objects.ts";
 import { editTree, isUnder } from "../git/trees.ts";
-import { movedHead, stageTree } from "../git/worktrees.ts";
+import { movedHead, stageTree } from "../git/working-files.ts";
 import { REPORT_FOLDER } from "../project/detect/detection.ts";
 import { unique } from "../text.ts";
 import type { Work } from "./hands.ts";

@@ -40,7 +40,10 @@ export class Pool {
       return await work(lease);
     } finally {
       // Work that could not be committed stays where the next run will look for it.
-      if (!(await lease.slot.readClaim())) this.#free.push({ ...lease, lastUser: user });
+      if (!(await lease.slot.readClaim())) {
+        lease.slot.sweep();
+        this.#free.push({ ...lease, lastUser: user });
+      }
     }
   }
 
@@ -51,6 +54,7 @@ export class Pool {
   }
 
   async close(): Promise<void> {
+    await Promise.all(this.#free.map(({ slot }) => slot.idle()));
     await Promise.all(this.#locks.splice(0).map((lock) => lock.release()));
   }
 

@@ -4,18 +4,10 @@ import { join } from "node:path";
 import * as z from "zod";
 import type { Oid } from "../git/objects.ts";
 import type { Repo } from "../git/repo.ts";
-import {
-  addWorktree,
-  type Capture,
-  captureWorktree,
-  dirtOf,
-  inside,
-  isIntact,
-  resetWorktree,
-  type Worktree,
-} from "../git/worktrees.ts";
+import { addWorktree, dirtOf, inside, isIntact, type Worktree } from "../git/worktrees.ts";
 import { readNote, writeNote } from "../project/files.ts";
 import { digest } from "../text.ts";
+import { type Capture, Contents } from "./contents.ts";
 import { isDropping, isWarm, MANIFESTS, spared } from "./litter.ts";
 
 const slotNote = z.object({
@@ -41,20 +33,21 @@ export class Slot {
   readonly path: string;
   readonly #repo: Repo;
   #note: z.infer<typeof slotNote> | undefined;
+  #contents: Contents;
 
   static async open(repo: Repo, path: string): Promise<Slot> {
-    const slot = new Slot(repo, path);
-    slot.#note = await readNote(`${path}.json`, slotNote);
-    return slot;
+    return new Slot(repo, path, await readNote(`${path}.json`, slotNote));
   }
 
-  private constructor(repo: Repo, path: string) {
+  private constructor(repo: Repo, path: string, note: z.infer<typeof slotNote> | undefined) {
     this.#repo = repo;
     this.path = path;
+    this.#note = note;
+    this.#contents = this.#contentsOf({ path, gitDir: note?.gitDir ?? "" });
   }
 
   get worktree(): Worktree {
-    return { path: this.path, gitDir: this.#note?.gitDir ?? "" };
+    return this.#contents.worktree;
   }
 
   /** The note is written last, so a worktree without one is half-made. */
@@ -64,24 +57,32 @@ export class Slot {
 
   /** Makes the next reset start from an empty folder. */
   async discard(): Promise<void> {
+    await this.idle();
     this.#note = undefined;
     await rm(`${this.path}.json`, { force: true });
   }
 
   async reset(commit: Oid): Promise<void> {
-    const isUsed = await this.exists();
+    const isUsed = (await this.exists()) && (await this.#contents.canBeReset());
     if (!isUsed) {
       await this.discard();
-      await this.#save(slotNote.parse({ gitDir: (await addWorktree(this.#repo, this.path, commit)).gitDir }));
+      this.#contents = this.#contentsOf(await addWorktree(this.#repo, this.path, commit));
+      await this.#save(slotNote.parse({ gitDir: this.worktree.gitDir }));
     }
-    const usesCargo = (await this.#repo.objects.entry(commit, "Cargo.toml")) !== undefined;
-    await resetWorktree(this.#repo, this.worktree, commit, spared(this.#note?.made ?? [], usesCargo)).catch(
-      async (error) => {
-        if (!isUsed || !UNDELETABLE.test(String(error))) throw error;
-        await this.discard();
-        await this.reset(commit);
-      },
-    );
+    await this.#contents.reset(commit).catch(async (error) => {
+      if (!isUsed || !UNDELETABLE.test(String(error))) throw error;
+      await this.discard();
+      await this.reset(commit);
+    });
+  }
+
+  /** For when a step is over, and nothing in the worktree is wanted any more. */
+  sweep(): void {
+    this.#contents.sweep();
+  }
+
+  idle(): Promise<void> {
+    return this.#contents.idle();
   }
 
   /** Runs setup unless it last ran on the same manifests and all that it made is still there. */
@@ -123,7 +124,7 @@ export class Slot {
   }
 
   capture(start: Oid): Promise<Capture> {
-    return captureWorktree(this.#repo, this.worktree, start);
+    return this.#contents.capture(start);
   }
 
   readClaim(): Promise<Claim | undefined> {
@@ -136,6 +137,11 @@ export class Slot {
 
   unclaim(): Promise<void> {
     return rm(`${this.path}.claim`, { force: true });
+  }
+
+  #contentsOf(worktree: Worktree): Contents {
+    const usesCargo = () => existsSync(join(this.path, "Cargo.toml"));
+    return new Contents(this.#repo, worktree, () => spared(this.#note?.made ?? [], usesCargo()));
   }
 
   async #save(note: z.infer<typeof slotNote>): Promise<void> {

@@ -1,6 +1,6 @@
 import { filesGainingMarkers } from "../../git/diffs.ts";
 import { findHook } from "../../git/hooks.ts";
-import { setHead, stagedTree } from "../../git/worktrees.ts";
+import { setHead, stagedTree } from "../../git/working-files.ts";
 import type { Task } from "../../plan/model.ts";
 import { type Fault, isParkable } from "../../records/casework.ts";
 import type { RecordedProof, TaskRecord } from "../../records/task-record.ts";
