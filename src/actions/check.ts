@@ -11,7 +11,7 @@ import { findPlanFile, readPlanFiles } from "../project/plan-files.ts";
 /** Reads a file as it is, with no repository. Only a plan that is named, and not a file here, is looked for in git. */
 export async function check(system: System, typed: string | undefined): Promise<Plan> {
   const file = typed === undefined ? undefined : await findPlanFile(resolve(system.cwd, typed));
-  if (file) return readPlanFile(await realPath(file));
+  if (file) return readPlanFile(realPath(file));
   if (!checkoutAbove(system.cwd)) {
     throw new LandfallError("input", `There is no file ${typed ?? "to check"}.`, "Give the path of a plan.");
   }

@@ -38,7 +38,7 @@ export async function worker(system: System, options: WorkerOptions): Promise<vo
   const path = resolve(system.cwd, options.repo);
   const url = existsSync(path) ? path : options.repo;
   // Named `worker-<digest>`: the URL may hold a password.
-  const home = await repoHome(system.env, join("worker", digest(url)));
+  const home = repoHome(system.env, join("worker", digest(url)));
   const clone = join(home, "clone");
   await mkdir(home, { recursive: true });
   await ensureClone(system.execGit, { cwd: home, env: gitEnvironment(system.env, undefined) }, url, clone);

@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
+import { realPath } from "../project/files.ts";
 import type { TurnRequest, Workplace } from "./agent.ts";
 import { allowedByProject } from "./claude/user-settings.ts";
 import { patternsFor } from "./guard/judge.ts";
 import type { Policy } from "./guard/policy.ts";
 import { packageCaches } from "./packages.ts";
-import { realPath } from "./real-path.ts";
 
 export type Assignment = Workplace & Pick<TurnRequest, "role" | "allowed">;
 

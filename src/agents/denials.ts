@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
+import { realPath } from "../project/files.ts";
 import { judgeCommand } from "./guard/judge.ts";
 import { judgeChange } from "./guard/places.ts";
 import { denial, type Policy, type Refusal, remedies } from "./guard/policy.ts";
-import { realPath } from "./real-path.ts";
 
 const BLOCKED_HOST = /^deny network-outbound (\S{1,255}):\d+/;
 const READ_ONLY_FAULT = /read-only file system|EROFS|operation not permitted/i;

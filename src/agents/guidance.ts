@@ -1,10 +1,10 @@
 import { readFile, stat } from "node:fs/promises";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import type { Run } from "../process/command.ts";
+import { realPath } from "../project/files.ts";
 import type { TurnRequest } from "./agent.ts";
 import { isWithin } from "./guard/places.ts";
 import { probe } from "./probe.ts";
-import { realPath } from "./real-path.ts";
 
 const GUIDANCE_FILES = [":(glob)**/CLAUDE.md", ":(glob)**/AGENTS.md", ":(glob).claude/rules/**/*.md"];
 /** Files past this are named rather than quoted, since every request pays for what is quoted. */

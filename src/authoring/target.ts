@@ -20,11 +20,11 @@ interface Target {
 
 /** `id` may be the path of a plan, the name of one, or the id of a spec in the checkout. Otherwise it names a new spec. */
 export async function findTarget({ repo, system }: Project, id: string, wanted: string | undefined): Promise<Target> {
-  const inRepository = async (typed: string) => relative(repo.root, await realPath(resolve(system.cwd, typed)));
+  const inRepository = (typed: string) => relative(repo.root, realPath(resolve(system.cwd, typed)));
   const known = await knownPlans(repo, await readHead(repo));
   const typed = wanted ?? id;
   const file = await findPlanFile(resolve(system.cwd, typed));
-  const path = await inRepository(file ?? typed);
+  const path = inRepository(file ?? typed);
   const isOutside = path === ".." || path.startsWith("../");
   if (!isOutside && (file || known.some((plan) => plan.path === path))) return { path, exists: true };
 

@@ -66,7 +66,7 @@ export async function withProject<T>(system: System, work: (project: Project) =>
   const runId = randomUUID();
   const find = (cwd: string) => Repo.find(cwd, system.execGit, gitEnvironment(system.env, runId));
   const here = await find(system.cwd);
-  const home = await repoHome(system.env, here.commonDir);
+  const home = repoHome(system.env, here.commonDir);
   const checkout = await openedFrom(home, here.root);
   const repo = checkout ? await find(checkout) : here;
   const supervisor = system.startSupervisor(runId);

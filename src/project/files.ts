@@ -1,5 +1,6 @@
-import { mkdir, readFile, realpath, rename, stat, writeFile } from "node:fs/promises";
-import { basename, dirname, join } from "node:path";
+import { lstatSync, readlinkSync, realpathSync } from "node:fs";
+import { mkdir, readFile, rename, stat, writeFile } from "node:fs/promises";
+import { basename, dirname, isAbsolute, join } from "node:path";
 import type * as z from "zod";
 import { LandfallError } from "../errors.ts";
 import { hasCode } from "../process/errno.ts";
@@ -40,7 +41,16 @@ export async function writeNote(file: string, note: unknown): Promise<void> {
   await rename(`${file}.new`, file);
 }
 
-/** The path as git would spell it, with links resolved, even if its last parts do not exist yet. */
-export function realPath(path: string): Promise<string> {
-  return realpath(path).catch(async () => join(await realPath(dirname(path)), basename(path)));
+/** Where a write to this path would land, with links resolved, also when the file or a link's target is missing. */
+export function realPath(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch (error) {
+    const folder = realPath(dirname(path));
+    const dangles = hasCode(error, "ENOENT") && lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
+    if (!dangles) return join(folder, basename(path));
+    const target = readlinkSync(path);
+    // Not `resolve`, which would turn `a -> missing/../a` into a loop.
+    return realPath(isAbsolute(target) ? target : `${folder}/${target}`);
+  }
 }

@@ -13,7 +13,7 @@ function landfallHome(env: Environment): string {
 }
 
 /** Where one repository's worktrees, transcripts and logs go. All of it can be deleted. */
-export function repoHome(env: Environment, commonDir: string): Promise<string> {
+export function repoHome(env: Environment, commonDir: string): string {
   const project = basename(dirname(commonDir)).replace(/[^\w-]/g, "") || "repo";
   return realPath(join(landfallHome(env), `${project}-${digest(commonDir).slice(0, 8)}`));
 }

@@ -40,7 +40,7 @@ async function filesAt(root: string, path: string, above: readonly string[]): Pr
 export async function copyIncluded(root: string, worktree: string, paths: readonly string[]): Promise<void> {
   for (const path of paths) {
     const source = await realpath(join(root, path)).catch(() => undefined);
-    if (!source || !(await staysInside(worktree, path))) continue;
+    if (!source || !staysInside(worktree, path)) continue;
     await rm(join(worktree, path), { recursive: true, force: true });
     const from = isInstalled(path) ? join(root, path) : source;
     await cp(from, join(worktree, path), { recursive: true, verbatimSymlinks: true });
@@ -48,6 +48,6 @@ export async function copyIncluded(root: string, worktree: string, paths: readon
 }
 
 /** False when a link among the path's folders leads out of the worktree. */
-export async function staysInside(worktree: string, path: string): Promise<boolean> {
-  return `${await realPath(dirname(join(worktree, path)))}/`.startsWith(`${worktree}/`);
+export function staysInside(worktree: string, path: string): boolean {
+  return `${realPath(dirname(join(worktree, path)))}/`.startsWith(`${worktree}/`);
 }

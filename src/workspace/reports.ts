@@ -9,8 +9,7 @@ export async function findReports(worktree: string, globs: readonly string[]): P
   if (globs.length === 0) return [];
   const ignore = ["**/node_modules/**", "**/.venv/**"];
   const paths = await glob([...globs], { cwd: worktree, dot: true, followSymbolicLinks: false, ignore });
-  const inside = await Promise.all(paths.map((path) => staysInside(worktree, path)));
-  return paths.filter((_, i) => inside[i]).sort();
+  return paths.filter((path) => staysInside(worktree, path)).sort();
 }
 
 export async function removeReports(worktree: string, globs: readonly string[]): Promise<void> {

@@ -55,10 +55,12 @@ test("an edit is judged by where its links lead", async () => {
   const { workplace, worktree, checkout } = await repository({});
   symlinkSync(checkout, join(worktree, "shop"));
   symlinkSync("landfall.yaml", join(worktree, "notes"));
+  symlinkSync("missing/../knot", join(worktree, "knot"));
+  symlinkSync("loop", join(worktree, "loop"));
   const policy = await policyFor({ ...workplace, role: "implementer", allowed: [] }, false);
   const denialOf = (path: string) => editDenial([join(worktree, path)], policy);
 
-  expect(denialOf("src/new/file.ts")).toBeUndefined();
+  for (const path of ["src/new/file.ts", "a.txt/file.ts", "knot", "loop"]) expect(denialOf(path)).toBeUndefined();
   expect(denialOf("shop/new/file.ts")).toContain("outside the worktree");
   expect(denialOf("notes")).toContain("not an agent's to change");
 });

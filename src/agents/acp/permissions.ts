@@ -2,10 +2,10 @@ import { resolve } from "node:path";
 import type { ToolCallUpdate } from "@agentclientprotocol/sdk";
 import * as z from "zod";
 import { quote } from "../../process/shell.ts";
+import { realPath } from "../../project/files.ts";
 import { commandDenial, editDenial } from "../denials.ts";
 import { placeOf } from "../guard/places.ts";
 import { denial, type Policy } from "../guard/policy.ts";
-import { realPath } from "../real-path.ts";
 
 /** Gemini CLI gives a command's folder only in this note. */
 const FOLDER_NOTE = /^\[(?:in|current working directory) (.+?)\](?: \(|$)/s;

@@ -102,7 +102,7 @@ async function onlyPlan(repo: Repo, known: KnownPlan[], head: Head): Promise<str
 
 async function planPath(repo: Repo, known: KnownPlan[], cwd: string, typed: string): Promise<string> {
   const file = await findPlanFile(resolve(cwd, typed));
-  const path = relative(repo.root, await realPath(file ?? resolve(cwd, typed)));
+  const path = relative(repo.root, realPath(file ?? resolve(cwd, typed)));
   if (file) {
     if (!path.startsWith("../") && !isAbsolute(path)) return path;
     throw new LandfallError("input", `${typed} is outside the repository.`, `Copy it into ${repo.root}.`);
