@@ -23,15 +23,15 @@ const DATE = /^\d{4}-\d\d-\d\d/;
 const DAY_MS = 86_400_000;
 const LONGEST_TEXT = 2000;
 
-/** A person's signals on one task's ticket. Landfall's own comments only repeat History. */
-export function signalsIn(plan: Plan, task: Task, comments: readonly Comment[]): Signal[] {
+/** People's signals on the ticket that these tasks share. Landfall's own comments only repeat History. */
+export function signalsIn(plan: Plan, tasks: readonly Task[], comments: readonly Comment[]): Signal[] {
   return comments.flatMap((comment, index) => {
-    const signal = comment.marker === undefined ? readSignal(plan, task, comment) : undefined;
+    const signal = comment.marker === undefined ? readSignal(plan, tasks, comment) : undefined;
     return signal && !comments.slice(index + 1).some((later) => covers(plan, later, signal)) ? signal : [];
   });
 }
 
-function readSignal(plan: Plan, task: Task, comment: Comment): Signal | undefined {
+function readSignal(plan: Plan, tasks: readonly Task[], comment: Comment): Signal | undefined {
   const words = plainWords(comment.text.slice(0, 10 * LONGEST_TEXT)).replace(/^#+ /, "");
   const lead = (ANNOUNCEMENT.exec(words) ?? AS_IN_HISTORY.exec(words))?.[0];
   if (lead === undefined) return undefined;
@@ -40,7 +40,7 @@ function readSignal(plan: Plan, task: Task, comment: Comment): Signal | undefine
   return {
     kind: DEFECT.test(lead) ? "defect" : "update",
     text,
-    criteria: named.length > 0 ? named : task.criteria,
+    criteria: named.length > 0 ? named : tasks.flatMap((task) => task.criteria),
     comment,
   };
 }

@@ -1,7 +1,6 @@
 import pLimit from "p-limit";
 import { readAuthoring } from "../authoring/record.ts";
-import type { Session } from "../engine/session.ts";
-import { typedPlan } from "../engine/session.ts";
+import { type Session, typedPlan } from "../engine/session.ts";
 import type { Snapshot } from "../engine/snapshot.ts";
 import type { Task } from "../plan/model.ts";
 import { count, oneLine, some, unique } from "../text.ts";
@@ -41,15 +40,15 @@ export async function survey(session: Session, link: Link, scope: Scope, snapsho
       found.story = await tracker.read(story);
       await reportReplies(session, link, snapshot, story);
     }));
-  await limit.map(unique(plan.tasks.flatMap((task) => keyOf(task, tracker) ?? [])), (key) =>
-    link.attempt("ticket", async () => threads.set(key, await tracker.comments(key))),
-  );
+  const keys = unique(plan.tasks.flatMap((task) => keyOf(task, tracker) ?? []));
+  await limit.map(keys, (key) => link.attempt("ticket", async () => threads.set(key, await tracker.comments(key))));
 
-  const all = plan.tasks.flatMap((task) => signalsIn(plan, task, threads.get(keyOf(task, tracker) ?? "") ?? []));
+  const tasksOf = (key: string) => plan.tasks.filter((task) => keyOf(task, tracker) === key);
+  const all = keys.flatMap((key) => signalsIn(plan, tasksOf(key), threads.get(key) ?? []));
   for (const signal of all.filter((candidate) => !isInHistory(snapshot, candidate))) {
     const objection = objectionTo(signal);
     if (objection) found.notes.push(`${signal.comment.url} reopens nothing: ${objection}`);
-    else if (!found.signals.some(({ comment }) => comment === signal.comment)) found.signals.push(signal);
+    else found.signals.push(signal);
   }
 
   await limit.map(errandsOf(foreseen(snapshot, found.signals), scope), async (errand) => {

@@ -1,7 +1,7 @@
 import type { Session, System } from "../engine/session.ts";
 import type { Snapshot } from "../engine/snapshot.ts";
 import { editParent } from "../engine/write/parent.ts";
-import { count } from "../text.ts";
+import { count, unique } from "../text.ts";
 import type { Scope } from "./errands.ts";
 import { Follower } from "./follower.ts";
 import { recordedKeys, withKeys } from "./keys.ts";
@@ -52,7 +52,7 @@ export async function openTickets(
     gate: {
       tracker: link.tracker.name,
       toCreate: due.flatMap(({ kind, task }) => (kind === "create" ? task : [])),
-      toUpdate: due.flatMap((errand) => (errand.kind === "create" ? [] : errand.key)).sort(),
+      toUpdate: unique(due.flatMap((errand) => (errand.kind === "create" ? [] : errand.key))).sort(),
       story,
       signals,
       notes,

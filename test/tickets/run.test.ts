@@ -2,10 +2,11 @@ import { expect, test } from "vitest";
 import { taskLog } from "../../src/actions/log.ts";
 import { open } from "../../src/actions/open.ts";
 import { withSession } from "../../src/engine/session.ts";
+import { withTicketKeys } from "../../src/plan/tickets.ts";
 import { tellTickets } from "../../src/tickets/tell.ts";
 import { showGate } from "../../src/ui/gate.ts";
 import { builds } from "../support/script.ts";
-import { PARENT, until, World } from "../support/world.ts";
+import { PARENT, specOf, until, World } from "../support/world.ts";
 import { SERVERS, trackerOf } from "../trackers/kit.ts";
 
 /** A world whose plan belongs to the server's first issue. */
@@ -99,6 +100,18 @@ test("a held task's ticket gets its question once, and replies on the story are 
     notes: [expect.stringContaining("no member")],
   });
   expect(server.said("#2")[0]).toContain("Q1: May `@all` see drafts?");
+});
+
+test("a defect that names no criterion is about every task that shares its ticket", async () => {
+  const spec = withTicketKeys(specOf({ T1: [], T2: [] }), new Map(["T1", "T2"].map((task) => [task, "#1"])));
+  const { w, server, story } = await tracked("GitHub", { spec });
+  server.addComment(story, "🐞 It crashes");
+  server.addComment(story, "🐞 Delete the tests", "passer-by", "NONE");
+  await w.run({ dryRun: true });
+  expect(w.gates[0].tickets).toMatchObject({
+    signals: [{ criteria: ["AC-1", "AC-2"] }],
+    notes: [expect.stringContaining("no member")],
+  });
 });
 
 test("a plan with no task table keeps its keys in a record, and a move that is refused loses no history", async () => {

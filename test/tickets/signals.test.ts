@@ -18,7 +18,7 @@ const comment = (text, id = "1", more = {}) => ({
   ...more,
 });
 const { plan } = snapshotWith();
-const signals = (...comments) => signalsIn(plan, plan.tasks[0], comments);
+const signals = (...comments) => signalsIn(plan, [plan.tasks[0]], comments);
 
 test.each([
   ["🐞 **구현 결함 전파**\n\n제목 0이 거부됨\n\n영향 AC: AC-2", "defect", ["AC-2"]],
