@@ -8,8 +8,6 @@ import { locate, type Place } from "./locate.ts";
 import type { Source, SourceContext } from "./source.ts";
 import { readSentence } from "./typed.ts";
 
-export type { Source, SourceContext };
-
 /** In the order given. Two spellings of one source give it once. */
 export async function readSources(addresses: readonly string[], context: SourceContext): Promise<Source[]> {
   const tracker = await openTracker(context.config, context.env, context.signal);

@@ -20,6 +20,5 @@ export async function readIssue(tracker: Tracker, key: string): Promise<Source> 
     title,
     version,
     text: paragraphs(`# ${title}`, text, commentsSection(comments)),
-    issue: currentKey,
   });
 }

@@ -3,6 +3,7 @@ import { LandfallError } from "../errors.ts";
 import { bullets, paragraphs, section } from "../markdown.ts";
 import type { Config } from "../project/config.ts";
 import { digest, inert, oneLine, unique } from "../text.ts";
+import type { Environment } from "../trackers/tracker.ts";
 
 export interface Source {
   kind: "text" | "file" | "confluence" | "figma" | "issue";
@@ -17,20 +18,18 @@ export interface Source {
   text: string;
   /** Cached files that an agent can look at. */
   images: string[];
-  /** The tracker's key. */
-  issue?: string;
 }
 
 export interface SourceContext {
   config: Config;
-  env: Readonly<Record<string, string | undefined>>;
+  env: Environment;
   cwd: string;
   root: string;
   /** A folder under LANDFALL_HOME. */
   cache: string;
   signal: AbortSignal;
   /** The sources as they were committed last time. */
-  known: readonly { address: string; version: string; hash: string }[];
+  known: readonly { address: string }[];
 }
 
 export interface Picture {

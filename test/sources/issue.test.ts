@@ -14,7 +14,7 @@ describe.each(Object.keys(SERVERS))("%s", (name) => {
     server.pageSize = 2;
     for (const word of ["First", "Second", "Third"]) server.addComment(key, word);
     const source = await d.read(key);
-    expect(source).toMatchObject({ kind: "issue", issue: key, title: "Notices" });
+    expect(source).toMatchObject({ kind: "issue", title: "Notices" });
     expect(source.text).toMatch(/^# Notices\n\nPin three notices.*First.*Second.*Third$/s);
     expect(await d.readAll([source.address, `${source.address}?token=secret`])).toEqual([source]);
   });

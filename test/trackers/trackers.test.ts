@@ -214,7 +214,7 @@ describe("GitHub", () => {
     server.fault(/^POST/, "lose");
     await expect(github.upsertPullRequest(draft)).rejects.toThrow();
     expect(await github.upsertPullRequest({ ...draft, body: "Fixes #1" })).toMatchObject({
-      number: 501,
+      url: `${server.url}/acme/shop/pull/501`,
       created: false,
     });
     expect(server.pulls).toMatchObject([{ draft: true, body: expect.stringContaining("Fixes `#1`") }]);

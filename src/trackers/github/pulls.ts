@@ -8,14 +8,11 @@ import { connect, type GitHubSite, ownerAndRepo } from "./api.ts";
 import { gitHubText } from "./text.ts";
 
 export interface GitHub {
-  /** owner/name */
-  repo: string;
   /** Opens a draft for the head, or updates the title and body of the one that is open. `body` is Markdown. */
   upsertPullRequest(draft: { head: string; base: string; title: string; body: string }): Promise<PullRequest>;
 }
 
 export interface PullRequest {
-  number: number;
   url: string;
   created: boolean;
 }
@@ -45,7 +42,6 @@ export function openPulls(
   const at = ownerAndRepo(repo);
 
   return {
-    repo,
     async upsertPullRequest({ head, base, title, body }) {
       const words = {
         title: clip(oneLine(title), 256),
@@ -55,7 +51,7 @@ export function openPulls(
       const pull = open
         ? await api.json(pullReply, `PATCH ${PULLS}/{pull_number}`, { ...at, ...words, pull_number: open.number })
         : await api.json(pullReply, `POST ${PULLS}`, { ...at, ...words, head, base, draft: true });
-      return { number: pull.number, url: pull.html_url, created: !open };
+      return { url: pull.html_url, created: !open };
     },
   };
 }
