@@ -5,12 +5,10 @@ import { oneLine } from "../text.ts";
 type PlanStatus = Omit<Status, "running">;
 
 const MOST_TESTS = 10;
-/** What would be markup, a mention, or a reference that closes an issue. */
-const ACTIVE = /[\\`*_[\]<>|~&]/g;
-const REFERENCE = /(?<!\w)@(?=\w)|#(?=\d)/g;
-const WORD_JOINER = "\u2060";
+const MARKUP = /[\\`*_[\]<>|~&]/g;
 
-const plain = (text: string) => oneLine(text).replace(ACTIVE, "\\$&").replace(REFERENCE, `$&${WORD_JOINER}`);
+/** Mentions and references to issues are disarmed later, as in all that is sent to GitHub. */
+const plain = (text: string) => oneLine(text).replace(MARKUP, "\\$&");
 
 /** What needs a reviewer's judgement comes first, since a long description is cut at its end. */
 export function pullRequestBody({ plan, ledger, done, tasks, criteria, questions, rulings }: PlanStatus): string {

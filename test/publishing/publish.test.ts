@@ -138,7 +138,7 @@ test("--pr opens one draft with the criteria, their tests and the rulings, and t
   await published(w, { pr: true });
   expect(pulls).toMatchObject([{ draft: true, head: PARENT, base: "main", title: "SHOP-1: Shop" }]);
   expect(pulls[0].body).toMatch(/1 of 2 tasks.*Ids are strings.*a migration.*AC-1: holds.*AC-2 \(unproven\)/s);
-  expect(pulls[0].body).not.toMatch(/@ana|fixes #4/);
+  expect(pulls[0].body).toContain("`@ana` said it fixes `#4`");
 
   await w.run();
   await published(w, { pr: true });
