@@ -1,3 +1,4 @@
+import { isOpen } from "../engine/rules/demands.ts";
 import { withField } from "../plan/front-matter.ts";
 import { idKey } from "../plan/ids.ts";
 import { findNotes } from "../plan/notes.ts";
@@ -82,7 +83,7 @@ function idProblems({ criteria, plan }: Document, parts: Permitted, { highest }:
 }
 
 function replyProblems(document: Document, { sections, settled }: Revision, { materials }: Terms): string[] {
-  const open = new Set(document.plan.questions.filter(({ answer }) => answer === undefined).map(({ id }) => idKey(id)));
+  const open = new Set(document.plan.questions.filter(isOpen).map(({ id }) => idKey(id)));
   const answers = settled.flatMap(({ question, citation }) => {
     if (!open.delete(idKey(question))) return [`${question} is not an open question.`];
     const fault = faultOf(quotationOf(citation), document, materials);

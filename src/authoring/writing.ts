@@ -25,10 +25,10 @@ export function afterWriting(state: State, briefed: State, reply: Revision, date
   const { record, materials } = state;
   const { path } = state.document.plan;
   const before = record.placeholder ? readDocument(path, skeleton(state.document, reply)) : state.document;
-  const news = [...unmergedSources(briefed).filter(isSaid), ...unmergedAnswers(briefed)];
+  const [newSources, newAnswers] = [unmergedSources(briefed), unmergedAnswers(briefed)];
   const { document, problems, kept } = revise(before, reply, {
     handEdits: handEditsOf(before, record.written),
-    newWords: new Set(news.map(({ id }) => id)),
+    newWords: new Set([...newSources.filter(isSaid), ...newAnswers].map(({ id }) => id)),
     highest: highestOf(state),
     materials,
     date,
@@ -39,7 +39,7 @@ export function afterWriting(state: State, briefed: State, reply: Revision, date
   }
 
   // An answer that came in during the turn is still new afterwards.
-  const seen = unmergedAnswers(briefed).map(answerDigest);
+  const seen = newAnswers.map(answerDigest);
   const unseen = unmergedAnswers(state)
     .map(answerDigest)
     .filter((answer) => !seen.includes(answer));
@@ -61,7 +61,7 @@ export function afterWriting(state: State, briefed: State, reply: Revision, date
     return { record: { ...next, due }, text: appendNotes(document.text, "history", [line]), remarks };
   }
 
-  const merged = [...unmergedSources(briefed), ...unmergedAnswers(briefed)].map(({ id }) => id);
+  const merged = [...newSources, ...newAnswers].map(({ id }) => id);
   const summary = reply.summary || (merged.length > 0 ? `Merged ${merged.join(", ")}` : "Revised");
   const update = updated(before, document, summary, date);
   return {

@@ -1,5 +1,4 @@
-import type { Session } from "../engine/session.ts";
-import { today, typedPlan } from "../engine/session.ts";
+import { type Session, today, typedPlan } from "../engine/session.ts";
 import type { Snapshot } from "../engine/snapshot.ts";
 import { editParent } from "../engine/write/parent.ts";
 import { LandfallError } from "../errors.ts";

@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { siteAddress } from "../trackers/config.ts";
+import { atlassianEdition, siteAddress } from "../trackers/config.ts";
 
 const confluence = z.strictObject({
   site: siteAddress,
   api: siteAddress.optional(),
-  edition: z.enum(["cloud", "data-center"], "must be cloud or data-center").optional(),
+  edition: atlassianEdition,
 });
 
 const figma = z.strictObject({

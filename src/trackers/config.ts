@@ -18,6 +18,9 @@ export const siteAddress = z
   .refine(isSafeForToken, AN_ADDRESS)
   .transform((text) => new URL(text).href.replace(/\/$/, ""));
 
+/** Left out, it follows from the site's host. */
+export const atlassianEdition = z.enum(["cloud", "data-center"], "must be cloud or data-center").optional();
+
 /** YAML reads an id as a number. */
 const nameOrId = z.union([z.string().trim().min(1), z.int().transform(String)], "must be a name or an id");
 const stories = z.record(z.string(), nameOrId, "must map the paths of plans to their stories").default({});
@@ -28,7 +31,7 @@ const jira = z.strictObject({
   kind: z.literal("jira"),
   site: siteAddress,
   api: siteAddress.optional(),
-  edition: z.enum(["cloud", "data-center"], "must be cloud or data-center").optional(),
+  edition: atlassianEdition,
   issueType: nameOrId.optional(),
   fields: z.record(z.string(), z.json()).default({}),
   statuses: z.strictObject({ started: nameOrId.optional(), landed: nameOrId.optional() }).prefault({}),

@@ -47,7 +47,7 @@ export function enrolled(state: State, { readings, fields }: Desk): Progress & {
     ({ id, quotations, byHand }) => persons.has(id) && !byHand && quotations.length === 0,
   );
 
-  const hasNews = materials.some(({ id, hash }) => sources.find((source) => source.id === id)?.merged !== hash);
+  const hasNews = sources.some(({ merged, hash }) => merged !== hash);
   const record = { ...state.record, sources, highest, ...(isNew && { placeholder: true }) };
   return { subject, record: hasNews ? { ...record, due: "write" } : record, text: markedByHand(listed, uncited) };
 }

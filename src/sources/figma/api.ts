@@ -39,8 +39,15 @@ export function openFile({ file, pinned }: Frame, { config, env, signal }: Sourc
   if (!token) throw new LandfallError("environment", "There is no token for Figma.", TOKEN_HINT);
   // Figma takes its time over a large file, and a read that is given up is still counted.
   const limits = { timeoutMs: 120_000 };
-  const site = { name: "Figma", base: config.sources.figma.api, tokenHint: TOKEN_HINT, signal, limits };
-  const http = new Http({ ...site, headers: { "x-figma-token": token } });
+  const headers = { "x-figma-token": token };
+  const http = new Http({
+    name: "Figma",
+    base: config.sources.figma.api,
+    headers,
+    tokenHint: TOKEN_HINT,
+    signal,
+    limits,
+  });
   const about = (ids: string[]) => ({ query: { ids: ids.join(), version: pinned } });
 
   return {
@@ -52,7 +59,7 @@ export function openFile({ file, pinned }: Frame, { config, env, signal }: Sourc
       const reply = z.object({ comments: z.array(commentReply) });
       return (await http.json(reply, `/v1/files/${file}/comments`, { query: { as_md: "true" } })).comments;
     },
-    download: (url: string) => new Http({ ...site, headers: {} }).download(url),
+    download: (url: string) => http.download(url),
   };
 }
 

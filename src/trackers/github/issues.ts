@@ -38,6 +38,9 @@ const commentReply = z.object({
   created_at: z.coerce.date(),
 });
 
+const markedIn = (issues: IssueReply[], marker: string) =>
+  issues.find(({ body }) => readBody(body).stamp?.marker === marker);
+
 /** A key is `#12` in the configured repository, and `owner/name#12` in another. */
 export function openIssues(config: GitHubConfig, env: Environment, signal: AbortSignal): Tracker {
   const api = () => connect(config, env, signal);
@@ -56,11 +59,10 @@ export function openIssues(config: GitHubConfig, env: Environment, signal: Abort
 
   /** An issue that was created but not attached is in the repository's own list, which unlike search is never late. */
   async function findOrCreate(story: IssueReply, marker: string, draft: { title: string; body: string }) {
-    const isOurs = ({ body }: IssueReply) => readBody(body).stamp?.marker === marker;
     const home = ownerAndRepo(config.repo);
     const recent = await api().json(z.array(issueReply), `GET ${ISSUES}`, { ...home, state: "all", per_page: 100 });
     const fields = { ...home, ...draft, parent_issue_id: story.id };
-    return recent.find(isOurs) ?? api().json(issueReply, `POST ${ISSUES}`, fields);
+    return markedIn(recent, marker) ?? api().json(issueReply, `POST ${ISSUES}`, fields);
   }
 
   return {
@@ -108,7 +110,7 @@ export function openIssues(config: GitHubConfig, env: Environment, signal: Abort
     createOnce: (story, marker, { title, text }) =>
       writeTurn(async () => {
         const children = await api().all(issueReply, `GET ${ISSUE}/sub_issues`, at(story));
-        const child = children.find(({ body }) => readBody(body).stamp?.marker === marker);
+        const child = markedIn(children, marker);
         if (child) return keyOfReply(child);
         if (children.length >= MOST_SUB_ISSUES) {
           const cause = `${story} has ${MOST_SUB_ISSUES} sub-issues, which is all that GitHub allows.`;
