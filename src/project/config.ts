@@ -1,5 +1,5 @@
 import { isAbsolute, join } from "node:path";
-import { isMap, isNode, LineCounter, parseDocument } from "yaml";
+import { isMap, isNode, LineCounter, parseDocument, visit } from "yaml";
 import * as z from "zod";
 import { agentChoice } from "../agents/choice.ts";
 import { LandfallError } from "../errors.ts";
@@ -73,6 +73,12 @@ export function parseConfig(text: string): Config {
   const refusal = (causes: string[]) =>
     new LandfallError("input", causes.join("\n"), `Correct ${CONFIG_FILE}. Every key is in docs/config.md.`);
   if (document.errors[0]) throw refusal([at(document.errors[0].pos[0], document.errors[0].message)]);
+  visit(document, {
+    Alias(_key, alias) {
+      if (alias.resolve(document)) return;
+      throw refusal([at(alias.range?.[0] ?? 0, `YAML reads *${alias.source} as an alias. Put it in quotes.`)]);
+    },
+  });
 
   /** Where the key at the end of the path starts, or the nearest one above it that exists. */
   const offsetOf = (path: PropertyKey[]): number => {

@@ -22,6 +22,7 @@ test.each([
   ["jobs: 0\n", "landfall.yaml:1: jobs: must be 1 or more"],
   ["test:\n  command: true\n", "landfall.yaml:2: test.command: must be a shell command"],
   ["test: { report: ../out.xml }\n", "must be inside the worktree"],
+  ["test:\n  report: **/junit.xml\n", "landfall.yaml:2: YAML reads **/junit.xml as an alias. Put it in quotes."],
   ["jobs: 1\njobs: 2\n", "landfall.yaml:2:"],
   ["agent: cursor\n", "must be claude, codex"],
 ])("%j is refused with its line and cause", (text, cause) => {
