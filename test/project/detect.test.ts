@@ -162,6 +162,12 @@ describe("Go, Cargo and the JVM", () => {
     expect(test).not.toContain("old");
   });
 
+  test("the root's module is tested only if the workspace uses it", () => {
+    const testOf = (use) => detect({ "go.work": `use (\n\t./api\n${use})\n`, "go.mod": "", "api/go.mod": "" }).test;
+    expect(testOf("")).toBe("cd ./api && go test -count=1 ./...");
+    expect(testOf("\t.\n")).toContain("(go test -count=1 ./...)");
+  });
+
   test("gotestsum may be one of the module's tools", () => {
     expect(detect({ "go.mod": "tool gotest.tools/gotestsum\n" }).test).toContain("go tool gotestsum");
   });

@@ -7,7 +7,7 @@ const GOTESTSUM_TOOL = /^[ \t]*(?:tool[ \t]+)?gotest\.tools\/gotestsum[ \t\r]*$/
 export function detectGo(folder: Folder): Detection | undefined {
   if (!has(folder, "go.mod", "go.work")) return undefined;
   // `./...` stops at a nested module, so each is run in its own folder.
-  const workspace = folder.read("go.work").split(/\s+/).map(posix.normalize);
+  const workspace = folder.read("go.work").match(/\S+/g)?.map(posix.normalize) ?? [];
   const modules = folder
     .find("**/go.mod")
     .map(posix.dirname)
