@@ -51,12 +51,22 @@ export function readReport(xml: string, root: string): TestCase[] {
   return skipIdleGoParents(cases);
 }
 
-/** One case per id. A failure wins, so that a repeated name cannot hide one. */
+/**
+ * One case per id. A failure wins, so that a repeated name cannot hide one. Each further failure gets an id of its own,
+ * so that a tolerated one cannot hide it either. It has no labels, since the first has failed their criteria already.
+ */
 export function mergeCases(cases: TestCase[]): TestCase[] {
   const byId = new Map<string, TestCase>();
+  const failures = new Map<string, number>();
   for (const test of cases) {
     const earlier = byId.get(test.id);
     if (!earlier || WEIGHT[test.state] > WEIGHT[earlier.state]) byId.set(test.id, test);
+    else if (test.state === "failed") {
+      const place = (failures.get(test.id) ?? 1) + 1;
+      const id = `${test.id} (failure ${place} of that name)`;
+      failures.set(test.id, place);
+      byId.set(id, { ...test, id, labels: [] });
+    }
   }
   return [...byId.values()];
 }

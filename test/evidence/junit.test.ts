@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { MAX_REPORT_BYTES, mergeCases, readReport } from "../../src/evidence/junit.ts";
+import { failures } from "../../src/evidence/test-run.ts";
 import { testNamed } from "./cases.ts";
 
 const read = (xml) => readReport(xml, "/pool/slot 1");
@@ -121,10 +122,19 @@ test("a report past the size limit is refused", () => {
   expect(() => read(" ".repeat(MAX_REPORT_BYTES + 1))).toThrow(/larger than 64 MiB/);
 });
 
+const runs = (name, ...results) => results.map((state) => testNamed(name, { state }));
+
 test("a repeated name cannot hide a failure", () => {
-  const runs = (name, ...results) => results.map((state) => testNamed(name, { state }));
   expect(mergeCases([...runs("a", "passed", "failed", "passed"), ...runs("b", "skipped", "passed")])).toMatchObject([
     { id: "a", state: "failed" },
     { id: "b", state: "passed" },
   ]);
+});
+
+test("a tolerated failure does not hide another of the same name", () => {
+  const failing = (states, tolerated = []) =>
+    failures({ cases: mergeCases(runs("a", ...states)) }, tolerated).map(({ id }) => id);
+  const known = failing(["failed", "passed", "failed"]);
+  expect(failing(["failed", "passed", "passed"], known)).toEqual([]);
+  expect(failing(["failed", "failed", "failed"], known)).toEqual(["a (failure 3 of that name)"]);
 });
