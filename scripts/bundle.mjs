@@ -7,7 +7,7 @@ import { licencesOf } from "./licences.mjs";
 
 const { dependencies, peerDependencies, bin } = JSON.parse(readFileSync("package.json", "utf8"));
 
-/** What a run loads. The other packages stay outside, and are loaded when they are needed. */
+/** What a run loads. Other dependencies stay outside until they are needed. A dev dependency, as Octokit is, goes in. */
 const INLINED = [
   "commander",
   "jsonc-parser",

@@ -8,7 +8,7 @@ import { LandfallError } from "../errors.ts";
 import type { Oid } from "../git/objects.ts";
 import { LOCAL } from "../git/refs.ts";
 import type { Repo } from "../git/repo.ts";
-import { holderTicket, isForAnother, NameTaken } from "../process/lock.ts";
+import { isForAnother, lockHolder, NameTaken } from "../process/lock.ts";
 import type { Cast } from "../workspace/hands.ts";
 
 export type Readinesses = Map<Agent, Readiness | LandfallError>;
@@ -26,7 +26,7 @@ export function requireAgents(readinesses: Readinesses): void {
 }
 
 export async function requireNoOtherRun({ repo, location }: Session): Promise<void> {
-  const holder = await holderTicket(lockFolder(repo, location.name));
+  const holder = await lockHolder(lockFolder(repo, location.name));
   if (!holder) return;
   if (isForAnother(holder, location.path)) throw new NameTaken();
   const hint = "Follow it with `landfall status`, or end it with `landfall stop`.";

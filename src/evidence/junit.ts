@@ -1,13 +1,15 @@
+import { unique } from "../text.ts";
 import type { TestCase } from "./model.ts";
+import { SCRIPT_FILE } from "./test-files.ts";
 import { type Element, parseXml } from "./xml.ts";
 
+/** The caller refuses a larger file before reading it. */
 export const MAX_REPORT_BYTES = 64 * 1024 * 1024;
 const MAX_MESSAGE_LENGTH = 500;
 
 const REGEX_SYNTAX = /[\\^$.*+?()[\]{}|]/g;
 const TRAILING_SLASH = /[\\/]$/;
 const GO_SUBTEST = /^Test\w*\//;
-const SOURCE_FILE = /\.[cm]?[jt]sx?$/;
 /** The JUnit console launcher starts a case's output with these two lines. */
 const DISPLAY_NAME = /^\s*unique-id: .*\r?\ndisplay-name: (.*)/;
 /** Names that runners give to every suite or class, which say nothing about a test. */
@@ -35,9 +37,6 @@ interface Place {
 
 /** Reads JUnit XML that was written in the worktree at `root`. Throws where it is anything else. */
 export function readReport(xml: string, root: string): TestCase[] {
-  if (Buffer.byteLength(xml) > MAX_REPORT_BYTES) {
-    throw new Error(`the report is larger than ${MAX_REPORT_BYTES / 1024 / 1024} MiB`);
-  }
   const top = parseXml(xml);
   if (top.tag !== "testsuites" && top.tag !== "testsuite") {
     throw new Error(`the report is not JUnit XML: it starts with <${top.tag}>, not <testsuites> or <testsuite>`);
@@ -99,7 +98,7 @@ function skipIdleGoParents(cases: TestCase[]): TestCase[] {
 function enter(suite: Element, outer: Place): Place {
   if (suite.tag === "testsuites") return outer;
   const name = outer.tidy(suite.attributes.name);
-  const isFile = SOURCE_FILE.test(name);
+  const isFile = SCRIPT_FILE.test(name);
   // jest-junit names a whole file after its first describe, which does not enclose the file's other tests.
   const encloses = !FILLERS.has(name) && (isFile || !outer.isJest);
   const file = outer.tidy(suite.attributes.file) || (outer.isJest && isFile ? name : outer.file);
@@ -133,11 +132,11 @@ function readCase(element: Element, place: Place): TestCase {
   const state = stateOf(element);
   const fault = element.children.find(isFault);
   // node:test reports a file that holds no tests as one passing case, which must prove nothing.
-  const isEmptyFile = state === "passed" && classname === "test" && SOURCE_FILE.test(name) && !name.includes(" ");
+  const isEmptyFile = state === "passed" && classname === "test" && SCRIPT_FILE.test(name) && !name.includes(" ");
   return {
-    id: [...new Set(file ? [file, ...path] : path)].join(" > "),
+    id: unique(file ? [file, ...path] : path).join(" > "),
     name,
-    labels: isEmptyFile ? [] : [...new Set(path)].reverse(),
+    labels: isEmptyFile ? [] : unique(path).reverse(),
     origin: file ?? className[0],
     state,
     message: fault && state === "failed" ? place.tidy(messageOf(fault)) : undefined,

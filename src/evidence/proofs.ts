@@ -1,3 +1,4 @@
+import { unique } from "../text.ts";
 import { citationReader, type Scope } from "./citations.ts";
 import type { CriterionState, Proof, TestCase } from "./model.ts";
 
@@ -12,7 +13,7 @@ export function prove(scope: Scope, cases: TestCase[], ownsBare: (test: TestCase
   }
   return scope.criteria.map((id) => {
     const tests = citers.get(id) ?? [];
-    return { id, state: stateOf(tests), tests: [...new Set(tests.map((test) => test.id))] };
+    return { id, state: stateOf(tests), tests: unique(tests.map((test) => test.id)) };
   });
 }
 

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { FileChange, TestCase } from "./model.ts";
-import { isSuiteFile, isTestFile } from "./test-files.ts";
+import { isSuiteFile, isTestFile, SCRIPT_FILE } from "./test-files.ts";
 import { keyOf, wordsOf } from "./words.ts";
 
 /** A longer line is generated or minified, and only its start is read. */
@@ -8,7 +8,6 @@ const MAX_LINE_LENGTH = 1000;
 const CODE_FILE = /\.(?:[cm]?[jt]sx?|py|go|rs|java|kts?|scala|groovy|rb|cs|fs|vb|php)$/;
 /** Languages in which a report's file or class pins a test to one file. */
 const PINNED_FILE = /\.(?:[cm]?[jt]sx?|py|java|rb)$/;
-const SCRIPT_FILE = /\.[cm]?[jt]sx?$/;
 /** Any JSON file may hold the product's data, except these. */
 const DATA_FILE = /(?<!package|-lock|config)\.json$/;
 const PARAMETERS = /\[[^[\]]*\]$/;

@@ -1,8 +1,9 @@
 import { posix } from "node:path";
 
+export const SCRIPT_FILE = /\.[cm]?[jt]sx?$/;
+
 const SUITE_NAMES = [
   /[._-](?:test|spec|test-d|e2e|cy)\.[cm]?[jt]sx?$/,
-
   /^(?:test_.+|.+_tests?|tests)\.py$/,
   /_test\.go$/,
   /^(?:.+_)?tests?\.rs$/,

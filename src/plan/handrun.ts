@@ -1,3 +1,4 @@
+import { unique } from "../text.ts";
 import type { Plan } from "./model.ts";
 import { oneLine } from "./text.ts";
 
@@ -139,5 +140,5 @@ function withParked(entry: HandEntry, words: string): HandEntry {
 /** Free text may mention other commits, so those after the word "commits" count, or else those in the brackets, or a range. */
 function commitsIn(words: string): string[] {
   const places = [NAMED_COMMITS.exec(words)?.[1], BRACKETS.exec(words)?.[1], RANGE.exec(words)?.[0]];
-  return [...new Set(places.map((place) => place?.match(COMMIT)).find(Boolean))];
+  return unique(places.map((place) => place?.match(COMMIT)).find(Boolean) ?? []);
 }

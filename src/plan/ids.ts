@@ -12,7 +12,7 @@ const DASHES = /[‐‑‒−]/g;
 const SEPARATOR_BEFORE_NUMBER = /(?<=\p{L})[-–—_ ]+(?=\d)/gu;
 const LEADING_ZEROS = /(?<!\d)0+(?=\d)/g;
 const NOTHING = /^(?:[-–—_./x∅ ]*|(?:none|no|nothing|n\/?a|nil|없음|해당 ?없음|无|なし)\.?)$/i;
-const LINK = /\[([^[\]]*)\]\([^()]*\)/g;
+export const LINK = /\[([^[\]]*)\]\([^()]*\)/g;
 const REMARK = /\([^()]*\)/g;
 const LIST_SEPARATOR = /[,;/·・、+&]|<br ?\/?>/i;
 const RANGE_WORD = / ?(?:[~∼〜–—…]|\.{2,3}| - | to | through | thru ) ?/gi;

@@ -5,6 +5,15 @@ import { findNotes, linesOfNotes } from "./notes.ts";
 import { isBlank } from "./outline.ts";
 import { applyEdits } from "./text.ts";
 
+export interface Copies {
+  /** The user's copy as it was last taken. */
+  base: string;
+  /** The user's copy now. */
+  mine: string;
+  /** The parent's copy. */
+  theirs: string;
+}
+
 export type Merge = { kind: "merged"; text: string } | { kind: "conflict"; line: number };
 
 /** A line that is no note. Its key leaves out the state of any box or status. */

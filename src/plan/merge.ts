@@ -1,19 +1,8 @@
 import { type Mark, marksOf, pairMarks } from "./marks.ts";
-import { type Merge, mergeLines } from "./merge-lines.ts";
+import { type Copies, type Merge, mergeLines } from "./merge-lines.ts";
 import { conflictingQuestion, mergeHistory, mergeQuestions } from "./merge-notes.ts";
 import { applyEdits, plainText, sameText, savedLike } from "./text.ts";
 import { mergeAroundTickets } from "./tickets.ts";
-
-export { sameText };
-
-interface Copies {
-  /** The user's copy as it was last taken. */
-  base: string;
-  /** The user's copy now. */
-  mine: string;
-  /** The parent's copy. */
-  theirs: string;
-}
 
 /** States by which a person stops work. Our progress does not overwrite them. */
 const STOPPED = /^(?:draft|abandoned|cancell?ed|deferred|rejected|superseded|retired)$/i;

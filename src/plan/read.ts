@@ -1,10 +1,12 @@
 import { rememberingLast } from "../memo.ts";
+import { unique } from "../text.ts";
 import { deliverablesOf } from "./deliverables.ts";
 import { withDueCriteria } from "./due.ts";
 import type { Format, Reading } from "./format.ts";
 import { foreignFormats } from "./formats/foreign.ts";
 import { hasTaskTable, landfall } from "./formats/landfall.ts";
 import { scanMarkdown } from "./formats/markdown.ts";
+import { literalGlob } from "./formats/paths.ts";
 import { statusOf } from "./front-matter.ts";
 import { graphProblems } from "./graph.ts";
 import { readHistory } from "./history.ts";
@@ -18,7 +20,6 @@ import { inDocumentOrder } from "./table.ts";
 /** The caller refuses a larger file before reading it. */
 export const MAX_PLAN_BYTES = 2 * 1024 * 1024;
 
-const GLOB_SYNTAX = /[\\*?[\]{}()!+@|]/g;
 const NO_TASKS =
   'The plan has no tasks. Add a table with the columns "ID", "Task", "Criteria" and "Depends on", or a checklist.';
 const GONE = "The file has been moved or deleted. If its work is merged, `landfall clean` removes what is left.";
@@ -28,7 +29,7 @@ export const siblingGlobs = rememberingLast((path: string, text: string): string
   const body = bodyOf(path, text);
   const format = formatOf(path, body);
   const notes = notesPath({ path, format: format.name });
-  return [...format.siblings(path, body), ...(notes === path ? [] : [notes.replace(GLOB_SYNTAX, "\\$&")])];
+  return [...format.siblings(path, body), ...(notes === path ? [] : [literalGlob(notes)])];
 });
 
 /** Reads a plan of any format. What is wrong with it is in `problems`, by line. */
@@ -85,7 +86,7 @@ function arrangedTasks(reading: Reading): Task[] {
   const tasks = reading.tasks.map((task) => ({
     ...task,
     declared: task.dependsOn,
-    cites: [...new Set(task.cites)].filter((id) => criteria.has(id)),
+    cites: unique(task.cites).filter((id) => criteria.has(id)),
   }));
   return withDueCriteria(reading.ordering === "document" ? inDocumentOrder(tasks) : tasks);
 }

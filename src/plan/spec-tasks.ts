@@ -1,6 +1,6 @@
 import { withoutEmphasis } from "./emphasis.ts";
 import { type Box, boxAt, type Line } from "./formats/markdown.ts";
-import { resolverOf, saysNothing } from "./ids.ts";
+import { LINK, resolverOf, saysNothing } from "./ids.ts";
 import type { Problem } from "./model.ts";
 import { labelOf, withoutComments } from "./outline.ts";
 import { error } from "./problem.ts";
@@ -39,7 +39,6 @@ const ID = /^#?([\p{L}\p{N}][\p{L}\p{N}._-]{0,63})$/u;
 const ID_THEN_TITLE = /^[*_`]{0,2}([A-Za-z]{0,8}-?\d[\w.]{0,16}?)[*_`]{0,2}[:：.)]?[*_`]{0,2}\s+(?:[-–—]\s)?(.*)$/;
 const CRITERION_ID = /^[*_`]{0,2}AC[- ]?\d/i;
 const MANUAL = /[(（](?:manual|수동)[)）]/i;
-const LINK = /\[([^[\]]*)\]\([^()]*\)/g;
 const FILE_SEPARATOR = /[,;，、]|<br ?\/?>|(?<=`) (?=`)/i;
 const FILE_REMARK = / \([^()]*\)$/;
 const LINKED_TICKET = /^\[[^[\]]*\]\((https?:[^()\s]+)\)/;

@@ -1,3 +1,4 @@
+import { unique } from "../text.ts";
 import { withDueCriteria } from "./due.ts";
 import { findCycle, inDependencyOrder, withOrder } from "./graph.ts";
 import type { Plan, Table, Task } from "./model.ts";
@@ -117,5 +118,3 @@ function join(first: Task, next: Task): Task {
     manual: first.manual || next.manual,
   };
 }
-
-const unique = (ids: readonly string[]) => [...new Set(ids)];

@@ -43,6 +43,7 @@ export function lineAt(text: string, offset: number): number {
   return text.slice(0, offset).split(LINE_END).length;
 }
 
+/** Unlike the `oneLine` for showing text, it drops no character: fingerprints are taken from this. */
 export function oneLine(text: string): string {
   return text.replace(/\s+/g, " ").trim();
 }

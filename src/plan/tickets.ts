@@ -1,7 +1,7 @@
 import { type Line, scanMarkdown } from "./formats/markdown.ts";
 import { fieldOf } from "./front-matter.ts";
 import { idKey, saysNothing } from "./ids.ts";
-import type { Merge } from "./merge-lines.ts";
+import type { Copies, Merge } from "./merge-lines.ts";
 import { endOf } from "./notes.ts";
 import { cellsOf, type Grid, gridsOf, isDelimiterRow } from "./rows.ts";
 import { isTaskTable, readRows, ticketColumn } from "./spec-tasks.ts";
@@ -9,8 +9,6 @@ import { applyEdits, type Edit } from "./text.ts";
 
 /** Ticket keys by task id. */
 export type TicketKeys = ReadonlyMap<string, string>;
-
-type Copies = Record<"base" | "mine" | "theirs", string>;
 
 const CLOSING_PIPE = /(?<!\\)[|｜]$/;
 const HANGUL = /\p{scx=Hang}/u;

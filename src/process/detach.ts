@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { LandfallError } from "../errors.ts";
 import { waitFor } from "./clock.ts";
-import { holderTicket } from "./lock.ts";
+import { lockHolder } from "./lock.ts";
 import { isRunning, processes, send } from "./processes.ts";
 import { spawnToFiles } from "./spawn.ts";
 
@@ -25,12 +25,12 @@ export function startDetached(argv: string[], logFile: string): number {
 
 /** Waits until a detached run holds its lock, so that `stopHolder` can find it, or has ended. */
 export async function untilHolding(pid: number, folder: string): Promise<void> {
-  while (processes.find(pid) && (await holderTicket(folder))?.pid !== pid) await sleep(POLL_MS);
+  while (processes.find(pid) && (await lockHolder(folder))?.pid !== pid) await sleep(POLL_MS);
 }
 
 /** Interrupts the run that holds a lock, as Ctrl-C would, and waits until it is gone. Returns its pid. */
 export async function stopHolder(folder: string): Promise<number | undefined> {
-  const holder = await holderTicket(folder);
+  const holder = await lockHolder(folder);
   if (!holder) return undefined;
   send(holder, "SIGINT", "SIGCONT");
   if (await waitFor(() => !isRunning(holder), STOP_WAIT_MS)) return holder.pid;

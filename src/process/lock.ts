@@ -46,12 +46,7 @@ export async function acquireLock(
 }
 
 /** The run on this machine that holds a lock now. */
-export async function lockHolder(folder: string): Promise<{ pid: number; runId: string } | undefined> {
-  const holder = await holderTicket(folder);
-  return holder && { pid: holder.pid, runId: holder.runId };
-}
-
-export async function holderTicket(folder: string): Promise<Ticket | undefined> {
+export async function lockHolder(folder: string): Promise<Ticket | undefined> {
   return (await readTickets(folder)).find(isHolder)?.ticket;
 }
 

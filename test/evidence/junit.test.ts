@@ -1,6 +1,10 @@
+import { truncateSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { MAX_REPORT_BYTES, mergeCases, readReport } from "../../src/evidence/junit.ts";
 import { failures } from "../../src/evidence/test-run.ts";
+import { readReports } from "../../src/workspace/reports.ts";
+import { scratch } from "../process/kit.ts";
 import { testNamed } from "./cases.ts";
 
 const read = (xml) => readReport(xml, "/pool/slot 1");
@@ -118,8 +122,11 @@ test.each([
   expect(() => read(xml)).toThrow(cause);
 });
 
-test("a report past the size limit is refused", () => {
-  expect(() => read(" ".repeat(MAX_REPORT_BYTES + 1))).toThrow(/larger than 64 MiB/);
+test("a report past the size limit is refused", async () => {
+  const file = join(scratch(), "junit.xml");
+  writeFileSync(file, "");
+  truncateSync(file, MAX_REPORT_BYTES + 1);
+  await expect(readReports("/", [file])).rejects.toThrow(`more than ${MAX_REPORT_BYTES} bytes`);
 });
 
 const runs = (name, ...results) => results.map((state) => testNamed(name, { state }));

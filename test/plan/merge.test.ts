@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { mergeCopies, sameText } from "../../src/plan/merge.ts";
+import { mergeCopies } from "../../src/plan/merge.ts";
+import { sameText } from "../../src/plan/text.ts";
 import { SPEC, windows } from "./specs.ts";
 
 type Edit = (text: string) => string;

@@ -20,7 +20,7 @@ export const until = (check) => vi.waitUntil(check, { timeout: 30_000, interval:
 export const alive = (pid) => processes.find(pid)?.zombie === false;
 
 /** Ends a process that this test started, if it is still there when the test is over. */
-export function endLater(pid) {
+function endLater(pid) {
   const entry = processes.find(pid);
   if (entry) onTestFinished(() => send(entry, "SIGKILL"));
   return pid;

@@ -26,7 +26,7 @@ function editTicket(lock, changes) {
 async function expectTakeover(lock) {
   expect(await lockHolder(lock)).toBeUndefined();
   await acquireLock(lock, "taker");
-  expect(await lockHolder(lock)).toEqual({ pid: process.pid, runId: "taker" });
+  expect(await lockHolder(lock)).toMatchObject({ pid: process.pid, runId: "taker" });
   expect(readdirSync(lock)).toHaveLength(1);
 }
 
@@ -49,7 +49,7 @@ describe("a second controller is turned away", () => {
     renameSync(lock, `${lock}-moved`);
     const refusal = { kind: "environment", message: expect.stringContaining(`pid ${holder.pid}`) };
     await expect(acquireLock(`${lock}-moved`, "second")).rejects.toMatchObject(refusal);
-    expect(await lockHolder(`${lock}-moved`)).toEqual({ pid: holder.pid, runId });
+    expect(await lockHolder(`${lock}-moved`)).toMatchObject({ pid: holder.pid, runId });
   });
 
   test("with the file to remove, if the holder is on another machine", async () => {

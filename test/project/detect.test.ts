@@ -1,7 +1,8 @@
 import { spawnSync } from "node:child_process";
 import picomatch from "picomatch";
 import { describe, expect, test } from "vitest";
-import { quote, runAll } from "../../src/project/detect/detection.ts";
+import { quote } from "../../src/process/shell.ts";
+import { runAll } from "../../src/project/detect/detection.ts";
 import { detectIn } from "../../src/project/detect/index.ts";
 
 function detect(files, installed = []) {

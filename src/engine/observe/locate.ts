@@ -5,7 +5,7 @@ import type { Oid } from "../../git/objects.ts";
 import { branchOf, isBranchName, LOCAL, listRefs, REMOTE } from "../../git/refs.ts";
 import type { Repo } from "../../git/repo.ts";
 import { readPlan } from "../../plan/read.ts";
-import { holderTicket, isForAnother } from "../../process/lock.ts";
+import { isForAnother, lockHolder } from "../../process/lock.ts";
 import { realPath } from "../../project/files.ts";
 import { findPlanFile, readPlanFiles } from "../../project/plan-files.ts";
 import { defaultParent } from "../../records/paths.ts";
@@ -117,7 +117,7 @@ async function newName(repo: Repo, known: KnownPlan[], path: string, id: string 
   const name = planName(path, id ?? readPlan(path, await readPlanFiles(repo.root, path)).id);
   // A namesake that is still testing its base has a lock, and no branch yet.
   const isTaken =
-    known.some((plan) => plan.name === name) || isForAnother(await holderTicket(lockFolder(repo, name)), path);
+    known.some((plan) => plan.name === name) || isForAnother(await lockHolder(lockFolder(repo, name)), path);
   return isTaken ? `${name}-${digest(path).slice(0, 6)}` : name;
 }
 

@@ -1,8 +1,7 @@
 import { MODE } from "../../git/objects.ts";
 import { LOCAL, type Move } from "../../git/refs.ts";
 import { type Edits, writeBlob } from "../../git/trees.ts";
-import { sameText } from "../../plan/merge.ts";
-import { plainText } from "../../plan/text.ts";
+import { plainText, sameText } from "../../plan/text.ts";
 import { FORMAT } from "../../records/file.ts";
 import { line } from "../../records/ledger.ts";
 import { copyPath } from "../../records/paths.ts";

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { unique } from "../../text.ts";
 import { yaml } from "../../yaml.ts";
 import type { Format } from "../format.ts";
 import { fieldOf } from "../front-matter.ts";
@@ -24,7 +25,7 @@ export const ardd: Format = {
   siblings: (path) => ["tasks-*.md", "../{artifacts,features,plans}/*.md"].map((glob) => globBeside(path, glob)),
   read(path, files) {
     const reading = readingOf(path, files, layoutOf(path, files, "section"));
-    const existing = (paths: string[]) => [...new Set(paths)].filter((document) => files.has(document));
+    const existing = (paths: string[]) => unique(paths).filter((document) => files.has(document));
     const artifact = (name: string) => beside(path, `../artifacts/${posix.basename(name.trim(), ".md")}.md`);
     const tasks = reading.tasks.map((task) => {
       const names = [...task.text.matchAll(ARTIFACTS)].flatMap(([, list = ""]) => list.split(","));

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { unique } from "../../text.ts";
 import type { PlanFiles } from "../model.ts";
 import type { Line } from "./markdown.ts";
 
@@ -38,7 +39,7 @@ export function filesOf(lines: readonly Line[]): string[] {
   const hasList = listed.length > 0 && lines.some((line) => /^\*\*Files\W/.test(line.text));
   if (!hasList) return pathsIn(lines.flatMap((line) => (line.kind === "prose" ? line.text : [])));
   const first = listed.map((line) => clean(FILE_LABEL.exec(line.bullet?.text ?? "")?.[1] ?? ""));
-  return [...new Set([...first.filter(staysInside), ...pathsIn(listed.map((line) => line.text))])];
+  return unique([...first.filter(staysInside), ...pathsIn(listed.map((line) => line.text))]);
 }
 
 /** A name with no folder counts only in backticks, where "Node.js" is not written. */
@@ -50,7 +51,7 @@ export function pathsIn(texts: readonly string[]): string[] {
       return words.map(clean).filter((word) => IN_A_FOLDER.test(word) || (quoted && KNOWN_KIND.test(word)));
     }),
   );
-  return [...new Set(paths.filter(staysInside))];
+  return unique(paths.filter(staysInside));
 }
 
 function clean(word: string): string {

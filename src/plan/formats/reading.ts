@@ -1,3 +1,4 @@
+import { unique } from "../../text.ts";
 import type { Reading } from "../format.ts";
 import type { Item, PlanFiles, Task } from "../model.ts";
 import { applyEdits } from "../text.ts";
@@ -94,5 +95,5 @@ function itemsOf(part: Part): Item[] {
 function boxesOf(part: Part, lines: readonly Line[]): Box[] {
   const within = new Set(lines);
   const own = part.entries.flatMap((entry) => (entry.box && within.has(entry.line) ? entry.box : []));
-  return [...new Set([...own, ...boxesIn(lines)])].sort((a, b) => a.offset - b.offset);
+  return unique([...own, ...boxesIn(lines)]).sort((a, b) => a.offset - b.offset);
 }

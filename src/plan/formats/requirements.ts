@@ -1,3 +1,4 @@
+import { unique } from "../../text.ts";
 import type { Criterion, Problem } from "../model.ts";
 import { warning } from "../problem.ts";
 import { oneLine } from "../text.ts";
@@ -78,7 +79,7 @@ export function citesOf(
         return named ?? [];
       }),
     );
-    return [...new Set(ids)];
+    return unique(ids);
   });
   const { source, criteria } = requirements;
   const problems = [...unknown].map(([id, line]) =>

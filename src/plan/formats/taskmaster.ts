@@ -1,3 +1,4 @@
+import { unique } from "../../text.ts";
 import type { Format, Reading } from "../format.ts";
 import type { Item, PlanFiles, Problem } from "../model.ts";
 import { warning } from "../problem.ts";
@@ -145,7 +146,7 @@ function graphOf(tasks: readonly { id: string; source: JsonTask }[]): { edges: E
           );
         }
         if (entry !== source || isClosed(source)) lifted.push({ task: id, on: owner.id, line: entry.line });
-        else edges.set(id, [...new Set([...(edges.get(id) ?? []), owner.id])]);
+        else edges.set(id, unique([...(edges.get(id) ?? []), owner.id]));
       }
     }
   }

@@ -1,3 +1,4 @@
+import { quote } from "../../process/shell.ts";
 import type { Commands } from "../commands.ts";
 
 export type Detection = Commands & {
@@ -8,13 +9,6 @@ export type Detection = Commands & {
 
 export const REPORT_FOLDER = ".landfall-reports";
 export const REPORT_GLOB = `${REPORT_FOLDER}/*.xml`;
-
-const PLAIN_WORD = /^[\w@%+=:,./-]+$/;
-
-/** One word of a shell command, whatever the text holds. */
-export function quote(text: string): string {
-  return PLAIN_WORD.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
-}
 
 export function inFolder(path: string, command: string): string {
   return path === "." ? command : `cd ${quote(`./${path}`)} && ${command}`;

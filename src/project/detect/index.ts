@@ -7,8 +7,6 @@ import { detectJvm } from "./jvm.ts";
 import { detectNode } from "./node.ts";
 import { detectPython } from "./python.ts";
 
-export type { Detection };
-
 const ECOSYSTEMS = [detectNode, detectPython, detectGo, detectCargo, detectJvm];
 
 /** The commands for the project in a checkout or worktree. Undefined where it has no test runner. */

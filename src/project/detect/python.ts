@@ -1,7 +1,8 @@
 import { parse as parseToml } from "smol-toml";
 import * as z from "zod";
+import { quote } from "../../process/shell.ts";
 import { unique } from "../../text.ts";
-import { type Detection, quote, REPORT_FOLDER, REPORT_GLOB } from "./detection.ts";
+import { type Detection, REPORT_FOLDER, REPORT_GLOB } from "./detection.ts";
 import { type Folder, has, isShared, readData } from "./folder.ts";
 
 // A group may include another as a table, which names no package.
