@@ -177,6 +177,7 @@ describe("in a sandbox", () => {
       cat script | sh
       rm -rf "$BUILD/"
       cd "$somewhere" && rm -rf x
+      cd ../10 && rm -rf "$(git rev-parse --show-toplevel)/dist"
       cat list | xargs rm
       d=dist; read d; rm -rf $d
       d=dist; sh -c 'rm -rf $d/'`,

@@ -1,6 +1,7 @@
 import { isAbsolute, join } from "node:path";
 import type { ParsedScript, Word, WordPart } from "unbash";
 import { isKnown, list, readArguments, type Scope, UNKNOWN, Unreadable } from "./call.ts";
+import { isWithin } from "./places.ts";
 import type { Policy } from "./policy.ts";
 
 /** Marks where the shell would split an unquoted value into words. */
@@ -78,7 +79,7 @@ export function outputOf(words: string[], scope: Scope, around: Surroundings): s
   const { options, operands } = readArguments(args);
   if (program === "pwd") return scope.cwd;
   if (program === "mktemp" && operands.length === 0) return join(around.temporary, "tmp.XXXXXX");
-  if (words.join(" ") === "git rev-parse --show-toplevel" && scope.cwd.startsWith(around.worktree)) {
+  if (words.join(" ") === "git rev-parse --show-toplevel" && isWithin(scope.cwd, around.worktree)) {
     return around.worktree;
   }
 
