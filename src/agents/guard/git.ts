@@ -136,7 +136,9 @@ function judgeShared({ subcommand, args }: GitCall, parsed: Arguments): Refusal 
     case "lfs":
       return list("pull checkout track untrack").includes(verb ?? "") ? undefined : changesRefs;
     case "stash":
-      return { why: "the stash is shared with the user and with other tasks (commit instead)" };
+      return {
+        why: "the stash is shared with the user and with other tasks (copy the files to a temporary folder instead)",
+      };
     default:
       return changesRefs;
   }
