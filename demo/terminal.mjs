@@ -1,8 +1,8 @@
 import { styleText } from "node:util";
 
 const COLOURS = [
-  [/^\S+ \S+ landed: /, "green"],
-  [/^\S+ \S+ (found: |fix round |held: )/, "yellow"],
+  [/^\S+ +\S+ landed: /, "green"],
+  [/^\S+ +\S+ (found: |fix round |held: )/, "yellow"],
   [/^\d\d:\d\d:\d\d /, "dim"],
 ];
 
