@@ -8,6 +8,7 @@ import { withWorkshop } from "../../src/engine/controller.ts";
 import { withProject } from "../../src/engine/session.ts";
 import { editTree } from "../../src/git/trees.ts";
 import { parseConfig } from "../../src/project/config.ts";
+import { showGate } from "../../src/ui/gate.ts";
 import { Bench } from "../../src/workers/bench.ts";
 import { pack } from "../../src/workers/parcels.ts";
 import { builds, writeFiles } from "../support/script.ts";
@@ -83,9 +84,11 @@ test("a worker does all the work, and the remote is left as it was", async () =>
     turn.build();
     writeFiles("/", { [`${turn.transcript}.out`]: `${"early words\n".repeat(10_000)}last words\n` });
   });
+  const noAgentHere = { createAgent: async () => ({ name: "not on the controller" }) };
 
-  expect((await w.run()).succeeded).toBe(true);
+  expect((await w.run({}, noAgentHere)).succeeded).toBe(true);
 
+  expect(showGate(w.gates[0])).toContain("Code and briefs are pushed to origin");
   expect(w.script.turns.map(({ cwd }) => cwd.startsWith(join(w.folder, "worker/")))).not.toContain(false);
   expect(w.show("src/T1.txt")).toContain("Part T1 gives 1.");
   expect(refsOn(w)).toEqual(["refs/heads/main"]);

@@ -4,6 +4,7 @@ import { join, resolve } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { childEnvironment } from "../../src/process/environment.ts";
 import { parseConfig } from "../../src/project/config.ts";
+import { makeAttempt } from "../../src/workers/attempt.ts";
 import { configForJobs } from "../../src/workers/messages.ts";
 import { valuesIn } from "../../src/workers/secrets.ts";
 import { Tenure } from "../../src/workers/tenure.ts";
@@ -65,6 +66,22 @@ describe("an attempt's hold on its job", () => {
     server.answer = "cancelled";
     await vi.advanceTimersByTimeAsync(2000);
     expect([tenure.signal.aborted, await tenure.confirm()]).toEqual([true, true]);
+  });
+
+  test.each([
+    ["perform", ["perform"]],
+    ["deliver", ["perform", "deliver", "withdraw"]],
+  ])("lost during %s, leaves no result on the remote", async (lostDuring, expected) => {
+    const { server, tenure } = hold();
+    const calls = [];
+    const call = (name) => async () => {
+      calls.push(name);
+      if (name === lostDuring) server.answer = "lost";
+    };
+    const bench = { perform: call("perform"), deliver: call("deliver"), withdraw: call("withdraw") };
+    const attempt = makeAttempt(bench, {}, { number: 1, tenure, shutdown: new AbortController().signal });
+    await expect(attempt).rejects.toThrow("no longer this worker's");
+    expect(calls).toEqual(expected);
   });
 });
 
