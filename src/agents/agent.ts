@@ -50,7 +50,7 @@ export interface TurnRequest extends Workplace {
   findings: { id: string; text: string }[];
   /** Complete by itself, also when a conversation is continued. */
   prompt: string;
-  /** JSON Schema of the reply: an object, every property required, nothing additional. */
+  /** JSON Schema of the reply: an object, every property required, nothing additional, and no `$schema`. */
   schema: Record<string, unknown>;
   /** Shell commands that an implementer may run, with any further arguments. */
   allowed: string[];

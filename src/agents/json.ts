@@ -1,4 +1,4 @@
-import type * as z from "zod";
+import * as z from "zod";
 
 /** Undefined for text that is not JSON. */
 export function parseJson(text: string): unknown {
@@ -13,3 +13,9 @@ export function parseJson(text: string): unknown {
 export function parseAs<T>(shape: z.ZodType<T>, text: string): T | undefined {
   return shape.safeParse(parseJson(text)).data;
 }
+
+/** Of a list, the items that have one shape. Agents add kinds of item freely, so the rest is skipped. */
+export const each = <T>(shape: z.ZodType<T>) =>
+  z
+    .array(z.unknown())
+    .transform((all) => all.map((one) => shape.safeParse(one).data).filter((one) => one !== undefined));

@@ -3,6 +3,7 @@ import { mkdir } from "node:fs/promises";
 import { dirname } from "node:path";
 import * as z from "zod";
 import { lines, tail } from "../process/output.ts";
+import { unique } from "../text.ts";
 import { parseAs } from "./json.ts";
 
 /** The files of one start of an agent. */
@@ -38,5 +39,5 @@ const MAX_DENIALS = 20;
 export async function denialsOf(transcript: Transcript, others: string[]): Promise<string[]> {
   const hooked: string[] = [];
   for await (const denial of records(transcript.denials, z.string())) hooked.push(denial);
-  return [...new Set([...hooked, ...others])].slice(0, MAX_DENIALS);
+  return unique([...hooked, ...others]).slice(0, MAX_DENIALS);
 }

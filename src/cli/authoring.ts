@@ -18,7 +18,7 @@ export function addAuthoring(root: Command, system: System): void {
     .option("--post", "post the open questions to the story without asking")
     .option("--parent <branch>", "the branch that a new spec lives on")
     .option("--path <file>", "where a new spec goes; by default docs/specs/<id>.md")
-    .option("--feature <slug>", "start from a feature in the backlog")
+    .option("--feature <slug>", "start from a feature in the register")
     .addOption(new Option("--kind <kind>", "for a new spec that changes no behaviour").choices(["technical"]))
     .action(async (id: string, sources: string[], { post, ...flags }: SpecFlags) => {
       const { spec } = await import("../actions/spec.ts");

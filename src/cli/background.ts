@@ -18,15 +18,8 @@ export async function handOver(session: Session): Promise<void> {
   const log = join(location.home, "run.log");
   const lock = lockFolder(repo, location.name);
   const plan = typedPlan(session, system.cwd);
-  // Another command that leads to a run has done its own part by now, and must not do it twice.
-  const words = invocation.command === "run" ? invocation.words : [join(repo.root, location.path)];
-  const argv = [
-    ...process.argv.slice(0, 2),
-    "run",
-    "--yes",
-    "--no-detach",
-    ...words.filter((word) => word !== "--detach"),
-  ];
+  const words = invocation.words.filter((word) => word !== "--detach");
+  const argv = [...process.argv.slice(0, 2), "run", "--yes", "--no-detach", ...words];
 
   const before = await sizeOf(log);
   const pid = startDetached(argv, log);

@@ -17,7 +17,7 @@ const maybeText = z
 const turnJob = z.object({
   key: z.string().regex(/^[\w-]+$/),
   role: spend.shape.role,
-  duty: maybeText,
+  duty: z.string().optional(),
   task: z.object({ id: z.string(), title: z.string(), criteria: z.array(item) }).nullable(),
   findings: z.array(item),
   prompt: z.string(),

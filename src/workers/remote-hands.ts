@@ -40,7 +40,7 @@ export function remoteHands(workshop: Workshop, outbox: Outbox, secrets: Secrets
       if (attachments) throw new Error("A turn with attachments can only be taken on this machine.");
       const report = turnReport.extend({ spend: turnReport.shape.spend.extend({ role: z.literal(job.role) }) });
       const step = `${job.role}-${digest(job.key)}`;
-      const errand = { step, brief: briefOn(commit, { turn: { ...turn, duty: turn.duty } }), result: result(report) };
+      const errand = { step, brief: briefOn(commit, { turn }), result: result(report) };
       return outbox.send(errand, async ({ message, files }) => {
         await keepLogs(workshop.home, job.task?.id, message);
         const { ending, leftOut, ...rest } = message.outcome;

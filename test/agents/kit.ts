@@ -22,7 +22,6 @@ export const DONE = { status: "done" };
 export const done: Step = { reply: DONE };
 
 const SCHEMA = {
-  $schema: "https://json-schema.org/draft/2020-12/schema",
   type: "object",
   properties: { status: { type: "string" } },
   required: ["status"],

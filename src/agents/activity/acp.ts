@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { each, moment, THINKING } from "./moment.ts";
+import { each } from "../json.ts";
+import { moment, THINKING } from "./moment.ts";
 
 const text = z.object({ text: z.string() });
 const output = z.object({ content: text }).transform(({ content }) => moment("output", content.text));
@@ -15,7 +16,7 @@ const update = z.union([
       status: z.enum(["completed", "failed"]),
       content: each(output),
     })
-    .transform(({ content }) => content),
+    .transform(({ content }) => content.flat()),
   z
     .object({ sessionUpdate: z.enum(["tool_call", "tool_call_update"]), title: z.string(), kind: z.string().nullish() })
     .transform(({ title, kind }) => moment("does", kind === "execute" ? `$ ${title}` : title)),

@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { each, moment, THINKING, words } from "./moment.ts";
+import { each } from "../json.ts";
+import { moment, THINKING, words } from "./moment.ts";
 
 const VERBS = new Map([
   ["Bash", "$"],
@@ -33,10 +34,10 @@ const toolResult = z
 export const claudeLine = z.union([
   z
     .object({ type: z.literal("assistant"), message: z.object({ content: each(said) }) })
-    .transform(({ message }) => message.content),
+    .transform(({ message }) => message.content.flat()),
   z
     .object({ type: z.literal("user"), message: z.object({ content: each(toolResult) }) })
-    .transform(({ message }) => message.content),
+    .transform(({ message }) => message.content.flat()),
   z
     .object({ subtype: z.literal("api_retry"), attempt: z.number(), error: words })
     .transform(({ attempt, error }) => moment("trouble", `asking the model again (${error}, try ${attempt})`)),

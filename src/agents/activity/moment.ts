@@ -10,10 +10,6 @@ export const moment = (kind: Moment["kind"], text: string): Moment[] => [{ kind,
 
 export const THINKING = moment("thinks", "thinking");
 
-/** A list whose items each tell some moments. Agents add kinds of item freely, so the rest is skipped. */
-export const each = (item: z.ZodType<Moment[]>) =>
-  z.array(z.unknown()).transform((all) => all.flatMap((one) => item.safeParse(one).data ?? []));
-
 /** Plain text, or a list of blocks that hold some. */
 export const words = z
   .union([

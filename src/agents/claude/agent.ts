@@ -55,8 +55,7 @@ async function takeTurn(run: Run, request: TurnRequest, isSandboxed: boolean): P
   const { conversation, prompt } = request;
   const model = request.model ?? (request.strong ? STRONGEST_MODEL : undefined);
   const flags = [
-    // Claude Code refuses to start on the draft that zod names by default.
-    `--json-schema=${JSON.stringify({ ...request.schema, $schema: undefined })}`,
+    `--json-schema=${JSON.stringify(request.schema)}`,
     ...(model ? [`--model=${model}`] : []),
     ...(conversation ? [`--resume=${conversation.id}`] : []),
   ];

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { sandboxDenials } from "../denials.ts";
 import { denial, type Policy } from "../guard/policy.ts";
+import { each } from "../json.ts";
 import { records } from "../transcript.ts";
 
 const count = z.number().catch(0);
@@ -15,10 +16,6 @@ const tokensShape = z
     input: tokens.input_tokens + tokens.cache_read_input_tokens + tokens.cache_creation_input_tokens,
     output: tokens.output_tokens,
   }));
-
-/** Of a message's blocks, those of one shape. */
-const blocks = <T>(shape: z.ZodType<T>) =>
-  z.array(z.unknown()).transform((all) => all.flatMap((block) => shape.safeParse(block).data ?? []));
 
 const toolUse = z.object({
   id: z.string(),
@@ -51,9 +48,9 @@ const eventShape = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("assistant"),
     error: z.string().optional(),
-    message: z.object({ id: z.string(), usage: tokensShape, content: blocks(toolUse) }),
+    message: z.object({ id: z.string(), usage: tokensShape, content: each(toolUse) }),
   }),
-  z.object({ type: z.literal("user"), message: z.object({ content: blocks(toolResult) }) }),
+  z.object({ type: z.literal("user"), message: z.object({ content: each(toolResult) }) }),
   z.object({
     type: z.literal("rate_limit_event"),
     rate_limit_info: z.object({ status: z.string(), resetsAt: z.number().optional() }),

@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import * as z from "zod";
 import type { Run } from "../../process/command.ts";
 import { shell } from "../../process/shell.ts";
+import { unique } from "../../text.ts";
 import type { Agent, Conversation, Trial, Turn, TurnRequest, Workplace } from "../agent.ts";
 import { NO_SANDBOX, policyFor } from "../bounds.ts";
 import { sandboxDenials } from "../denials.ts";
@@ -63,7 +64,7 @@ async function takeTurn(run: Run, request: TurnRequest, installation: Installati
 
   const exit = await withFolderIn(dirname(transcript.stdout), async (folder) => {
     const schema = join(folder, "schema.json");
-    await writeFile(schema, JSON.stringify({ ...request.schema, $schema: undefined }));
+    await writeFile(schema, JSON.stringify(request.schema));
     const argv = [
       ...["codex", "exec", "--json", "--output-schema", schema, ...installation.options],
       ...turnOptions(request, policy, installation),
@@ -130,5 +131,5 @@ async function rehearse(run: Run, command: string, workplace: Workplace): Promis
   const exit = await run({ argv, cwd, env, stdout, stderr: stdout, timeoutMs, signal });
   const output = await lastWords(stdout);
   const policy = await policyFor({ ...workplace, role: "implementer", allowed: [] }, true);
-  return { passed: succeeded(exit), output, denials: [...new Set(sandboxDenials(command, output, policy))] };
+  return { passed: succeeded(exit), output, denials: unique(sandboxDenials(command, output, policy)) };
 }

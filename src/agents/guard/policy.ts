@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { clip } from "../../text.ts";
 
 /** What one turn may do. Every path is absolute. */
 export const policyShape = z.object({
@@ -35,7 +36,6 @@ const SHOWN_CHARACTERS = 200;
 
 /** One line for both the agent and the user. */
 export function denial(what: string, { why, remedy }: Refusal): string {
-  const shown = what.length > SHOWN_CHARACTERS ? `${what.slice(0, SHOWN_CHARACTERS)}…` : what;
   const next = remedy ? `To allow it, add to landfall.yaml: ${remedy}` : "The guard never allows it.";
-  return `Refused \`${shown}\`: ${why}. ${next}`.replaceAll(/[\s\p{Cc}]+/gu, " ");
+  return `Refused \`${clip(what, SHOWN_CHARACTERS)}\`: ${why}. ${next}`.replaceAll(/[\s\p{Cc}]+/gu, " ");
 }
