@@ -6,11 +6,14 @@ import type { Oid } from "./objects.ts";
 import type { Repo } from "./repo.ts";
 import { headIn, inside, type Worktree } from "./worktrees.ts";
 
+/** What git keeps of an operation that was begun and not finished. Some hooks check less during a merge. */
+const UNFINISHED = ["MERGE_HEAD", "MERGE_MSG", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"];
+
 /** Nothing else runs in the worktree by now, so any lock in it is a dead process's. */
 export async function mend({ path, gitDir }: Worktree): Promise<void> {
   const link = `gitdir: ${gitDir}\n`;
   const isLinked = (await readFile(join(path, ".git"), "utf8").catch(() => "")) === link;
-  const leftovers = ["index.lock", "HEAD.lock", "rebase-merge", "rebase-apply"].map((name) => join(gitDir, name));
+  const leftovers = ["index.lock", "HEAD.lock", ...UNFINISHED].map((name) => join(gitDir, name));
   for (const file of [...leftovers.filter(existsSync), ...(isLinked ? [] : [join(path, ".git")])]) {
     await rm(file, { recursive: true, force: true });
   }

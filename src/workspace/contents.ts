@@ -72,6 +72,8 @@ export class Contents {
   /** The files as a tree, whatever was done to HEAD. Nothing more may run in the worktree until it is reset. */
   async capture(start: Oid): Promise<Capture> {
     const [repo, worktree] = [this.#repo, this.worktree];
+    // An earlier capture's, if that work could not be committed.
+    await this.#takeSweep();
     await mend(worktree);
     await setHead(repo, worktree, start);
     const hidden = await this.#hidden();

@@ -20,6 +20,8 @@ export class Pool {
   readonly #repo: Repo;
   readonly #folder: string;
   readonly #runId: string;
+  /** By name. A worktree has one Slot, since only that knows of a sweep under way in it. */
+  readonly #slots = new Map<string, Promise<Slot>>();
   /** Longest unused first. */
   readonly #free: (Lease & { lastUser: string })[] = [];
   readonly #locks: { release(): Promise<void> }[] = [];
@@ -47,19 +49,25 @@ export class Pool {
     }
   }
 
-  /** The slots that an earlier run left claimed. */
+  /** The slots that hold an implementer's work which is not committed yet. */
   async claimed(): Promise<Slot[]> {
     const claims = (await readdir(this.#folder).catch(() => [])).filter((name) => name.endsWith(".claim"));
-    return Promise.all(claims.map((name) => Slot.open(this.#repo, join(this.#folder, name.replace(/\.claim$/, "")))));
+    return Promise.all(claims.map((name) => this.#slot(name.replace(/\.claim$/, ""))));
   }
 
   async close(): Promise<void> {
-    await Promise.all(this.#free.map(({ slot }) => slot.idle()));
+    await Promise.all([...this.#slots.values()].map(async (slot) => (await slot).idle()));
     await Promise.all(this.#locks.splice(0).map((lock) => lock.release()));
   }
 
+  #slot(name: string): Promise<Slot> {
+    const slot = this.#slots.get(name) ?? Slot.open(this.#repo, join(this.#folder, name));
+    this.#slots.set(name, slot);
+    return slot;
+  }
+
   async #grow(): Promise<Lease> {
-    const slot = await Slot.open(this.#repo, join(this.#folder, String(++this.#size)));
+    const slot = await this.#slot(String(++this.#size));
     return (await slot.readClaim()) ? this.#grow() : { slot, number: await this.#reserveNumber() };
   }
 

@@ -46,6 +46,17 @@ test("work that has just been captured is tested without another scan, and witho
   expect(sh("ls").split("\n")).toEqual(["a.txt", "c.txt", "docs", "lib", "node_modules", "runner.sh"]);
 });
 
+test.each([
+  ["git merge -q --no-ff --no-commit", "MERGE_HEAD"],
+  ["git revert --no-commit", "REVERT_HEAD"],
+])("an unfinished `%s` does not reach the next step", async (command, ref) => {
+  const { w, slot, head, commit, sh } = await used();
+  w.commit("Other", { "c.txt": "three\n" });
+  sh(`${command} main`);
+  await slot.reset(await commit((await slot.capture(head)).tree));
+  expect(sh(`git rev-parse -q --verify ${ref} || true`)).toBe("");
+});
+
 test("a sweep is not repeated, unless the worktree has stood idle since", async () => {
   const { slot, head, calls, sh } = await used();
   slot.sweep();
