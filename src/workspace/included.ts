@@ -1,5 +1,6 @@
 import { cp, readdir, realpath, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { LandfallError } from "../errors.ts";
 import type { Repo } from "../git/repo.ts";
 import { readText, realPath } from "../project/files.ts";
 import { isWarm } from "./litter.ts";
@@ -9,8 +10,12 @@ const MAX_INCLUDE_BYTES = 256 * 1024;
 
 /** The checkout's ignored files that .worktreeinclude lists, such as .env. */
 export async function includedFiles(repo: Repo): Promise<string[]> {
-  // Git reads the file, but in one that is not UTF-8 it would find nothing and not say so.
-  if (!(await readText(join(repo.root, INCLUDE_FILE), MAX_INCLUDE_BYTES))) return [];
+  // Git reads the file, but with another encoding or other line ends it would find nothing and not say so.
+  const text = await readText(join(repo.root, INCLUDE_FILE), MAX_INCLUDE_BYTES);
+  if (!text) return [];
+  if (/\r[^\r\n]/.test(text)) {
+    throw new LandfallError("input", `${INCLUDE_FILE} has lines that end in a lone CR.`, "Save it with LF or CRLF.");
+  }
   const listed = await repo.fields(["ls-files", "-z", "--others", "--ignored", `--exclude-from=${INCLUDE_FILE}`]);
   const ignored = await ignoredIn(repo, repo.root, listed);
   return (await Promise.all(ignored.map((path) => filesAt(repo.root, path, [repo.root])))).flat();

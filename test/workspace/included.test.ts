@@ -32,3 +32,8 @@ test("the links between installed packages stay as they are", async () => {
 test("a list in UTF-16, as PowerShell writes it, is refused", async () => {
   await expect(copied(Buffer.from("\uFEFF.env\r\n", "utf16le"), "true")).rejects.toThrow("is not UTF-8");
 });
+
+test("a list whose lines end in CR alone, which git would read as one line, is refused", async () => {
+  await expect(copied(".env\rkeys\r", "touch .env")).rejects.toThrow("lines that end in a lone CR");
+  expect((await copied(".env\r\nkeys\r\n", "touch .env")).paths).toEqual([".env"]);
+});
