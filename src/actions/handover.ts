@@ -4,6 +4,7 @@ import type { Session } from "../engine/session.ts";
 import { typedPlan } from "../engine/session.ts";
 import type { Snapshot } from "../engine/snapshot.ts";
 import { mergeBase, mergeTrees } from "../git/commits.ts";
+import { differences } from "../git/diffs.ts";
 import { branchOf, LOCAL } from "../git/refs.ts";
 import { dirtOf } from "../git/worktrees.ts";
 import { quote } from "../process/shell.ts";
@@ -45,7 +46,7 @@ export async function mergeCommand(site: Site, snapshot: Snapshot, cwd: string):
   const parent = quote(location.parent);
   const steps: string[] = [];
 
-  const [shared, merge, { uncommitted }] = await Promise.all([
+  const [shared, merge, dirt] = await Promise.all([
     head && mergeBase(repo, head, tip),
     head && mergeTrees(repo, head, tip),
     dirtOf(repo),
@@ -54,16 +55,25 @@ export async function mergeCommand(site: Site, snapshot: Snapshot, cwd: string):
 
   // `git merge` refuses to write over an uncommitted plan, although the parent has every word of it.
   const taken = [...snapshot.files.keys(), ...carriedFiles(snapshot)];
-  const paths = uncommitted
-    .filter((path) => taken.includes(path))
-    .map(quote)
-    .join(" ");
+  const plans = words(dirt.uncommitted.filter((path) => taken.includes(path)));
+  // Nothing can be stashed while any file is marked with `git add -N`.
+  const intended = head && words(dirt.intended);
   // Stashing may remove the very folder that the user is in.
-  if (paths && cwd !== repo.root) steps.push(`cd ${quote(relative(cwd, repo.root))}`);
-  if (paths) steps.push(head ? `git stash push --include-untracked -- ${paths}` : `git checkout ${parent} -- ${paths}`);
-  const mayMakeCommit = head && (await repo.setting("merge.ff")) === "only" ? " --ff" : "";
-  return [...steps, `git merge --no-edit${mayMakeCommit} ${parent}`].join(" && ");
+  if ((plans || intended) && cwd !== repo.root) steps.push(`cd ${quote(relative(cwd, repo.root))}`);
+  if (intended) steps.push(`git reset --quiet -- ${intended}`);
+  if (plans) steps.push(head ? `git stash push --include-untracked -- ${plans}` : `git checkout ${parent} -- ${plans}`);
+
+  const edited = dirt.uncommitted.filter((path) => !taken.includes(path) && !dirt.untracked.includes(path));
+  const incoming = head && merge && edited.length > 0 ? await differences(repo, head, merge.tree) : [];
+  const options = [
+    "--no-edit",
+    ...(head && (await repo.setting("merge.ff")) === "only" ? ["--ff"] : []),
+    ...(incoming.some(({ path }) => edited.includes(path)) ? ["--autostash"] : []),
+  ];
+  return [...steps, `git merge ${options.join(" ")} ${parent}`].join(" && ");
 }
+
+const words = (paths: string[]) => paths.map(quote).join(" ");
 
 /** A parent that the user named may hold other work, so deleting it is not suggested. */
 function discardCommand({ location }: Site, { refs }: Snapshot): string | undefined {

@@ -79,6 +79,8 @@ export interface Dirt {
   /** Changed, staged or untracked. */
   uncommitted: string[];
   untracked: string[];
+  /** Marked with `git add -N`. */
+  intended: string[];
   /** Folders end in a slash. */
   ignored: string[];
 }
@@ -91,6 +93,7 @@ export async function dirtOf(repo: Repo, options: GitOptions = {}): Promise<Dirt
   return {
     uncommitted: paths((code) => code !== "!!"),
     untracked: paths((code) => code === "??"),
+    intended: paths((code) => code === " A"),
     ignored: paths((code) => code === "!!"),
   };
 }

@@ -122,6 +122,7 @@ test("a live run takes a decision up by itself", async () => {
 test.each([
   ["untracked", (w) => w.sh(`git rm -q --cached ${w.plan} && git commit -qm Untrack`)],
   ["edited", (w) => w.edit(w.plan, "gives 1", "gives one")],
+  ["added with -N", (w) => w.sh(`git rm -q --cached ${w.plan} && git commit -qm Untrack && git add -N .`)],
 ])("the printed commands work when the plan is %s", async (_, prepare) => {
   const w = new World();
   prepare(w);
@@ -131,6 +132,14 @@ test.each([
   expect([existsSync(join(w.root, "src/T1.txt")), w.git("status", "--porcelain")]).toEqual([true, ""]);
   w.sh(handover.discard);
   expect(await w.status()).toMatchObject({ done: true, merged: true });
+});
+
+test("the merge command keeps the user's uncommitted edit to a file that a task changed", async () => {
+  const w = new World({ files: { "list.txt": "a\nb\nc\n" } });
+  w.script.on("implementer", builds({ "list.txt": "A\nb\nc\n" }));
+  w.write({ "list.txt": "a\nb\nC\n" });
+  w.sh((await w.run()).handover.merge);
+  expect([w.read("list.txt"), w.git("status", "--porcelain")]).toEqual(["A\nb\nC\n", "M list.txt"]);
 });
 
 test("a command typed in an open worktree works as from the checkout, whose config is not committed", async () => {
