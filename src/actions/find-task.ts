@@ -1,9 +1,14 @@
+import { FINAL } from "../engine/rules/finish.ts";
 import type { Standing } from "../engine/rules/standing.ts";
 import { LandfallError } from "../errors.ts";
 import { some } from "../text.ts";
 
 /** A ticket's key without the address, the repository or the "#" before it. */
 const bareKey = (ticket: string) => ticket.toLowerCase().replace(/\/$/, "").split(/[/#]/).at(-1);
+
+/** Whether the word means the whole-branch review. A task that has the same id comes first. */
+export const namesFinish = (all: readonly Standing[], typed: string): boolean =>
+  typed === FINAL && !all.some(({ task }) => task.id === FINAL);
 
 /** By its id, or else by its ticket's key. */
 export function findTask(all: readonly Standing[], typed: string): Standing {

@@ -1,14 +1,13 @@
 import { dirname, relative } from "node:path";
 import type { Site } from "../engine/observe/observer.ts";
-import type { Session } from "../engine/session.ts";
-import { typedPlan } from "../engine/session.ts";
+import { type Session, typedPlan } from "../engine/session.ts";
 import type { Snapshot } from "../engine/snapshot.ts";
 import { mergeBase, mergeTrees } from "../git/commits.ts";
 import { differences } from "../git/diffs.ts";
 import { branchOf, LOCAL } from "../git/refs.ts";
 import { dirtOf } from "../git/worktrees.ts";
 import { quote } from "../process/shell.ts";
-import { defaultParent, taskBranchPrefix } from "../records/paths.ts";
+import { defaultParent, isBranchOf } from "../records/paths.ts";
 import { carriedFiles } from "../register/index.ts";
 import { openFolder } from "../workspace/open.ts";
 
@@ -78,8 +77,7 @@ const words = (paths: string[]) => paths.map(quote).join(" ");
 /** A parent that the user named may hold other work, so deleting it is not suggested. */
 function discardCommand({ location }: Site, { refs }: Snapshot): string | undefined {
   if (location.parent !== defaultParent(location.name)) return undefined;
-  const isOurs = (branch: string) => branch === location.parent || branch.startsWith(taskBranchPrefix(location.name));
-  const branches = refs.filter(({ name }) => name.startsWith(LOCAL) && isOurs(branchOf(name)));
+  const branches = refs.filter(({ name }) => name.startsWith(LOCAL) && isBranchOf(location, branchOf(name)));
   const open = branches.flatMap(({ checkout }) =>
     checkout && dirname(checkout) === openFolder(location.home) ? [checkout] : [],
   );

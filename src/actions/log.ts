@@ -1,4 +1,3 @@
-import { FINAL } from "../engine/rules/finish.ts";
 import { standings } from "../engine/rules/standing.ts";
 import { findSite, type PlanChoice, type System, withProject } from "../engine/session.ts";
 import { recordOf, type Snapshot } from "../engine/snapshot.ts";
@@ -8,7 +7,7 @@ import type { PlanRecord } from "../records/plan-record.ts";
 import type { TaskRecord } from "../records/task-record.ts";
 import { withRecordedKeys } from "../tickets/keys.ts";
 import { logFolder } from "../workspace/workshop.ts";
-import { findTask } from "./find-task.ts";
+import { findTask, namesFinish } from "./find-task.ts";
 import { type LogFile, logFiles } from "./log-files.ts";
 
 export interface TaskLog {
@@ -50,6 +49,6 @@ export function taskLog(system: System, choice: PlanChoice, typed: string): Prom
 /** The id of the task that was typed, or undefined for the plan's own record. */
 export function chosenTask(snapshot: Snapshot, typed: string): string | undefined {
   const all = standings(snapshot);
-  if (typed === FINAL && !all.some(({ task }) => task.id === FINAL)) return undefined;
+  if (namesFinish(all, typed)) return undefined;
   return snapshot.landed.has(typed) ? typed : findTask(all, typed).task.id;
 }

@@ -1,7 +1,7 @@
 import { FINAL } from "../engine/rules/finish.ts";
 import type { Choice, Standing } from "../engine/rules/standing.ts";
 import { recordOf, type Snapshot } from "../engine/snapshot.ts";
-import { openFindings } from "../records/casework.ts";
+import { type Finding, findingLine, openFindings } from "../records/casework.ts";
 import type { Status } from "./status.ts";
 
 /** Something that waits for a person. */
@@ -69,8 +69,8 @@ function heldFinish({ finish }: Status, { record }: Snapshot): Held[] {
 }
 
 /** A judge's reason quotes the findings that it holds for, one after another. Other reasons quote none. */
-function reasonsOf(reason: string, findings: { id: string; text: string }[]): string[] {
-  const quotes = findings.map(({ id, text }) => `${id}: ${text}`);
+function reasonsOf(reason: string, findings: Finding[]): string[] {
+  const quotes = findings.map(findingLine);
   const places = quotes.map((quote) => reason.indexOf(quote));
   const starts = [0, ...places.filter((place) => place > 0).sort((a, b) => a - b)];
   const parts = starts.map((start, i) => reason.slice(start, starts[i + 1]).trim());

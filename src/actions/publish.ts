@@ -7,7 +7,7 @@ import { chooseRemote, fetchBranches, push, type RemoteState, remoteAddress } fr
 import { quote } from "../process/shell.ts";
 import { taskVerdicts, type Verdict } from "../publishing/branches.ts";
 import { pullRequestBody } from "../publishing/pull-request.ts";
-import { taskBranchPrefix } from "../records/paths.ts";
+import { isBranchOf } from "../records/paths.ts";
 import type { PullRequest } from "../trackers/github/pulls.ts";
 import { openGitHub } from "../trackers/index.ts";
 import { statusOf } from "./status.ts";
@@ -40,8 +40,7 @@ export function publish(system: System, options: PublishOptions): Promise<Public
     await makeReady(session);
     const snapshot = await session.observe();
 
-    const isOurs = (branch: string) => branch === location.parent || branch.startsWith(taskBranchPrefix(location.name));
-    const theirs = await fetchBranches(repo, remote, isOurs);
+    const theirs = await fetchBranches(repo, remote, (branch) => isBranchOf(location, branch));
     const base = options.base ?? theirs.defaultBranch;
     if (github && !base) {
       const hint = "Push your own branch first, or name one with --base.";

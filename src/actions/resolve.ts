@@ -1,6 +1,6 @@
 import { ruled } from "../engine/rules/casework.ts";
 import { removedProofs } from "../engine/rules/demands.ts";
-import { FINAL, finishStanding } from "../engine/rules/finish.ts";
+import { finishStanding } from "../engine/rules/finish.ts";
 import {
   accepted,
   doneByHand,
@@ -25,7 +25,7 @@ import { tickPlan } from "../plan/read.ts";
 import { safeName, taskBranch } from "../records/paths.ts";
 import type { TaskRecord } from "../records/task-record.ts";
 import { withRecordedKeys } from "../tickets/keys.ts";
-import { findTask } from "./find-task.ts";
+import { findTask, namesFinish } from "./find-task.ts";
 
 /** Each returns what it did, and the next command. A run that is under way takes the decision up by itself. */
 export function resolve(
@@ -38,7 +38,7 @@ export function resolve(
     const resolution = { ...decision, at: timestamp(session) };
     const snapshot = await withRecordedKeys(session, await session.observe());
     const all = standings(snapshot);
-    const isFinal = typed === FINAL && !all.some(({ task }) => task.id === FINAL);
+    const isFinal = namesFinish(all, typed);
     if (isFinal) await resolveFinish(session, snapshot, resolution);
     else await resolveTask(session, snapshot, findTask(all, typed).task.id, resolution);
     const outcome = { accept: "is accepted", retry: "will be tried again", skip: "is skipped" }[decision.choice];

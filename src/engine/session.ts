@@ -15,7 +15,7 @@ import { locate, type Wanted } from "./observe/locate.ts";
 import { openSite, type Site } from "./observe/observer.ts";
 import type { Snapshot } from "./snapshot.ts";
 
-/** The outside world. Every effect on git, and every program started, goes through here. */
+/** The outside world. All that git does to refs and worktrees, and every other program, goes through here. */
 export interface System {
   cwd: string;
   env: Record<string, string | undefined>;

@@ -3,7 +3,7 @@ import { differences } from "../git/diffs.ts";
 import { branchOf, LOCAL } from "../git/refs.ts";
 import { isUnder } from "../git/trees.ts";
 import { quote } from "../process/shell.ts";
-import { RECORDS, taskBranchPrefix } from "../records/paths.ts";
+import { isBranchOf, RECORDS } from "../records/paths.ts";
 import { short, some } from "../text.ts";
 import { standings } from "./rules/standing.ts";
 import type { Session } from "./session.ts";
@@ -50,9 +50,7 @@ export class Watch {
     const { location, system } = this.#session;
     for (const { name, tip } of last.refs) {
       const branch = branchOf(name);
-      if (!name.startsWith(LOCAL) || branch === location.parent || branch.startsWith(taskBranchPrefix(location.name))) {
-        continue;
-      }
+      if (!name.startsWith(LOCAL) || isBranchOf(location, branch)) continue;
       const moved = now.refs.find((ref) => ref.name === name)?.tip;
       if (moved === tip) continue;
       const change = moved ? `moved from ${short(tip)} to ${short(moved)}` : `was deleted at ${short(tip)}`;

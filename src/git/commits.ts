@@ -1,4 +1,5 @@
 import { Memo, rememberingEach } from "../memo.ts";
+import { unique } from "../text.ts";
 import { gitFailure } from "./exec.ts";
 import type { Commit, Oid } from "./objects.ts";
 import type { Repo } from "./repo.ts";
@@ -17,7 +18,7 @@ export interface NewCommit {
 export async function commitTree(repo: Repo, { tree, parents, message }: NewCommit): Promise<Oid> {
   const { settings, author, committer } = await repo.identity();
   const input = `${(message ?? "Candidate").replaceAll("\0", "").trimEnd()}\n`;
-  const distinct = [...new Set(parents)];
+  const distinct = unique(parents);
   if (message !== undefined && YES.test((await repo.setting("commit.gpgSign")) ?? "")) {
     return repo.git(["commit-tree", "-S", tree, ...distinct.flatMap((id) => ["-p", id])], { input, before: settings });
   }

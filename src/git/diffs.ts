@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import type { FileChange } from "../evidence/model.ts";
+import { unique } from "../text.ts";
 import { type Entry, MODE, nameToText, type Oid, type Tree } from "./objects.ts";
 import type { Repo } from "./repo.ts";
 
@@ -21,7 +22,7 @@ export async function differences({ objects }: Repo, from: Oid, to: Oid): Promis
   async function compare(path: string, before: Entry | undefined, after: Entry | undefined): Promise<Difference[]> {
     if (before?.id === after?.id && before?.mode === after?.mode) return [];
     const [old, now] = await Promise.all([contents(before), contents(after)]);
-    const names = [...new Set([...old.keys(), ...now.keys()])].sort();
+    const names = unique([...old.keys(), ...now.keys()]).sort();
     const inside = names.map((name) => compare(posix.join(path, nameToText(name)), old.get(name), now.get(name)));
     const own = file(before) || file(after) ? [{ path, before: file(before), after: file(after) }] : [];
     return [...own, ...(await Promise.all(inside)).flat()];

@@ -1,4 +1,3 @@
-import { existsSync, readdirSync } from "node:fs";
 import { lstat, mkdir, readdir, readFile, rename, rm } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { hasCode } from "../process/errno.ts";
@@ -37,11 +36,14 @@ export async function removeWorktree(repo: Repo, path: string): Promise<void> {
   }
 }
 
+async function linkedGitDirs({ commonDir }: Repo): Promise<string[]> {
+  const folder = join(commonDir, "worktrees");
+  return (await readdir(folder).catch(() => [])).map((name) => join(folder, name));
+}
+
 /** Every linked worktree that git knows of, whether or not its folder still exists. */
 export async function listWorktrees(repo: Repo): Promise<Worktree[]> {
-  const folder = join(repo.commonDir, "worktrees");
-  const found = (await readdir(folder).catch(() => [])).map(async (name) => {
-    const gitDir = join(folder, name);
+  const found = (await linkedGitDirs(repo)).map(async (gitDir) => {
     const link = await readFile(join(gitDir, "gitdir"), "utf8").catch(() => undefined);
     return link ? [{ gitDir, path: dirname(resolve(gitDir, link.trimEnd())) }] : [];
   });
@@ -50,12 +52,7 @@ export async function listWorktrees(repo: Repo): Promise<Worktree[]> {
 
 /** Those of the branches that some worktree has checked out. Git is asked only if a HEAD file gives reason to. */
 export async function checkedOut(repo: Repo, branches: readonly string[]): Promise<Ref[]> {
-  const linked = join(repo.commonDir, "worktrees");
-  const folders = [
-    repo.commonDir,
-    ...(existsSync(linked) ? readdirSync(linked).map((name) => join(linked, name)) : []),
-  ];
-  const heads = await Promise.all(folders.map(headIn));
+  const heads = await Promise.all([repo.commonDir, ...(await linkedGitDirs(repo))].map(headIn));
   const mayBe = heads.some((head) => head === REFTABLE_HEAD || branches.includes(head.replace("ref: ", "")));
   return mayBe ? (await listRefs(repo, ...branches)).filter(({ checkout }) => checkout) : [];
 }

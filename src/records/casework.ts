@@ -66,6 +66,8 @@ export interface Fault extends Pick<Finding, "kind" | "text"> {
 
 export const isParkable = ({ kind }: Fault): boolean => MATTERS_OF_JUDGEMENT.some((matter) => matter === kind);
 
+export const findingLine = ({ id, text }: Finding): string => `${id}: ${text}`;
+
 export const openFindings = ({ findings }: Casework): Finding[] => findings.filter(({ state }) => state === "open");
 
 /** Whether the work as it stands is what the pre-commit hook rejected. */

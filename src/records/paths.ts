@@ -13,6 +13,10 @@ export const defaultParent = (name: string): string => `landfall/${name}`;
 export const taskBranchPrefix = (name: string): string => `${defaultParent(name)}--`;
 export const taskBranch = (name: string, task: string): string => taskBranchPrefix(name) + safeName(task);
 
+/** Whether a branch is the plan's parent or one of its tasks'. */
+export const isBranchOf = ({ name, parent }: { name: string; parent: string }, branch: string): boolean =>
+  branch === parent || branch.startsWith(taskBranchPrefix(name));
+
 /** Where Landfall last left a task's branch. It is local, and is how a rewritten branch is told from a newer one. */
 export const WITNESSES = "refs/landfall/seen/";
 export const witnessRef = (branch: string): string => WITNESSES + branch;

@@ -1,6 +1,6 @@
 import { bullets, list, paragraphs, quoted, section } from "../../markdown.ts";
 import type { Task } from "../../plan/model.ts";
-import { openFindings } from "../../records/casework.ts";
+import { findingLine, openFindings } from "../../records/casework.ts";
 import type { TaskRecord } from "../../records/task-record.ts";
 import { some } from "../../text.ts";
 import { outputOf } from "../outputs.ts";
@@ -8,7 +8,7 @@ import { isOpen, questionsFor } from "../rules/demands.ts";
 import { testPrefix } from "../rules/obligations.ts";
 import type { Session } from "../session.ts";
 import type { Snapshot } from "../snapshot.ts";
-import { answers, findingLine, lastFailure, prompt, rulingLine, thePlan, theTask } from "./sections.ts";
+import { answers, lastFailure, prompt, rulingLine, thePlan, theTask } from "./sections.ts";
 
 /** It holds this task and what it builds on, so it does not grow with the length of the run. */
 export async function implementerPrompt(

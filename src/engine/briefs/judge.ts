@@ -1,10 +1,10 @@
 import type { Oid } from "../../git/objects.ts";
 import { bullets, paragraphs, quoted, section } from "../../markdown.ts";
 import type { Task } from "../../plan/model.ts";
-import type { Casework, Finding } from "../../records/casework.ts";
+import { type Casework, type Finding, findingLine } from "../../records/casework.ts";
 import type { Session } from "../session.ts";
 import type { Snapshot } from "../snapshot.ts";
-import { criterionLine, findingLine, lastFailure, prompt, theDiff, thePlan, theTask } from "./sections.ts";
+import { criterionLine, lastFailure, prompt, theDiff, thePlan, theTask } from "./sections.ts";
 
 export interface Hearing {
   /** Undefined for the whole branch. */

@@ -5,14 +5,14 @@ import { differences } from "../../git/diffs.ts";
 import type { Oid } from "../../git/objects.ts";
 import { bullets, list, paragraphs, section } from "../../markdown.ts";
 import type { Task } from "../../plan/model.ts";
-import type { Casework } from "../../records/casework.ts";
+import { type Casework, findingLine } from "../../records/casework.ts";
 import type { PlanRecord } from "../../records/plan-record.ts";
 import type { TaskRecord } from "../../records/task-record.ts";
 import { some } from "../../text.ts";
 import { openReviewFindings } from "../rules/casework.ts";
 import type { Session } from "../session.ts";
 import type { Snapshot } from "../snapshot.ts";
-import { answers, criterionLine, findingLine, lastFailure, prompt, theDiff, thePlan, theTask } from "./sections.ts";
+import { answers, criterionLine, lastFailure, prompt, theDiff, thePlan, theTask } from "./sections.ts";
 
 /** Holds none of the implementer's words: no summary, no ruling, no dispute. */
 export async function taskReviewPrompt(

@@ -7,7 +7,7 @@ import { bullets, list, type Part, paragraphs, quoted, section } from "../../mar
 import { packageFile } from "../../package-file.ts";
 import type { Criterion, Plan, Question, Task } from "../../plan/model.ts";
 import { readText } from "../../project/files.ts";
-import type { Casework, Decision, Finding } from "../../records/casework.ts";
+import type { Casework, Decision } from "../../records/casework.ts";
 import { RECORDS } from "../../records/paths.ts";
 import { standingDecisions } from "../../register/index.ts";
 import { unique } from "../../text.ts";
@@ -38,7 +38,6 @@ export function taskHeader(plan: Plan, { id, title, criteria }: Task): TurnReque
 
 export const criterionLine = ({ id, manual, preserves, text }: Criterion): string =>
   `${id}${manual ? " (manual)" : ""}${preserves ? " (preserves)" : ""}: ${text}`;
-export const findingLine = ({ id, text }: Finding): string => `${id}: ${text}`;
 export const rulingLine = ({ decision, why }: Decision): string => (why ? `${decision} (because: ${why})` : decision);
 
 /** The task as the plan words it, its criteria, and the answers that bear on it. */

@@ -5,7 +5,7 @@ import { branchOf, findBranch, LOCAL, listRefs, REMOTE, type Ref } from "../../g
 import type { Repo } from "../../git/repo.ts";
 import { Memo } from "../../memo.ts";
 import { peekRecord } from "../../records/file.ts";
-import { planFolder, planRecordPath, RECORDS, taskBranchPrefix } from "../../records/paths.ts";
+import { isBranchOf, planFolder, planRecordPath, RECORDS } from "../../records/paths.ts";
 
 export interface Head {
   /** Undefined in a repository without commits. */
@@ -52,8 +52,7 @@ export async function knownPlans(repo: Repo, head: Head, listed?: Ref[]): Promis
 /** Whether the user's branch has all of the parent's work, by a merge or by a squash. */
 export async function isMerged(repo: Repo, { name, parent, ref }: KnownPlan, head: Head): Promise<boolean> {
   if (!ref) return true;
-  const isOurs = head.branch === parent || head.branch?.startsWith(taskBranchPrefix(name));
-  if (!head.commit || head.branch === undefined || isOurs) return false;
+  if (!head.commit || head.branch === undefined || isBranchOf({ name, parent }, head.branch)) return false;
   if (!(await repo.objects.entry(head.commit, planRecordPath(name)))) return false;
   if (await isAncestor(repo, ref.tip, head.commit)) return true;
 

@@ -1,5 +1,4 @@
-import type { Oid } from "../../git/objects.ts";
-import { nameToText } from "../../git/objects.ts";
+import { nameToText, type Oid } from "../../git/objects.ts";
 import type { Repo } from "../../git/repo.ts";
 import { Memo } from "../../memo.ts";
 import { readRecord } from "../../records/file.ts";

@@ -3,6 +3,7 @@ import {
   type Decision,
   type Fault,
   type Finding,
+  findingLine,
   isParkable,
   openFindings,
   type Ruling,
@@ -119,11 +120,11 @@ export function withJudgement<T extends Casework>(
     if (!ruling) continue;
     const { outcome, why, costIfWrong } = ruling;
     if (outcome === "park") result = close(result, ({ id }) => id === finding.id, why);
-    else reasons.push(`${finding.id}: ${finding.text} (The judge: ${why})`);
+    else reasons.push(`${findingLine(finding)} (The judge: ${why})`);
     const decision = `${outcome === "park" ? "Park" : "Hold for"} ${finding.id}: ${clip(finding.text, 200)}`;
     result = ruled(result, "judge", at, [{ decision, why, costIfWrong }]);
   }
   return reasons.length > 0 ? hold(result, reasons.join(" ")) : result;
 }
 
-export const listed = (findings: Finding[]): string => findings.map(({ id, text }) => `${id}: ${text}`).join(" ");
+export const listed = (findings: Finding[]): string => findings.map(findingLine).join(" ");

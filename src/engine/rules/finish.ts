@@ -1,8 +1,7 @@
-import { openFindings } from "../../records/casework.ts";
 import type { Finish, PlanRecord } from "../../records/plan-record.ts";
 import { digest } from "../../text.ts";
 import type { Ready, Snapshot } from "../snapshot.ts";
-import { close, release } from "./casework.ts";
+import { close, openReviewFindings, release } from "./casework.ts";
 import { needsRequests } from "./requests.ts";
 import type { Choice } from "./standing.ts";
 
@@ -30,7 +29,7 @@ export function finishStanding(snapshot: Snapshot): FinishStanding {
   const finish = currentFinish(snapshot);
   const fresh = record?.fresh?.code === snapshot.code ? record.fresh : undefined;
   const held = finish === record?.finish ? record.held : undefined;
-  const open = record ? openFindings(record).filter(({ kind }) => kind === "review") : [];
+  const open = record ? openReviewFindings(record) : [];
 
   // Work that was finished and then merged is the user's own code now.
   const wasFinished = !finish.reviewDue && open.length === 0 && record?.fresh && !record.fresh.failure;

@@ -4,6 +4,7 @@ import { mergeBase } from "../../git/commits.ts";
 import { patch } from "../../git/diffs.ts";
 import type { Oid } from "../../git/objects.ts";
 import type { Fault } from "../../records/casework.ts";
+import { line } from "../../records/ledger.ts";
 import { digest } from "../../text.ts";
 import { judgePrompt } from "../briefs/judge.ts";
 import { branchReviewPrompt } from "../briefs/reviewer.ts";
@@ -49,9 +50,8 @@ export async function freshTest(controller: Controller, snapshot: Ready): Promis
   await noteFaults(controller, undefined, fault ? [fault] : []);
 
   const entry = fault ? `In a fresh worktree: ${fault.text}` : "The parent passes in a fresh worktree.";
-  const flaky = run.flaky.map((test) => `flaky: ${test}`);
   await editPlanRecord(controller, "Record the test in a fresh worktree", ({ record }) =>
-    logged({ ...record, fresh: { code, failure: fault?.text }, ledger: flaky }, entry),
+    logged({ ...record, fresh: { code, failure: fault?.text }, ledger: run.flaky.map(line.flaky) }, entry),
   );
 }
 
