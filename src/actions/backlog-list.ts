@@ -26,7 +26,7 @@ export async function listFeatures(repo: Repo): Promise<Listed[]> {
   };
 
   for (const path of await glob(FILES, { cwd: repo.root, dot: true })) {
-    consider(path, (await readText(join(repo.root, path), MAX_FEATURE_BYTES)) ?? "", undefined);
+    consider(path, readText(join(repo.root, path), MAX_FEATURE_BYTES) ?? "", undefined);
   }
   const head = await readHead(repo);
   for (const plan of await knownPlans(repo, head)) {

@@ -24,7 +24,7 @@ export function clean(system: System, dryRun: boolean): Promise<Cleaning> {
     const { repo, repoHome, runId } = project;
     const head = await readHead(repo);
     const plans = await knownPlans(repo, head);
-    const registered = (await listWorktrees(repo)).filter(({ path }) => path.startsWith(`${repoHome}/`));
+    const registered = listWorktrees(repo).filter(({ path }) => path.startsWith(`${repoHome}/`));
     const folders = [
       ...(await readdir(repoHome).catch(() => [])),
       ...registered.map(({ path }) => relative(repoHome, dirname(dirname(path)))),
@@ -99,7 +99,7 @@ class Cleaner implements Cleaning {
 
   async #worktrees(name: string, home: string): Promise<void> {
     const { repo } = this.#project;
-    for (const { path } of await listWorktrees(repo)) {
+    for (const { path } of listWorktrees(repo)) {
       if (!path.startsWith(`${home}/`)) continue;
       const work = dirname(path) === openFolder(home) ? await workIn(repo, path) : await this.#claimedWork(name, path);
       if (work) this.kept.push(`${path}: it has ${work}`);
@@ -109,9 +109,9 @@ class Cleaner implements Cleaning {
 
   async #claimedWork(name: string, path: string): Promise<string | undefined> {
     const { repo } = this.#project;
-    const slot = await Slot.open(repo, path);
-    const claim = await slot.readClaim();
-    const [branch] = claim && (await slot.exists()) ? await listRefs(repo, LOCAL + taskBranch(name, claim.task)) : [];
+    const slot = new Slot(repo, path);
+    const claim = slot.readClaim();
+    const [branch] = claim && slot.exists() ? await listRefs(repo, LOCAL + taskBranch(name, claim.task)) : [];
     return claim && branch?.tip === claim.tip
       ? `the files of an interrupted turn on ${claim.task}, which the next run keeps`
       : undefined;

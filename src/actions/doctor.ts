@@ -37,7 +37,7 @@ export function doctor(system: System, tell: Tell): Promise<void> {
   return withProject(system, async (project) => {
     const { repo } = project;
     tell(await gitVersion(project));
-    const config = await loadConfig(repo.root);
+    const config = loadConfig(repo.root);
     const cast = await castRoles(project, config);
     const readinesses = await checkAgents(cast, repo.root);
     for (const [{ name }, readiness] of readinesses) {

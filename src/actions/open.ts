@@ -48,7 +48,7 @@ export function open(system: System, choice: PlanChoice, typed: string | undefin
       await copyIncluded(repo.root, path, await ignoredIn(repo, path, await includedFiles(repo)));
       await updateSubmodules(repo, path, repo.commonDir);
     }
-    await noteCheckout(path, repo.root);
+    noteCheckout(path, repo.root);
     return path;
   });
 }

@@ -47,7 +47,7 @@ export async function worker(system: System, options: WorkerOptions): Promise<vo
     await requireNoOtherWorker(project);
     await refreshClone(project.repo);
     system.report({ kind: "notice", text: `The clone is in ${clone}.` });
-    const config = await loadConfig(clone);
+    const config = loadConfig(clone);
     // Each job brings the controller's config. A committed one that uses workers shows which agents it will name.
     if (config.workers) requireAgents(await checkAgents(await castRoles(project, config), clone));
     await withWorkshop(project, { name: LOCK, home, config, commands: undefined }, (workshop) =>
@@ -66,7 +66,7 @@ async function requireNoOtherWorker({ repo }: Project): Promise<void> {
 async function takeJobs(project: Project, workshop: Workshop, options: WorkerOptions): Promise<void> {
   const { system, repo, runId } = project;
   // What a killed worker was doing has gone to another.
-  for (const slot of await workshop.pool.claimed()) await slot.unclaim();
+  for (const slot of workshop.pool.claimed()) slot.unclaim();
 
   const casts = new Memo<Cast>(8);
   const cast = (config: Config) => casts.get(digest(config), () => castRoles(project, config));

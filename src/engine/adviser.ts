@@ -61,9 +61,9 @@ export async function withAdviser<T>(session: Session, work: (advise: Advise) =>
 async function advise<Reply>(adviser: Adviser, consultation: Consultation<Reply>): Promise<Advice<Reply>> {
   const { system, limits, cast, location } = adviser;
   const { role, duty, commit, title, sections, attachments, reply: schema } = consultation;
-  const question = digest([duty, await prompt(adviser, duty, title, ...sections)]);
+  const question = digest([duty, prompt(adviser, duty, title, ...sections)]);
   const note = join(location.home, "advice", `${question}.json`);
-  const remembered = await readNote(note, z.object({ reply: schema.optional(), turns: z.array(spend) }));
+  const remembered = readNote(note, z.object({ reply: schema.optional(), turns: z.array(spend) }));
   // Turns that came to nothing are remembered too, so that their cost is committed with the answer.
   const turns = remembered?.turns ?? [];
   if (remembered?.reply !== undefined) return { reply: remembered.reply, turns };
@@ -72,7 +72,7 @@ async function advise<Reply>(adviser: Adviser, consultation: Consultation<Reply>
   while (failures.length < TRIES) {
     while (limits.isPaused(cast[role].agent)) await sleep(POLL_MS, undefined, { signal: system.signal });
     system.signal.throwIfAborted();
-    const text = await prompt(adviser, duty, title, ...sections, lastFailure({ failures }));
+    const text = prompt(adviser, duty, title, ...sections, lastFailure({ failures }));
     const brief = { role, duty, commit, attachments, key: `${question}-${turns.length}`, task: null, findings: [] };
     let advice: Advice<Reply> | undefined;
     await takeTurn(adviser, { ...brief, prompt: text, reply: schema }, async (result) => {
@@ -80,7 +80,7 @@ async function advise<Reply>(adviser: Adviser, consultation: Consultation<Reply>
       const { reply, failure } = readTurn(result, consultation);
       if (failure !== undefined) failures.push(failure);
       if (reply !== undefined) advice = { reply, turns };
-      await writeNote(note, { reply, turns });
+      writeNote(note, { reply, turns });
     });
     if (advice) return advice;
   }

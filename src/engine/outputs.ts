@@ -10,13 +10,13 @@ const outputPath = ({ location }: Session, task: string | undefined, { text }: F
   join(location.home, "outputs", `${digest([task, text])}.json`);
 
 /** Reports the faults, and keeps their output for the implementer. */
-export async function noteFaults(session: Session, task: string | undefined, faults: readonly Fault[]): Promise<void> {
+export function noteFaults(session: Session, task: string | undefined, faults: readonly Fault[]): void {
   for (const fault of faults) {
     session.system.report({ kind: "finding", task, text: fault.text });
-    if (fault.output) await writeNote(outputPath(session, task, fault), fault.output);
+    if (fault.output) writeNote(outputPath(session, task, fault), fault.output);
   }
 }
 
-export function outputOf(session: Session, task: string | undefined, fault: Fault): Promise<string | undefined> {
+export function outputOf(session: Session, task: string | undefined, fault: Fault): string | undefined {
   return readNote(outputPath(session, task, fault), z.string());
 }

@@ -67,7 +67,7 @@ export async function withProject<T>(system: System, work: (project: Project) =>
   const find = (cwd: string) => Repo.find(cwd, system.execGit, gitEnvironment(system.env, runId));
   const here = await find(system.cwd);
   const home = repoHome(system.env, here.commonDir);
-  const checkout = await openedFrom(home, here.root);
+  const checkout = openedFrom(home, here.root);
   const repo = checkout ? await find(checkout) : here;
   const supervisor = system.startSupervisor(runId);
   try {
@@ -88,7 +88,8 @@ export async function findSite({ system, repo, repoHome, opened }: Project, choi
 export function withSession<T>(system: System, choice: PlanChoice, work: (session: Session) => Promise<T>): Promise<T> {
   return withProject(system, async (project) => {
     const { loadConfig } = await import("../project/config.ts");
-    const [site, config] = await Promise.all([findSite(project, choice), loadConfig(project.repo.root)]);
+    const config = loadConfig(project.repo.root);
+    const site = await findSite(project, choice);
     return work({ ...project, ...site, config, parentTurn: pLimit(1) });
   });
 }

@@ -24,6 +24,10 @@ export class Batch {
     this.#child.stderr.on("data", (chunk) => {
       stderr += chunk;
     });
+    // One that cannot start closes too.
+    this.#child.on("error", (error) => {
+      stderr += error.message;
+    });
     this.#child.stdout.on("data", (chunk: Buffer) => this.#receive(chunk));
     this.#child.on("close", () => {
       this.#failure = gitFailure(call.args.join(" "), stderr);

@@ -10,7 +10,7 @@ export interface Difference {
   after: Entry | undefined;
 }
 
-const MARKER = "^(<{7}|>{7})( |\r?$)";
+const MARKER = /^(<{7}|>{7})( |\r?$)/;
 
 /** Between two commits or trees, file by file. Only the folders that differ are read. */
 export async function differences({ objects }: Repo, from: Oid, to: Oid): Promise<Difference[]> {
@@ -50,11 +50,17 @@ function surplus(lines: string[], others: string[]): string[] {
 }
 
 export async function filesGainingMarkers(repo: Repo, from: Oid, to: Oid): Promise<string[]> {
-  const paths = await repo.fields(["diff-tree", "-r", "-z", "--name-only", `-G${MARKER}`, from, to]);
-  const suspects = (await differences(repo, from, to)).filter(({ path }) => paths.includes(path));
-  const changes = await Promise.all(suspects.map((suspect) => changedLines(repo, suspect)));
-  const marker = new RegExp(MARKER);
-  return changes.filter(({ addedLines }) => addedLines.some((line) => marker.test(line))).map(({ path }) => path);
+  const found: string[] = [];
+  // One at a time, since any of them may be large.
+  for (const difference of await differences(repo, from, to)) {
+    const { path, after } = difference;
+    if (!after || after.mode === MODE.submodule) continue;
+    const bytes = await repo.objects.bytes(after.id);
+    const isSuspect = !bytes.includes(0) && (bytes.includes("<".repeat(7)) || bytes.includes(">".repeat(7)));
+    if (isSuspect && (await changedLines(repo, difference)).addedLines.some((line) => MARKER.test(line)))
+      found.push(path);
+  }
+  return found;
 }
 
 /** A list of the files, then the unified diff. */

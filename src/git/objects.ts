@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Memo } from "../memo.ts";
-import { Batch } from "./batch.ts";
+import { type Answer, Batch } from "./batch.ts";
 import { type GitCall, gitFailure } from "./exec.ts";
 
 /** The full id of a git object. */
@@ -28,12 +28,14 @@ export const nameToText = (name: string): string => Buffer.from(name, "latin1").
 
 const TYPES: Record<string, string> = { [MODE.folder]: "tree", [MODE.submodule]: "commit" };
 const FOUND = /^\w+ \w+ (\d+)$/;
+const MOST_BYTES_KEPT = 128 * 1024;
 
 /** Reads and writes objects. Objects never change, so nothing that it remembers can be out of date. */
 export class Objects {
   readonly #call: (...args: string[]) => GitCall;
   readonly #commits = new Memo<Commit>(2000);
   readonly #trees = new Memo<Tree>(500);
+  readonly #answers = new Memo<Answer>(64);
   readonly #scratch: string;
   readonly #hashers: { blob?: Batch; commit?: Batch } = {};
   #isClosed = false;
@@ -49,8 +51,14 @@ export class Objects {
     return FOUND.test((await this.#ask(id)).header);
   }
 
+  async bytes(id: Oid): Promise<Buffer> {
+    const { header, body } = await this.#ask(id);
+    if (!FOUND.test(header)) throw gitFailure("cat-file", header);
+    return body;
+  }
+
   async text(id: Oid): Promise<string> {
-    return (await this.#read(id)).toString();
+    return (await this.bytes(id)).toString();
   }
 
   commit(id: Oid): Promise<Commit> {
@@ -67,7 +75,7 @@ export class Objects {
   }
 
   tree(id: Oid): Promise<Tree> {
-    return this.#trees.get(id, async () => parseTree(await this.#read(id), id.length / 2));
+    return this.#trees.get(id, async () => parseTree(await this.bytes(id), id.length / 2));
   }
 
   async entry(commit: Oid, path: string): Promise<Entry | undefined> {
@@ -99,7 +107,10 @@ export class Objects {
   async writeTree(tree: Tree): Promise<Oid> {
     this.#writer ??= this.#start(["mktree", "-z", "--batch", "--missing"]);
     const rows = [...tree].map(([name, { mode, id }]) => `${mode} ${TYPES[mode] ?? "blob"} ${id}\t${name}\0`);
-    return (await this.#writer.ask(Buffer.from(`${rows.join("")}\0`, "latin1"))).header;
+    const { header: id } = await this.#writer.ask(Buffer.from(`${rows.join("")}\0`, "latin1"));
+    // What has just been written is read next.
+    await this.#trees.get(id, async () => inGitsOrder(tree));
+    return id;
   }
 
   /** Git reads each object from a file, since only then can one process write many. */
@@ -109,7 +120,10 @@ export class Objects {
     mkdirSync(this.#scratch, { recursive: true });
     writeFileSync(file, text);
     try {
-      return (await this.#hashers[type].ask(`${file}\n`)).header;
+      const { header: id } = await this.#hashers[type].ask(`${file}\n`);
+      const body = Buffer.from(text);
+      await this.#remembered(id, async () => ({ header: `${id} ${type} ${body.length}`, body }));
+      return id;
     } finally {
       rmSync(file, { force: true });
     }
@@ -126,18 +140,21 @@ export class Objects {
     return new Batch(this.#call(...args), bodySize);
   }
 
-  #ask(id: Oid) {
-    this.#reader ??= this.#start(["cat-file", "--batch"], (header) => {
-      const size = FOUND.exec(header)?.[1];
-      return size === undefined ? undefined : Number(size);
+  #ask(id: Oid): Promise<Answer> {
+    return this.#remembered(id, () => {
+      this.#reader ??= this.#start(["cat-file", "--batch"], (header) => {
+        const size = FOUND.exec(header)?.[1];
+        return size === undefined ? undefined : Number(size);
+      });
+      return this.#reader.ask(`${id}\n`);
     });
-    return this.#reader.ask(`${id}\n`);
   }
 
-  async #read(id: Oid): Promise<Buffer> {
-    const { header, body } = await this.#ask(id);
-    if (!FOUND.test(header)) throw gitFailure("cat-file", header);
-    return body;
+  /** An object that is missing may be fetched, and a large one is not worth its memory. */
+  async #remembered(id: Oid, find: () => Promise<Answer>): Promise<Answer> {
+    const answer = await this.#answers.get(id, find);
+    if (!FOUND.test(answer.header) || answer.body.length > MOST_BYTES_KEPT) this.#answers.forget(id);
+    return answer;
   }
 }
 
@@ -152,4 +169,10 @@ function parseTree(bytes: Buffer, idLength: number): Tree {
     at = id + idLength;
   }
   return tree;
+}
+
+/** By name, where a folder's ends in a slash. */
+function inGitsOrder(tree: Tree): Tree {
+  const key = ([name, { mode }]: [string, Entry]) => (mode === MODE.folder ? `${name}/` : name);
+  return new Map([...tree].sort((a, b) => (key(a) < key(b) ? -1 : 1)));
 }

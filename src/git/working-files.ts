@@ -1,23 +1,24 @@
-import { existsSync } from "node:fs";
-import { readFile, rm, stat, writeFile } from "node:fs/promises";
+import { existsSync, statSync } from "node:fs";
+import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { orUndefined } from "../process/errno.ts";
 import { gitFailure } from "./exec.ts";
 import type { Oid } from "./objects.ts";
 import type { Repo } from "./repo.ts";
-import { headIn, inside, type Worktree } from "./worktrees.ts";
+import { headIn, inside, lineIn, type Worktree } from "./worktrees.ts";
 
 /** What git keeps of an operation that was begun and not finished. Some hooks check less during a merge. */
 const UNFINISHED = ["MERGE_HEAD", "MERGE_MSG", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"];
 
 /** Nothing else runs in the worktree by now, so any lock in it is a dead process's. */
 export async function mend({ path, gitDir }: Worktree): Promise<void> {
-  const link = `gitdir: ${gitDir}\n`;
-  const isLinked = (await readFile(join(path, ".git"), "utf8").catch(() => "")) === link;
+  const link = `gitdir: ${gitDir}`;
+  const isLinked = lineIn(path, ".git") === link;
   const leftovers = ["index.lock", "HEAD.lock", ...UNFINISHED].map((name) => join(gitDir, name));
   for (const file of [...leftovers.filter(existsSync), ...(isLinked ? [] : [join(path, ".git")])]) {
     await rm(file, { recursive: true, force: true });
   }
-  if (!isLinked) await writeFile(join(path, ".git"), link);
+  if (!isLinked) await writeFile(join(path, ".git"), `${link}\n`);
 }
 
 /** Git only warns of a path that is no longer tracked and that it could not remove, such as a nested repository. */
@@ -74,18 +75,18 @@ export async function hiddenFiles(repo: Repo, worktree: Worktree): Promise<strin
 }
 
 /** Changes whenever the index is written. */
-export async function indexStamp({ gitDir }: Worktree): Promise<string> {
-  const stats = await stat(join(gitDir, "index"), { bigint: true }).catch(() => undefined);
+export function indexStamp({ gitDir }: Worktree): string {
+  const stats = orUndefined(() => statSync(join(gitDir, "index"), { bigint: true }));
   return `${stats?.ino} ${stats?.ctimeNs} ${stats?.size}`;
 }
 
 export async function movedHead(repo: Repo, worktree: Worktree, start: Oid): Promise<Oid | undefined> {
-  if ((await headIn(worktree.gitDir)) === start) return undefined;
+  if (headIn(worktree.gitDir) === start) return undefined;
   return (await repo.attempt(["rev-parse", "-q", "--verify", "HEAD"], inside(worktree))).stdout.trim() || undefined;
 }
 
 /** Moves HEAD alone, so that what differs from the commit shows as staged. */
 export async function setHead(repo: Repo, worktree: Worktree, commit: Oid): Promise<void> {
-  if ((await headIn(worktree.gitDir)) === commit) return;
+  if (headIn(worktree.gitDir) === commit) return;
   await repo.git(["update-ref", "--no-deref", "HEAD", commit], inside(worktree));
 }

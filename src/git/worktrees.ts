@@ -1,6 +1,7 @@
-import { lstat, mkdir, readdir, readFile, rename, rm } from "node:fs/promises";
+import { lstatSync, readdirSync, readFileSync } from "node:fs";
+import { mkdir, rename, rm } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
-import { hasCode } from "../process/errno.ts";
+import { hasCode, orUndefined } from "../process/errno.ts";
 import type { Oid } from "./objects.ts";
 import { listRefs, type Ref } from "./refs.ts";
 import type { GitOptions, Repo } from "./repo.ts";
@@ -21,7 +22,7 @@ export async function addWorktree(repo: Repo, path: string, commit: Oid): Promis
   await removeWorktree(repo, path);
   await mkdir(dirname(path), { recursive: true });
   await repo.git(["worktree", "add", "--quiet", "--detach", "--no-checkout", path, commit]);
-  const link = await readFile(join(path, ".git"), "utf8");
+  const link = readFileSync(join(path, ".git"), "utf8");
   return { path, gitDir: resolve(path, link.replace(/^gitdir: /, "").trimEnd()) };
 }
 
@@ -31,28 +32,27 @@ export async function removeWorktree(repo: Repo, path: string): Promise<void> {
     // Such as what a container wrote as root. It can still be moved out of the way.
     hasCode(error, "EACCES", "EPERM") ? rename(path, `${path}.undeletable-${Date.now()}`) : Promise.reject(error),
   );
-  for (const worktree of await listWorktrees(repo)) {
+  for (const worktree of listWorktrees(repo)) {
     if (worktree.path === path) await repo.git(["worktree", "remove", "--force", "--force", path]);
   }
 }
 
-async function linkedGitDirs({ commonDir }: Repo): Promise<string[]> {
+function linkedGitDirs({ commonDir }: Repo): string[] {
   const folder = join(commonDir, "worktrees");
-  return (await readdir(folder).catch(() => [])).map((name) => join(folder, name));
+  return orUndefined(() => readdirSync(folder))?.map((name) => join(folder, name)) ?? [];
 }
 
 /** Every linked worktree that git knows of, whether or not its folder still exists. */
-export async function listWorktrees(repo: Repo): Promise<Worktree[]> {
-  const found = (await linkedGitDirs(repo)).map(async (gitDir) => {
-    const link = await readFile(join(gitDir, "gitdir"), "utf8").catch(() => undefined);
-    return link ? [{ gitDir, path: dirname(resolve(gitDir, link.trimEnd())) }] : [];
+export function listWorktrees(repo: Repo): Worktree[] {
+  return linkedGitDirs(repo).flatMap((gitDir) => {
+    const link = lineIn(gitDir, "gitdir");
+    return link ? [{ gitDir, path: dirname(resolve(gitDir, link)) }] : [];
   });
-  return (await Promise.all(found)).flat();
 }
 
 /** Those of the branches that some worktree has checked out. Git is asked only if a HEAD file gives reason to. */
 export async function checkedOut(repo: Repo, branches: readonly string[]): Promise<Ref[]> {
-  const heads = await Promise.all([repo.commonDir, ...(await linkedGitDirs(repo))].map(headIn));
+  const heads = [repo.commonDir, ...linkedGitDirs(repo)].map(headIn);
   const mayBe = heads.some((head) => head === REFTABLE_HEAD || branches.includes(head.replace("ref: ", "")));
   return mayBe ? (await listRefs(repo, ...branches)).filter(({ checkout }) => checkout) : [];
 }
@@ -60,16 +60,16 @@ export async function checkedOut(repo: Repo, branches: readonly string[]): Promi
 /** What a HEAD file holds where refs are not kept in files. */
 const REFTABLE_HEAD = "ref: refs/heads/.invalid";
 
-export async function headIn(gitDir: string): Promise<string> {
-  return (await readFile(join(gitDir, "HEAD"), "utf8").catch(() => "")).trim();
+/** One of git's files of one line. Empty if it cannot be read. */
+export function lineIn(folder: string, name: string): string {
+  return orUndefined(() => readFileSync(join(folder, name), "utf8").trimEnd()) ?? "";
 }
 
-export async function isIntact({ path, gitDir }: Worktree): Promise<boolean> {
-  const [folder, link] = await Promise.all([
-    lstat(path).catch(() => undefined),
-    readFile(join(gitDir, "gitdir"), "utf8").catch(() => ""),
-  ]);
-  return folder?.isDirectory() === true && resolve(gitDir, link.trimEnd()) === join(path, ".git");
+export const headIn = (gitDir: string): string => lineIn(gitDir, "HEAD");
+
+export function isIntact({ path, gitDir }: Worktree): boolean {
+  const isFolder = orUndefined(() => lstatSync(path).isDirectory()) === true;
+  return isFolder && resolve(gitDir, lineIn(gitDir, "gitdir")) === join(path, ".git");
 }
 
 export interface Dirt {

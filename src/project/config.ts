@@ -62,8 +62,8 @@ const schema = z.strictObject({
 export type Config = z.infer<typeof schema>;
 
 /** Always from the user's checkout: never from a worktree that an agent wrote in. */
-export async function loadConfig(root: string): Promise<Config> {
-  return parseConfig((await readText(join(root, CONFIG_FILE), MAX_CONFIG_BYTES)) ?? "");
+export function loadConfig(root: string): Config {
+  return parseConfig(readText(join(root, CONFIG_FILE), MAX_CONFIG_BYTES) ?? "");
 }
 
 export function parseConfig(text: string): Config {

@@ -1,25 +1,34 @@
-import { lstatSync, readlinkSync, realpathSync } from "node:fs";
-import { mkdir, readFile, rename, stat, writeFile } from "node:fs/promises";
+import {
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  renameSync,
+  type Stats,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import type * as z from "zod";
 import { LandfallError } from "../errors.ts";
-import { hasCode } from "../process/errno.ts";
+import { hasCode, orUndefined } from "../process/errno.ts";
 
 export const CONFIG_FILE = "landfall.yaml";
 
 const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
+// These files are small and read at every step, where a trip through Node's thread pool costs more than the read.
+
 /** A file that a person wrote, or undefined if there is none. */
-export async function readText(file: string, maxBytes: number): Promise<string | undefined> {
-  const stats = await stat(file).catch((error) => {
-    if (!hasCode(error, "ENOENT", "ENOTDIR")) throw error;
-  });
+export function readText(file: string, maxBytes: number): string | undefined {
+  const stats = statIfPresent(file);
   if (!stats?.isFile()) return undefined;
   if (stats.size > maxBytes) {
     const cause = `${file} has ${stats.size} bytes, and the limit is ${maxBytes}.`;
     throw new LandfallError("input", cause, "Check that it is the right file, or split it.");
   }
-  const bytes = await readFile(file);
+  const bytes = readFileSync(file);
   try {
     return utf8.decode(bytes);
   } catch {
@@ -27,18 +36,25 @@ export async function readText(file: string, maxBytes: number): Promise<string |
   }
 }
 
+function statIfPresent(file: string): Stats | undefined {
+  try {
+    return statSync(file);
+  } catch (error) {
+    if (hasCode(error, "ENOENT", "ENOTDIR")) return undefined;
+    throw error;
+  }
+}
+
 /** A note of Landfall's own that can be done without: one that is missing or unreadable is no note. */
-export async function readNote<T>(file: string, schema: z.ZodType<T>): Promise<T | undefined> {
-  return readFile(file, "utf8")
-    .then((text) => schema.parse(JSON.parse(text)))
-    .catch(() => undefined);
+export function readNote<T>(file: string, schema: z.ZodType<T>): T | undefined {
+  return orUndefined(() => schema.parse(JSON.parse(readFileSync(file, "utf8"))));
 }
 
 /** Whole or not at all. */
-export async function writeNote(file: string, note: unknown): Promise<void> {
-  await mkdir(dirname(file), { recursive: true });
-  await writeFile(`${file}.new`, JSON.stringify(note));
-  await rename(`${file}.new`, file);
+export function writeNote(file: string, note: unknown): void {
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(`${file}.new`, JSON.stringify(note));
+  renameSync(`${file}.new`, file);
 }
 
 /** Where a write to this path would land, with links resolved, also when the file or a link's target is missing. */

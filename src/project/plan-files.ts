@@ -18,10 +18,10 @@ export async function findPlanFile(path: string): Promise<string | undefined> {
 
 /** A plan and its siblings as they are on disk. Empty if the plan is not there. */
 export async function readPlanFiles(root: string, path: string): Promise<PlanFiles> {
-  const text = await readText(join(root, path), MAX_PLAN_BYTES);
+  const text = readText(join(root, path), MAX_PLAN_BYTES);
   if (text === undefined) return new Map();
   // These files are committed to the parent, where one that is inside a submodule would replace it.
-  const submodules = await submodulesOf(root);
+  const submodules = submodulesOf(root);
   const submoduleOf = (file: string) => submodules.find((folder) => file.startsWith(`${folder}/`));
   if (submoduleOf(path)) {
     const cause = `${path} is in the submodule ${submoduleOf(path)}, which a run cannot change.`;
@@ -32,13 +32,13 @@ export async function readPlanFiles(root: string, path: string): Promise<PlanFil
   const siblings = globs.length > 0 ? await (await import("tinyglobby")).glob(globs, options) : [];
   const files = new Map([[path, text]]);
   for (const sibling of siblings.filter((file) => !submoduleOf(file)).sort()) {
-    if (!files.has(sibling)) files.set(sibling, (await readText(join(root, sibling), MAX_PLAN_BYTES)) ?? "");
+    if (!files.has(sibling)) files.set(sibling, readText(join(root, sibling), MAX_PLAN_BYTES) ?? "");
   }
   return files;
 }
 
-async function submodulesOf(root: string): Promise<string[]> {
-  const declared = (await readText(join(root, ".gitmodules"), MAX_PLAN_BYTES)) ?? "";
+function submodulesOf(root: string): string[] {
+  const declared = readText(join(root, ".gitmodules"), MAX_PLAN_BYTES) ?? "";
   return [...declared.matchAll(SUBMODULE_PATH)].map(([, path = ""]) => path.trim());
 }
 

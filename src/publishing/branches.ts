@@ -22,7 +22,7 @@ type Version = Pick<Branch, "tip" | "record">;
 /** What is to become of each task's branch on the remote. */
 export async function taskVerdicts(site: Site, snapshot: Snapshot, remote: Map<string, Oid>): Promise<Verdict[]> {
   const { branches, landed, tip } = snapshot;
-  const hasHook = (await findHook(site.repo, "pre-commit")) !== undefined;
+  const hasHook = findHook(site.repo, "pre-commit") !== undefined;
   const verdicts: Verdict[] = [];
   for (const branch of branches.values()) {
     const isCheckedOut = snapshot.refs.some(({ checkout, tip }) => checkout && tip === branch.tip);

@@ -70,5 +70,5 @@ async function newestText(repo: Repo, commit: Oid, slug: string): Promise<string
   const [committed, head] = await Promise.all([repo.objects.file(commit, path), resolveCommit(repo, "HEAD")]);
   const inHead = head && (await repo.objects.file(head, path));
   if (committed !== undefined && committed !== inHead) return committed;
-  return (await readText(join(repo.root, path), MAX_FEATURE_BYTES)) ?? committed;
+  return readText(join(repo.root, path), MAX_FEATURE_BYTES) ?? committed;
 }

@@ -62,7 +62,7 @@ async function extract(file: string, address: string, cache: string): Promise<So
     const { pdfToMarkdown } = await import("./pdf.ts");
     return toSource({ ...about, text: await pdfToMarkdown(await readFile(file), address) });
   }
-  const saved = (await readText(file, MAX_TEXT_BYTES)) ?? "";
+  const saved = readText(file, MAX_TEXT_BYTES) ?? "";
   if (saved.includes("\0")) throw refusal("is not UTF-8 text: it has NUL bytes", FORMATS);
   const { rest, pictures } = await takePictures(saved.trimStart(), cache);
   const text = WEB_PAGES.includes(extension) ? (await import("./html.ts")).htmlToMarkdown(rest) : rest;

@@ -58,7 +58,7 @@ export class Bench {
     const home = join(this.#workshop.home, "jobs", order.job, attempt);
     const included = await includedFiles(repo);
     const workshop = { ...this.#workshop, config, commands, home, included, signal, testSlots: this.#slots(config) };
-    const secrets = await Secrets.read(repo, included, env);
+    const secrets = Secrets.read(repo, included, env);
 
     const task = "test" in job ? job.test.task : job.turn.task?.id;
     report({ kind: "step", task, text: "test" in job ? "testing" : `taking the ${job.turn.role}'s turn` });

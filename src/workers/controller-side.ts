@@ -35,10 +35,10 @@ export async function withWorkers<T>(
   const { TemporalDispatcher } = await import("./dispatcher.ts");
   const dispatcher = await TemporalDispatcher.connect({ server: config, queue, env, signal, report });
   try {
-    const outbox = await Outbox.open({ repo, config, controller: await nameIn(nameFile), dispatcher, signal });
+    const outbox = await Outbox.open({ repo, config, controller: nameIn(nameFile), dispatcher, signal });
     let isOver = false;
     try {
-      const outcome = await work(remoteHands(workshop, outbox, await Secrets.read(repo, included, env)));
+      const outcome = await work(remoteHands(workshop, outbox, Secrets.read(repo, included, env)));
       isOver = true;
       return outcome;
     } finally {
@@ -57,9 +57,9 @@ async function tidy(repo: Repo, outbox: Outbox, isOver: boolean): Promise<void> 
   await outbox.close((step) => (isOver ? branches.some(({ tip }) => isTurnOf(step, tip)) : !isTest(step)));
 }
 
-async function nameIn(file: string): Promise<string> {
-  const name = (await readNote(file, z.hex().min(1))) ?? randomName();
-  await writeNote(file, name);
+function nameIn(file: string): string {
+  const name = readNote(file, z.hex().min(1)) ?? randomName();
+  writeNote(file, name);
   return name;
 }
 

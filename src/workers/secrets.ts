@@ -3,6 +3,7 @@ import { differences } from "../git/diffs.ts";
 import { type Entry, MODE, type Oid } from "../git/objects.ts";
 import type { Repo } from "../git/repo.ts";
 import { editTree, writeBlob } from "../git/trees.ts";
+import { orUndefined } from "../process/errno.ts";
 import { readText } from "../project/files.ts";
 import { unique } from "../text.ts";
 
@@ -12,7 +13,7 @@ const MAX_FILE_BYTES = 1024 * 1024;
 const SHORTEST = 6;
 const SHORTEST_UNNAMED = 8;
 
-const CREDENTIAL = /TOKEN|SECRET|PASSW|CREDENTIAL|KEY$|_PAT$|_PASS$/i;
+const CREDENTIAL = /TOKEN|SECRET|PASSW|CREDENTIAL|COOKIE$|KEY$|_(PAT|PASS|AUTH|AUTHORIZATION|JWT)$/i;
 /** As in .env, YAML, JSON and TOML. */
 const ASSIGNMENT = /^(?:export )?["']?([\w.-]+)["']? ?[=:](?!\/\/|=*$)(.*)$/;
 const QUOTED = /^(["'])(.*?)\1(?:,?$| +#)/;
@@ -39,13 +40,13 @@ export class Secrets {
   /** Longest first, so that one which contains another goes whole. */
   readonly #values: string[];
 
-  static async read(repo: Repo, included: readonly string[], env: NodeJS.ProcessEnv): Promise<Secrets> {
+  static read(repo: Repo, included: readonly string[], env: NodeJS.ProcessEnv): Secrets {
     const values = Object.entries(env).flatMap(([name, value = ""]) =>
       CREDENTIAL.test(name) && value.length >= SHORTEST_UNNAMED ? [value] : [],
     );
     for (const path of included) {
       // A large or binary file, such as a database, has no values to read.
-      const text = await readText(join(repo.root, path), MAX_FILE_BYTES).catch(() => undefined);
+      const text = orUndefined(() => readText(join(repo.root, path), MAX_FILE_BYTES));
       for (const value of valuesIn(text ?? "")) values.push(value);
     }
     return new Secrets(repo, values);

@@ -2,6 +2,7 @@ import { mkdir, rm } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import type { Run } from "../process/command.ts";
+import { orUndefined } from "../process/errno.ts";
 import { thisProcess } from "../process/processes.ts";
 import { writeNote } from "../project/files.ts";
 
@@ -28,7 +29,7 @@ export async function postSentry(run: Run, runId: string, home: string): Promise
 
   let allowedMs: number | undefined;
   // With the margin, a job is lost for certain by the time that its agent is ended. A full disk is reported by the job.
-  const pulse = () => allowedMs && writeNote(file, Date.now() + allowedMs + 2 * PULSE_MS).catch(() => {});
+  const pulse = () => orUndefined(() => allowedMs && writeNote(file, Date.now() + allowedMs + 2 * PULSE_MS));
   const timer = setInterval(pulse, PULSE_MS);
   return {
     allow(limitMs) {

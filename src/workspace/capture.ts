@@ -23,7 +23,7 @@ export async function captureWork(
   const ownCommit = await movedHead(workshop.repo, slot.worktree, start);
   const { tree, passedOver } = await slot.capture(start);
   const changes = await differences(workshop.repo, start, tree);
-  if (changes.some(({ path }) => isManifest(path))) await slot.forgetSetup();
+  if (changes.some(({ path }) => isManifest(path))) slot.forgetSetup();
 
   const isReport = picomatch([USUAL_REPORTS, ...(workshop.commands?.reports ?? [])], { dot: true });
   const litter: Difference[] = [];

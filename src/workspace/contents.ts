@@ -66,7 +66,7 @@ export class Contents {
     const spared = this.#spared();
     if (!isDeepStrictEqual(sweep?.spared, spared)) await removeUntracked(repo, worktree, spared);
     if (await repo.objects.entry(commit, ".gitmodules")) await updateSubmodules(repo, worktree.path, repo.commonDir);
-    this.#ownIndex = await indexStamp(worktree);
+    this.#ownIndex = indexStamp(worktree);
   }
 
   /** The files as a tree, whatever was done to HEAD. Nothing more may run in the worktree until it is reset. */
@@ -87,13 +87,13 @@ export class Contents {
     // All the work is in the index by now, so only ignored files go.
     if (passedOver.length === 0) this.#sweep = this.#swept(staged);
     const tree = await staged;
-    if (!hidden?.length) this.#ownIndex = await indexStamp(worktree);
+    if (!hidden?.length) this.#ownIndex = indexStamp(worktree);
     return { tree, passedOver };
   }
 
   /** Does the next reset's cleaning in the background, while the controller is busy with its records. */
   sweep(): void {
-    this.#sweep ??= this.#hasOwnIndex().then((isOwn) => (isOwn ? this.#swept() : undefined));
+    if (this.#hasOwnIndex()) this.#sweep ??= this.#swept();
   }
 
   async idle(): Promise<void> {
@@ -102,7 +102,7 @@ export class Contents {
 
   async #swept(tree?: Promise<Oid>): Promise<Sweep | undefined> {
     try {
-      if (!(await isIntact(this.worktree))) return undefined;
+      if (!isIntact(this.worktree)) return undefined;
       const spared = this.#spared();
       await removeUntracked(this.#repo, this.worktree, spared);
       return { spared, tree: await tree, endedAt: Date.now() };
@@ -116,14 +116,14 @@ export class Contents {
     const sweep = await this.#sweep;
     this.#sweep = undefined;
     const isRecent = sweep && Math.abs(Date.now() - sweep.endedAt) < SWEEP_HOLDS_MS;
-    return isRecent && (await this.#hasOwnIndex()) ? sweep : undefined;
+    return isRecent && this.#hasOwnIndex() ? sweep : undefined;
   }
 
   async #hidden(): Promise<string[] | undefined> {
-    return (await this.#hasOwnIndex()) ? [] : hiddenFiles(this.#repo, this.worktree);
+    return this.#hasOwnIndex() ? [] : hiddenFiles(this.#repo, this.worktree);
   }
 
-  async #hasOwnIndex(): Promise<boolean> {
-    return (await indexStamp(this.worktree)) === this.#ownIndex;
+  #hasOwnIndex(): boolean {
+    return indexStamp(this.worktree) === this.#ownIndex;
   }
 }

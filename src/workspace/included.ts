@@ -11,7 +11,7 @@ const MAX_INCLUDE_BYTES = 256 * 1024;
 /** The checkout's ignored files that .worktreeinclude lists, such as .env. */
 export async function includedFiles(repo: Repo): Promise<string[]> {
   // Git reads the file, but with another encoding or other line ends it would find nothing and not say so.
-  const text = await readText(join(repo.root, INCLUDE_FILE), MAX_INCLUDE_BYTES);
+  const text = readText(join(repo.root, INCLUDE_FILE), MAX_INCLUDE_BYTES);
   if (!text) return [];
   if (/\r[^\r\n]/.test(text)) {
     throw new LandfallError("input", `${INCLUDE_FILE} has lines that end in a lone CR.`, "Save it with LF or CRLF.");

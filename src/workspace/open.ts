@@ -13,18 +13,18 @@ export const openFolder = (home: string): string => join(home, "open");
 
 const checkoutNote = (path: string) => `${path}.checkout`;
 
-export const noteCheckout = (path: string, checkout: string): Promise<void> => writeNote(checkoutNote(path), checkout);
+export const noteCheckout = (path: string, checkout: string): void => writeNote(checkoutNote(path), checkout);
 
 /** The user's checkout, if `landfall open` made this worktree from there. */
-export async function openedFrom(repoHome: string, path: string): Promise<string | undefined> {
-  const checkout = path.startsWith(`${repoHome}/`) ? await readNote(checkoutNote(path), z.string()) : undefined;
+export function openedFrom(repoHome: string, path: string): string | undefined {
+  const checkout = path.startsWith(`${repoHome}/`) ? readNote(checkoutNote(path), z.string()) : undefined;
   return checkout && existsSync(checkout) ? checkout : undefined;
 }
 
 /** Lets go of the branch and leaves the files. The note tells later commits, which are the person's, from this one. */
 export async function detachOpen(repo: Repo, path: string, tip: Oid): Promise<void> {
   if (!existsSync(path)) return removeWorktree(repo, path);
-  await writeNote(`${path}.json`, tip);
+  writeNote(`${path}.json`, tip);
   await repo.git(["checkout", "--quiet", "--detach"], { cwd: path });
 }
 
@@ -34,7 +34,7 @@ export async function workIn(repo: Repo, path: string): Promise<string | undefin
   const { uncommitted } = await dirtOf(repo, { cwd: path });
   if (uncommitted.length > 0) return `uncommitted edits (${some(uncommitted)})`;
   const head = await repo.git(["rev-parse", "HEAD"], { cwd: path });
-  if (head === (await readNote(`${path}.json`, z.string()))) return undefined;
+  if (head === readNote(`${path}.json`, z.string())) return undefined;
   const branches = await repo.git(["for-each-ref", "--count=1", "--contains", head, LOCAL]);
   return branches ? undefined : `a commit that is on no branch (${short(head)})`;
 }

@@ -1,7 +1,8 @@
-import { readdir } from "node:fs/promises";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { LandfallError } from "../errors.ts";
 import type { Repo } from "../git/repo.ts";
+import { orUndefined } from "../process/errno.ts";
 import { acquireLock } from "../process/lock.ts";
 import { Slot } from "./slot.ts";
 
@@ -21,7 +22,7 @@ export class Pool {
   readonly #folder: string;
   readonly #runId: string;
   /** By name. A worktree has one Slot, since only that knows of a sweep under way in it. */
-  readonly #slots = new Map<string, Promise<Slot>>();
+  readonly #slots = new Map<string, Slot>();
   /** Longest unused first. */
   readonly #free: (Lease & { lastUser: string })[] = [];
   readonly #locks: { release(): Promise<void> }[] = [];
@@ -42,7 +43,7 @@ export class Pool {
       return await work(lease);
     } finally {
       // Work that could not be committed stays where the next run will look for it.
-      if (!(await lease.slot.readClaim())) {
+      if (!lease.slot.readClaim()) {
         lease.slot.sweep();
         this.#free.push({ ...lease, lastUser: user });
       }
@@ -50,25 +51,25 @@ export class Pool {
   }
 
   /** The slots that hold an implementer's work which is not committed yet. */
-  async claimed(): Promise<Slot[]> {
-    const claims = (await readdir(this.#folder).catch(() => [])).filter((name) => name.endsWith(".claim"));
-    return Promise.all(claims.map((name) => this.#slot(name.replace(/\.claim$/, ""))));
+  claimed(): Slot[] {
+    const claims = orUndefined(() => readdirSync(this.#folder))?.filter((name) => name.endsWith(".claim")) ?? [];
+    return claims.map((name) => this.#slot(name.replace(/\.claim$/, "")));
   }
 
   async close(): Promise<void> {
-    await Promise.all([...this.#slots.values()].map(async (slot) => (await slot).idle()));
+    await Promise.all([...this.#slots.values()].map((slot) => slot.idle()));
     await Promise.all(this.#locks.splice(0).map((lock) => lock.release()));
   }
 
-  #slot(name: string): Promise<Slot> {
-    const slot = this.#slots.get(name) ?? Slot.open(this.#repo, join(this.#folder, name));
+  #slot(name: string): Slot {
+    const slot = this.#slots.get(name) ?? new Slot(this.#repo, join(this.#folder, name));
     this.#slots.set(name, slot);
     return slot;
   }
 
   async #grow(): Promise<Lease> {
-    const slot = await this.#slot(String(++this.#size));
-    return (await slot.readClaim()) ? this.#grow() : { slot, number: await this.#reserveNumber() };
+    const slot = this.#slot(String(++this.#size));
+    return slot.readClaim() ? this.#grow() : { slot, number: await this.#reserveNumber() };
   }
 
   async #reserveNumber(): Promise<number> {

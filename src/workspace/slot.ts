@@ -1,5 +1,5 @@
-import { existsSync } from "node:fs";
-import { lstat, rm } from "node:fs/promises";
+import { existsSync, rmSync } from "node:fs";
+import { lstat } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
 import type { Oid } from "../git/objects.ts";
@@ -35,15 +35,11 @@ export class Slot {
   #note: z.infer<typeof slotNote> | undefined;
   #contents: Contents;
 
-  static async open(repo: Repo, path: string): Promise<Slot> {
-    return new Slot(repo, path, await readNote(`${path}.json`, slotNote));
-  }
-
-  private constructor(repo: Repo, path: string, note: z.infer<typeof slotNote> | undefined) {
+  constructor(repo: Repo, path: string) {
     this.#repo = repo;
     this.path = path;
-    this.#note = note;
-    this.#contents = this.#contentsOf({ path, gitDir: note?.gitDir ?? "" });
+    this.#note = readNote(`${path}.json`, slotNote);
+    this.#contents = this.#contentsOf({ path, gitDir: this.#note?.gitDir ?? "" });
   }
 
   get worktree(): Worktree {
@@ -51,23 +47,23 @@ export class Slot {
   }
 
   /** The note is written last, so a worktree without one is half-made. */
-  async exists(): Promise<boolean> {
-    return this.#note !== undefined && (await isIntact(this.worktree));
+  exists(): boolean {
+    return this.#note !== undefined && isIntact(this.worktree);
   }
 
   /** Makes the next reset start from an empty folder. */
   async discard(): Promise<void> {
     await this.idle();
     this.#note = undefined;
-    await rm(`${this.path}.json`, { force: true });
+    rmSync(`${this.path}.json`, { force: true });
   }
 
   async reset(commit: Oid): Promise<void> {
-    const isUsed = (await this.exists()) && (await this.#contents.canBeReset());
+    const isUsed = this.exists() && (await this.#contents.canBeReset());
     if (!isUsed) {
       await this.discard();
       this.#contents = this.#contentsOf(await addWorktree(this.#repo, this.path, commit));
-      await this.#save(slotNote.parse({ gitDir: this.worktree.gitDir }));
+      this.#save(slotNote.parse({ gitDir: this.worktree.gitDir }));
     }
     await this.#contents.reset(commit).catch(async (error) => {
       if (!isUsed || !UNDELETABLE.test(String(error))) throw error;
@@ -95,7 +91,7 @@ export class Slot {
     const isWhole = this.#note?.made.every((path) => existsSync(join(this.path, path)));
     if (this.#note?.setupKey === setupKey && isWhole) return undefined;
 
-    await this.forgetSetup();
+    this.forgetSetup();
     const failure = await setup();
     const { untracked, ignored, uncommitted } = await dirtOf(this.#repo, inside(this.worktree));
     // Setup may rewrite a lock file. That is no part of any task.
@@ -103,7 +99,7 @@ export class Slot {
       await this.#repo.git(["reset", "--quiet", "--hard"], inside(this.worktree));
     }
     const made = [...ignored, ...untracked.filter((path) => !isWarm(path))];
-    await this.#save({
+    this.#save({
       gitDir: this.worktree.gitDir,
       setupKey: failure ? undefined : setupKey,
       made,
@@ -112,8 +108,8 @@ export class Slot {
     return failure;
   }
 
-  async forgetSetup(): Promise<void> {
-    if (this.#note?.setupKey) await this.#save({ ...this.#note, setupKey: undefined });
+  forgetSetup(): void {
+    if (this.#note?.setupKey) this.#save({ ...this.#note, setupKey: undefined });
   }
 
   /** Whether an untracked file is installed or was left by setup, and so is nobody's work. */
@@ -127,16 +123,16 @@ export class Slot {
     return this.#contents.capture(start);
   }
 
-  readClaim(): Promise<Claim | undefined> {
+  readClaim(): Claim | undefined {
     return readNote(`${this.path}.claim`, claim);
   }
 
-  claim(value: Claim): Promise<void> {
-    return writeNote(`${this.path}.claim`, value);
+  claim(value: Claim): void {
+    writeNote(`${this.path}.claim`, value);
   }
 
-  unclaim(): Promise<void> {
-    return rm(`${this.path}.claim`, { force: true });
+  unclaim(): void {
+    rmSync(`${this.path}.claim`, { force: true });
   }
 
   #contentsOf(worktree: Worktree): Contents {
@@ -144,8 +140,8 @@ export class Slot {
     return new Contents(this.#repo, worktree, () => spared(this.#note?.made ?? [], usesCargo()));
   }
 
-  async #save(note: z.infer<typeof slotNote>): Promise<void> {
-    await writeNote(`${this.path}.json`, note);
+  #save(note: z.infer<typeof slotNote>): void {
+    writeNote(`${this.path}.json`, note);
     this.#note = note;
   }
 }

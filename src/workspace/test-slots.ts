@@ -1,8 +1,9 @@
-import { mkdir, readdir, readlink, rm, symlink, writeFile } from "node:fs/promises";
+import { mkdirSync, readdirSync, readlinkSync, rmSync, symlinkSync } from "node:fs";
+import { mkdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
-import { hasCode } from "../process/errno.ts";
+import { hasCode, orUndefined } from "../process/errno.ts";
 import { quote } from "../process/shell.ts";
 import { digest } from "../text.ts";
 
@@ -32,20 +33,20 @@ export class TestSlots {
 
   hold<T>(holder: number, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
     return this.#inOrder(async () => {
-      while (!(await this.#take(holder))) await sleep(POLL_MS, undefined, { signal });
+      while (!this.#take(holder)) await sleep(POLL_MS, undefined, { signal });
       try {
         return await work();
       } finally {
-        await this.releaseAll(holder);
+        this.releaseAll(holder);
       }
     });
   }
 
   /** Also for after an agent's turn: a script that was killed cannot give its slot back. */
-  async releaseAll(holder: number): Promise<void> {
-    for (const name of await readdir(this.folder).catch(() => [])) {
+  releaseAll(holder: number): void {
+    for (const name of orUndefined(() => readdirSync(this.folder)) ?? []) {
       const link = join(this.folder, name);
-      if ((await readlink(link).catch(() => undefined)) === String(holder)) await rm(link, { force: true });
+      if (orUndefined(() => readlinkSync(link)) === String(holder)) rmSync(link, { force: true });
     }
   }
 
@@ -76,11 +77,11 @@ sh -c "$command" sh "$@"
     return path;
   }
 
-  async #take(holder: number): Promise<boolean> {
-    await mkdir(this.folder, { recursive: true });
+  #take(holder: number): boolean {
+    mkdirSync(this.folder, { recursive: true });
     for (const name of this.#names) {
       try {
-        await symlink(String(holder), join(this.folder, name));
+        symlinkSync(String(holder), join(this.folder, name));
         return true;
       } catch (error) {
         if (!hasCode(error, "EEXIST")) throw error;

@@ -1,4 +1,5 @@
-import { readFile, rm, stat } from "node:fs/promises";
+import { readFileSync } from "node:fs";
+import { rm, stat } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import pLimit from "p-limit";
 import * as z from "zod";
@@ -31,19 +32,20 @@ export class Tripwire {
 
   /** A note that is still there is a killed run's, which had no chance to check. */
   async arm(): Promise<void> {
-    const [left, found] = await Promise.all([readNote(this.#note, values), this.#read()]);
+    const left = readNote(this.#note, values);
+    const found = await this.#read();
     // The user may have installed hooks since, and a folder that exists is taken to be their choice.
     const hooks = found[HOOKS_PATH];
     const hasHooks = hooks && (await stat(resolve(this.#repo.root, hooks)).catch(() => undefined))?.isDirectory();
     this.#expected = { ...found, ...left, ...(hasHooks ? { [HOOKS_PATH]: hooks } : {}) };
-    await writeNote(this.#note, this.#expected);
+    writeNote(this.#note, this.#expected);
     await this.check();
     if (this.#expected[HOOKS_PATH] !== hooks) await this.#repo.findHooksAgain();
   }
 
   check(): Promise<void> {
     return this.#inTurn(async () => {
-      const text = await readFile(this.#config, "utf8");
+      const text = readFileSync(this.#config, "utf8");
       if (text === this.#lastSeen) return;
       const found = await this.#read();
       const changed = WATCHED.filter((name) => found[name] !== this.#expected[name]);

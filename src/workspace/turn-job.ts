@@ -1,4 +1,5 @@
-import { cp, rm } from "node:fs/promises";
+import { rmSync } from "node:fs";
+import { cp } from "node:fs/promises";
 import { join } from "node:path";
 import type { Workplace } from "../agents/agent.ts";
 import { removePlaceholders } from "../agents/claude/placeholders.ts";
@@ -21,34 +22,35 @@ const notePath = ({ home }: Workshop, key: string) => join(home, "turns", `${key
 export async function runTurnJob(workshop: Workshop, cast: Cast, job: TurnJob, keep: Keep): Promise<void> {
   const note = notePath(workshop, job.key);
   // An implementer's result is of use only with its files, which `rescueTurn` has looked for by now.
-  const recalled = job.role === "implementer" ? undefined : await readNote(note, turnResult);
+  const recalled = job.role === "implementer" ? undefined : readNote(note, turnResult);
   if (recalled?.ending.kind === "answered") await keep(recalled);
   else {
-    await rm(note, { force: true });
+    rmSync(note, { force: true });
     await workshop.pool.use(job.task?.id ?? "", async (lease) => {
       const result = await takeTurn(workshop, cast, lease, job);
-      await writeNote(note, result);
-      await Promise.all([workshop.tripwire.check(), workshop.testSlots.releaseAll(lease.number)]);
+      writeNote(note, result);
+      workshop.testSlots.releaseAll(lease.number);
+      await workshop.tripwire.check();
       await keep(job.role === "implementer" ? await withWork(workshop, lease.slot, job, result) : result);
-      await lease.slot.unclaim();
+      lease.slot.unclaim();
     });
   }
-  await rm(note, { force: true });
+  rmSync(note, { force: true });
 }
 
 /** Keeps what an implementer left in a worktree when its controller died: its files, and its reply if it got that far. */
 export async function rescueTurn(workshop: Workshop, slot: Slot, job: Footing, keep: Keep): Promise<void> {
   const note = notePath(workshop, job.key);
-  const recalled = await readNote(note, turnResult);
+  const recalled = readNote(note, turnResult);
   await removePlaceholders(workshop.run, slot.path);
   const spend = { role: "implementer" as const, seconds: 0, usd: null, inputTokens: null, outputTokens: null };
   const result: TurnResult = recalled ?? { ending: { kind: "interrupted" }, spend, denials: [] };
   await keep(await withWork(workshop, slot, job, result));
-  await rm(note, { force: true });
+  rmSync(note, { force: true });
 }
 
 async function withWork(workshop: Workshop, slot: Slot, job: Footing, result: TurnResult): Promise<TurnResult> {
-  if (!(await slot.exists())) return { ...result, ending: { kind: "failed", reason: "Its worktree was deleted." } };
+  if (!slot.exists()) return { ...result, ending: { kind: "failed", reason: "Its worktree was deleted." } };
   return { ...result, work: await captureWork(workshop, slot, job.commit, job.protectedPaths ?? []) };
 }
 
@@ -59,7 +61,7 @@ async function takeTurn(workshop: Workshop, cast: Cast, lease: Lease, job: TurnJ
   // A turn whose result could not be kept would be paid for twice.
   await requireSpace(lease.slot.path);
   workshop.signal.throwIfAborted();
-  if (role === "implementer") await lease.slot.claim({ task: task?.id ?? "", tip: job.key });
+  if (role === "implementer") lease.slot.claim({ task: task?.id ?? "", tip: job.key });
 
   const began = Date.now();
   const {

@@ -14,5 +14,5 @@ test("a worktree is added although another git has just removed the folder of wo
 
   const worktree = await addWorktree(repo, `${w.folder}/2`, "HEAD");
 
-  expect([failures, await isIntact(worktree)]).toEqual([[], true]);
+  expect([failures, isIntact(worktree)]).toEqual([[], true]);
 });

@@ -50,6 +50,19 @@ test("a digest ignores the given paths, and a folder that holds nothing else", a
   expect(await digest(edit({ "notes/other.md": "x" }))).not.toBe(await digest(head));
 });
 
+test("what is remembered of a write is what another process would read", async () => {
+  const { w, repo, edit } = await opened({ "b/x": "" });
+  const commit = await edit({ "b.c": "é\n", b0: "", a: "", "b-/y": "" });
+  const other = await Repo.find(w.root, execGit, w.env);
+  onTestFinished(() => other.close());
+  const seen = async ({ objects }) => [
+    await objects.text(commit),
+    [...(await objects.tree(await objects.treeOf(commit)))],
+    await objects.file(commit, "b.c"),
+  ];
+  expect(await seen(repo)).toEqual(await seen(other));
+});
+
 test("only new conflict markers count, and a heading's underline is none", async () => {
   const marked = `${"<".repeat(7)} ours\n`;
   const { repo, head, edit } = await opened({ fixture: marked });

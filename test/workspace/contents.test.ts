@@ -16,7 +16,7 @@ async function used(w = new World({ files: { "a.txt": "one\n", "lib/b.txt": "two
   };
   const repo = await Repo.find(w.root, exec, w.env);
   onTestFinished(() => repo.close());
-  const slot = await Slot.open(repo, `${w.folder}/pool/1`);
+  const slot = new Slot(repo, `${w.folder}/pool/1`);
   const head = w.git("rev-parse", "HEAD");
   await slot.reset(head);
   calls.length = 0;
@@ -136,7 +136,7 @@ test("whatever a step has left, the next gets what a new worktree would hold", a
   w.git("switch", "-q", "main");
   const { repo, slot, head, commit, sh } = await used(w);
   const other = w.git("rev-parse", "other");
-  const model = await Slot.open(repo, `${w.folder}/pool/2`);
+  const model = new Slot(repo, `${w.folder}/pool/2`);
   let start = head;
 
   const step = fc.tuple(

@@ -28,7 +28,7 @@ async function captured() {
   const first = newPool();
   await first.use("T1", async ({ slot }) => {
     await slot.reset(head);
-    await slot.claim({ task: "T1", tip: head });
+    slot.claim({ task: "T1", tip: head });
     await capture(slot);
   });
   await first.close();
@@ -41,9 +41,9 @@ test("no sweep outlasts the pool, nor reaches into the step that follows a rescu
   expect(sweeps.underWay).toBe(0);
 
   const pool = newPool();
-  const [rescued] = await pool.claimed();
+  const [rescued] = pool.claimed();
   await capture(rescued);
-  await rescued.unclaim();
+  rescued.unclaim();
   await pool.use("T1", async ({ slot }) => {
     await slot.reset(other);
     expect([slot.path, sweeps.overlaps]).toEqual([rescued.path, 0]);

@@ -19,7 +19,7 @@ test("a worktree with files that may not be deleted is set aside for a new one",
   const exec = async (call) => (call.args.includes("clean") && isStuck() ? refusal : execGit(call));
   const repo = await Repo.find(w.root, exec, w.env);
   onTestFinished(() => repo.close());
-  const slot = await Slot.open(repo, path);
+  const slot = new Slot(repo, path);
   await slot.reset(w.git("rev-parse", "HEAD"));
 
   w.sh(`touch ${path}/roots`);
@@ -27,6 +27,6 @@ test("a worktree with files that may not be deleted is set aside for a new one",
   const denied = Object.assign(new Error("permission denied"), { code: "EACCES" });
   vi.mocked(files.rm).mockImplementation((what, how) => (what === path ? Promise.reject(denied) : rm(what, how)));
   await slot.reset(w.git("rev-parse", "HEAD"));
-  expect([isStuck(), await slot.exists()]).toEqual([false, true]);
+  expect([isStuck(), slot.exists()]).toEqual([false, true]);
   expect(w.sh(`ls ${path}.undeletable-*`)).toContain("roots");
 });

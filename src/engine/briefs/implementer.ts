@@ -28,8 +28,8 @@ export async function implementerPrompt(
     answers(record.kind === "task" ? [] : questions),
     section("Open questions", list("Leave what these concern undone, and do the rest of the task:", open)),
     section("What has changed since this task was last briefed", bullets(record.notes)),
-    await findings(session, record),
-    await theWorktree(session, snapshot, record),
+    findings(session, record),
+    theWorktree(session, snapshot, record),
     testNames(snapshot, task),
     buildsOn(snapshot, task, record),
     await thePlan(session, snapshot, task),
@@ -37,17 +37,17 @@ export async function implementerPrompt(
   );
 }
 
-async function findings(session: Session, record: TaskRecord): Promise<string> {
-  const entries = openFindings(record).map(async (finding) => {
-    const output = (await outputOf(session, record.task, finding)) ?? (await outputOf(session, undefined, finding));
+function findings(session: Session, record: TaskRecord): string {
+  const entries = openFindings(record).map((finding) => {
+    const output = outputOf(session, record.task, finding) ?? outputOf(session, undefined, finding);
     return paragraphs(findingLine(finding), quoted(output ?? ""));
   });
-  return section("Findings to address", bullets(await Promise.all(entries)));
+  return section("Findings to address", bullets(entries));
 }
 
-async function theWorktree(session: Session, snapshot: Snapshot, record: TaskRecord): Promise<string> {
+function theWorktree(session: Session, snapshot: Snapshot, record: TaskRecord): string {
   const { broken, knownFailures = [] } = snapshot.record?.baseline ?? {};
-  const output = broken && (await outputOf(session, undefined, { kind: "red", text: broken }));
+  const output = broken && outputOf(session, undefined, { kind: "red", text: broken });
   return section(
     "The state of the worktree",
     record.head !== record.base &&

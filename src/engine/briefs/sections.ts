@@ -1,4 +1,4 @@
-import { readFile } from "node:fs/promises";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { TurnRequest } from "../../agents/agent.ts";
 import { patch } from "../../git/diffs.ts";
@@ -22,9 +22,9 @@ const MOST = { constraints: 40_000, documents: 60_000, diff: 150_000 };
 const MAX_EXTENSION_BYTES = 100_000;
 
 /** The standing instructions of a role or duty, the project's additions to them, and then this turn's own brief. */
-export async function prompt({ repo }: Session, name: string, title: string, ...sections: Part[]): Promise<string> {
-  const instructions = await readFile(packageFile(`prompts/${name}.md`), "utf8");
-  const extension = await readText(join(repo.root, RECORDS, "prompts", `${name}.md`), MAX_EXTENSION_BYTES);
+export function prompt({ repo }: Session, name: string, title: string, ...sections: Part[]): string {
+  const instructions = readFileSync(packageFile(`prompts/${name}.md`), "utf8");
+  const extension = readText(join(repo.root, RECORDS, "prompts", `${name}.md`), MAX_EXTENSION_BYTES);
   return `${paragraphs(instructions.trim(), section("This project adds", extension?.trim()), `# ${title}`, ...sections)}\n`;
 }
 

@@ -27,7 +27,7 @@ const LONG_AGO = new Date(0).toISOString();
 
 export async function inherit(repo: Repo, plan: Plan, tip: Oid): Promise<Inheritance> {
   const inheritance: Inheritance = { complete: [], unfinished: [], doubted: [] };
-  const ledger = await readText(join(repo.root, handLedgerPath(plan.path)), MAX_PLAN_BYTES);
+  const ledger = readText(join(repo.root, handLedgerPath(plan.path)), MAX_PLAN_BYTES);
   for (const entry of (ledger && readHandLedger(ledger, plan)) || []) {
     const task = plan.tasks.find(({ id }) => id === entry.task);
     if (!task) continue;

@@ -39,7 +39,7 @@ export async function adopted(
 
   // The branch's history holds drafts and records that no hook has passed, so where that matters it is left behind.
   const next = afterAdoption(record, base);
-  const hooks = await Promise.all([findHook(repo, "pre-commit"), findHook(repo, "commit-msg")]);
+  const hooks = [findHook(repo, "pre-commit"), findHook(repo, "commit-msg")];
   const parents = record.draftOn || hooks.some(Boolean) ? next.draftOn : [tip];
   const body = await repo.git(["log", "-1", "--format=%an: %s", tip]);
   const message = await messageForWork(session, snapshot.plan, {

@@ -47,7 +47,7 @@ export async function freshTest(controller: Controller, snapshot: Ready): Promis
   const fault =
     redFault(run, request.tolerated) ??
     (unproven.length > 0 ? { kind: "red" as const, text: unproven.join(" ") } : undefined);
-  await noteFaults(controller, undefined, fault ? [fault] : []);
+  noteFaults(controller, undefined, fault ? [fault] : []);
 
   const entry = fault ? `In a fresh worktree: ${fault.text}` : "The parent passes in a fresh worktree.";
   await editPlanRecord(controller, "Record the test in a fresh worktree", ({ record }) =>

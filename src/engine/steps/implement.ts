@@ -52,12 +52,12 @@ function footing(snapshot: Snapshot, { tip, record }: Branch) {
 export async function rescue(controller: Controller, task?: string): Promise<boolean> {
   let rescued = false;
   const { workshop, system } = controller;
-  for (const slot of await workshop.pool.claimed()) {
-    const claim = await slot.readClaim();
+  for (const slot of workshop.pool.claimed()) {
+    const claim = slot.readClaim();
     if (task !== undefined && claim?.task !== task) continue;
     const snapshot = await controller.observe();
     const branch = claim && snapshot.branches.get(claim.task);
-    if (branch && branch.tip === claim.tip && (await slot.exists())) {
+    if (branch && branch.tip === claim.tip && slot.exists()) {
       if (branch.obstacle) continue;
       await rescueTurn(workshop, slot, footing(snapshot, branch), (turn) =>
         keepTurn(controller, snapshot, branch, turn),
@@ -65,7 +65,7 @@ export async function rescue(controller: Controller, task?: string): Promise<boo
       system.report({ kind: "notice", task: claim.task, text: "Kept the files of the turn that was interrupted." });
       rescued = true;
     }
-    await slot.unclaim();
+    slot.unclaim();
   }
   return rescued;
 }

@@ -81,7 +81,7 @@ async function sendBack(
   const { record } = branch;
   const { tip } = snapshot;
   const parentMoved = !(await sameCode(controller, snapshot, record.base, tip));
-  await noteFaults(controller, record.task, faults);
+  noteFaults(controller, record.task, faults);
   await saveTask(
     controller,
     branch,

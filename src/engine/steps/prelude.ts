@@ -48,7 +48,7 @@ export async function baseline(controller: Controller, snapshot: Snapshot): Prom
       kind: "notice",
       text: "The base is red. Every landing has to be green, so the first task must mend it.",
     });
-    await noteFaults(controller, undefined, [{ kind: "red", text: broken, output }]);
+    noteFaults(controller, undefined, [{ kind: "red", text: broken, output }]);
   }
   const commands = commandsDigest(workshop.commands);
   await editPlanRecord(controller, "Record the base's test result", ({ record }) =>

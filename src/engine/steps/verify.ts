@@ -25,7 +25,7 @@ export async function verify(controller: Controller, snapshot: Snapshot, task: T
   const verification = fault ? { ...NOTHING, faults: [fault] } : await examine(controller, snapshot, task, record);
   const isParked = ({ text }: Fault) =>
     record.findings.some((finding) => finding.text === text && finding.state === "parked");
-  await noteFaults(
+  noteFaults(
     controller,
     task.id,
     verification.faults.filter((found) => !isParked(found)),
@@ -46,7 +46,7 @@ async function checkDraft(
     return { record, fault: { kind: "conflict", text: `Conflict markers are left in ${some(marked)}.` } };
   }
 
-  const hook = await findHook(repo, "pre-commit");
+  const hook = findHook(repo, "pre-commit");
   if (!hook) return { record };
   return workshop.pool.use(record.task, async (lease) => {
     const { slot } = lease;

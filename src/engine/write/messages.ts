@@ -57,7 +57,7 @@ function wordings({ type, subject, body }: Message, id: string, configured: stri
 export async function acceptedMessage(session: Session, plan: Plan, message: Message): Promise<string> {
   const { repo, location, config } = session;
   const candidates = wordings(message, oneLine(plan.id ?? location.name), config.commitSubject);
-  const hook = await findHook(repo, "commit-msg");
+  const hook = findHook(repo, "commit-msg");
   if (!hook) return candidates[0] ?? "";
 
   const folder = join(location.home, "messages", randomUUID());

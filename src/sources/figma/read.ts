@@ -25,19 +25,19 @@ async function readFile(first: Frame, frames: Frame[], context: SourceContext): 
   const snapshots = new Snapshots(file, context.cache);
   await snapshots.update(frames, version);
 
-  async function found(frame: Frame) {
-    const { outline, render } = (await snapshots.of(frame)) ?? {};
+  function found(frame: Frame) {
+    const { outline, render } = snapshots.of(frame) ?? {};
     if (outline) return { ...outline, render };
     const cause = `The Figma file "${meta.name}" has no node ${frame.node}, which ${frame.address} names.`;
     throw new LandfallError("input", cause, "It may have been deleted or moved. Copy its link again.");
   }
-  for (const frame of frames) await found(frame);
+  for (const frame of frames) found(frame);
   // Someone who can only view is likely to have the seat with six reads a month.
   if (context.config.sources.figma.images ?? meta.role !== "viewer") await snapshots.render(frames);
 
   const sources: Source[] = [];
   for (const frame of frames) {
-    const { name, text, ids, render, ...outline } = await found(frame);
+    const { name, text, ids, render, ...outline } = found(frame);
     const look = digest([frame.address, outline.look]);
     const image = render ? await fetchPicture(context.cache, "node.png", look, () => file.download(render)) : undefined;
     sources.push(

@@ -32,12 +32,12 @@ export class Snapshots {
     this.#cache = cache;
   }
 
-  of(frame: Frame): Promise<Snapshot | undefined> {
+  of(frame: Frame): Snapshot | undefined {
     return readNote(join(this.#cache, nameOf(frame)), snapshot);
   }
 
   async update(frames: Frame[], version: string): Promise<void> {
-    for (const batch of await this.#batches(frames, (saved) => saved?.version !== version)) {
+    for (const batch of this.#batches(frames, (saved) => saved?.version !== version)) {
       const nodes = await this.#file.nodes(batch.map(({ frame }) => frame.node));
       for (const { frame, saved } of batch) {
         const document = nodes[frame.node]?.document;
@@ -49,7 +49,7 @@ export class Snapshots {
   }
 
   async render(frames: Frame[]): Promise<void> {
-    for (const batch of await this.#batches(frames, (saved) => saved?.render === undefined)) {
+    for (const batch of this.#batches(frames, (saved) => saved?.render === undefined)) {
       const urls = await unlessRefused(this.#file.renders(batch.map(({ frame }) => frame.node)));
       if (!urls) return;
       for (const { frame, saved } of batch) {
@@ -58,8 +58,8 @@ export class Snapshots {
     }
   }
 
-  async #batches(frames: Frame[], isDue: (saved: Snapshot | undefined) => boolean) {
-    const all = await Promise.all(frames.map(async (frame) => ({ frame, saved: await this.of(frame) })));
+  #batches(frames: Frame[], isDue: (saved: Snapshot | undefined) => boolean) {
+    const all = frames.map((frame) => ({ frame, saved: this.of(frame) }));
     const due = all.filter(({ saved }) => isDue(saved));
     const length = Math.ceil(due.length / IDS_PER_READ);
     return Array.from({ length }, (_, index) => due.slice(index * IDS_PER_READ, (index + 1) * IDS_PER_READ));
