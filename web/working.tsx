@@ -11,7 +11,7 @@ export function Working({ overview: { working, wait, status } }: { overview: Ove
   return (
     <section class="card working" aria-label="Happening now">
       {isWaiting && (
-        <p class="wait">
+        <p>
           <Badge tone="held">{duration((wait.until - now) / 1000)} to wait</Badge> {wait.text}
         </p>
       )}

@@ -4,11 +4,12 @@ import { LandfallError } from "../errors.ts";
 import { pendingDefect, pendingQuestion, type Report } from "../followup/lines.ts";
 import { begunRequest, requestOf, technicalId } from "../followup/requests.ts";
 import { ROUTES, type Route } from "../followup/route.ts";
-import { ownersOf, recordDefect, recordQuestion, requirePossible } from "../followup/routes.ts";
+import { recordDefect, recordQuestion, requirePossible } from "../followup/routes.ts";
 import { commitSpend } from "../followup/spend.ts";
 import { type Reason, walk } from "../followup/tree.ts";
 import { resolverOf } from "../plan/ids.ts";
 import type { Plan } from "../plan/model.ts";
+import { ownersOf } from "../plan/owners.ts";
 import type { Spend } from "../records/casework.ts";
 import { oneLine, some, unique } from "../text.ts";
 import { type Place, placeOf } from "./place.ts";
@@ -63,7 +64,7 @@ export async function followup(system: System, options: FollowupOptions, decider
     if (snapshot.parent !== "uncut") await commitSpend(session, turns);
 
     if (route) requirePossible(session, snapshot, route, sorting);
-    decider.show({ ...sorting, tasks: ownersOf(plan, criteria), id: technicalId(plan, text) });
+    decider.show({ ...sorting, tasks: ownersOf(plan, criteria).map(({ id }) => id), id: technicalId(plan, text) });
     if (!route) {
       const hint = `Choose with --as ${ROUTES.join("|")}, or describe it more exactly.`;
       throw new LandfallError("person", "This follow-up fits none of the routes, so nothing was done.", hint);

@@ -1,6 +1,7 @@
 import { list, paragraphs } from "../markdown.ts";
 import { withField } from "../plan/front-matter.ts";
 import { appendNotes } from "../plan/notes.ts";
+import { ownersOf } from "../plan/owners.ts";
 import { unique } from "../text.ts";
 import { type Changes, changesBetween, historyLine, touchesCriteria } from "./changes.ts";
 import type { State } from "./desk.ts";
@@ -91,9 +92,7 @@ function updated(before: Document, after: Document, summary: string, date: strin
 function untoldOf(before: Document, after: Document, changes: Changes, summary: string): Untold[] {
   const { affected, retiredCriteria } = changes;
   const tickets = ({ plan }: Document, ids: string[]) =>
-    unique(
-      plan.tasks.flatMap(({ criteria, ticket }) => (ticket && criteria.some((id) => ids.includes(id)) ? [ticket] : [])),
-    );
+    unique(ownersOf(plan, ids).flatMap(({ ticket }) => ticket || []));
   const formerTickets = tickets(before, retiredCriteria);
   if (formerTickets.length + tickets(after, affected).length === 0) return [];
   const now = after.criteria.filter(({ id }) => affected.includes(id)).map(({ id, text }) => `${id}: ${text}`);

@@ -33,7 +33,7 @@ export async function takeTurn(
 export interface Reading<Reply> {
   reply: z.ZodType<Reply>;
   /** Why a reply of the right shape still will not do. */
-  problem(reply: Reply): string | undefined;
+  problem?(reply: Reply): string | undefined;
 }
 
 /** A turn that was cut short has neither a reply nor a failure, and costs no try. */
@@ -41,7 +41,7 @@ export function readTurn<Reply>({ ending }: TurnResult, reading: Reading<Reply>)
   if (ending.kind === "failed") return { failure: ending.reason };
   if (ending.kind !== "answered") return {};
   const { success, data, error } = reading.reply.safeParse(ending.reply);
-  const failure = success ? reading.problem(data) : `Its reply does not fit the schema. ${z.prettifyError(error)}`;
+  const failure = success ? reading.problem?.(data) : `Its reply does not fit the schema. ${z.prettifyError(error)}`;
   return failure === undefined ? { reply: data } : { failure };
 }
 

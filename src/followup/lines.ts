@@ -4,7 +4,7 @@ import { wordsOf } from "../plan/fingerprint.ts";
 import { changeLine, readHistory } from "../plan/history.ts";
 import type { Change, PlanFiles, Question } from "../plan/model.ts";
 import { appendNotes, findNotes } from "../plan/notes.ts";
-import { questionLine, writtenQuestions } from "../plan/question-line.ts";
+import { newQuestionId, questionLine, writtenQuestions } from "../plan/question-line.ts";
 import { notesPath } from "../plan/questions.ts";
 
 /** A problem as a person reported it, on one line. */
@@ -24,8 +24,8 @@ export function withDefect(spec: Spec, report: Report, date: string): PlanFiles 
 
 /** A question that names no criterion is structural, and says so. */
 export function withQuestion(spec: Spec, { text, criteria }: Report): PlanFiles {
-  const highest = spec.plan.questions.reduce((most, { id }) => Math.max(most, Number(id.slice(1))), 0);
-  return withNote(spec, "question", questionLine(`Q${highest + 1}`, criteria.join(", ") || "structural", text));
+  const id = newQuestionId(spec.plan.questions);
+  return withNote(spec, "question", questionLine(id, criteria.join(", ") || "structural", text));
 }
 
 /** The line that this report has in History already. Once its rework has landed, the same words are a new defect. */

@@ -4,12 +4,10 @@ import { editParent } from "../engine/write/parent.ts";
 import { LandfallError } from "../errors.ts";
 import { paragraphs, quoted } from "../markdown.ts";
 import type { Change, Plan } from "../plan/model.ts";
+import { ownersOf } from "../plan/owners.ts";
 import { tellTickets } from "../tickets/tell.ts";
 import { pendingDefect, pendingQuestion, type Report, withDefect, withQuestion } from "./lines.ts";
 import type { Route } from "./route.ts";
-
-export const ownersOf = ({ tasks }: Plan, criteria: readonly string[]): string[] =>
-  tasks.filter((task) => task.criteria.some((id) => criteria.includes(id))).map(({ id }) => id);
 
 /** Refuses what could not have its effect, before anyone is asked to confirm it. */
 export function requirePossible(
@@ -28,7 +26,7 @@ export function requirePossible(
     const hint = plan.criteria.length > 0 ? `Name it, as in --criteria ${plan.criteria[0]?.id}` : `Use: ${retry}`;
     throw new LandfallError("input", "A defect needs the criterion that the code breaks.", hint);
   }
-  const idle = criteria.filter((id) => ownersOf(plan, [id]).every((task) => landed.get(task)?.step === "skipped"));
+  const idle = criteria.filter((id) => ownersOf(plan, [id]).every((task) => landed.get(task.id)?.step === "skipped"));
   if (idle.length > 0) {
     const cause = `Nothing would be reworked for ${idle.join(", ")}: its task was skipped, or it has none.`;
     throw new LandfallError("input", cause, `Use: ${retry}`);

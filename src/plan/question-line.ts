@@ -37,6 +37,11 @@ export function writtenQuestions(notes: readonly Note[]): WrittenQuestion[] {
   return questions;
 }
 
+/** The id of a question to be added, which has `earlier` other new ones before it. */
+export function newQuestionId(existing: readonly { id: string }[], earlier = 0): string {
+  return `Q${existing.reduce((most, { id }) => Math.max(most, Number(id.slice(1))), 0) + earlier + 1}`;
+}
+
 export function questionLine(id: string, about: string, text: string): string {
   return `- [OPEN] ${id} (${about}): ${inert(text)}`;
 }

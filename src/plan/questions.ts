@@ -6,7 +6,7 @@ import { idKey, type Resolver, resolverOf } from "./ids.ts";
 import type { Plan, PlanFiles, Problem, Question } from "./model.ts";
 import { appendNotes, findNotes, type Notes, strayBullets } from "./notes.ts";
 import { warning } from "./problem.ts";
-import { answerEdits, questionLine, type WrittenQuestion, writtenQuestions } from "./question-line.ts";
+import { answerEdits, newQuestionId, questionLine, type WrittenQuestion, writtenQuestions } from "./question-line.ts";
 import { applyEdits } from "./text.ts";
 
 export interface Asked {
@@ -56,8 +56,7 @@ export function addQuestions(
   const path = notesPath(plan);
   const text = files.get(path) ?? "";
   const written = writtenQuestions(findNotes(text).entries);
-  const highest = written.reduce((most, { id }) => Math.max(most, Number(id.slice(1))), 0);
-  const idAt = (index: number) => `Q${highest + index + 1}`;
+  const idAt = (index: number) => newQuestionId(written, index);
   const resolve = resolverOf(plan.criteria.map(({ id }) => id));
 
   const lines = asked.map((question, index) => {

@@ -1,5 +1,6 @@
 import type { Session } from "../engine/session.ts";
 import type { Plan } from "../plan/model.ts";
+import { ownersOf } from "../plan/owners.ts";
 import { unique } from "../text.ts";
 import { openTracker } from "../trackers/index.ts";
 import { keyOf } from "./errands.ts";
@@ -15,8 +16,7 @@ export async function tellTickets(
 ): Promise<string[]> {
   const tracker = await openTracker(session.config, session.system.env, session.system.signal);
   if (!tracker) return [];
-  const { tasks } = withKeys(plan, await recordedKeys(session, await session.observe()));
-  const owners = tasks.filter((task) => task.criteria.some((id) => criteria.includes(id)));
+  const owners = ownersOf(withKeys(plan, await recordedKeys(session, await session.observe())), criteria);
   const keys = unique(owners.flatMap((task) => keyOf(task, tracker) ?? []));
   for (const key of keys) await tracker.commentOnce(key, marker, markdown);
   return keys;

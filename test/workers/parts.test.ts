@@ -18,6 +18,7 @@ test.each([
   ["DB=postgres://me:hunter2@db/app", ["postgres://me:hunter2@db/app", "hunter2"]],
   ["https://me:hunter2@example.com", ["https://me:hunter2@example.com", "hunter2"]],
   ["-----BEGIN KEY-----\nMIIEvQ+IBADAN\nQUJDREVGR0g==", ["MIIEvQ+IBADAN", "QUJDREVGR0g=="]],
+  ["PROXY_AUTH=letmein", ["letmein"]],
   ["NODE_ENV=development\nPORT=3000\n# TOKEN=commented", []],
 ])("the secrets in %j", (text, values) => {
   expect(valuesIn(text)).toEqual(values);

@@ -2,7 +2,8 @@ import { isOpen } from "../../engine/rules/demands.ts";
 import { wordsOf } from "../../plan/fingerprint.ts";
 import { resolverOf } from "../../plan/ids.ts";
 import { appendNotes, findNotes } from "../../plan/notes.ts";
-import { questionLine, writtenQuestions } from "../../plan/question-line.ts";
+import { ownersOf } from "../../plan/owners.ts";
+import { newQuestionId, questionLine, writtenQuestions } from "../../plan/question-line.ts";
 import { applyEdits } from "../../plan/text.ts";
 import { unique } from "../../text.ts";
 import type { Document } from "../document.ts";
@@ -12,12 +13,11 @@ import type { NewQuestion } from "../replies.ts";
 export function withQuestions({ text, plan }: Document, asked: readonly NewQuestion[]): string {
   const resolve = resolverOf(plan.criteria.map(({ id }) => id));
   const known = new Set(plan.questions.map((question) => wordsOf(question.text)));
-  const highest = Math.max(0, ...plan.questions.map(({ id }) => Number(id.slice(1))));
   const fresh = new Map(asked.map((question) => [wordsOf(question.text), question]));
   for (const words of known) fresh.delete(words);
   const lines = [...fresh.values()].map((question, index) => {
     const about = aboutOf(resolve(question.criteria.join(", ")).found, [], question.scope);
-    return questionLine(`Q${highest + index + 1}`, about, question.text);
+    return questionLine(newQuestionId(plan.questions, index), about, question.text);
   });
   return appendNotes(text, "question", lines);
 }
@@ -30,7 +30,10 @@ export function withoutReferences({ text, plan }: Document, retired: readonly st
     const { about = "", note } = written.find((question) => question.id === id) ?? {};
     const line = note?.lines[0];
     if ([...criteria, ...tasks].every(isKept) || !line?.text.includes(about)) return [];
-    const owners = plan.tasks.filter((task) => task.criteria.some((own) => criteria.includes(own) && !isKept(own)));
+    const owners = ownersOf(
+      plan,
+      criteria.filter((own) => !isKept(own)),
+    );
     const held = unique([...tasks, ...owners.map((task) => task.id)]).filter(isKept);
     const start = line.offset + line.text.indexOf(about);
     return [{ start, end: start + about.length, text: aboutOf(criteria.filter(isKept), held, scope) }];

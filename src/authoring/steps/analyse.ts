@@ -30,7 +30,6 @@ async function analyseOne(desk: AdvisedDesk, { snapshot }: State, material: Mate
     sections: [text],
     attachments,
     reply: analysis,
-    problem: () => undefined,
   });
   await commit(desk, ({ record }) => {
     const sources = record.sources.map((source) =>

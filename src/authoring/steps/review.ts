@@ -34,7 +34,6 @@ export async function review(desk: AdvisedDesk, state: State): Promise<void> {
     ],
     attachments: sources.attachments,
     reply: reviewReply,
-    problem: () => undefined,
   });
   await commit(desk, (fresh) => ({ ...afterReview(fresh, substanceOf(state), reply, today(session.system)), turns }));
 }

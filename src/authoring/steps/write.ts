@@ -26,7 +26,6 @@ export async function write(desk: AdvisedDesk, state: State): Promise<void> {
     sections: [sources.text, await theArtifacts(session, state), ...brief(state)],
     attachments: sources.attachments,
     reply: revision,
-    problem: () => undefined,
   });
 
   let writing: Writing | undefined;
