@@ -12,3 +12,12 @@ export class LandfallError extends Error {
     this.hint = hint;
   }
 }
+
+/** For a call whose failure needs no answer, as when a missing file and an unreadable one come to the same. */
+export function orUndefined<T>(call: () => T): T | undefined {
+  try {
+    return call();
+  } catch {
+    return undefined;
+  }
+}

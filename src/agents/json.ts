@@ -1,12 +1,9 @@
 import * as z from "zod";
+import { orUndefined } from "../errors.ts";
 
 /** Undefined for text that is not JSON. */
 export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  return orUndefined(() => JSON.parse(text));
 }
 
 /** Undefined for text that is not JSON of that shape. */

@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { orUndefined } from "../errors.ts";
 
 type Environment = Record<string, string | undefined>;
 
@@ -56,9 +57,5 @@ export function isSandboxed(env: Environment): boolean {
 }
 
 function firstProcess(): string {
-  try {
-    return readFileSync("/proc/1/cmdline", "utf8");
-  } catch {
-    return "";
-  }
+  return orUndefined(() => readFileSync("/proc/1/cmdline", "utf8")) ?? "";
 }

@@ -1,6 +1,6 @@
 import { accessSync, constants } from "node:fs";
 import { join } from "node:path";
-import { orUndefined } from "../process/errno.ts";
+import { orUndefined } from "../errors.ts";
 import type { Repo } from "./repo.ts";
 
 /** The argv that runs one of the checkout's hooks, if it has that one. */

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { orUndefined } from "../process/errno.ts";
+import { orUndefined } from "../errors.ts";
 import { gitFailure } from "./exec.ts";
 import type { Oid } from "./objects.ts";
 import type { Repo } from "./repo.ts";

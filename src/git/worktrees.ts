@@ -1,7 +1,8 @@
 import { lstatSync, readdirSync, readFileSync } from "node:fs";
 import { mkdir, rename, rm } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
-import { hasCode, orUndefined } from "../process/errno.ts";
+import { orUndefined } from "../errors.ts";
+import { hasCode } from "../process/errno.ts";
 import type { Oid } from "./objects.ts";
 import { listRefs, type Ref } from "./refs.ts";
 import type { GitOptions, Repo } from "./repo.ts";

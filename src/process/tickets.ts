@@ -2,6 +2,7 @@ import { mkdir, readdir, readFile, rename, stat, writeFile } from "node:fs/promi
 import { hostname } from "node:os";
 import { join } from "node:path";
 import * as z from "zod";
+import { orUndefined } from "../errors.ts";
 import { hasCode } from "./errno.ts";
 import { isRunning, processes, thisProcess } from "./processes.ts";
 
@@ -72,11 +73,7 @@ async function place(folder: string): Promise<Pick<Ticket, "host" | "boot" | "fo
 
 /** Only a power cut leaves a ticket unreadable. */
 function parse(text: string): Ticket | undefined {
-  try {
-    return Ticket.parse(JSON.parse(text));
-  } catch {
-    return undefined;
-  }
+  return orUndefined(() => Ticket.parse(JSON.parse(text)));
 }
 
 async function unlessMissing<T>(reading: Promise<T>): Promise<T | undefined> {

@@ -11,8 +11,8 @@ import {
 } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import type * as z from "zod";
-import { LandfallError } from "../errors.ts";
-import { hasCode, orUndefined } from "../process/errno.ts";
+import { LandfallError, orUndefined } from "../errors.ts";
+import { hasCode } from "../process/errno.ts";
 
 export const CONFIG_FILE = "landfall.yaml";
 

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { LandfallError } from "../errors.ts";
+import { LandfallError, orUndefined } from "../errors.ts";
 import { yaml } from "../yaml.ts";
 
 export const FORMAT = 1;
@@ -52,9 +52,5 @@ export function readRecord<T>(schema: z.ZodType<T>, path: string, text: string):
 
 /** A look at a record of any format and in any state of repair. */
 export function peekRecord<T>(schema: z.ZodType<T>, text: string): T | undefined {
-  try {
-    return schema.parse(parse(FRONT_MATTER.exec(text)?.[1] ?? ""));
-  } catch {
-    return undefined;
-  }
+  return orUndefined(() => schema.parse(parse(FRONT_MATTER.exec(text)?.[1] ?? "")));
 }

@@ -1,9 +1,9 @@
 import { join } from "node:path";
+import { orUndefined } from "../errors.ts";
 import { differences } from "../git/diffs.ts";
 import { type Entry, MODE, type Oid } from "../git/objects.ts";
 import type { Repo } from "../git/repo.ts";
 import { editTree, writeBlob } from "../git/trees.ts";
-import { orUndefined } from "../process/errno.ts";
 import { readText } from "../project/files.ts";
 import { unique } from "../text.ts";
 

@@ -1,8 +1,8 @@
 import { mkdir, rm } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { join } from "node:path";
+import { orUndefined } from "../errors.ts";
 import type { Run } from "../process/command.ts";
-import { orUndefined } from "../process/errno.ts";
 import { thisProcess } from "../process/processes.ts";
 import { writeNote } from "../project/files.ts";
 

@@ -1,5 +1,6 @@
 import { cp, readdir, realpath, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { isWithin } from "../agents/guard/places.ts";
 import { LandfallError } from "../errors.ts";
 import type { Repo } from "../git/repo.ts";
 import { readText, realPath } from "../project/files.ts";
@@ -54,5 +55,5 @@ export async function copyIncluded(root: string, worktree: string, paths: readon
 
 /** False when a link among the path's folders leads out of the worktree. */
 export function staysInside(worktree: string, path: string): boolean {
-  return `${realPath(dirname(join(worktree, path)))}/`.startsWith(`${worktree}/`);
+  return isWithin(realPath(dirname(join(worktree, path))), worktree);
 }

@@ -1,8 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { LandfallError } from "../errors.ts";
+import { LandfallError, orUndefined } from "../errors.ts";
 import type { Repo } from "../git/repo.ts";
-import { orUndefined } from "../process/errno.ts";
 import { acquireLock } from "../process/lock.ts";
 import { Slot } from "./slot.ts";
 

@@ -3,7 +3,8 @@ import { mkdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
-import { hasCode, orUndefined } from "../process/errno.ts";
+import { orUndefined } from "../errors.ts";
+import { hasCode } from "../process/errno.ts";
 import { quote } from "../process/shell.ts";
 import { digest } from "../text.ts";
 
