@@ -11,6 +11,8 @@ export interface Difference {
 }
 
 const MARKER = /^(<{7}|>{7})( |\r?$)/;
+/** Git merges a file as text unless it has a NUL this near its start. */
+const BINARY_PROBE_BYTES = 8000;
 
 /** Between two commits or trees, file by file. Only the folders that differ are read. */
 export async function differences({ objects }: Repo, from: Oid, to: Oid): Promise<Difference[]> {
@@ -55,12 +57,16 @@ export async function filesGainingMarkers(repo: Repo, from: Oid, to: Oid): Promi
   for (const difference of await differences(repo, from, to)) {
     const { path, after } = difference;
     if (!after || after.mode === MODE.submodule) continue;
-    const bytes = await repo.objects.bytes(after.id);
-    const isSuspect = !bytes.includes(0) && (bytes.includes("<".repeat(7)) || bytes.includes(">".repeat(7)));
-    if (isSuspect && (await changedLines(repo, difference)).addedLines.some((line) => MARKER.test(line)))
-      found.push(path);
+    if (!mayHaveMarkers(await repo.objects.bytes(after.id))) continue;
+    const { addedLines } = await changedLines(repo, difference);
+    if (addedLines.some((line) => MARKER.test(line))) found.push(path);
   }
   return found;
+}
+
+function mayHaveMarkers(bytes: Buffer): boolean {
+  const isBinary = bytes.subarray(0, BINARY_PROBE_BYTES).includes(0);
+  return !isBinary && (bytes.includes("<".repeat(7)) || bytes.includes(">".repeat(7)));
 }
 
 /** A list of the files, then the unified diff. */

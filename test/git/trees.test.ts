@@ -70,6 +70,13 @@ test("only new conflict markers count, and a heading's underline is none", async
   expect(await filesGainingMarkers(repo, head, commit)).toEqual(["code"]);
 });
 
+test("markers count in every file that git takes for text", async () => {
+  const marked = `${"<".repeat(7)} ours\n`;
+  const { repo, head, edit } = await opened({});
+  const commit = await edit({ binary: `\0\n${marked}`, text: `${marked}${"x".repeat(8000)}\0` });
+  expect(await filesGainingMarkers(repo, head, commit)).toEqual(["text"]);
+});
+
 test("refs move together or not at all, and another git's lock is waited out", async () => {
   const { w, repo, head, edit } = await opened({});
   const next = await edit({ a: "" });
