@@ -24,6 +24,13 @@ async function used(w = new World({ files: { "a.txt": "one\n", "lib/b.txt": "two
   return { w, repo, slot, head, calls, commit, sh: (command) => w.sh(command, slot.path) };
 }
 
+/** A sweep holds for a second, which a busy machine must not use up. */
+function stoppedClock() {
+  const clock = vi.spyOn(Date, "now").mockReturnValue(Date.now());
+  onTestFinished(() => clock.mockRestore());
+  return clock;
+}
+
 /** Every folder, link and file, with what each file holds. */
 function listing(root, folder = "") {
   const names = readdirSync(join(root, folder)).filter((name) => folder !== "" || name !== ".git");
@@ -37,6 +44,7 @@ function listing(root, folder = "") {
 
 test("work that has just been captured is tested without another scan, and without its ignored files", async () => {
   const { slot, head, calls, commit, sh } = await used();
+  stoppedClock();
   sh("echo new > c.txt; mkdir reports node_modules; touch reports/old.xml; echo node_modules >> .gitignore");
   const work = await commit((await slot.capture(head)).tree);
   slot.sweep();
@@ -59,6 +67,7 @@ test.each([
 
 test("a sweep is not repeated, unless the worktree has stood idle since", async () => {
   const { slot, head, calls, sh } = await used();
+  const clock = stoppedClock();
   slot.sweep();
   await slot.reset(head);
   expect(calls).toEqual(["clean", "checkout"]);
@@ -66,8 +75,7 @@ test("a sweep is not repeated, unless the worktree has stood idle since", async 
   slot.sweep();
   await slot.idle();
   sh("touch late.txt");
-  const clock = vi.spyOn(Date, "now").mockReturnValue(Date.now() + 60_000);
-  onTestFinished(() => clock.mockRestore());
+  clock.mockReturnValue(Date.now() + 60_000);
   await slot.reset(head);
   expect(sh("git status --porcelain")).toBe("");
 });
