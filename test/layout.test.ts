@@ -17,6 +17,7 @@ const LAYERS = [
   "adapters/agents",
   "adapters/sandbox",
   "adapters/sources",
+  "adapters/forges",
   "adapters/trackers",
   "adapters/test-runners",
   "adapters/languages",

@@ -1,4 +1,4 @@
-import { openPullRequestApi, type PullRequest } from "../adapters/trackers/index.ts";
+import { type OpenedPullRequest, openPullRequestApi } from "../adapters/trackers/index.ts";
 import { describePlanPath } from "../core/plan/index.ts";
 import { isBranchOf } from "../core/records/index.ts";
 import type { Snapshot } from "../core/rules/index.ts";
@@ -44,7 +44,7 @@ export interface PublishResult {
   /** A clone that has no copy of the plan's file finds the plan by this name. */
   name: string;
   branches: BranchOutcome[];
-  pullRequest: PullRequest | undefined;
+  pullRequest: OpenedPullRequest | undefined;
   needsPerson: boolean;
 }
 

@@ -5,7 +5,7 @@ import type { Environment } from "../../../platform/os/index.ts";
 import { connectGitHub, type GitHubSite } from "./api.ts";
 import { formatGitHubIssue } from "./text.ts";
 
-export interface PullRequest {
+export interface OpenedPullRequest {
   url: string;
   created: boolean;
 }

@@ -1,0 +1,1 @@
+export type { CommitCheck, Feedback, Forge, ForgeUser, PullRequest } from "./forge.ts";
