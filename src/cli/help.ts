@@ -12,6 +12,10 @@ const EXAMPLES: Record<string, Record<string, string>> = {
     "Make a small change, or continue it": '"Round halves up"',
     "Do not ask first, and spend 2 dollars or so": '"Round halves up" --yes --budget 2',
   },
+  change: {
+    "Change the finished branch of the only plan": '"Move roundPrice to money.ts"',
+    "Name the plan, and do not ask first": 'docs/spec.md "Move roundPrice to money.ts" --yes',
+  },
   sync: {
     "Take in your branch's newer commits": "docs/spec.md",
     "Take in a fetched branch": "docs/spec.md origin/main",

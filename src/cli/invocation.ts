@@ -4,8 +4,8 @@ import type { Environment } from "../platform/os/index.ts";
 import { detectHostAgent } from "./host-agent.ts";
 
 /** These commands start agents, and print their events on standard output. Other commands use standard error. */
-const LONG_COMMANDS = ["run", "do", "sync", "followup", "spec", "contract", "worker"];
-const STREAMING_COMMANDS = ["run", "do", "sync"];
+const LONG_COMMANDS = ["run", "do", "change", "sync", "followup", "spec", "contract", "worker"];
+const STREAMING_COMMANDS = ["run", "do", "change", "sync"];
 
 export type Invocation = ReturnType<typeof describeInvocation>;
 
@@ -32,9 +32,9 @@ export function describeInvocation(typed: readonly string[], env: Environment, c
   };
 }
 
-/** No option has a space in it, so a text for `do` such as "-1 is refused" is moved to where it is not taken for one. */
+/** No option has a space in it, so a text such as "-1 is refused" is moved to where it is not taken for one. */
 function protectSentence(argv: readonly string[]): readonly string[] {
-  if (argv[2] !== "do" || argv.includes("--")) return argv;
+  if (!["do", "change"].includes(argv[2] ?? "") || argv.includes("--")) return argv;
   const texts = argv.filter((arg) => /^-.*\s/s.test(arg));
   return texts.length > 0 ? [...argv.filter((arg) => !texts.includes(arg)), "--", ...texts] : argv;
 }

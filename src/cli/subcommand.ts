@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
+import { LandfallError } from "../lib/index.ts";
 import type { System } from "../store/index.ts";
 import type { Invocation } from "./invocation.ts";
 import type { Terminal } from "./terminal.ts";
@@ -14,6 +15,13 @@ export interface CliContext {
 export const PLAN_HELP = "a plan's path, or the name of one that has been run; optional where only one fits";
 export const JSON_OPTION = ["--json", "print one JSON value"] as const;
 export const JSON_LINES_OPTION = ["--json", "print one JSON object a line"] as const;
+
+/** Reads `[plan] <text>`. A single word is far more likely to be the plan, with the text left out. */
+export function parsePlanAndText(words: string[], cause: string, example: string) {
+  const [plan, text = "", ...extra] = words.length === 1 ? [undefined, ...words] : words;
+  if (extra.length === 0 && (plan !== undefined || /\s/.test(text))) return { plan, text };
+  throw new LandfallError("input", cause, `For example: landfall ${example}`);
+}
 
 export function parseJobs(typed: string): number {
   if (!/^[1-9]\d*$/.test(typed)) throw new InvalidArgumentError("Give a whole number, 1 or more.");

@@ -2,7 +2,8 @@ import { cleanFeatureText } from "../core/plan/index.ts";
 import { LandfallError } from "../lib/index.ts";
 import type { System } from "../store/index.ts";
 import type { RunSummary } from "./common/drive.ts";
-import { type RunOptions, type RunPrompter, runPlan } from "./run/run.ts";
+import type { RunPrompter } from "./run/confirm.ts";
+import { type RunOptions, runPlan } from "./run/run.ts";
 
 export type DoOptions = Pick<RunOptions, "parent" | "budget" | "dryRun">;
 

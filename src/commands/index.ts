@@ -1,6 +1,7 @@
 export { commitAnswer } from "./answer.ts";
 export { type Approval, approveSpec } from "./approve.ts";
 export { addToBacklog, type BacklogAddition, type BacklogFeature, listBacklog } from "./backlog.ts";
+export { type ChangeSummary, changeBranch } from "./change.ts";
 export { checkPlan } from "./check.ts";
 export { cleanRepository } from "./clean.ts";
 export type { RunSummary } from "./common/drive.ts";
@@ -24,8 +25,9 @@ export { readFullLedger, readTaskLog, type TaskLog } from "./log/log.ts";
 export { openWorktree } from "./open.ts";
 export { type PublishOptions, type PublishResult, publishPlan } from "./publish.ts";
 export { allowDroppingTests, resolveHold } from "./resolve.ts";
+export type { RunPrompter } from "./run/confirm.ts";
 export type { RunPreview } from "./run/preview.ts";
-export { type RunOptions, type RunPrompter, runPlan } from "./run/run.ts";
+export { type RunOptions, runPlan } from "./run/run.ts";
 export { installSkills, type SkillHost, type SkillInstallation } from "./skills.ts";
 export { type SpecOutcome, type SpecRequest, writeSpec } from "./spec.ts";
 export { readPlanStatus, type StatusReport } from "./status.ts";

@@ -14,10 +14,14 @@ const getOutputPath = ({ location }: Session, task: string | undefined, { text }
 export function reportFaults(session: Session, task: string | undefined, faults: readonly Fault[]): void {
   for (const fault of faults) {
     session.system.report({ kind: "finding", task, text: fault.text });
-    if (fault.output) writeNote(getOutputPath(session, task, fault), fault.output);
-    // The same fault may have printed something the last time.
-    else rmSync(getOutputPath(session, task, fault), { force: true });
+    keepFaultOutput(session, task, fault);
   }
+}
+
+export function keepFaultOutput(session: Session, task: string | undefined, fault: Fault): void {
+  if (fault.output) writeNote(getOutputPath(session, task, fault), fault.output);
+  // The same fault may have printed something the last time.
+  else rmSync(getOutputPath(session, task, fault), { force: true });
 }
 
 export function readFaultOutput(session: Session, task: string | undefined, fault: Fault): string | undefined {

@@ -14,7 +14,7 @@ import { FOLLOW_UP_ROUTES } from "../../features/follow-ups/index.ts";
 import type { QuestionConfirmer } from "../../features/tickets/index.ts";
 import { LandfallError } from "../../lib/index.ts";
 import { EXIT } from "../exit.ts";
-import { type CliContext, PLAN_HELP } from "../subcommand.ts";
+import { type CliContext, PLAN_HELP, parsePlanAndText } from "../subcommand.ts";
 import {
   renderAddition,
   renderApproval,
@@ -65,12 +65,8 @@ export function defineAuthoringCommands(context: CliContext): void {
     .option("-y, --yes", "act without asking")
     .option("--post", "post questions to the story without asking")
     .action(async (words: string[], flags: FollowupFlags) => {
-      const [plan, text = "", ...extra] = words.length === 1 ? [undefined, ...words] : words;
-      // A single word is far more likely to be the spec, with the problem left out.
-      if (extra.length > 0 || (plan === undefined && !/\s/.test(text))) {
-        const hint = 'For example: landfall followup docs/spec.md "A title of 0 is refused"';
-        throw new LandfallError("input", "followup takes a spec, and the problem in quotes.", hint);
-      }
+      const example = 'followup docs/spec.md "A title of 0 is refused"';
+      const { plan, text } = parsePlanAndText(words, "followup takes a spec, and the problem in quotes.", example);
       const outcome = await routeFollowup(system, { ...flags, plan, text }, createFollowupPrompter(context, flags));
       terminal.say(renderFollowup(outcome));
       if (outcome.kind === "spec" && outcome.needsPerson) process.exitCode = EXIT.person;

@@ -1,8 +1,18 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { doSentence, type RunOptions, type RunSummary, runPlan, stopRun, syncParent } from "../../commands/index.ts";
+import {
+  changeBranch,
+  doSentence,
+  type RunOptions,
+  type RunSummary,
+  runPlan,
+  stopRun,
+  syncParent,
+} from "../../commands/index.ts";
+import { joinParagraphs } from "../../lib/index.ts";
 import { type ConfirmationFlags, createRunPrompter } from "../confirmation.ts";
 import { EXIT } from "../exit.ts";
-import { type CliContext, JSON_LINES_OPTION, PLAN_HELP, parseJobs } from "../subcommand.ts";
+import { type CliContext, JSON_LINES_OPTION, PLAN_HELP, parseJobs, parsePlanAndText } from "../subcommand.ts";
+import { renderChange } from "../views/feedback.ts";
 import { renderSummary } from "../views/status.ts";
 
 type RunFlags = Omit<RunOptions, "plan" | "budget"> & ConfirmationFlags & { budget?: number | "none" };
@@ -30,6 +40,19 @@ export function defineRunningCommands(context: CliContext): void {
       const options = { ...flags, budget: toBudget(flags) };
       const summary = await doSentence(system, text, options, createRunPrompter(context, flags));
       if (summary) reportSummary(context, summary);
+    });
+
+  addRunOptions(program.command("change"))
+    .description("change a plan's finished branch, with one turn and one review")
+    .usage("[plan] <text> [options]")
+    .argument("<words...>", "the plan, and what to change in quotes; the same text again continues it")
+    .option(...JSON_LINES_OPTION)
+    .action(async (words: string[], flags: RunFlags) => {
+      const example = 'change docs/spec.md "Move roundPrice to money.ts"';
+      const { plan, text } = parsePlanAndText(words, "change takes a plan, and the change in quotes.", example);
+      const options = { ...flags, plan, budget: toBudget(flags) };
+      const summary = await changeBranch(system, text, options, createRunPrompter(context, flags));
+      if (summary) reportSummary(context, summary, renderChange(summary.change));
     });
 
   program
@@ -63,9 +86,9 @@ const addRunOptions = (command: Command) =>
 
 const toBudget = ({ budget }: RunFlags) => (budget === "none" ? null : budget);
 
-function reportSummary({ terminal, invocation }: CliContext, summary: RunSummary): void {
+function reportSummary({ terminal, invocation }: CliContext, summary: RunSummary, ending?: string): void {
   if (invocation.printsJsonLines) terminal.printJsonLine({ type: "summary", ...summary });
-  else terminal.say(`\n${renderSummary(summary)}`);
+  else terminal.say(`\n${joinParagraphs(renderSummary(summary), ending)}`);
   process.exitCode = summary.succeeded ? EXIT.done : EXIT.person;
 }
 

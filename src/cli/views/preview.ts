@@ -9,12 +9,16 @@ import { formatBlock, formatListBlock, formatTable, formatTableBlock, formatWith
 import { describeEconomy, describeModels, renderEstimate } from "./spend.ts";
 
 export function renderRunPreview(preview: RunPreview): string {
-  const { title, plan, parent, origin, tasks, tickets, detected, notes } = preview;
+  const { title, plan, parent, origin, tasks, tickets, detected, notes, feedback = [] } = preview;
   const settled = tasks.filter(isSettled).map(({ task }) => task.id);
   return joinParagraphs(
     `${formatPlanHeading(title, plan)}\nParent: ${parent}, ${origin}`,
     formatListBlock("Done already, by the records in git", settled, 30),
     ...renderTasks(preview),
+    formatBlock(
+      "Feedback to answer",
+      feedback.map((text) => truncate(toOneLine(text), 200)),
+    ),
     ...(tickets ? renderTickets(tickets) : []),
     formatBlock("Agents", renderAgents(preview)),
     formatBlock(`Commands${detected ? " (detected)" : ""}`, renderCommands(preview)),

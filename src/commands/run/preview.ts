@@ -33,8 +33,15 @@ import type { AgentChecks } from "../common/preflight.ts";
 import { readSpecState } from "../common/spec-state.ts";
 import { findReadiness, previewRoles, type RolePreview } from "./role-preview.ts";
 
+/** What only some runs have. */
+export interface PreviewExtras {
+  tickets?: TicketPreview | undefined;
+  /** The feedback that a new change will answer. */
+  feedback?: string[] | undefined;
+}
+
 /** What a person agrees to before a run starts. `run --json` prints these fields. */
-export interface RunPreview {
+export interface RunPreview extends PreviewExtras {
   plan: string;
   title: string;
   parent: string;
@@ -61,7 +68,6 @@ export interface RunPreview {
   /** Whether some agent keeps a turn to its share of a budget. */
   isBudgetCapped: boolean;
   workers: Config["workers"];
-  tickets: TicketPreview | undefined;
   notes: string[];
 }
 
@@ -70,7 +76,7 @@ export async function buildRunPreview(
   snapshot: Snapshot,
   { settings, commands, agents }: RunSetup,
   checks: AgentChecks,
-  tickets?: TicketPreview,
+  extras: PreviewExtras,
 ): Promise<RunPreview> {
   const { location, config } = session;
   const { plan } = snapshot;
@@ -108,13 +114,13 @@ export async function buildRunPreview(
     home: location.home,
     workers: config.workers,
     budget: settings.budget === undefined ? snapshot.record?.budget : (settings.budget ?? undefined),
-    tickets,
+    ...extras,
     notes: [
       ...problems,
       ...(await listProjectNotes(session)),
       ...listPlanNotes(snapshot, settings),
       ...(await readSpecState(session, snapshot, session.system.cwd)).notes,
-      ...(tickets?.notes ?? []),
+      ...(extras.tickets?.notes ?? []),
       ...(await listCheckoutNotes(session, snapshot)),
     ],
   };

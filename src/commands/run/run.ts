@@ -1,6 +1,4 @@
-import type { Plan } from "../../core/plan/index.ts";
 import { hasWorkLeft, isSettled, type Snapshot } from "../../core/rules/index.ts";
-import { requireTemporalSdk } from "../../execution/index.ts";
 import { reportUncollectedReplies } from "../../features/authoring/index.ts";
 import { openTicketSync } from "../../features/tickets/index.ts";
 import { LandfallError } from "../../lib/index.ts";
@@ -17,31 +15,15 @@ import {
 import { driveAndNotify, prepareRun, type RunLimits, type RunSummary, summarizeRun } from "../common/drive.ts";
 import { getPlanNames } from "../common/find-plan.ts";
 import { findTask } from "../common/find-task.ts";
-import {
-  checkAgents,
-  requireLfs,
-  requireMovableParent,
-  requireNoOtherRun,
-  requireReadyAgents,
-  requireUnencryptedPlan,
-} from "../common/preflight.ts";
+import { requireNoOtherRun, requireUnencryptedPlan } from "../common/preflight.ts";
 import { readSpecState } from "../common/spec-state.ts";
+import { confirmRun, type RunPrompter } from "./confirm.ts";
 import { requireNothingDoneElsewhere } from "./diverged.ts";
-import { buildRunPreview, type RunPreview } from "./preview.ts";
 
 export interface RunOptions extends PlanChoice, RunLimits {
   /** Settles a conflict between the user's copy of the plan and the parent's in favour of the user's. */
   useMyCopy?: boolean | undefined;
   dryRun?: boolean | undefined;
-}
-
-/** Shows a run to the person, and asks whether to start it. */
-export interface RunPrompter {
-  show(preview: RunPreview): void;
-  /** Throws if the answer is no. Returns false if the run has been handed to another process. */
-  confirm(session: Session): Promise<boolean>;
-  /** Shows how the planner has split a free-form plan. With `mayAsk` it asks whether to go on, and throws if not. */
-  showSplit(plan: Plan, options: { parent: string; mayAsk: boolean }): Promise<void>;
 }
 
 /** Starts or continues a plan. There is no summary when the run stops at the confirmation. */
@@ -53,7 +35,7 @@ export function runPlan(system: System, options: RunOptions, prompter: RunPrompt
 
 function runOnce(system: System, options: RunOptions, prompter: RunPrompter): Promise<RunSummary | undefined> {
   return withSession(system, options, async (session) => {
-    const { repo, location, config } = session;
+    const { repo, location } = session;
     const began = system.now();
     if (!options.dryRun) await requireNoOtherRun(session);
     const observed = await session.readSnapshot({ preferMine: options.useMyCopy ?? false });
@@ -70,15 +52,8 @@ function runOnce(system: System, options: RunOptions, prompter: RunPrompter): Pr
     await requireNothingDoneElsewhere(session, snapshot, setup.settings.only);
 
     if (options.dryRun || tickets?.isBehind || hasWorkLeft(snapshot, [], setup.settings)) {
-      // Workers use their own logins.
-      const checks = config.workers ? new Map() : await checkAgents(setup.agents, repo.root, config, system.env);
-      prompter.show(await buildRunPreview(session, snapshot, setup, checks, tickets?.preview));
-      if (options.dryRun) return undefined;
-      if (snapshot.parent === "uncut" && location.cutRefusal) throw location.cutRefusal;
-      requireReadyAgents(checks);
-      if (config.workers) requireTemporalSdk("controller");
-      await Promise.all([requireMovableParent(session, snapshot), requireLfs(repo, snapshot.tip)]);
-      if (!(await prompter.confirm(session))) return undefined;
+      const extras = { dryRun: options.dryRun, tickets: tickets?.preview };
+      if (!(await confirmRun(session, snapshot, setup, prompter, extras))) return undefined;
       if (options.useMyCopy) await takeUsersCopy(session);
       // Nobody may be there to ask about a split that an edit causes later in the run.
       let mayAsk = snapshot.plan.needsSplit === true;

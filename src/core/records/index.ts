@@ -60,6 +60,7 @@ export {
 export {
   conversationSchema,
   type DeclaredChange,
+  type FeedbackEntry,
   pickProse,
   type RecordedMutant,
   type RecordedProof,

@@ -67,13 +67,29 @@ export const untrackedSchema = z.object({
   tree: oidSchema.optional(),
 });
 
+/** A piece of feedback on finished work that a task has taken up. */
+const feedbackEntrySchema = z.object({
+  key: z.string(),
+  /** The id of the finding that holds its text. */
+  finding: z.string().optional(),
+  /** Why the implementer changed nothing for it. */
+  mark: z.enum(["question", "disagreement", "spec", "remark"]).optional(),
+  /** What the implementer says to its author. */
+  answer: z.string().optional(),
+  /** The criteria that it would change. */
+  criteria: z.array(z.string()).optional(),
+});
+
 const fieldsSchema = z.object({
   format: formatSchema,
   plan: z.string(),
   task: z.string(),
   title: z.string(),
-  /** A "ticked" task was done before Landfall came. A "wave" fixes what the whole-branch review found. */
-  kind: z.enum(["task", "ticked", "wave", "sync"]),
+  /**
+   * A "ticked" task was done before Landfall came. A "wave" fixes what the whole-branch review found, and a "change"
+   * answers feedback.
+   */
+  kind: z.enum(["task", "ticked", "wave", "sync", "change"]),
   /** This grows each time the task is reopened. A branch counts only while it is ahead of the parent's record. */
   generation: z.number().int(),
   /** At "gates" the implementer has handed in its work, and the next step follows from `results` and `findings`. */
@@ -139,6 +155,7 @@ const fieldsSchema = z.object({
   bareTests: z.array(z.string()).default([]),
   /** The existing tests and rules that the implementer has changed on purpose. */
   declaredChanges: z.array(declaredChangeSchema).default([]),
+  feedback: z.array(feedbackEntrySchema).default([]),
   flaky: z.array(z.string()).default([]),
   conversation: conversationSchema.optional(),
   ...baseRecordSchema.shape,
@@ -148,13 +165,14 @@ export const taskRecordSchema = z.preprocess(upgradeTaskRecord, fieldsSchema);
 
 export type TaskRecord = z.infer<typeof taskRecordSchema>;
 export type DeclaredChange = z.infer<typeof declaredChangeSchema>;
+export type FeedbackEntry = z.infer<typeof feedbackEntrySchema>;
 export type Requirements = z.infer<typeof requirementsSchema>;
 export type RedResult = z.infer<typeof redResultSchema>;
 export type RecordedMutant = z.infer<typeof mutantSchema>;
 export type RecordedProof = z.infer<typeof proofSchema>;
 
 type Prose = Pick<BaseRecord, "held" | "failures" | "findings" | "rulings" | "ledger" | "log"> &
-  Partial<Pick<TaskRecord, "earlierSummaries" | "summary" | "interfaces" | "notes" | "declaredChanges">>;
+  Partial<Pick<TaskRecord, "earlierSummaries" | "summary" | "interfaces" | "notes" | "declaredChanges" | "feedback">>;
 
 /** Picks the fields of a record that hold someone's words, and so may quote a secret. */
 export function pickProse(record: BaseRecord & Partial<Prose>): Prose {
@@ -170,7 +188,10 @@ export function pickProse(record: BaseRecord & Partial<Prose>): Prose {
     interfaces,
     notes,
     declaredChanges,
+    feedback,
   } = record;
   const common = { held, failures, findings, rulings, ledger, log };
-  return summary === undefined ? common : { ...common, earlierSummaries, summary, interfaces, notes, declaredChanges };
+  return summary === undefined
+    ? common
+    : { ...common, earlierSummaries, summary, interfaces, notes, declaredChanges, feedback };
 }

@@ -1,4 +1,5 @@
 import { shortHash } from "../../lib/index.ts";
+import type { Oid } from "../../platform/git/index.ts";
 import { hasHttpInterface } from "../openapi/index.ts";
 import type { Finish, PlanRecord, TaskRecord } from "../records/index.ts";
 import { closeFindings, listOpenReviewFindings } from "./findings.ts";
@@ -31,8 +32,15 @@ export function hasUnreviewedChange(snapshot: Snapshot): boolean {
 }
 
 /** Records that the code of this snapshot needs no more review. */
-export function markReviewed(finish: Finish, { tip, code }: Snapshot): Finish {
+export function markReviewed(finish: Finish, { tip, code }: Pick<Snapshot, "tip" | "code">): Finish {
   return { ...finish, reviewed: tip, code, reviewDue: false };
+}
+
+/** The review of a change to a reviewed branch stands for the whole-branch review of the code that it leaves. */
+export function extendReview(before: ReadySnapshot, after: { tip: Oid; code: string }) {
+  const finish = getCurrentFinish(before);
+  const isReviewed = !finish.reviewDue && finish.code === before.code;
+  return isReviewed && after.code !== before.code ? markReviewed(finish, after) : undefined;
 }
 
 /** A change after the review gets a review of its own, and a fix wave of its own for what that finds. */

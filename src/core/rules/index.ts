@@ -22,6 +22,16 @@ export {
   type WorkTrace,
 } from "./existing-work.ts";
 export {
+  applyChangeReply,
+  beginChangeRecord,
+  deriveFeedbackOutcome,
+  type FeedbackOutcome,
+  type FeedbackRequest,
+  findResponseProblem,
+  listTakenFeedback,
+  type TakenFeedback,
+} from "./feedback.ts";
+export {
   attributeFaults,
   closeFindings,
   formatFindings,
@@ -32,6 +42,7 @@ export {
 } from "./findings.ts";
 export {
   deriveFinishStatus,
+  extendReview,
   FINAL,
   findSoleReviewedTask,
   getCurrentFinish,
@@ -66,6 +77,7 @@ export {
   releaseHold,
 } from "./record-updates.ts";
 export {
+  changeReplySchema,
   type ImpactReply,
   impactReplySchema,
   type Replies,

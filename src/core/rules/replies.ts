@@ -46,6 +46,21 @@ const implementer = z.object({
   ),
 });
 
+/** The implementer's reply in a task that answers feedback. */
+export const changeReplySchema = implementer.extend({
+  subject: prose,
+  responses: list(
+    z.object({
+      finding: words,
+      kind: z.enum(["fix", "question", "disagreement", "spec", "remark"]).default("fix"),
+      answer: prose,
+      criteria: list(words),
+    }),
+  ),
+});
+
+export type ChangeReply = z.infer<typeof changeReplySchema>;
+
 const reviewer = z.object({
   verdict: z.enum(["approve", "revise"]),
   findings: list(z.object({ severity: z.enum(["blocking", "minor"]), text: words })),

@@ -38,7 +38,7 @@ export interface TaskStatus {
   pending?: string[];
 }
 
-/** Derives the status of each of the plan's tasks, in their order, and then of any fix wave or sync in progress. */
+/** Derives the status of each of the plan's tasks, in their order, and then of any fix wave, sync or change in progress. */
 export function deriveTaskStatuses(facts: StatusFacts, gates: readonly GateRule[]): TaskStatus[] {
   const own = listAllTasks(facts).map((task) => deriveOwnStatus(facts, task, gates));
   const forBase = describeWaitForBase(facts, own);
@@ -59,7 +59,7 @@ function notePendingQuestions({ plan, branches }: StatusFacts, status: TaskStatu
 
 export function listAllTasks({ plan, branches }: StatusFacts): Task[] {
   const records = [...branches.values()].map(({ record }) => record);
-  const extra = records.filter(({ kind }) => kind === "wave" || kind === "sync");
+  const extra = records.filter(({ kind }) => kind === "wave" || kind === "sync" || kind === "change");
   return [...plan.tasks, ...extra.map(({ task, title }) => createExtraTask(task, title))];
 }
 

@@ -12,6 +12,7 @@ import { findStartOfWork, type Session } from "../../store/index.ts";
 import { quoteBindingDiff, quoteTaskDiff } from "./binding-change.ts";
 import { readChangedFiles } from "./diff/changed-files.ts";
 import { describeChangedTestsAndConfig, describeDiff } from "./diff/describe.ts";
+import { describeChange } from "./feedback.ts";
 import { describeMutants, describeProofs } from "./proofs.ts";
 import {
   boundEntries,
@@ -50,9 +51,11 @@ export async function readUnreviewedChange({ repo }: Session, { snapshot, branch
 /** Of the implementer's words the brief holds only what it decided: no summary, no reason and no dispute. */
 export async function buildTaskReviewBrief(
   session: Session,
-  { snapshot, task, branch: { record } }: TaskInProgress,
+  subject: TaskInProgress,
   { isAgain, range, files, conflicts }: Awaited<ReturnType<typeof readUnreviewedChange>>,
 ) {
+  const { snapshot, task } = subject;
+  const { record } = subject.branch;
   const settled = record.findings.flatMap((finding) =>
     (finding.state === "parked" && !isChangeOfBehaviour(finding)) || finding.state === "deferred" ? finding.text : [],
   );
@@ -64,6 +67,7 @@ export async function buildTaskReviewBrief(
       title: `${isAgain ? "Re-review" : "Review"} of task ${task.id}: ${task.title}`,
     },
     describeTaskInPlan(snapshot, task),
+    describeChange(subject, "reviewer"),
     formatListSection("What changed in the plan, and what its owner said", record.notes),
     await quoteTaskDiff(session, snapshot, task, record.earlierTexts),
     await quoteBindingDiff(session, snapshot, record.earlierBindings),

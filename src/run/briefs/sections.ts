@@ -35,6 +35,9 @@ export interface BriefOpening {
   title: string;
 }
 
+export const readPrompt = (name: string): string =>
+  readFileSync(resolvePackageFile(`prompts/${name}.md`), "utf8").trim();
+
 /**
  * A brief is the instructions for a role or duty, the project's additions to them, and the sections for this turn. What
  * turns share comes first, since a vendor can cache only the start of a prompt.
@@ -46,9 +49,8 @@ export function assembleBrief(
   ...sections: MarkdownPart[]
 ): string {
   const { shared, title } = typeof opening === "string" ? { shared: "", title: opening } : opening;
-  const instructions = readFileSync(resolvePackageFile(`prompts/${name}.md`), "utf8");
   const extension = readTextFile(join(repo.root, RECORDS_FOLDER, "prompts", `${name}.md`), MAX_EXTENSION_BYTES);
-  return `${joinParagraphs(instructions.trim(), formatSection("This project adds", extension?.trim()), shared, `# ${title}`, ...sections)}\n`;
+  return `${joinParagraphs(readPrompt(name), formatSection("This project adds", extension?.trim()), shared, `# ${title}`, ...sections)}\n`;
 }
 
 export const formatTaskTitle = ({ id, title }: Task): string => `${id}: ${title}`;

@@ -1,5 +1,5 @@
 import { listOpenFindings } from "../../core/records/index.ts";
-import { chooseTier, findConversation, type TaskInProgress } from "../../core/rules/index.ts";
+import { changeReplySchema, chooseTier, findConversation, type TaskInProgress } from "../../core/rules/index.ts";
 import { prepareSlot, type Workspace } from "../../execution/index.ts";
 import type { Session } from "../../store/index.ts";
 import { buildImplementerBrief } from "../briefs/implementer.ts";
@@ -26,6 +26,7 @@ export async function implementTask(
   const brief: Brief = {
     ...createTaskBrief("implementer", subject, prompt, listOpenFindings(record)),
     ...getTurnStart(snapshot, branch),
+    ...(record.kind === "change" && { reply: changeReplySchema }),
     restore: record.untracked?.tree,
     conversation,
     tier,

@@ -2,10 +2,12 @@ import { addQuestions } from "../../core/plan/index.ts";
 import type { TaskRecord } from "../../core/records/index.ts";
 import {
   addAskedQuestions,
+  applyChangeReply,
   applyImplementerReply,
+  changeReplySchema,
+  findResponseProblem,
   listProtectedPaths,
   type Replies,
-  replySchemas,
   type Snapshot,
   type TaskBranch,
 } from "../../core/rules/index.ts";
@@ -31,12 +33,16 @@ export async function keepTurn(session: Session, snapshot: Snapshot, branch: Tas
   let questions: Questions = [];
   const continued: TaskRecord = { ...worked, conversation: turn.conversation ?? worked.conversation };
   const answered = applyTurn(continued, turn, {
-    reply: replySchemas.implementer,
-    problem: ({ status, questions }) =>
-      status === "question" && questions.length === 0 ? 'The status is "question", but none is asked.' : undefined,
+    // This schema only adds fields with defaults, so it reads the reply of any task.
+    reply: changeReplySchema,
+    problem: (reply) =>
+      reply.status === "question" && reply.questions.length === 0
+        ? 'The status is "question", but none is asked.'
+        : findResponseProblem(reply),
     apply: (charged, reply) => {
       questions = reply.questions;
-      return applyImplementerReply(charged, reply, formatNow(session), getTaskPolicy(session.config));
+      const apply = charged.kind === "change" ? applyChangeReply : applyImplementerReply;
+      return apply(charged, reply, formatNow(session), getTaskPolicy(session.config));
     },
   });
   const record = await maskRejectedKeys(session, branch.record, answered);

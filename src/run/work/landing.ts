@@ -1,16 +1,17 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Plan, stripStrongMark, tickPlan } from "../../core/plan/index.ts";
-import type { PlanRecord, TaskRecord } from "../../core/records/index.ts";
+import { type PlanRecord, RECORDS_FOLDER, type TaskRecord } from "../../core/records/index.ts";
 import {
   addGateTime,
   advanceBaseline,
   completeTaskRecord,
+  extendReview,
   isSettled,
   type ReadySnapshot,
   type Snapshot,
 } from "../../core/rules/index.ts";
 import { formatList, joinParagraphs, listIds, unique } from "../../lib/index.ts";
-import { commitTree, type Oid, type Repo, type TreeEdits } from "../../platform/git/index.ts";
+import { commitTree, digestTreeWithout, type Oid, type Repo, type TreeEdits } from "../../platform/git/index.ts";
 import {
   buildRegisterEdits,
   type CommitMessage,
@@ -54,11 +55,19 @@ export async function buildLanding(
   };
   if (records.every(({ kind }) => kind !== "sync")) {
     const files = await buildTickEdits(session, snapshot, ids);
-    return { ...edit, record: updateBaseline(snapshot.record, evidence), files };
+    const record = updateBaseline(snapshot.record, evidence);
+    const finish = await findExtendedReview(session, snapshot, records, head);
+    return { ...edit, record: finish ? { ...(record ?? snapshot.record), finish } : record, files };
   }
   // A sync may bring a newer plan record, which must not be written over.
   const brought = await session.records.readPlanRecord(head);
   return { ...edit, record: brought && updateBaseline(brought, evidence) };
+}
+
+/** A change lands alone. */
+async function findExtendedReview({ repo }: Session, snapshot: ReadySnapshot, [first]: TaskRecord[], tip: Oid) {
+  if (first?.kind !== "change") return undefined;
+  return extendReview(snapshot, { tip, code: await digestTreeWithout(repo, tip, [RECORDS_FOLDER]) });
 }
 
 async function buildTickEdits({ repo }: Session, snapshot: ReadySnapshot, ids: readonly string[]): Promise<TreeEdits> {
@@ -98,7 +107,7 @@ function listTrailers(plan: Plan, records: TaskRecord[]): string {
 
 function writeLandingMessage(plan: Plan, record: TaskRecord): CommitMessage {
   const { kind, title, summary, generation } = record;
-  const change = kind === "wave" || generation > 1 ? "fix" : "feat";
+  const change = kind === "wave" || kind === "change" || generation > 1 ? "fix" : "feat";
   const body = joinParagraphs(summary.trim(), listTrailers(plan, [record]));
   return { type: kind === "sync" ? "chore" : change, subject: stripStrongMark(title), body };
 }

@@ -1,0 +1,93 @@
+import { cleanFeatureText, describePlanPath } from "../core/plan/index.ts";
+import {
+  deriveFeedbackOutcome,
+  type FeedbackOutcome,
+  hasWorkLeft,
+  isSettled,
+  listTakenFeedback,
+  type Snapshot,
+} from "../core/rules/index.ts";
+import { formatCodeBlock, joinParagraphs, LandfallError, quoteForShell, shortHash } from "../lib/index.ts";
+import { listTaskStatuses, startChange } from "../run/index.ts";
+import { type Session, type System, withSession } from "../store/index.ts";
+import { driveAndNotify, prepareRun, type RunSummary, summarizeRun } from "./common/drive.ts";
+import { getPlanNames } from "./common/find-plan.ts";
+import { requireNoOtherRun } from "./common/preflight.ts";
+import { confirmRun, type RunPrompter } from "./run/confirm.ts";
+import { requireNothingDoneElsewhere } from "./run/diverged.ts";
+import type { RunOptions } from "./run/run.ts";
+
+export type ChangeOptions = Pick<RunOptions, "plan" | "parent" | "budget" | "dryRun">;
+
+export interface ChangeSummary extends RunSummary {
+  change: FeedbackOutcome & { task: string; next: string | undefined };
+}
+
+const MAX_CHARACTERS = 20_000;
+
+/** Has one implementer turn and one review change a finished branch. The same text again continues that change. */
+export async function changeBranch(
+  system: System,
+  typed: string,
+  options: ChangeOptions,
+  prompter: RunPrompter,
+): Promise<ChangeSummary | undefined> {
+  const text = parseChangeText(typed);
+  const key = `typed-${shortHash(text)}`;
+  const findChange = (snapshot: Snapshot) =>
+    listTakenFeedback(snapshot).find((taken) => taken.key === key && taken.record.stage !== "skipped");
+
+  return withSession(system, options, async (session) => {
+    const began = system.now();
+    if (!options.dryRun) await requireNoOtherRun(session);
+    const before = await session.readSnapshot();
+    requireFinishedTasks(session, before);
+    await requireNothingDoneElsewhere(session, before, undefined);
+    const setup = await prepareRun(session, before, options);
+    const isNew = findChange(before) === undefined;
+    if (isNew || options.dryRun || hasWorkLeft(before, [], setup.settings)) {
+      const extras = { dryRun: options.dryRun, feedback: isNew ? [text] : [] };
+      if (!(await confirmRun(session, before, setup, prompter, extras))) return undefined;
+      await startChange(session, text, [
+        { key, text: joinParagraphs("The plan's owner asks:", formatCodeBlock(text)) },
+      ]);
+      await driveAndNotify(session, setup);
+    }
+
+    const summary = await summarizeRun(session, undefined, began);
+    const taken = findChange(await session.readSnapshot());
+    if (!taken) throw new LandfallError("person", "The change was skipped.", "The same command starts it again.");
+    const outcome = deriveFeedbackOutcome(taken);
+    const followup = `landfall followup ${getPlanNames(session).typed} ${quoteForShell(text)}`;
+    const change = { ...outcome, task: taken.record.task, next: outcome.kind === "spec" ? followup : undefined };
+    const isDeclined = outcome.kind === "spec" || outcome.kind === "disagreement";
+    return { ...summary, succeeded: summary.succeeded && !isDeclined, change };
+  });
+}
+
+function parseChangeText(typed: string): string {
+  const text = cleanFeatureText(typed);
+  if (!/[\p{L}\p{N}]/u.test(text)) {
+    const hint = 'Say what to change: landfall change "Move roundPrice to money.ts"';
+    throw new LandfallError("input", "The text has no words.", hint);
+  }
+  if (text.length <= MAX_CHARACTERS) return text;
+  const cause = `The text has ${text.length} characters, and the limit is ${MAX_CHARACTERS}.`;
+  throw new LandfallError("input", cause, "Add it to the plan as a task, or ask for it in parts.");
+}
+
+function requireFinishedTasks(session: Session, snapshot: Snapshot): void {
+  const name = describePlanPath(session.location.path);
+  const run = `landfall run ${getPlanNames(session).typed}`;
+  if (snapshot.parent === "uncut") {
+    const hint = `To change merged code, use \`landfall do\`. To build the plan: ${run}`;
+    throw new LandfallError("input", `${name} has no unmerged branch to change.`, hint);
+  }
+  const { plan } = snapshot;
+  const unfinished = listTaskStatuses(snapshot).find(
+    (status) => plan.tasks.includes(status.task) && !isSettled(status),
+  );
+  if (!unfinished && !plan.needsSplit && !plan.draft) return;
+  const why = unfinished ? `${unfinished.task.id} is ${unfinished.state}` : "it has yet to be run as it now reads";
+  throw new LandfallError("input", `${name} is not finished: ${why}.`, `Finish it first: ${run}`);
+}

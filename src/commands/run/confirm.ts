@@ -1,0 +1,36 @@
+import type { Plan } from "../../core/plan/index.ts";
+import type { Snapshot } from "../../core/rules/index.ts";
+import { requireTemporalSdk } from "../../execution/index.ts";
+import type { Session } from "../../store/index.ts";
+import type { RunSetup } from "../common/drive.ts";
+import { checkAgents, requireLfs, requireMovableParent, requireReadyAgents } from "../common/preflight.ts";
+import { buildRunPreview, type PreviewExtras, type RunPreview } from "./preview.ts";
+
+/** Shows a run to the person, and asks whether to start it. */
+export interface RunPrompter {
+  show(preview: RunPreview): void;
+  /** Throws if the answer is no. Returns false if the run has been handed to another process. */
+  confirm(session: Session): Promise<boolean>;
+  /** Shows how the planner has split a free-form plan. With `mayAsk` it asks whether to go on, and throws if not. */
+  showSplit(plan: Plan, options: { parent: string; mayAsk: boolean }): Promise<void>;
+}
+
+/** Shows the run, refuses one that could not work, and asks. Returns whether this process is to go on. */
+export async function confirmRun(
+  session: Session,
+  snapshot: Snapshot,
+  setup: RunSetup,
+  prompter: RunPrompter,
+  { dryRun, ...extras }: PreviewExtras & { dryRun?: boolean | undefined },
+): Promise<boolean> {
+  const { repo, location, config, system } = session;
+  // Workers use their own logins.
+  const checks = config.workers ? new Map() : await checkAgents(setup.agents, repo.root, config, system.env);
+  prompter.show(await buildRunPreview(session, snapshot, setup, checks, extras));
+  if (dryRun) return false;
+  if (snapshot.parent === "uncut" && location.cutRefusal) throw location.cutRefusal;
+  requireReadyAgents(checks);
+  if (config.workers) requireTemporalSdk("controller");
+  await Promise.all([requireMovableParent(session, snapshot), requireLfs(repo, snapshot.tip)]);
+  return prompter.confirm(session);
+}

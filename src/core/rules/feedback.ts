@@ -1,0 +1,104 @@
+import { shortHash, toOneLine, truncate } from "../../lib/index.ts";
+import { type FeedbackEntry, listOpenFindings, type TaskRecord } from "../records/index.ts";
+import { attributeFaults, closeFindings, REVIEW, raiseFindings } from "./findings.ts";
+import { markChecked } from "./gates.ts";
+import { appendLog } from "./record-updates.ts";
+import type { ChangeReply } from "./replies.ts";
+import type { TaskPolicy } from "./rounds.ts";
+import { listTaskRecords, type Snapshot } from "./snapshot.ts";
+import { createExtraTask } from "./task-status.ts";
+import { applyImplementerReply, beginTaskRecord, listWorkParents } from "./transitions.ts";
+
+// A change is a task that the plan does not have. Its findings are feedback on finished work: what a person typed, a
+// comment on the pull request, or a check that failed there.
+
+/** One piece of feedback, as an implementer is to get it. */
+export interface FeedbackRequest {
+  /** The same feedback has the same key in every clone. */
+  key: string;
+  text: string;
+  /** The log of a failed check. It may quote a secret, so it is never committed. */
+  output?: string | undefined;
+}
+
+export type TakenFeedback = FeedbackEntry & { record: TaskRecord };
+
+const MAX_ANSWER_LENGTH = 4000;
+const MAX_TITLE_LENGTH = 72;
+
+/** Lists the feedback that some task has taken up, whether or not that task has landed. */
+export const listTakenFeedback = (snapshot: Snapshot): TakenFeedback[] =>
+  listTaskRecords(snapshot).flatMap((record) => record.feedback.map((entry) => ({ ...entry, record })));
+
+export function beginChangeRecord(snapshot: Snapshot, title: string, requests: readonly FeedbackRequest[]): TaskRecord {
+  const task = createExtraTask(nameChange(snapshot, requests), formatTitle(title));
+  const record = raiseFindings(beginTaskRecord(snapshot, task, "change"), attributeFaults(REVIEW, requests));
+  return {
+    ...record,
+    feedback: record.findings.map(({ id }, index) => ({ key: requests[index]?.key ?? "", finding: id })),
+  };
+}
+
+const formatTitle = (text: string) => truncate(toOneLine(text), MAX_TITLE_LENGTH);
+
+/** Two clones give one name to the same feedback, and never to different feedback. */
+function nameChange({ landed, branches }: Snapshot, requests: readonly FeedbackRequest[]): string {
+  for (let salt = 0; ; salt++) {
+    const id = `change-${shortHash([salt, requests.map(({ key }) => key)]).slice(0, 6)}`;
+    if (!landed.has(id) && !branches.has(id)) return id;
+  }
+}
+
+export function findResponseProblem({ responses }: ChangeReply): string | undefined {
+  const unanswered = responses.filter(({ kind, answer }) => kind !== "fix" && kind !== "remark" && !answer.trim());
+  return unanswered.length > 0 ? `${unanswered.map(({ finding }) => finding).join(", ")} has no answer.` : undefined;
+}
+
+/** Feedback that the reply does not mark stays open, for the reviewer to see fixed. */
+export function applyChangeReply(record: TaskRecord, reply: ChangeReply, at: string, policy: TaskPolicy): TaskRecord {
+  const answered = { ...applyResponses(record, reply), title: formatTitle(reply.subject) || record.title };
+  const isAllAnswered = listOpenFindings(record).length > 0 && listOpenFindings(answered).length === 0;
+  const hasEarlierWork = listWorkParents(record).some((commit) => commit !== record.base);
+  const isOnlyWords = reply.status === "done" && isAllAnswered && !hasEarlierWork;
+  return applyImplementerReply(isOnlyWords ? dropWork(answered, policy) : answered, reply, at, policy);
+}
+
+/** A dispute of feedback is for its author to read, and not for the judge. */
+function applyResponses(record: TaskRecord, { responses, disputes }: ChangeReply): TaskRecord {
+  const disagreements = disputes.map(({ finding, why }) => {
+    return { finding, kind: "disagreement" as const, answer: why, criteria: [] };
+  });
+  let result = record;
+  for (const { finding, kind, answer, criteria } of [...responses, ...disagreements]) {
+    const entry = result.feedback.find((candidate) => candidate.finding === finding);
+    if (!entry || !listOpenFindings(result).some(({ id }) => id === finding)) continue;
+    const said = truncate(answer.trim(), MAX_ANSWER_LENGTH);
+    const marked = { ...entry, answer: said || entry.answer, ...(kind !== "fix" && { mark: kind, criteria }) };
+    result = { ...result, feedback: result.feedback.map((other) => (other === entry ? marked : other)) };
+    if (kind === "fix") continue;
+    const isDeclined = kind === "disagreement" || kind === "spec";
+    const logged = appendLog(result, `${finding} is marked "${kind}". ${said}`);
+    result = closeFindings(logged, ({ id }) => id === finding, isDeclined ? said : undefined);
+  }
+  return result;
+}
+
+/** Nothing was to be fixed, so nothing that the turn wrote lands, and there is nothing for a gate to check. */
+function dropWork(record: TaskRecord, { gates }: TaskPolicy): TaskRecord {
+  const empty = { ...record, head: record.base, draftOn: undefined, untracked: undefined };
+  return markChecked(appendLog(empty, "There is nothing to change."), gates);
+}
+
+export type FeedbackOutcome =
+  | { kind: "pending" | "skipped" }
+  | { kind: "held"; reason: string }
+  | { kind: "fixed" | NonNullable<FeedbackEntry["mark"]>; answer: string };
+
+/** Says what has become of a piece of feedback. It counts as fixed only if a reviewer saw that, and it has landed. */
+export function deriveFeedbackOutcome({ record, finding, mark, answer = "" }: TakenFeedback): FeedbackOutcome {
+  if (record.stage === "skipped") return { kind: "skipped" };
+  if (record.stage !== "complete") return record.held ? { kind: "held", reason: record.held } : { kind: "pending" };
+  if (mark) return { kind: mark, answer };
+  const { ruling } = record.findings.find(({ id }) => id === finding) ?? {};
+  return ruling === undefined ? { kind: "fixed", answer } : { kind: "disagreement", answer: ruling };
+}

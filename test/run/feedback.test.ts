@@ -1,0 +1,86 @@
+import { expect, test } from "vitest";
+import { changeBranch } from "../../src/commands/change.ts";
+import { blocks, fails, writes } from "../support/script.ts";
+import { PARENT, World } from "../support/world.ts";
+
+const AGREES = { show() {}, confirm: async () => true };
+const changes = (w, text, options = {}) => changeBranch(w.system(), text, { plan: w.plan, ...options }, AGREES);
+const listRoles = (w) => w.script.turns.map(({ role }) => role);
+
+async function finish() {
+  const w = new World({ graph: { T1: [], T2: [] } });
+  await w.run();
+  w.script.turns.length = 0;
+  return w;
+}
+
+const responds = (kind, answer) => (turn) => {
+  turn.write({ "src/stray.txt": "Nobody asked for this.\n" });
+  return { responses: [{ finding: "F1", kind, answer }] };
+};
+
+test("a change costs one implementer turn and one review, once", async () => {
+  const w = await finish();
+  w.script.on("implementer", (turn) => {
+    turn.write({ "src/money.txt": "moved\n" });
+    return { subject: "Move the rounding" };
+  });
+  const summary = await changes(w, "Move this function");
+  expect(summary).toMatchObject({ succeeded: true, change: { kind: "fixed" }, status: { done: true } });
+  expect(w.show("src/money.txt")).toBe("moved");
+  expect(w.git("log", "--format=%s", PARENT)).toContain("Move the rounding");
+  for (const { prompt } of w.script.turns) expect(prompt).toMatch(/AC-2: Part T2[\s\S]*Move this function/);
+
+  await changes(w, "Move this function");
+  await w.run();
+  expect(listRoles(w)).toEqual(["implementer", "reviewer"]);
+});
+
+test("a change goes through the gates and gets fix rounds", async () => {
+  const w = await finish();
+  w.script.on("implementer", writes({ "src/T1.txt": "broken\n" }), (turn) => {
+    turn.write({ "src/T1.txt": `${w.show("src/T1.txt")}\nnamed\n` });
+  });
+  w.script.on("reviewer", blocks("The name is unclear")).on("implementer", writes({ "src/name.txt": "clear\n" }));
+  expect((await changes(w, "Name this export")).succeeded).toBe(true);
+  expect(listRoles(w)).toEqual(["implementer", "implementer", "reviewer", "implementer", "reviewer"]);
+});
+
+test.each([
+  ["question", true],
+  ["disagreement", false],
+  ["spec", false],
+])("a %s is answered in one turn, and nothing that the turn wrote lands", async (kind, succeeded) => {
+  const w = await finish();
+  w.script.on("implementer", responds(kind, "Here is why."));
+  const summary = await changes(w, "Round halves down");
+  expect(summary).toMatchObject({ succeeded, change: { kind, answer: "Here is why." }, status: { done: true } });
+  expect(summary.change.next).toBe(kind === "spec" ? "landfall followup docs/spec.md 'Round halves down'" : undefined);
+  expect(w.show("src/stray.txt")).toBeUndefined();
+  expect(listRoles(w)).toEqual(["implementer"]);
+});
+
+test("a held change is continued by a run once it is resolved", async () => {
+  const w = await finish();
+  w.script.on("implementer", fails, fails, fails, writes({ "src/money.txt": "moved\n" }));
+  const { change, succeeded } = await changes(w, "Move this function");
+  expect([change.kind, succeeded]).toEqual(["held", false]);
+  await w.decide(change.task, "retry");
+  expect((await w.run()).succeeded).toBe(true);
+  expect(w.show("src/money.txt")).toBe("moved");
+});
+
+test("a person's commit on the parent is still reviewed after a change", async () => {
+  const w = await finish();
+  w.sh(`git switch -q ${PARENT} && echo x > src/own.txt && git add src && git commit -qm Own && git switch -q main`);
+  w.script.on("implementer", writes({ "src/money.txt": "moved\n" }));
+  await changes(w, "Move this function");
+  expect(w.script.taken("reviewer final")[0].prompt).toContain("src/own.txt");
+});
+
+test("a plan that is not finished takes no change", async () => {
+  const w = new World({ graph: { T1: [], T2: [] } });
+  await expect(changes(w, "Move this function")).rejects.toThrow("docs/spec.md has no unmerged branch to change.");
+  await w.run({ only: ["T1"] });
+  await expect(changes(w, "Move this function")).rejects.toThrow("docs/spec.md is not finished: T2 is ready.");
+});
