@@ -1,4 +1,4 @@
-"""Every Python of the test command imports this. It attaches a reporter once pytest or unittest is imported."""
+"""Every Python of the test command imports this. It attaches a reporter once pytest, unittest or tox is imported."""
 
 import importlib
 import importlib.machinery
@@ -7,7 +7,7 @@ import os
 import sys
 
 HERE = os.path.dirname(os.path.abspath(__file__))
-REPORTERS = {"_pytest.config": "landfall_pytest", "unittest.runner": "landfall_unittest"}
+REPORTERS = {"_pytest.config": "landfall_pytest", "unittest.runner": "landfall_unittest", "tox": "landfall_tox"}
 
 
 class ImportWatcher:

@@ -16,6 +16,7 @@ const dependencies = {
   tsx: "4.23.18",
   typescript: "5.9.3",
   turbo: "2.11.18",
+  uvu: "0.5.6",
   vitest: "4.1.12",
 };
 const INSTALLED = join(tmpdir(), "landfall-test-runners");
@@ -118,6 +119,38 @@ test.each(["tape test.js | cat; exit 1", "node test.js"])(
     expectResults(await tryScript(script, { "test.js": source }), { adds: "passed", refuses: "failed" });
   },
 );
+
+describe("uvu", () => {
+  const body = `const cart = suite("cart"); cart("refuses", ${FAIL}); cart("adds", () => {}); cart.run();`;
+  const outcome = (file) => ({ [`${file} > cart > adds`]: "passed", [`${file} > cart > refuses`]: "failed" });
+
+  test.each([
+    ["uvu test --bail", "mjs", 'import { suite } from "uvu";'],
+    ["c8 uvu -r fs test", "js", 'const { suite } = require("uvu");'],
+    ["node test/bill.js; node test/cart.js", "js", 'const { suite } = require("uvu");'],
+  ])("reports and chooses under `%s`", async (script, extension, head) => {
+    const [bill, cart] = [`test/bill.${extension}`, `test/cart.${extension}`];
+    const run = await tryScript(script, { [bill]: head + body, [cart]: head + body });
+    expectResults(run, { ...outcome(bill), ...outcome(cart) });
+    await expectChoice(run, cart);
+  });
+
+  test("a test that did not run, or whose hook threw, proves nothing", async () => {
+    const source = `const { suite } = require("uvu");
+      const [a, b, c] = [suite("a"), suite("b"), suite("c")];
+      a.before(${FAIL}); a("adds", () => {}); a.run();
+      b.after.each(${FAIL}); b("adds", () => {}); b.run();
+      c.only("adds", () => {}); c("exports", () => {}); c.run();`;
+    const run = await tryScript("uvu test", { "test/x.js": source });
+    expect(run.tests, run.output).toMatchObject({
+      "test/x.js > a > (failed outside any test)": "failed",
+      "test/x.js > a > adds": "skipped",
+      "test/x.js > b > adds": "failed",
+      "test/x.js > c > adds": "passed",
+      "test/x.js > c > exports": "skipped",
+    });
+  });
+});
 
 test.each(["js", "mjs"])("Jasmine reports on a .%s file, and goes on after a failure", async (extension) => {
   const file = `spec/cart.spec.${extension}`;

@@ -78,6 +78,25 @@ def test_exports(): assert False
     expect(run.canChoose).toBe(false);
   });
 
+  test("a runner reports under tox, which clears the environment and sets its own PYTHONPATH", async () => {
+    const files = {
+      "tox.ini":
+        "[tox]\nskipsdist = true\n[testenv]\nsetenv = PYTHONPATH = src\ncommands = python -m unittest discover -s tests",
+      "src/cart.py": "total = sum\n",
+      "tests/test_bill.py": "import unittest\nclass Bill(unittest.TestCase):\n    def test_sums(self): pass\n",
+      "tests/test_cart.py": `import unittest, cart
+class Cart(unittest.TestCase):
+    def test_refuses(self): self.fail("no stock")
+`,
+    };
+    const run = await tryProject(files, { command: "tox" });
+    expectResults(run, {
+      "tests/test_bill.py > Bill > test_sums": "passed",
+      "tests/test_cart.py > Cart > test_refuses": "failed",
+    });
+    await expectChoice(run, "tests/test_cart.py");
+  });
+
   test("unittest needs nothing installed", async () => {
     const files = {
       "tests/test_broken.py": "from missing import TestCase\n",
@@ -233,6 +252,30 @@ endif()
   const run = await tryProject({ "CMakeLists.txt": lists });
   expectResults(run, results(""));
   expect(run.canChoose).toBe(false);
+});
+
+test("Meson reports tests that are behind an option, and an expected failure proves nothing", async () => {
+  const build = `project('shop')
+sh = find_program('sh')
+if get_option('tests').enabled()
+  test('adds', sh, args: ['-c', 'true'])
+  test('refuses', sh, args: ['-c', 'echo no stock; false'])
+  test('exports', sh, args: ['-c', 'false'], should_fail: true)
+endif
+`;
+  const files = { "meson.build": build, "meson_options.txt": "option('tests', type: 'feature', value: 'disabled')" };
+  const run = await tryProject(files, { isRepeat: true });
+  expectResults(run, results(""));
+  expect(run.canChoose).toBe(false);
+});
+
+test("Task runs the tests again although their sources have not changed", async () => {
+  const files = {
+    "Taskfile.yml": "version: '3'\ntasks:\n  test:\n    sources: ['*.js']\n    cmds: [node cart.js]\n",
+    "cart.js": 'require("node:test")("adds", () => {});',
+  };
+  const run = await tryProject(files, { isRepeat: true });
+  expect(run.tests, run.output).toEqual({ "cart.js > adds": "passed" });
 });
 
 describe("the JVM", () => {

@@ -9,6 +9,7 @@ import { type Inspection, listInspections } from "./checks/dropped.ts";
 import { readGithubJobs } from "./ci/github.ts";
 import { readGitlabJobs } from "./ci/gitlab.ts";
 import { narrowJobs } from "./ci/narrow.ts";
+import { addCiFlags } from "./ci/runner-flags.ts";
 import type { CiReading } from "./ci/step.ts";
 import { combineCommands, type DetectedCommands, isInFolder, type Subproject } from "./detection.ts";
 import { openProjectFolder, type ProjectFolder } from "./project-folder.ts";
@@ -36,7 +37,8 @@ export function detectCommandsIn(root: ProjectFolder): Detection | undefined {
   const ciPrograms = jobs.flatMap(({ steps }) =>
     steps.flatMap(({ script, folder }) => listPrograms(trace, script, folder)),
   );
-  const { projects, notes } = findSubprojects(root, trace, ciPrograms);
+  const { projects: found, notes } = findSubprojects(root, trace, ciPrograms);
+  const projects = found.map((project) => addCiFlags(root, project, jobs, trace));
   const suites = projects.flatMap(({ path, test }) => (test ? scopeCommand(path, test) : []));
   if (suites.length === 0) return undefined;
 

@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { parse as parseToml } from "smol-toml";
 import * as z from "zod";
 import { quoteForShell, unique } from "../../lib/index.ts";
+import { readToxEnvironment } from "./calls/tox.ts";
 import type { DetectedCommands } from "./detection.ts";
 import { hasFile, isInFreshWorktree, type ProjectFolder, readManifestFile } from "./project-folder.ts";
 
@@ -36,7 +37,14 @@ const PIP_FOR_EDITABLE_INSTALLS = "pip>=21.3";
 const IGNORE_ENVIRONMENT = "echo '*' > .venv/.gitignore";
 
 export function detectPython(folder: ProjectFolder): DetectedCommands | undefined {
-  const manifests = folder.find("pyproject.toml", "setup.py", "setup.cfg", "tox.ini", "Pipfile", ...REQUIREMENT_FILES);
+  const manifests = folder.find(
+    "pyproject.toml",
+    "setup.py",
+    "setup.cfg",
+    "tox.{ini,toml}",
+    "Pipfile",
+    ...REQUIREMENT_FILES,
+  );
   const declared = manifests.map((path) => folder.read(path)).join("\n");
   const testFiles = manifests.length > 0 ? "**/{test_*,*_test,tests}.py" : "{,test/,tests/}{test_*,*_test}.py";
   if (!declared.includes("pytest") && !hasFile(folder, "pytest.ini", "conftest.py", testFiles)) return undefined;
@@ -115,22 +123,35 @@ function buildPoetrySetup(folder: ProjectFolder, pyproject: Pyproject): string {
   return folder.read("pyproject.toml").includes("pytest") ? install : `${install} && ${PYTHON} -m pip install pytest`;
 }
 
+/** Some projects say only in tox's config what their tests need. */
+function readToxNeeds(folder: ProjectFolder): Record<"extras" | "packages" | "files", string[]> {
+  const { deps = [], extras = [] } = readToxEnvironment(folder) ?? {};
+  const known = deps.filter((line) => !line.includes("$"));
+  return {
+    extras: extras.filter((name) => /^[\w.-]+$/.test(name)),
+    packages: known.filter((line) => /^\w/.test(line)),
+    files: known.flatMap((line) => /^-r\s*(\S+)$/.exec(line)?.[1] ?? []).map(posix.normalize),
+  };
+}
+
 function buildPipSetup(
   folder: ProjectFolder,
   pyproject: Pyproject,
   { isPackage, needsPytest }: Record<"isPackage" | "needsPytest", boolean>,
 ): string {
   const { dependencies, "optional-dependencies": optional } = pyproject.project;
-  const extras = listDevelopmentGroups(optional).join(",");
+  const tox = readToxNeeds(folder);
+  const extras = unique([...listDevelopmentGroups(optional), ...tox.extras]).join(",");
   const project = isPackage
     ? ["-e", extras ? `.[${extras}]` : "."]
     : [...dependencies, ...listDevelopmentRequirements(optional)];
   const named = unique([
     ...project,
     ...listDevelopmentRequirements(pyproject["dependency-groups"]),
+    ...tox.packages,
     ...(needsPytest ? ["pytest"] : []),
   ]);
-  const files = folder.find(...REQUIREMENT_FILES);
+  const files = unique([...folder.find(...REQUIREMENT_FILES), ...tox.files]);
   // A project that needs only pytest may use the machine's copy, and so works offline. Any other project is isolated.
   const needs = [...named, ...files.flatMap((path) => folder.read(path).split("\n"))];
   const borrows = needs.every((line) => ONLY_PYTEST.test(line.trim()));

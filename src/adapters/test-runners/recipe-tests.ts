@@ -1,5 +1,5 @@
 import { isChecker, isTestRunner } from "./calls/programs.ts";
-import { type RecipeProgram, readRecipes } from "./calls/recipes.ts";
+import { RECIPE_PROGRAMS, type RecipeProgram, readRecipes } from "./calls/recipes.ts";
 import { listHazards, listPrograms, type Program, type TraceCall } from "./calls/trace.ts";
 import type { Subproject } from "./detection.ts";
 import type { ProjectFolder } from "./project-folder.ts";
@@ -8,14 +8,14 @@ const TEST_RECIPES = ["test", "tests", "check"];
 /** These make environments of their own, beside the one that setup has made. */
 const OWN_ENVIRONMENT = /\b(?:tox|nox|hatch|pdm|pipenv|poetry|uv)\b/;
 
-/** Adds `make test` or `just test` to the projects of one folder, or puts it in place of their toolchain's usual command. */
+/** Adds a recipe such as `make test` to one folder's projects, or puts it in place of their toolchain's usual command. */
 export function applyTestRecipe(
   folder: ProjectFolder,
   path: string,
   projects: Subproject[],
   trace: TraceCall,
 ): Subproject[] {
-  const recipe = findTestRecipe(folder, path, "make", trace) ?? findTestRecipe(folder, path, "just", trace);
+  const recipe = RECIPE_PROGRAMS.map((program) => findTestRecipe(folder, path, program, trace)).find(Boolean);
   if (!recipe) return projects;
   const { program, test, programs, recipes } = recipe;
   const [tested, ...others] = projects.filter((project) => project.test);
@@ -41,7 +41,7 @@ export function applyTestRecipe(
   const isSurelyBetter =
     others.length === 0 &&
     !tested.hasTestScript &&
-    tested.toolchain !== "cmake" &&
+    !/^(?:cmake|meson)$/.test(tested.toolchain) &&
     folder.isInstalled(program) &&
     !OWN_ENVIRONMENT.test(text) &&
     listHazards(programs).length === 0 &&

@@ -10,6 +10,7 @@ import { isBesideProduct, isInFolder, type ProjectFindings, type Subproject } fr
 import { detectDotnet } from "./dotnet.ts";
 import { detectGo } from "./go.ts";
 import { detectJvm } from "./jvm.ts";
+import { detectMeson } from "./meson.ts";
 import { detectNode } from "./node/detect.ts";
 import { readNodeProject } from "./node/packages.ts";
 import { detectPhp } from "./php.ts";
@@ -29,14 +30,16 @@ const TOOLCHAINS: Record<string, [(folder: ProjectFolder) => ProjectFindings | u
   ruby: [detectRuby, "Gemfile"],
   php: [detectPhp, "composer.json"],
   cmake: [detectCmake, "CMakeLists.txt"],
+  // A project that has both builds has the same tests in each.
+  meson: [(folder) => (detectCmake(folder) ? undefined : detectMeson(folder)), "meson.build"],
   dotnet: [detectDotnet, "*.sln{,x}"],
-  recipes: [() => undefined, "{GNUm,m,M}akefile", "{j,J}ustfile"],
+  recipes: [() => undefined, "{GNUm,m,M}akefile", "{j,J}ustfile", "{t,T}askfile.{yml,yaml}"],
 };
 
 const NEARBY = "{*,*/*,*/*/*}";
 const MAX_PROJECTS = 24;
 const NOT_SOURCE =
-  /(?:^|\/)(?:_*tests?_*|spec|scripts?|tools|third[_-]?party|external|deps|dist|build|out|tmp)(?:\/|$)/i;
+  /(?:^|\/)(?:_*tests?_*|spec|scripts?|tools|third[_-]?party|external|deps|subprojects|dist|build|out|tmp)(?:\/|$)/i;
 const USUAL_HALF = /^(?:back-?end|front-?end|server|client|api|web|webapp|ui|app)$/i;
 const NEEDS_BROWSER = /^(?:playwright|cypress) /;
 

@@ -75,17 +75,28 @@ describe("projects in subfolders", () => {
   });
 });
 
-describe("make and just", () => {
+describe("make, just and Task", () => {
   test.each([
     [{ Makefile: "test: unit\r\nunit: a.c\r\n\t$(CC) a.c && ./a.out\r\n" }, "make test"],
     [{ Makefile: "include rules.mk\n", "rules.mk": "check:\n\t./run-tests\n" }, "make check"],
     [{ justfile: "@test *args:\n  ./run-tests {{args}}\n" }, "just test"],
+    [{ "Taskfile.yml": "tasks:\n  test: ./run-tests\n" }, "task test"],
+    [
+      { "Taskfile.yaml": "tasks:\n  unit: { aliases: [tests], cmds: [{ task: run }] }\n  run: [./run-tests]\n" },
+      "task tests",
+    ],
   ])("%j is tested with %s", (files, command) => expect(detect(files).test).toBe(command));
 
   test.each(["test:\n\tdocker compose run tests", "check:\n\tshellcheck *.sh", "test:\n\t@echo none", "TEST := 1"])(
     "%j runs no tests here",
     (Makefile) => expect(detect({ Makefile })).toBeUndefined(),
   );
+
+  test.each([
+    "tasks:\n  test: { deps: [db], cmd: ./run-tests }\n  db: docker compose up",
+    "vars: { UP: docker }\ntasks:\n  test: { cmds: [{ cmd: '{{.UP}} run tests' }] }",
+    "tasks: [",
+  ])("the Taskfile %j runs no tests here", (text) => expect(detect({ "Taskfile.yml": text })).toBeUndefined());
 
   test("a recipe that runs the toolchain's tests is used for its flags", () => {
     expect(detect({ "go.mod": "", Makefile: "test:\n\tgo test -tags sqlite ./..." }, ["make"]).test).toBe("make test");

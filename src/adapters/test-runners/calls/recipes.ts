@@ -1,17 +1,20 @@
 import type { ProjectFolder } from "../project-folder.ts";
+import { readTaskfile } from "./taskfile.ts";
 
-/** A target of a Makefile, or a recipe of a justfile. */
+/** A target of a Makefile, a recipe of a justfile, or a task of a Taskfile. */
 export interface Recipe {
   needs: string[];
   /** Shell commands, with the file's own variables filled in as far as they are plain. */
   lines: string[];
 }
 
-export const RECIPE_FILES = {
+export const RECIPE_PROGRAMS = ["make", "just", "task"] as const;
+export type RecipeProgram = (typeof RECIPE_PROGRAMS)[number];
+
+const RECIPE_FILES = {
   make: ["GNUmakefile", "makefile", "Makefile"],
   just: ["justfile", "Justfile", ".justfile"],
 };
-export type RecipeProgram = keyof typeof RECIPE_FILES;
 
 const MAX_INCLUDES = 20;
 const MAX_LINE_LENGTH = 4000;
@@ -27,6 +30,7 @@ const BODY = { make: /^\t\s*[@+-]*/, just: /^\s+[@-]*/ };
 
 /** Reads the recipes in the order of the file, so the first is the default. Nothing is run. */
 export function readRecipes(folder: ProjectFolder, program: RecipeProgram): Map<string, Recipe> {
+  if (program === "task") return readTaskfile(folder);
   const main = RECIPE_FILES[program].map((name) => folder.read(name)).find(Boolean) ?? "";
   const included = [...main.matchAll(INCLUDE)].slice(0, MAX_INCLUDES).map(([, path = ""]) => folder.read(path));
   const lines = [main, ...included]
@@ -60,7 +64,7 @@ export function readRecipes(folder: ProjectFolder, program: RecipeProgram): Map<
   return recipes;
 }
 
-function createFiller(lines: string[], program: RecipeProgram): (text: string) => string {
+function createFiller(lines: string[], program: keyof typeof RECIPE_FILES): (text: string) => string {
   const variables = new Map([["MAKE", "make"]]);
   for (const line of lines) {
     const [, name, value = ""] = ASSIGNMENT.exec(line) ?? [];

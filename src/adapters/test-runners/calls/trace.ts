@@ -4,8 +4,9 @@ import { parseJsonAs, quoteForShell, unique } from "../../../lib/index.ts";
 import { resolveScriptCall } from "../node/script-calls.ts";
 import { openSubfolder, type ProjectFolder } from "../project-folder.ts";
 import { dropLaunchers, findHazard, type Hazard, isTrivial, toLine } from "./programs.ts";
-import { type RecipeProgram, readRecipes } from "./recipes.ts";
+import { RECIPE_PROGRAMS, type RecipeProgram, readRecipes } from "./recipes.ts";
 import { type Call, enterFolder, listCalls } from "./shell.ts";
+import { readToxEnvironment } from "./tox.ts";
 
 /** A call, followed through the project's scripts and recipes. */
 export interface Trace {
@@ -41,7 +42,7 @@ const MAX_DEPTH = 12;
 const MAX_TRACES = 5000;
 const INTERPRETER = /^(?:(?:ba|z)?sh|node|tsx|python3?|ruby|php)$/;
 const SHELL_SCRIPT = /^#!.*\b(?:ba|z|da)?sh\b/;
-const FOLDER_OPTION = /^(?:-C|--directory|-d|--working-directory)$/;
+const FOLDER_OPTION = /^(?:-C|--directory|-d|--dir|--working-directory)$/;
 
 /** The tracer remembers each call, so scripts that call each other many times cost little. */
 export function createTracer(root: ProjectFolder): TraceCall {
@@ -75,7 +76,9 @@ export const listHazards = (programs: Program[]): Hazard[] =>
 
 function resolveCall(root: ProjectFolder, call: Call): Expansion | undefined {
   const [program = ""] = call.words;
-  if (program === "make" || program === "just") return resolveRecipeCall(root, program, call);
+  const recipeProgram = RECIPE_PROGRAMS.find((each) => each === program);
+  if (recipeProgram) return resolveRecipeCall(root, recipeProgram, call);
+  if (program === "tox") return resolveToxCall(root, call);
   if (program === "rake") return { name: call.words.at(-1), calls: [] };
   if (program === "composer") return resolveComposerCall(root, call);
   return resolveScriptCall(root, call) ?? resolveFileCall(root, call);
@@ -96,6 +99,23 @@ function resolveRecipeCall(root: ProjectFolder, program: RecipeProgram, call: Ca
   if (!recipe) return undefined;
   const needs = recipe.needs.filter((need) => recipes.has(need)).map(callRecipe);
   return { name, calls: [...needs, ...recipe.lines.flatMap((line) => listCalls(line, folder))] };
+}
+
+/** An environment without a section of its own, such as `py312`, runs the tests. */
+function resolveToxCall(root: ProjectFolder, call: Call): Expansion | undefined {
+  const folder = openSubfolder(root, call.folder);
+  const [name, ...others] = / -e ?([^\s$]+)/.exec(toLine(call.words))?.[1]?.split(",") ?? [];
+  if (name && others.length > 0) {
+    const calls = [name, ...others].flatMap((each) => listCalls(`tox -e ${quoteForShell(each)}`, call.folder));
+    return { name: undefined, calls };
+  }
+  const own = name === undefined ? undefined : readToxEnvironment(folder, name);
+  const commands = (own ?? readToxEnvironment(folder))?.commands ?? [];
+  // A command needs what tox installs for it.
+  const calls = commands
+    .flatMap((line) => listCalls(line, call.folder))
+    .map((inner) => ({ ...inner, standsAlone: false }));
+  return calls.length > 0 && !call.words.includes("--notest") ? { name: own ? name : "test", calls } : undefined;
 }
 
 function resolveComposerCall(root: ProjectFolder, { words, folder }: Call): Expansion | undefined {

@@ -47,6 +47,10 @@ export function spellCall(root: ProjectFolder, projects: Subproject[], { trace, 
     if (programs && isRequired) return finish(programs, ...bare.spelling);
     return root.isInstalled(tool) ? finish(...bare.spelling) : { lacks: tool };
   }
+  // These come from the machine, and tox makes an environment of its own.
+  const [launched = ""] = bare.words;
+  if (/^(?:tox|task)$/.test(launched) && !root.isInstalled(launched)) return { lacks: launched };
+  if (launched === "tox") return finish(...bare.spelling);
   if (programs && trace.name !== undefined) return finish(programs, ...bare.spelling);
   return PROJECT_TOOLS.test(program) || root.isInstalled(program) ? finish(...call.spelling) : { lacks: program };
 }

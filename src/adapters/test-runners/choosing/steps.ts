@@ -9,7 +9,8 @@ import { type Call, listCalls } from "../calls/shell.ts";
 const INSPECTS = "lint|eslint|prettier|format|fmt|types|typecheck|type-check|vet|clippy|style|spell|rubocop|mypy";
 const INSPECTING_NAME = new RegExp(`(?<![a-z])(?:pre|post)?(?:${INSPECTS})(?![a-z])`, "i");
 const BUILDING_NAME = /(?<![a-z])(?:pre|post|re)?(?:build|compile|bundle|generate|codegen|gen)(?![a-z])/i;
-const SCRIPT_CALL = /^(?:npm|pnpm|yarn|bun|make|just|rake|composer)(?: (?:run|run-script|-\S+))* (?!test)([\w:.-]+)$/;
+const SCRIPT_CALL =
+  /^(?:npm|pnpm|yarn|bun|make|just|task|rake|composer)(?: (?:run|run-script|-\S+))* (?!test)([\w:.-]+)$/;
 const LINT_FILE_CALL =
   /^(?:(?:node|tsx|(?:ba)?sh|python3?) (?:\S*\/)?)?((?:\w+[_-])?(?:lint|type-?check|check[_-]types)\.\w+)(?!\S)/;
 /** `dropLaunchers` leaves only `check-coverage` of a call to c8 or nyc. */

@@ -23,6 +23,7 @@ const NODE_RUNNERS: { name: string; call: RegExp; dependency?: string; program?:
   { name: "Bun", call: /\bbun test\b/ },
   { name: "Deno", call: /\bdeno test\b/ },
   { name: "tape", call: /\btape\b/ },
+  { name: "uvu", call: /\buvu\b/ },
   { name: "tap", call: /\btap(?![\w-])/ },
 ];
 

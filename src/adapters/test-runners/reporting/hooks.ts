@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { delimiter, join } from "node:path";
@@ -96,6 +97,8 @@ function formatWrapper({ added, choice }: HookSettings, reports: string): string
 unset LANDFALL_REPORT LANDFALL_CHOSEN npm_lifecycle_event
 ${choice ? `export LANDFALL_CHOSEN=${quoteForShell(JSON.stringify(choice.files))}` : ""}
 export LANDFALL_REPORTS=${quoteForShell(reports)} ${NO_CACHES}
+# Task skips a task whose sources match the checksums that it finds here.
+export TASK_TEMP_DIR="$LANDFALL_REPORTS/task-${randomUUID()}"
 mkdir -p "$LANDFALL_REPORTS" && echo '*' > "$LANDFALL_REPORTS/.gitignore"
 ${Object.entries(added)
   .map(([name, text]) => formatPrepend(name, text))

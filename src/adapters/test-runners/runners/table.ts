@@ -8,6 +8,7 @@ import { GO_TEST } from "./go.ts";
 import { JASMINE } from "./jasmine.ts";
 import { JEST } from "./jest.ts";
 import { GRADLE_TEST, MAVEN_SUREFIRE } from "./jvm.ts";
+import { MESON } from "./meson.ts";
 import { MOCHA } from "./mocha.ts";
 import { NODE_TEST } from "./node-test.ts";
 import { PHPUNIT } from "./phpunit.ts";
@@ -17,6 +18,7 @@ import { PYTHON_TESTS } from "./python.ts";
 import { MINITEST, RSPEC } from "./ruby.ts";
 import type { TestRunner } from "./runner.ts";
 import { NODE_TAP, TAPE } from "./tap.ts";
+import { UVU } from "./uvu.ts";
 import { VITEST } from "./vitest.ts";
 
 export const TEST_RUNNERS: TestRunner[] = [
@@ -29,6 +31,7 @@ export const TEST_RUNNERS: TestRunner[] = [
   PLAYWRIGHT,
   TAPE,
   NODE_TAP,
+  UVU,
   PNPM_WORKSPACE,
   BUN,
   DENO,
@@ -39,6 +42,7 @@ export const TEST_RUNNERS: TestRunner[] = [
   MINITEST,
   PHPUNIT,
   CTEST,
+  MESON,
   DOTNET,
   MAVEN_SUREFIRE,
   GRADLE_TEST,
