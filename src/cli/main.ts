@@ -1,13 +1,13 @@
 #!/usr/bin/env node
 // This is the entry point, and the only file of the command line that reads the arguments, environment and folder.
 import { once, setMaxListeners } from "node:events";
-import { setFlagsFromString } from "node:v8";
 import { requireSupportedPlatform } from "../platform/os/index.ts";
 import { blameSandbox, EXIT, explainError } from "./exit.ts";
 import { describeInvocation } from "./invocation.ts";
 import { createProgram } from "./program.ts";
 import { createSystem } from "./system.ts";
 import { Terminal } from "./terminal.ts";
+import { tuneV8 } from "./v8.ts";
 
 const invocation = describeInvocation(process.argv, process.env, process.cwd());
 const terminal = new Terminal(invocation);
@@ -27,8 +27,7 @@ for (const stream of [process.stdout, process.stderr]) stream.on("error", () => 
 
 async function main(): Promise<void> {
   requireSupportedPlatform();
-  // By default V8 lets garbage grow to four times the live heap, which breaks the memory limits of docs/performance.md.
-  if (invocation.isLong) setFlagsFromString("--heap-growing-percent=50");
+  if (invocation.isLong) tuneV8();
   const system = createSystem(invocation, terminal, interruption.signal);
   // Node exits with 0 once nothing can wake it, even in the middle of a command.
   const stalled = once(process, "beforeExit").then(() => Promise.reject(new Error("The command stalled.")));
