@@ -1,4 +1,6 @@
+import { posix } from "node:path";
 import { commitTree } from "./commits.ts";
+import { diffTrees, type TreeChange } from "./diffs.ts";
 import { findCiphers, listCiphers, mergeEncrypted } from "./encryption.ts";
 import { explainGitFailure } from "./exec.ts";
 import type { Oid, TreeEntry } from "./objects.ts";
@@ -44,7 +46,24 @@ const applied = new RepoCache<TreeMerge>(200);
 export async function applyChange(repo: Repo, { base, head }: { base: Oid; head: Oid }, onto: Oid): Promise<TreeMerge> {
   const tree = await repo.objects.resolveTree(onto);
   return applied.get(repo, [base, head, tree], async () => {
+    const [own, others] = await Promise.all([diffTrees(repo, base, head), diffTrees(repo, base, tree)]);
+    if (areApart(own, others)) {
+      return { tree: await editTree(repo, tree, new Map(own.map(({ path, after }) => [path, after]))), conflicts: [] };
+    }
     // The other's history may lack the base. Leaving it out also makes the tree that lands the one that was tested.
     return mergeTrees(repo, head, await commitTree(repo, { tree, parents: [base] }));
   });
+}
+
+/** Whether two changes need no merge. A deletion may be half of a rename, which moves the other side's new files. */
+function areApart(own: TreeChange[], others: TreeChange[]): boolean {
+  const all = [...own, ...others];
+  const paths = new Set(all.map(({ path }) => path));
+  const isInChangedFile = (path: string): boolean => {
+    const folder = posix.dirname(path);
+    return folder !== "." && (paths.has(folder) || isInChangedFile(folder));
+  };
+  // A name that is not UTF-8 cannot be written back from its text.
+  const isPlain = ({ path, after }: TreeChange) => after && !isInChangedFile(path) && !path.includes("\uFFFD");
+  return paths.size === all.length && all.every(isPlain);
 }

@@ -23,7 +23,7 @@ import {
 import type { TestEvidence } from "../gates/evidence.ts";
 import { listTaskStatuses } from "../gates/table.ts";
 import { recordTestRun } from "../gates/tests.ts";
-import { mergeWithParent } from "./merge.ts";
+import { applyWork } from "./merge.ts";
 
 /** What the merge queue learnt of a batch, and how long it has been at work since the last landing. */
 interface SuiteResult {
@@ -119,8 +119,6 @@ function writeLandingMessage(plan: Plan, record: TaskRecord): CommitMessage {
 async function squashWork(session: Session, snapshot: Snapshot, record: TaskRecord) {
   const { repo } = session;
   const { plan, tip } = snapshot;
-  const { commit: merged } = await mergeWithParent(session, snapshot, record);
-  const { tree, parents: present } = await repo.objects.readCommit(merged);
   const isSync = record.kind === "sync";
   // A sync stays a merge, so that git knows what has been taken in.
   const parents = isSync ? [record.synced ?? record.head, tip] : [tip];
@@ -128,7 +126,11 @@ async function squashWork(session: Session, snapshot: Snapshot, record: TaskReco
     head,
     record: { ...record, ...(isSync ? {} : { base: tip, head }), squashed },
   });
-  if (parents.includes(merged) || isDeepStrictEqual(present, parents)) return landAs(merged, []);
+  if (record.head === record.base) return landAs(tip, []);
+  const { tree } = await applyWork(session, snapshot, record);
+  const own = await repo.objects.readCommit(record.head);
+  const isInShape = parents.includes(record.head) || isDeepStrictEqual(own.parents, parents);
+  if (record.base === tip && own.tree === tree && isInShape) return landAs(record.head, []);
 
   const commits = await listCommits(repo, [record.head, "--not", record.base, ...parents]);
   const { author } = await repo.getIdentity();

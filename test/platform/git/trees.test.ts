@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { commitTree } from "../../../src/platform/git/commits.ts";
 import { diffTrees, findFilesGainingMarkers } from "../../../src/platform/git/diffs.ts";
+import { applyChange, mergeTrees } from "../../../src/platform/git/merge.ts";
 import { updateRefs } from "../../../src/platform/git/refs.ts";
 import { digestTreeWithout, editTree } from "../../../src/platform/git/trees.ts";
 import { World } from "../../support/world.ts";
@@ -82,4 +83,19 @@ test("another git's lock is waited out", async () => {
   w.write({ ".git/refs/heads/new.lock": "" });
   setTimeout(() => w.write({ ".git/refs/heads/new.lock": null }), 200);
   expect(await updateRefs(repo, [create], "test")).toBe(true);
+});
+
+test.each([
+  ["other files", { "a/new": "1", file: "2" }, { "a/other": "3", "b/deep/file": "4" }],
+  ["the same file", { file: "1" }, { file: "2" }],
+  ["a file where the other makes a folder", { b: "1" }, { "b/deep/file": "2" }],
+  ["a folder where the other makes a file", { "b/deep/file": "1" }, { b: "2" }],
+  ["a new file in a folder that the other renames", { "a/new": "1" }, { "a/only": undefined, "c/only": "only" }],
+])("a change is applied as git merges it, with %s", async (_, own, others) => {
+  const { repo, head: base, edit } = await opened({ "a/only": "only", file: "file" });
+  const [head, onto] = [await edit(own), await edit(others)];
+
+  const [applied, merged] = [await applyChange(repo, { base, head }, onto), await mergeTrees(repo, head, onto)];
+  expect(applied.conflicts).toHaveLength(merged.conflicts.length);
+  if (merged.conflicts.length === 0) expect(applied.tree).toBe(merged.tree);
 });
