@@ -9,6 +9,7 @@ import type { Workspace } from "./local/workspace.ts";
 import { testCasesSchema, testRunSchema } from "./test-run-schema.ts";
 
 const MOST_KEPT = 100;
+const MOST_BYTES = 256 * 2 ** 20;
 
 const wholeRunSchema = testRunSchema.extend({ cases: testCasesSchema });
 
@@ -46,9 +47,13 @@ export class PassedRuns {
 
   write(key: string, run: TestRun): void {
     // A full disk must not cost the result that is in hand.
-    tryOrUndefined(() => writeNote(this.#locate(key), run));
-    const files = listPathsIn(this.#folder).map((path) => ({ path, time: statSync(path).mtimeMs }));
-    for (const { path } of files.sort((a, b) => b.time - a.time).slice(MOST_KEPT)) rmSync(path, { force: true });
+    tryOrUndefined(() => writeNote(this.#locate(key), run, { durable: false }));
+    const files = listPathsIn(this.#folder).map((path) => ({ path, stats: statSync(path) }));
+    let bytes = 0;
+    for (const [newerCount, { path, stats }] of files.sort((a, b) => b.stats.mtimeMs - a.stats.mtimeMs).entries()) {
+      bytes += stats.size;
+      if (newerCount >= MOST_KEPT || bytes > MOST_BYTES) rmSync(path, { force: true });
+    }
   }
 
   forget(key: string): void {

@@ -55,7 +55,8 @@ async function runTurnJob(workspace: Workspace, agent: RoleAgent, job: TurnJob, 
     rmSync(note, { force: true });
     await workspace.pool.withSlot(job.task?.id ?? "", async (slot) => {
       const result = await takeTurn(workspace, agent, slot, job);
-      writeNote(note, result);
+      // The commit follows at once, so a power cut that takes the note might as well have ended the turn.
+      writeNote(note, result, { durable: false });
       workspace.testSlots.releaseAll(slot.number);
       await workspace.repoGuard.check();
       await save(job.role === "implementer" ? await attachWork(workspace, slot, job, result) : result);

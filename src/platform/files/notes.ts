@@ -13,13 +13,16 @@ export function readNote<T>(file: string, schema: z.ZodType<T>): T | undefined {
   return tryOrUndefined(() => schema.parse(JSON.parse(readFileSync(file, "utf8"))));
 }
 
-/** Writes a note whole or not at all, even if the power is cut. */
-export function writeNote(file: string, note: unknown): void {
+/**
+ * Writes a note whole or not at all. A power cut may take a note that is not `durable`, which spares two waits for the
+ * disk.
+ */
+export function writeNote(file: string, note: unknown, { durable = true } = {}): void {
   mkdirSync(dirname(file), { recursive: true, mode: PRIVATE_FOLDER_MODE });
   writeFileSync(`${file}.new`, JSON.stringify(note), { mode: PRIVATE_FILE_MODE });
-  flushToDisk(`${file}.new`);
+  if (durable) flushToDisk(`${file}.new`);
   renameSync(`${file}.new`, file);
-  flushToDisk(dirname(file));
+  if (durable) flushToDisk(dirname(file));
 }
 
 /** Waits until a file's content, or a folder's list of names, is on the disk. */
