@@ -20,23 +20,27 @@ export interface GateRule {
 /** Whether the gate has run on the task's present content. */
 export const hasResult = (record: TaskRecord, gate: string): boolean => record.results[gate] === hashContent(record);
 
-export const hasPassed = (record: TaskRecord, gate: GateRule): boolean => haveAllPassed(record, [gate]);
+export const hasPassed = (record: TaskRecord, gate: GateRule): boolean =>
+  haveAllPassed(record, hashContent(record), [gate]);
 
 /** A gate has passed only if the gates that it needs have passed too. */
-function haveAllPassed(record: TaskRecord, gates: readonly GateRule[]): boolean {
-  const content = hashContent(record);
-  const isPassed = ({ name, needs }: GateRule): boolean =>
-    record.results[name] === content && !hasOpenFinding(record, name) && needs.every(isPassed);
-  return gates.every(isPassed);
+function haveAllPassed(record: TaskRecord, content: string, gates: readonly GateRule[]): boolean {
+  return gates.every(
+    ({ name, needs }) =>
+      record.results[name] === content && !hasOpenFinding(record, name) && haveAllPassed(record, content, needs),
+  );
 }
 
 /** The gates that have no result for the task's present content, and that can run now. */
-export const listDueGates = <Gate extends GateRule>(record: TaskRecord, gates: readonly Gate[]): Gate[] =>
-  gates.filter((gate) => !hasResult(record, gate.name) && haveAllPassed(record, gate.needs));
+export function listDueGates<Gate extends GateRule>(record: TaskRecord, gates: readonly Gate[]): Gate[] {
+  const content = hashContent(record);
+  return gates.filter(({ name, needs }) => record.results[name] !== content && haveAllPassed(record, content, needs));
+}
 
 /** Gives the gates a result for the present content, whether they have run or are waived. */
 export function markChecked(record: TaskRecord, gates: readonly Pick<GateRule, "name">[]): TaskRecord {
-  const results = Object.fromEntries(gates.map(({ name }) => [name, hashContent(record)]));
+  const content = hashContent(record);
+  const results = Object.fromEntries(gates.map(({ name }) => [name, content]));
   return { ...record, results: { ...record.results, ...results } };
 }
 

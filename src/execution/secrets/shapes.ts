@@ -7,7 +7,7 @@ import { isPlaceholder, type Secret } from "./values.ts";
  * Two rules are left out. The rule for Google's key files reads from disk, and the rule for private keys finds the same
  * secrets. Comments that turn the scan off are handled by the caller, since they count only in tests.
  */
-const SCANNERS = rules.filter(({ meta }) => !/-(gcp|filter-comments)$/.test(meta.id));
+const SCANNERS = rules.filter(({ meta }) => !/-(gcp|filter-comments)$/.test(meta.id)).map(createScanner);
 
 /** Common keys that secretlint has no rule for. */
 const MORE_SHAPES = {
@@ -35,22 +35,27 @@ export function findKeys(content: string, path = "text"): Secret[] {
 const isExample = (value: string) => value.endsWith("EXAMPLE") || /^x\w+-\D*$|x{16}|X{16}/.test(value);
 
 /** The rules are called directly, because secretlint's runner keeps a profile of every call until the process ends. */
+function createScanner(rule: (typeof rules)[number]): (source: SecretLintSourceCode) => Secret[] {
+  const name = rule.meta.id.replace("@secretlint/secretlint-rule-", "");
+  const reports: Parameters<SecretLintRuleContext["report"]>[0][] = [];
+  const context: SecretLintRuleContext = {
+    sharedOptions: {},
+    createTranslator: () => (messageId, data) => ({ message: "", messageId: String(messageId), data }),
+    ignore() {},
+    report: (report) => reports.push(report),
+  };
+  const handlers = rule.create(context, { enableIDScanRule: true });
+  return (source) => {
+    void handlers.file?.(source);
+    return reports.splice(0).flatMap(({ message, range }) => {
+      // A rule's range can start at the setting's name, and its data is the key itself.
+      const [value = source.content.slice(...range)] = Object.values(message.data ?? {}).map(String);
+      return message.messageId === "AWSAccountID" ? [] : { name, value };
+    });
+  };
+}
+
 function scan(content: string, filePath: string): Secret[] {
-  const found: Secret[] = [];
   const source = { content, filePath, ext: extname(filePath) } as SecretLintSourceCode;
-  for (const rule of SCANNERS) {
-    const name = rule.meta.id.replace("@secretlint/secretlint-rule-", "");
-    const context: SecretLintRuleContext = {
-      sharedOptions: {},
-      createTranslator: () => (messageId, data) => ({ message: "", messageId: String(messageId), data }),
-      ignore() {},
-      report({ message, range }) {
-        // A rule's range can start at the setting's name, and its data is the key itself.
-        const [value = content.slice(...range)] = Object.values(message.data ?? {}).map(String);
-        if (message.messageId !== "AWSAccountID") found.push({ name, value });
-      },
-    };
-    void rule.create(context, { enableIDScanRule: true }).file?.(source);
-  }
-  return found;
+  return SCANNERS.flatMap((scanner) => scanner(source));
 }

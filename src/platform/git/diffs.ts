@@ -28,18 +28,21 @@ export async function diffTrees({ objects }: Repo, from: Oid, to: Oid): Promise<
   const asFile = (entry: TreeEntry | undefined) => (entry?.mode === MODE.folder ? undefined : entry);
 
   async function compare({ path, before, after }: TreeChange): Promise<TreeChange[]> {
-    if (before?.id === after?.id && before?.mode === after?.mode) return [];
     const [old, now] = await Promise.all([readChildren(before), readChildren(after)]);
-    const names = unique([...old.keys(), ...now.keys()]).sort();
-    const inside = names.map((name) =>
-      compare({ path: posix.join(path, decodeTreeName(name)), before: old.get(name), after: now.get(name) }),
-    );
+    const names = unique([...old.keys(), ...now.keys()]).filter((name) => !isSameEntry(old.get(name), now.get(name)));
+    const inside = names
+      .sort()
+      .map((name) =>
+        compare({ path: posix.join(path, decodeTreeName(name)), before: old.get(name), after: now.get(name) }),
+      );
     const own = asFile(before) || asFile(after) ? [{ path, before: asFile(before), after: asFile(after) }] : [];
     return [...own, ...(await Promise.all(inside)).flat()];
   }
   const readRoot = async (id: Oid) => ({ mode: MODE.folder, id: await objects.resolveTree(id) });
   return compare({ path: "", before: await readRoot(from), after: await readRoot(to) });
 }
+
+const isSameEntry = (a: TreeEntry | undefined, b: TreeEntry | undefined) => a?.id === b?.id && a?.mode === b?.mode;
 
 export async function readChangedLines(
   repo: Repo,

@@ -28,6 +28,8 @@ export interface EncodedObject {
 }
 
 const READ_ONLY = 0o444;
+/** Most objects are a few hundred bytes, and zlib's usual buffers take longer to clear than these take to compress. */
+const COMPRESSION = { level: 1, memLevel: 3, windowBits: 12, chunkSize: 2048 };
 
 /** `algorithm` is the repository's object format: sha1 or sha256. */
 export function encodeObject(algorithm: string, type: ObjectType, content: string | Buffer): EncodedObject {
@@ -49,7 +51,7 @@ export async function storeLooseObject(commonDir: string, { id, bytes }: Encoded
   const descriptor = openSync(draft, "wx");
   try {
     chmodSync(draft, mode & READ_ONLY);
-    writeFileSync(descriptor, deflateSync(bytes, { level: 1 }));
+    writeFileSync(descriptor, deflateSync(bytes, COMPRESSION));
     await promisify(fsync)(descriptor);
     renameSync(draft, file);
   } catch (error) {

@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import { AsyncCache } from "../../lib/index.ts";
 import { BatchProcess, type BatchReply } from "./batch-process.ts";
@@ -36,12 +37,16 @@ function parseSize(header: string): number | undefined {
 
 const MOST_OPEN_FILES = 16;
 
+/** Several gates read each changed file, and a snapshot reads the record that was just written. */
+const RECENT_BYTES = { maxSize: 2 ** 21, maxEntrySize: 2 ** 17, sizeCalculation: (bytes: Buffer) => bytes.length + 1 };
+
 /** Writes objects, and reads them through one long-lived git process. They never change, so no cache goes stale. */
 export class ObjectStore {
   readonly #call: Omit<GitCall, "args">;
   readonly #commonDir: string;
   readonly #commits = new AsyncCache<GitCommit>(2000);
   readonly #trees = new AsyncCache<GitTree>(500);
+  readonly #recent = new LRUCache<Oid, Buffer>(RECENT_BYTES);
   readonly #format: string;
   readonly #writers = pLimit(MOST_OPEN_FILES);
   #reader: BatchProcess | undefined;
@@ -58,6 +63,8 @@ export class ObjectStore {
   }
 
   async readSize(id: Oid): Promise<number> {
+    const recent = this.#recent.get(id);
+    if (recent) return recent.length;
     const { header } = await this.#catFile("info", id);
     const size = parseSize(header);
     if (size === undefined) throw explainGitFailure("cat-file", header);
@@ -65,8 +72,11 @@ export class ObjectStore {
   }
 
   async readBytes(id: Oid): Promise<Buffer> {
+    const recent = this.#recent.get(id);
+    if (recent) return recent;
     const { header, body } = await this.#catFile("contents", id);
     if (!FOUND.test(header)) throw explainGitFailure("cat-file", header);
+    this.#recent.set(id, body);
     return body;
   }
 
@@ -116,7 +126,10 @@ export class ObjectStore {
   }
 
   encodeBlob(text: string): EncodedObject {
-    return encodeObject(this.#format, "blob", text);
+    const bytes = Buffer.from(text);
+    const object = encodeObject(this.#format, "blob", bytes);
+    this.#recent.set(object.id, bytes);
+    return object;
   }
 
   encodeTree(tree: GitTree): EncodedObject {

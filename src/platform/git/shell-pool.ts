@@ -20,7 +20,8 @@ export interface ProgramResult {
   stderr: string;
 }
 
-const IDLE_MS = 1000;
+/** A run looks at its refs every few seconds, and should find the shell still there. */
+const IDLE_MS = 5000;
 /** An exit code is printed with this many digits, at the end of the program's output. */
 const CODE_DIGITS = 3;
 const SHELL_ENDED: ProgramResult = { code: 128, stdout: "", stderr: "The shell that started it has ended." };

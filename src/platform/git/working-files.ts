@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { listNamesIn } from "../files/index.ts";
 import { linkFilterFiles } from "./encryption.ts";
 import { explainGitFailure } from "./exec.ts";
 import { keepIndexPlain, listHiddenFiles } from "./hidden-files.ts";
@@ -115,7 +116,8 @@ export async function setHead(repo: Repo, worktree: Worktree, commit: Oid): Prom
 /** Restores the `.git` link and removes locks. Nothing runs in the worktree by now, so any lock is a dead process's. */
 async function clearLeftovers({ path, gitDir }: Worktree): Promise<void> {
   const remove = (file: string) => rm(file, { recursive: true, force: true });
-  await Promise.all(["index.lock", "HEAD.lock", ...UNFINISHED].map((name) => remove(join(gitDir, name))));
+  const leftovers = listNamesIn(gitDir).filter((name) => ["index.lock", "HEAD.lock", ...UNFINISHED].includes(name));
+  await Promise.all(leftovers.map((name) => remove(join(gitDir, name))));
   const link = `gitdir: ${gitDir}`;
   if (readGitFile(path, ".git") === link) return;
   await remove(join(path, ".git"));

@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
-import { hasErrorCode, tryOrUndefined } from "../../../lib/index.ts";
+import { hasErrorCode, toWords, tryOrUndefined } from "../../../lib/index.ts";
 import type { ProcessEntry, ProcessTable } from "./model.ts";
 
 /** Positions in /proc/<pid>/stat, counted from the field after the program's name. See proc(5). */
@@ -16,6 +16,7 @@ const FIELD = {
 };
 const MS_PER_TICK = 10;
 const KERNEL_THREAD_FLAG = 0x0020_0000;
+const KTHREADD_PID = 2;
 const MAX_LISTINGS = 5;
 const MAX_EXEC_WAIT_MS = 100;
 
@@ -29,7 +30,7 @@ export const procfsTable: ProcessTable = {
 };
 
 async function listProcesses(): Promise<ProcessEntry[]> {
-  const entries = new Map<number, ProcessEntry | undefined>();
+  const entries = new Map<number, ProcessEntry | undefined>(listKernelThreads().map((pid) => [pid, undefined]));
   // A process can fork and end between being listed and being read. Listing again finds its child.
   for (let listing = 0; listing < MAX_LISTINGS; listing++) {
     const unseen = readdirSync("/proc")
@@ -41,9 +42,18 @@ async function listProcesses(): Promise<ProcessEntry[]> {
   return [...entries.values()].filter((entry) => entry !== undefined);
 }
 
+/** Most pids are the kernel's own threads, which one file names. In a container, pid 2 is an ordinary process. */
+function listKernelThreads(): number[] {
+  const stat = readStat(KTHREADD_PID);
+  const children = stat && isKernelThread(stat) && readProcFile(KTHREADD_PID, `task/${KTHREADD_PID}/children`);
+  return children ? toWords(children).map(Number) : [];
+}
+
+const isKernelThread = (stat: string[]) => (Number(stat[FIELD.flags]) & KERNEL_THREAD_FLAG) !== 0;
+
 function findProcess(pid: number): ProcessEntry | undefined {
   const stat = readStat(pid);
-  if (!stat || Number(stat[FIELD.flags]) & KERNEL_THREAD_FLAG) return undefined;
+  if (!stat || isKernelThread(stat)) return undefined;
   return {
     pid,
     started: Number(stat[FIELD.started]),

@@ -9,11 +9,16 @@ import { chooseFilesToRead, isPureRename, layOutPatches } from "./layout.ts";
 const MAX_DIFF_CHARACTERS = 150_000;
 const CUT_MARK = "\n[Landfall cut this file's diff here.]";
 
+const isSmall = (files: ChangedFile[]) =>
+  files.length <= 100 && files.every(({ bytes }) => bytes.before + bytes.after <= 100_000);
+
 /** Quotes as much of a change as fits, and names every file that is not quoted whole. */
 export async function describeDiff(repo: Repo, title: string, { from, to }: DiffRange, files: readonly ChangedFile[]) {
   if (files.length === 0) return formatSection(title, "It is empty.");
   const patches = new Map<ChangedFile, string>();
-  for (const group of chooseFilesToRead(files)) {
+  const groups = chooseFilesToRead(files);
+  // Large groups are read one at a time, to keep them out of memory.
+  for (const group of isSmall(groups.flat()) ? [groups.flat()] : groups) {
     const texts = await readPatches(repo, from, to, group);
     for (const file of group) {
       const text = texts.get(file.path);
