@@ -1,6 +1,7 @@
 import { isAbsolute } from "node:path";
 import * as z from "zod";
 import { agentChoiceSchema } from "./agent.ts";
+import { forgeConfigSchema } from "./forge.ts";
 import { sourcesConfigSchema } from "./sources.ts";
 import { trackerConfigSchema } from "./tracker.ts";
 import { booleanSchema, commandSchema, countSchema, flagSchema, readFlag } from "./values.ts";
@@ -88,6 +89,7 @@ export const configSchema = z.strictObject({
   secrets: z.strictObject({ allow: listSchema }).prefault({}),
   commitSubject: z.string().includes("{subject}", "must contain {subject}").optional(),
   notify: commandSchema.optional(),
+  forge: forgeConfigSchema.optional(),
   tracker: trackerConfigSchema.optional(),
   sources: sourcesConfigSchema.prefault({}),
   workers: workersConfigSchema.optional(),

@@ -1,6 +1,7 @@
 export type { AgentChoice } from "./agent.ts";
 export { COLLECTED_REPORTS, type ProjectCommands, REPORT_FOLDER } from "./commands.ts";
 export type { Config } from "./config.ts";
+export { repositoryPathSchema } from "./forge.ts";
 export { listConfigFiles, loadConfig, locateConfig, readConfigText } from "./load.ts";
 export { parseConfig, tidyConfigText } from "./parse.ts";
 export type { SandboxSettings } from "./sandbox.ts";

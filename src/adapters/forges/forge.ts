@@ -13,7 +13,7 @@ export interface NewPullRequest {
   branch: string;
   base: string;
   title: string;
-  /** Markdown, which is cut at its end if it is longer than the forge's `maxTextLength`. */
+  /** Markdown, which is cut at its end if it is longer than 60,000 characters. */
   text: string;
   /** It counts only when the pull request is opened. After that, people decide. */
   isDraft: boolean;
@@ -51,7 +51,7 @@ export interface Feedback {
   marker?: string | undefined;
 }
 
-/** A CI job or a commit status. Of several runs with one name, only the latest counts. */
+/** A CI job or a commit status. Its latest run counts, or the worse one if both a push and a pull request ran it. */
 export interface CommitCheck {
   /** It is the same on every commit that the check runs on. */
   name: string;
@@ -73,8 +73,6 @@ export interface CommitCheck {
 export interface Forge {
   /** The forge's name in messages. */
   name: string;
-  /** The most characters that a description or a comment may have. */
-  maxTextLength: number;
   /** Returns the token's owner. The token of a GitHub app or of a CI job has none. */
   readSelf(): Promise<ForgeUser | undefined>;
   hasWriteAccess(user: ForgeUser): Promise<boolean>;
@@ -85,7 +83,7 @@ export interface Forge {
   /** Lists all of it, oldest first. */
   listFeedback(pull: PullRequest): Promise<Feedback[]>;
   listChecks(commit: string): Promise<CommitCheck[]>;
-  /** Returns the last million characters of a check's log, without colours and times, if the forge has it. */
+  /** Returns the last megabyte of a check's log, without colours and times, if the forge has it. */
   readLog(check: CommitCheck): Promise<string | undefined>;
   /**
    * Posts unless something with this marker is there. With `replyTo`, it goes in that thread if there is one, and

@@ -1,4 +1,7 @@
+export { withWriteLock } from "./comments.ts";
+export { connectGitHub } from "./github/api.ts";
 export { type OpenedPullRequest, openPullRequestApi } from "./github/pull-requests.ts";
-export { addMarkerTraits } from "./markers.ts";
+export { formatGitHubIssue, parseGitHubBody } from "./github/text.ts";
+export { addMarkerTraits, formatStamp } from "./markers.ts";
 export { openTracker } from "./open.ts";
 export type { NewTicket, TicketStage, Tracker, TrackerComment, TrackerIssue } from "./tracker.ts";

@@ -17,11 +17,13 @@ export class HttpError extends LandfallError {
 }
 
 /** Resolves to undefined when the service answers 404. */
-export async function ignoreHttp404<T>(request: Promise<T>): Promise<T | undefined> {
+export const ignoreHttp404 = <T>(request: Promise<T>): Promise<T | undefined> => ignoreHttpStatuses([404], request);
+
+export async function ignoreHttpStatuses<T>(statuses: number[], request: Promise<T>): Promise<T | undefined> {
   try {
     return await request;
   } catch (error) {
-    if (error instanceof HttpError && error.status === 404) return undefined;
+    if (error instanceof HttpError && statuses.includes(error.status)) return undefined;
     throw error;
   }
 }

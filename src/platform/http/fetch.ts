@@ -9,6 +9,8 @@ const NETWORK_HINT = "Check the network, the site's address and any proxy (HTTPS
 
 export interface FetchOptions extends Omit<HttpRequest, "query"> {
   redirect?: "manual" | "follow";
+  /** Only this much of the body's end is kept, however long the body is. */
+  lastBytes?: number | undefined;
 }
 
 /** Makes one request within the service's limits of time and size. Only a failed connection is an `HttpError`. */
@@ -16,7 +18,7 @@ export async function fetchOnce(
   { name, signal, timeoutMs = TIMEOUT_MS, maxBytes = MAX_BYTES }: HttpService,
   dispatcher: Dispatcher,
   url: URL,
-  { method = "GET", headers = {}, body, redirect = "manual" }: FetchOptions,
+  { method = "GET", headers = {}, body, redirect = "manual", lastBytes }: FetchOptions,
 ): Promise<HttpResponse> {
   const { fetch } = await import("undici");
   const timeout = AbortSignal.timeout(timeoutMs);
@@ -37,7 +39,7 @@ export async function fetchOnce(
       status,
       headers: response.headers,
       redirect: location ? new URL(location, url) : undefined,
-      body: await readBody(response, name, maxBytes),
+      body: await (lastBytes ? readEnd(response, lastBytes) : readBody(response, name, maxBytes)),
     };
   } catch (error) {
     signal.throwIfAborted();
@@ -64,6 +66,17 @@ async function readBody({ body }: Response, service: string, maxBytes: number): 
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);
+}
+
+async function readEnd({ body }: Response, lastBytes: number): Promise<Buffer> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of body ?? []) {
+    chunks.push(chunk);
+    size += chunk.length;
+    while (size - (chunks[0]?.length ?? 0) >= lastBytes) size -= chunks.shift()?.length ?? 0;
+  }
+  return Buffer.concat(chunks).subarray(-lastBytes);
 }
 
 const findRootCause = (error: Error): Error => (error.cause instanceof Error ? findRootCause(error.cause) : error);

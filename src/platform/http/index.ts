@@ -1,4 +1,4 @@
 export { HttpClient } from "./client.ts";
-export { HttpError, ignoreHttp404 } from "./errors.ts";
+export { HttpError, ignoreHttp404, ignoreHttpStatuses } from "./errors.ts";
 export { LOOPBACK_HOSTS } from "./proxy.ts";
 export type { HttpRequest, HttpResponse } from "./types.ts";

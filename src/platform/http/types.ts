@@ -11,16 +11,20 @@ export interface HttpService {
   /** The environment that holds the proxy settings. */
   env: Environment;
   signal: AbortSignal;
+  /** Answers are remembered, and asked for again only if they have changed. */
+  isPolled?: boolean;
   timeoutMs?: number;
   maxBytes?: number;
 }
 
 export interface HttpRequest {
-  method?: "GET" | "POST" | "PATCH" | "DELETE";
+  method?: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
   query?: Record<string, string | number | undefined>;
   headers?: Record<string, string>;
   /** The body is sent as JSON. */
   body?: unknown;
+  /** The request changes nothing, though it is no GET, so it may be sent again after a failure. */
+  isRepeatable?: boolean;
 }
 
 export interface HttpResponse {

@@ -5,26 +5,28 @@ import { HttpClient, HttpError } from "../../../platform/http/index.ts";
 import type { Environment } from "../../../platform/os/index.ts";
 
 const MAX_PAGES = 100;
+/** The sites that GitHub itself runs have their API on a host of its own. */
+const HOSTED_SITE = /^https:\/\/(?:github|[\w-]+\.ghe)\.com$/;
 const NEXT_LINK = /<([^<>]+)>;\s*rel="next"/;
 const MEMBER_ASSOCIATIONS = ["OWNER", "MEMBER", "COLLABORATOR"];
 const OUTSIDER_ROLES = ["", "none", "read"];
 /** GitHub answers 403 when the token may not ask, and 404 when the account is gone. */
 const NO_ANSWER_STATUSES = [403, 404];
 
-export type GitHubSite = Pick<GitHubConfig, "site" | "api">;
+type GitHubSite = Pick<GitHubConfig, "site" | "api">;
 
 export function connectGitHub({ site, api }: GitHubSite, env: Environment, signal: AbortSignal): HttpClient {
   const token = env.GITHUB_TOKEN?.trim() || env.GH_TOKEN?.trim();
   const tokenHint = "Set GITHUB_TOKEN to a token that may read and write the repository's issues and pull requests.";
   if (!token) throw new LandfallError("environment", "There is no token for GitHub.", tokenHint);
-  const base = api ?? (site === "https://github.com" ? "https://api.github.com" : `${site}/api/v3`);
+  const base = api ?? (HOSTED_SITE.test(site) ? site.replace("://", "://api.") : `${site}/api/v3`);
   const headers = {
     authorization: `Bearer ${token}`,
     accept: "application/vnd.github+json",
     "x-github-api-version": "2022-11-28",
     "user-agent": "landfall",
   };
-  return new HttpClient({ name: "GitHub", base, headers, tokenHint, env, signal });
+  return new HttpClient({ name: "GitHub", base, headers, tokenHint, env, signal, isPolled: true });
 }
 
 export async function listGitHubPages<T>(http: HttpClient, itemSchema: z.ZodType<T>, path: string): Promise<T[]> {

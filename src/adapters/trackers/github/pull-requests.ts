@@ -2,7 +2,7 @@ import * as z from "zod";
 import { type Config, siteAddressSchema } from "../../../config/index.ts";
 import { LandfallError } from "../../../lib/index.ts";
 import type { Environment } from "../../../platform/os/index.ts";
-import { connectGitHub, type GitHubSite } from "./api.ts";
+import { connectGitHub } from "./api.ts";
 import { formatGitHubIssue } from "./text.ts";
 
 export interface OpenedPullRequest {
@@ -45,7 +45,7 @@ export function openPullRequestApi({ tracker }: Config, env: Environment, signal
   };
 }
 
-function readSiteFromEnv(env: Environment): GitHubSite {
+function readSiteFromEnv(env: Environment) {
   const address = (name: string) => {
     const parsed = siteAddressSchema.optional().safeParse(env[name] || undefined);
     if (parsed.success) return parsed.data;
@@ -54,7 +54,7 @@ function readSiteFromEnv(env: Environment): GitHubSite {
   return { site: address("GITHUB_SERVER_URL") ?? "https://github.com", api: address("GITHUB_API_URL") };
 }
 
-function parseRemoteRepository({ site }: GitHubSite, remote: string): string | undefined {
+function parseRemoteRepository({ site }: { site: string }, remote: string): string | undefined {
   const address = remote.trim().replace(SCP_REMOTE, "ssh://$1/$2");
   if (!URL.canParse(address)) return undefined;
   const { hostname, pathname } = new URL(address);

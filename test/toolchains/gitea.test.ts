@@ -1,0 +1,54 @@
+import { afterAll, expect, test } from "vitest";
+import { connect, ON_LINE, openPull, testForgeContract } from "../adapters/forges/contract.ts";
+import { GITEA_USERS, GiteaRepository } from "../support/forges/gitea-repository.ts";
+import { startGitea } from "../support/gitea.ts";
+
+const gitea = await startGitea(GITEA_USERS);
+afterAll(gitea.stop);
+
+const start = (organisation) => new GiteaRepository(gitea).start(organisation);
+const connectAs = (login, service) => connect(service, { GITEA_TOKEN: gitea.tokens[login] });
+const readUser = (login, service) => connectAs(login, service).readSelf();
+
+testForgeContract(start);
+
+test("a review is dismissed by a person, and not by its author's next one", async () => {
+  const { service, forge, pull } = await openPull(await start());
+  await service.review("colleague", "First", [ON_LINE]);
+  await service.dismiss(await service.review("colleague", "Second"));
+  const states = Object.fromEntries((await forge.listFeedback(pull)).map(({ text, state }) => [text, state]));
+  expect(states).toEqual({ First: "open", [ON_LINE.text]: "open", Second: "dismissed" });
+});
+
+test("a comment is answered after its file has been deleted", async () => {
+  const { service, forge, pull } = await openPull(await start());
+  await service.review("colleague", "", [ON_LINE], "COMMENTED");
+  const [asked] = await forge.listFeedback(pull);
+  const branch = "landfall/shop.ready";
+  const { sha } = await service.call("owner", "GET", `/contents/${ON_LINE.path}?ref=${branch}`);
+  await service.call("owner", "DELETE", `/contents/${ON_LINE.path}`, { branch, sha });
+  await expect.poll(async () => (await forge.findPullRequest(branch)).head, { timeout: 60_000 }).not.toBe(pull.head);
+  await forge.commentOnce(pull, "reply", "It is gone.", asked);
+  expect(await forge.listFeedback(pull)).toMatchObject([{ id: asked.id }, { marker: "reply" }]);
+});
+
+test("a token that is no administrator's tells writers from others", async () => {
+  const service = await start();
+  const users = await Promise.all(GITEA_USERS.map((login) => readUser(login, service)));
+  const { hasWriteAccess } = connectAs("colleague", service);
+  expect(await Promise.all(users.map(hasWriteAccess))).toEqual([true, true, false, false]);
+});
+
+test("a member of a team that only reads is never taken for a writer", async () => {
+  await gitea.api("owner", "POST", "/orgs", { username: "acme" });
+  const service = await start("acme");
+  const [owner, stranger] = [await readUser("owner", service), await readUser("stranger", service)];
+  expect(await connectAs("colleague", service).hasWriteAccess(owner)).toBe(true);
+
+  const units_map = { "repo.code": "read", "repo.pulls": "read" };
+  const team = await gitea.api("owner", "POST", "/orgs/acme/teams", { name: "guests", permission: "read", units_map });
+  await gitea.api("owner", "PUT", `/teams/${team.id}/members/stranger`);
+  await service.call("owner", "PUT", "/teams/guests");
+  expect(await connect(service).hasWriteAccess(stranger)).toBe(false);
+  await expect(connectAs("colleague", service).hasWriteAccess(stranger)).rejects.toThrow("whether stranger may write");
+});
