@@ -16,7 +16,7 @@ export const Glance = ({ overview }: { overview: Overview }) => (
 );
 
 function Needed({ overview }: { overview: Overview }) {
-  const { inbox, start, merge, wait } = overview;
+  const { inbox, start, merge, mergeNotes, wait } = overview;
   const now = useNow(wait !== null);
   if (inbox.length > 0) {
     return (
@@ -42,18 +42,25 @@ function Needed({ overview }: { overview: Overview }) {
         {figure}
       </p>
       {command ? <Command text={command} /> : <p class="quiet">{words}</p>}
+      {mergeNotes.map((note) => (
+        <p key={note} class="quiet">
+          {note}
+        </p>
+      ))}
     </section>
   );
 }
 
 function describeIdleState({ status, wait }: Overview, now: number): [figure: string, words: string] {
-  const { running, done, merged, parent, spend, tasks } = status;
+  const { running, done, merged, parent, deliverable, spend, tasks } = status;
   if (wait && wait.until > now) {
     return ["Nothing", `An agent is at a limit. The run goes on in ${formatDuration((wait.until - now) / 1000)}.`];
   }
   if (running !== null) return ["Nothing", "The run is going on by itself."];
   if (!done) return [spend.turns === 0 && !tasks.some(isSettled) ? "Start the run" : "Continue the run", ""];
-  return merged ? ["Nothing", "Your branch has all of it."] : ["Ready to merge", `${parent} is reviewed and tested.`];
+  return merged
+    ? ["Nothing", "Your branch has all of it."]
+    : ["Ready to merge", `${deliverable ?? parent} is reviewed and tested.`];
 }
 
 function Progress({ status: { tasks, finish } }: { status: Status }) {

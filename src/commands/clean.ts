@@ -1,7 +1,13 @@
 import { rm } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { parseConfig } from "../config/index.ts";
-import { getDefaultParent, getTaskBranch, getTaskBranchPrefix, SEEN_REFS } from "../core/records/index.ts";
+import {
+  getDefaultParent,
+  getDeliverableBranch,
+  getTaskBranch,
+  getTaskBranchPrefix,
+  SEEN_REFS,
+} from "../core/records/index.ts";
 import {
   describeUnsavedWork,
   findUserIgnoredFiles,
@@ -27,10 +33,12 @@ import { acquireLock, findLockHolder } from "../platform/process/index.ts";
 import { withWorkspace } from "../run/index.ts";
 import {
   findObsoleteBranches,
+  isDeliverableMerged,
   isPlanMerged,
   type KnownPlan,
   listBranchUpdates,
   listKnownPlans,
+  listOnlyCopies,
   locateLock,
   type Project,
   RecordReader,
@@ -99,11 +107,15 @@ async function cleanPlan(cleanup: Cleanup, name: string, plan: KnownPlan | undef
     kept.push(`${plan.parent}: it is not merged into ${plan.base.branch ?? "a branch"}`);
   }
   if (kept.length > keptBefore) return;
+  if (plan) await cleanDeliverable(cleanup, plan);
 
   // A parent that the user named is theirs to delete.
   const [parent] = plan?.parent === getDefaultParent(name) ? await listRefs(repo, LOCAL_REFS + plan.parent) : [];
+  const onlyCopies = plan && parent ? await listOnlyCopies(repo, plan, parent.tip) : [];
   if (parent?.checkout && !parent.checkout.startsWith(`${home}/`)) {
     kept.push(`${plan?.parent}: it is checked out in ${parent.checkout}`);
+  } else if (parent && onlyCopies.length > 0) {
+    kept.push(`${plan?.parent}: it alone has the latest text of ${formatList(onlyCopies)}, which was not delivered`);
   } else if (parent) await remove(cleanup, `branch ${plan?.parent}`, () => deleteRefs(repo, [parent]));
 
   if (dryRun) return;
@@ -112,6 +124,18 @@ async function cleanPlan(cleanup: Cleanup, name: string, plan: KnownPlan | undef
     if (!hasErrorCode(error, "EACCES", "EPERM")) throw error;
     kept.push(`${home}: it has files that you may not delete`);
   });
+}
+
+async function cleanDeliverable(cleanup: Cleanup, plan: KnownPlan): Promise<void> {
+  const { repo, kept, removed } = cleanup;
+  const branch = getDeliverableBranch(plan.parent);
+  const [ref] = await listRefs(repo, LOCAL_REFS + branch);
+  // Plans that share a parent share this branch too.
+  if (!ref || removed.includes(`branch ${branch}`) || kept.some((line) => line.startsWith(`${branch}:`))) return;
+  if (ref.checkout) kept.push(`${branch}: it is checked out in ${ref.checkout}`);
+  else if (await isDeliverableMerged(repo, plan, ref))
+    await remove(cleanup, `branch ${branch}`, () => deleteRefs(repo, [ref]));
+  else kept.push(`${branch}: it has commits that ${plan.base.branch} lacks`);
 }
 
 async function cleanTaskBranches(cleanup: Cleanup, name: string, plan: KnownPlan | undefined): Promise<void> {

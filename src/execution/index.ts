@@ -33,6 +33,7 @@ export { type Claim, Slot } from "./local/slot.ts";
 export { runTestJob } from "./local/test-job.ts";
 export { NO_RUNNER, runTestsInSlot } from "./local/test-run.ts";
 export { TestSlots } from "./local/test-slots.ts";
+export { findView } from "./local/views.ts";
 export { MessageWorktree, prepareSlot, resetSlot, type Workspace } from "./local/workspace.ts";
 export { cleanWork, maskExecutor, maskTurn } from "./masked-executor.ts";
 export { PassedRuns } from "./passed-runs.ts";

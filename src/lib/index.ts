@@ -28,4 +28,5 @@ export {
   toOneLine,
   toWords,
   truncate,
+  wrapText,
 } from "./text.ts";

@@ -1,4 +1,5 @@
 import { isKeptPlan, isOutsidePlan, splitKeptPath } from "../core/plan/index.ts";
+import { getDeliverableBranch } from "../core/records/index.ts";
 import type { Snapshot } from "../core/rules/index.ts";
 import { formatList, LandfallError, unique } from "../lib/index.ts";
 import { filterIgnored, listRefs, type Oid, REMOTE_REFS, type Repo } from "../platform/git/index.ts";
@@ -28,7 +29,7 @@ function nameDocuments(paths: string[]): string {
 }
 
 export const describeIgnoredDocuments = (paths: string[], parent: string): string =>
-  `${nameDocuments(paths)}, which is kept on ${parent} all the same, and comes with it when you merge. ` +
+  `${nameDocuments(paths)}, which is kept on ${parent} all the same, and left out of ${getDeliverableBranch(parent)}. ` +
   "Landfall does not push it unless landfall.yaml says `pushIgnored: true`.";
 
 /** Refuses to push an ignored document, unless a branch of the remote has it. `theirs` is the remote's parent. */

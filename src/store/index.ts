@@ -1,3 +1,7 @@
+export { deliver } from "./deliver/deliver.ts";
+export { graftOnDeliveries } from "./deliver/graft.ts";
+export { findAddedCommits, findDeliveredCommit, isDeliverableCurrent } from "./deliver/heads.ts";
+export { isDeliverableMerged, listOnlyCopies } from "./deliver/leftovers.ts";
 export {
   describeIgnoredDocuments,
   listIgnoredDocuments,

@@ -1,5 +1,6 @@
 import type { Handover, PlanStatus, RunSummary, StatusReport } from "../../commands/index.ts";
 import { describePlanPath, formatPlanHeading } from "../../core/plan/index.ts";
+import { getDeliverableBranch } from "../../core/records/index.ts";
 import { FINAL } from "../../core/rules/index.ts";
 import {
   formatCount,
@@ -55,9 +56,12 @@ export function renderStatus(status: StatusReport): string {
 const describeTask = ({ title, state, reason }: PlanStatus["tasks"][number]) =>
   formatWithNotes(title, state !== "landed" && reason);
 
-function listNextCommands({ done, merged, parent, next }: PlanStatus): string[] {
+function listNextCommands({ done, merged, parent, deliverable, next }: PlanStatus): string[] {
   if (!done) return next;
-  return [merged ? "landfall clean" : `Merge ${parent}. \`landfall run\` prints the command.`];
+  if (merged) return ["landfall clean"];
+  return [
+    `Merge ${deliverable ?? getDeliverableBranch(parent)}. \`landfall run\` ${deliverable ? "" : "makes that branch, and "}prints the command.`,
+  ];
 }
 
 function renderPlanSpend({ spend }: PlanStatus): string {
@@ -153,9 +157,9 @@ function renderTasks({ tasks, finish }: PlanStatus): string[] {
 }
 
 /** The commands are not put in a table, which would squeeze the spaces in a quoted path. */
-function renderHandover(handover: Handover): string {
+function renderHandover({ notes, ...handover }: Handover): string {
   const width = handover.unpublish ? "unpublish:".length : "inspect:".length;
   const commands = Object.entries(handover).filter(([, command]) => command);
   const lines = commands.map(([verb, command]) => `${`${verb}:`.padEnd(width)} ${command}`);
-  return formatBlock("The branch", lines);
+  return formatBlock("The branch", [...notes.map(toOneLine), ...lines]);
 }

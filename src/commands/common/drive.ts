@@ -14,7 +14,7 @@ import {
   runLoop,
   withController,
 } from "../../run/index.ts";
-import { loadSecrets, type Session, type System } from "../../store/index.ts";
+import { deliver, loadSecrets, type Session, type System } from "../../store/index.ts";
 import { buildHandover, type Handover } from "./handover.ts";
 import { buildPlanStatus, hasSucceeded, type PlanStatus } from "./plan-status.ts";
 
@@ -59,9 +59,11 @@ export async function driveAndNotify(session: Session, setup: RunSetup, tickets?
     if (event.kind === "held") notify("needs-person", `${event.task} is held: ${event.text}`);
   };
   try {
-    await withController({ ...session, system: { ...system, report } }, setup, (controller) => {
+    await withController({ ...session, system: { ...system, report } }, setup, async (controller) => {
       const work = (session: Session) => runLoop({ ...controller, session, onSplit: setup.onSplit }, setup.settings);
-      return tickets ? tickets.followRun(controller.session, work) : work(controller.session);
+      await (tickets ? tickets.followRun(controller.session, work) : work(controller.session));
+      // The controller's session has the worktree for a commit-msg hook that setup installs.
+      await deliver(controller.session, { waits: true });
     });
   } catch (error) {
     if (!(error instanceof PlanNameTakenError)) notify(...describeFailure(error, system.signal.aborted));

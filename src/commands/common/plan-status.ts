@@ -1,5 +1,5 @@
 import { describeDueSplit, formatPlanProblem, type Plan } from "../../core/plan/index.ts";
-import { getLedgerPath, listOpenFindings, sumSpend } from "../../core/records/index.ts";
+import { getDeliverableBranch, getLedgerPath, listOpenFindings, sumSpend } from "../../core/records/index.ts";
 import {
   breakDownSpend,
   deriveFinishStatus,
@@ -22,6 +22,7 @@ import {
   type TaskStatus,
 } from "../../core/rules/index.ts";
 import { quoteForShell, unique } from "../../lib/index.ts";
+import { findBranch } from "../../platform/git/index.ts";
 import { listTaskStatuses } from "../../run/index.ts";
 import { formatPathArgument, formatPlanArgument, type PlanStore } from "../../store/index.ts";
 
@@ -31,6 +32,7 @@ export type PlanStatus = ReturnType<typeof buildPlanStatus>;
 export function buildPlanStatus(snapshot: Snapshot, store: PlanStore, cwd: string, isRunning = false) {
   const { plan, record } = snapshot;
   const typed = formatPlanArgument(store, cwd);
+  const deliverable = getDeliverableBranch(store.location.parent);
   const formatOtherPlan = (path: string) => formatPathArgument(store.repo, path, cwd);
   const all = listTaskStatuses(snapshot);
   const listCommands = ({ task, remedy }: TaskStatus) =>
@@ -60,6 +62,8 @@ export function buildPlanStatus(snapshot: Snapshot, store: PlanStore, cwd: strin
     draft: plan.draft,
     needsSplit: plan.needsSplit ?? false,
     parent: store.location.parent,
+    /** The branch to merge. There is none until a run has delivered a task, or once the base has merged it. */
+    deliverable: snapshot.parent !== "uncut" && findBranch(snapshot.refs, deliverable) ? deliverable : null,
     ledger: getLedgerPath(store.location.name),
     merged: record !== undefined && snapshot.parent === "uncut" && !store.location.cutRefusal,
     /** This names the reviewed commit when the base has merged the plan and has gained other code since. */

@@ -19,6 +19,7 @@ import { isUnder, listCiphers, listCiphersInUse, readWorktreeStatus } from "../.
 import { listTaskStatuses, RUN_ROLES } from "../../run/index.ts";
 import {
   describeIgnoredDocuments,
+  findAddedCommits,
   findExistingWork,
   listIgnoredDocuments,
   readHandRunProgress,
@@ -195,6 +196,9 @@ async function listCheckoutNotes(session: Session, snapshot: Snapshot): Promise<
 
   const ignored = await listIgnoredDocuments(session, snapshot);
   if (ignored.length > 0) notes.push(describeIgnoredDocuments(ignored, session.location.parent));
+
+  const added = await findAddedCommits(session, snapshot);
+  if (added) notes.push(`${added.name} has commits that the parent lacks. The run takes them in, through the gates.`);
 
   for (const { name, commits } of await listNewerWork(session, snapshot)) {
     const sync = `landfall sync ${getPlanNames(session).typed} ${name}`;

@@ -5,6 +5,8 @@ import { LandfallError } from "../../lib/index.ts";
 import { PlanNameTakenError } from "../../platform/process/index.ts";
 import { listTaskStatuses } from "../../run/index.ts";
 import {
+  deliver,
+  findAddedCommits,
   type PlanChoice,
   requireApprovedPlan,
   type Session,
@@ -17,6 +19,7 @@ import { getPlanNames } from "../common/find-plan.ts";
 import { findTask } from "../common/find-task.ts";
 import { requireNoOtherRun, requireUnencryptedPlan } from "../common/preflight.ts";
 import { readSpecState } from "../common/spec-state.ts";
+import { beginAddedCommits } from "../sync/sync.ts";
 import { confirmRun, type RunPrompter } from "./confirm.ts";
 import { requireNothingDoneElsewhere } from "./diverged.ts";
 
@@ -51,7 +54,9 @@ function runOnce(system: System, options: RunOptions, prompter: RunPrompter): Pr
     const setup = await prepareRun(session, snapshot, { ...options, only: chooseTasks(snapshot) });
     await requireNothingDoneElsewhere(session, snapshot, setup.settings.only);
 
-    if (options.dryRun || tickets?.isBehind || hasWorkLeft(snapshot, [], setup.settings)) {
+    const added = await findAddedCommits(session, snapshot);
+
+    if (options.dryRun || added || tickets?.isBehind || hasWorkLeft(snapshot, [], setup.settings)) {
       const extras = { dryRun: options.dryRun, tickets: tickets?.preview };
       if (!(await confirmRun(session, snapshot, setup, prompter, extras))) return undefined;
       if (options.useMyCopy) await takeUsersCopy(session);
@@ -61,8 +66,12 @@ function runOnce(system: System, options: RunOptions, prompter: RunPrompter): Pr
         await prompter.showSplit(plan, { parent: location.parent, mayAsk });
         mayAsk = false;
       };
-      await driveAndNotify(session, { ...setup, onSplit }, tickets);
-    }
+      // These commits are taken in whatever else was asked for, since nothing can be delivered past them.
+      const syncs = added ? await beginAddedCommits(session) : [];
+      const { only } = setup.settings;
+      const settings = { ...setup.settings, only: only && [...only, ...syncs] };
+      await driveAndNotify(session, { ...setup, settings, onSplit }, tickets);
+    } else await deliver(session);
     return summarizeRun(session, setup.settings.only, began);
   });
 }

@@ -9,6 +9,7 @@ import {
 import { formatRecord, type TaskRecord } from "../../core/records/index.ts";
 import { appendLog, type ReadySnapshot } from "../../core/rules/index.ts";
 import {
+  AUTHORING_FILE,
   type AuthoringRecord,
   digestAnswer,
   getAuthoringRecordPath,
@@ -88,7 +89,7 @@ async function buildRenumberEdit(session: Session, snapshot: ReadySnapshot, fork
   const files = new Map([[path, text]]);
   const names = new Map([...ids, ...pairDigests(plan, readPlan(path, new Map([...snapshot.files, ...files]), record))]);
 
-  if (await repo.objects.findEntry(snapshot.tip, getAuthoringRecordPath(name))) {
+  if (await session.records.readText(snapshot.tip, AUTHORING_FILE)) {
     const authoring = renameInAuthoring(await readAuthoringRecord(session, snapshot), names);
     files.set(getAuthoringRecordPath(name), formatRecord(authoring));
   }

@@ -1,6 +1,6 @@
 import { describePlanPath } from "../../core/plan/index.ts";
 import type { TaskRecord } from "../../core/records/index.ts";
-import { createExtraTask, createTaskRecord, markChecked, type Snapshot } from "../../core/rules/index.ts";
+import { createExtraTask, createTaskRecord, markChecked, nameSyncTask, type Snapshot } from "../../core/rules/index.ts";
 import { LandfallError, shortenOid } from "../../lib/index.ts";
 import {
   commitTree,
@@ -12,6 +12,9 @@ import {
 } from "../../platform/git/index.ts";
 import { GATES, hasSameCode, mergeWithParent, requireNoLeftoverBranch } from "../../run/index.ts";
 import {
+  deliver,
+  findAddedCommits,
+  graftOnDeliveries,
   type PlanChoice,
   prepareParent,
   type Session,
@@ -60,47 +63,70 @@ export function syncParent(system: System, choice: PlanChoice, ref?: string): Pr
     await requireMovableParent(session, before);
     await saveKilledTurns(session);
     await prepareParent(session);
-    const only = isNew ? await mergeSource(session, source) : [];
+    const only = isNew ? await beginSync(session, source) : [];
+    await landSyncs(session, only);
     // This second call deletes the branches of the tasks that the merge has brought in.
     await prepareParent(session);
+    await deliver(session, { waits: true });
     return { ...(await summarizeRun(session, only, began)), synced: isNew ? source.name : "the fetched parent" };
   });
 }
 
 async function findSyncSource(session: Session, snapshot: Snapshot, name?: string): Promise<SyncSource | undefined> {
-  if (name === undefined) return (await listNewerWork(session, snapshot))[0];
+  if (name === undefined)
+    return (await findAddedCommits(session, snapshot)) ?? (await listNewerWork(session, snapshot))[0];
   const commit = await resolveCommit(session.repo, name);
   if (!commit) throw new LandfallError("input", `${name} is not a branch or a commit.`, "Fetch it, or check its name.");
   return { name: name === "HEAD" ? (session.location.head.branch ?? shortenOid(commit)) : name, commit };
 }
 
-/** Merges at once if it can, and otherwise through a task. Returns the id of that task, if there is one. */
-async function mergeSource(session: Session, source: SyncSource): Promise<string[]> {
-  await renumberClashes(session, (await session.readSnapshot()).tip, source.commit);
+/** Takes the commits that people have added to the deliverable into the parent, through the gates of a merge. */
+export async function takeInAddedCommits(session: Session): Promise<void> {
+  await landSyncs(session, await beginAddedCommits(session));
+}
+
+/** Begins to take in people's commits on the deliverable. Returns the id of the task that is left to land, if any. */
+export async function beginAddedCommits(session: Session): Promise<string[]> {
+  const added = await findAddedCommits(session, await session.readSnapshot());
+  return added ? beginSync(session, added) : [];
+}
+
+async function landSyncs(session: Session, only: string[]): Promise<void> {
+  if (only.length === 0) return;
+  const setup = await prepareRun(session, await session.readSnapshot(), { only });
+  await driveAndNotify(session, { ...setup, settings: { ...setup.settings, allowsDraft: true } });
+}
+
+/** Merges at once if it can, and otherwise begins a task. Returns the id of that task, if there is one. */
+async function beginSync(session: Session, { name, commit }: SyncSource): Promise<string[]> {
+  const before = await session.readSnapshot();
+  const source = { name, commit: await graftOnDeliveries(session, before, commit) };
+  await renumberClashes(session, before.tip, source.commit);
   const only: string[] = [];
   await withReadySnapshot(session, async (snapshot) => {
-    const record = await buildSyncRecord(session, snapshot, source);
+    const record = await buildSyncRecord(session, snapshot, nameSyncTask(commit), source);
     if (!snapshot.branches.has(record.task)) {
       // A conflict in the plan is refused here, before there is a branch to clear away.
-      const { commit, conflicts } = await mergeWithParent(session, snapshot, record);
-      const isPlain = conflicts.length === 0 && !(await needsTesting(session, snapshot, source, commit));
-      if (isPlain) return commitMerge(session, snapshot, record, commit);
+      const { commit: merged, conflicts } = await mergeWithParent(session, snapshot, record);
+      const isPlain = conflicts.length === 0 && !(await needsTesting(session, snapshot, source, merged));
+      if (isPlain) return commitMerge(session, snapshot, record, merged);
       requireNoLeftoverBranch(session, snapshot, record.task);
       if (!(await saveTask(session, undefined, record))) return false;
     }
     only.push(record.task);
     return true;
   });
-  if (only.length > 0) {
-    const setup = await prepareRun(session, await session.readSnapshot(), { only });
-    await driveAndNotify(session, { ...setup, settings: { ...setup.settings, allowsDraft: true } });
-  }
   return only;
 }
 
-async function buildSyncRecord({ repo, location }: Session, { plan, tip, landed }: Snapshot, source: SyncSource) {
+async function buildSyncRecord(
+  { repo, location }: Session,
+  { plan, tip, landed }: Snapshot,
+  id: string,
+  source: SyncSource,
+) {
   const { name, commit } = source;
-  const task = createExtraTask(`sync-${shortenOid(commit)}`, `Merge ${name} into ${location.parent}`);
+  const task = createExtraTask(id, `Merge ${name} into ${location.parent}`);
   const record: TaskRecord = {
     ...createTaskRecord(plan, task, "sync", (await findMergeBase(repo, tip, commit)) ?? tip),
     generation: (landed.get(task.id)?.generation ?? 0) + 1,

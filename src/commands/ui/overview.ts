@@ -2,8 +2,9 @@ import { measureChains, type Task } from "../../core/plan/index.ts";
 import { isSettled } from "../../core/rules/index.ts";
 import { groupBy } from "../../lib/index.ts";
 import { listTaskStatuses, readJournal } from "../../run/index.ts";
-import { buildMergeCommand } from "../common/handover.ts";
+import { formatPlanArgument } from "../../store/index.ts";
 import { readStepActivity } from "../common/log-files.ts";
+import { buildMergeCommand } from "../common/merge-command.ts";
 import { findLastWait } from "../common/other-runs.ts";
 import { buildPlanStatus } from "../common/plan-status.ts";
 import { findRunCommand, listInboxItems } from "./inbox.ts";
@@ -16,12 +17,16 @@ export async function readOverview(reading: PlanReading) {
   const status = { ...buildPlanStatus(snapshot, store, cwd), running: run?.pid ?? null };
   const all = listTaskStatuses(snapshot);
   const left = all.filter((task) => !isSettled(task));
+  const isMergeable = status.done && !status.merged;
+  const merge = isMergeable ? await buildMergeCommand(store, snapshot, cwd) : undefined;
   return {
     status,
     inbox: listInboxItems(status, snapshot, all),
     /** The command that starts a run is offered when nothing else is missing. */
     start: run || status.draft || status.spend.overBudget ? undefined : findRunCommand(status),
-    merge: status.done && !status.merged ? await buildMergeCommand(store, snapshot, cwd) : undefined,
+    // A run that has nothing else to do brings the deliverable up to date.
+    merge: isMergeable ? (merge?.command ?? `landfall run ${formatPlanArgument(store, cwd)}`) : undefined,
+    mergeNotes: merge?.notes ?? [],
     criticalPath: findCriticalPath((left.length > 0 ? left : all).map(({ task }) => task)),
     ...(await readCurrentWork(reading)),
   };

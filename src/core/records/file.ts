@@ -30,24 +30,28 @@ export function formatRecord<T extends { log: string }>({ log, ...fields }: T): 
 /** A project's formatter takes the front matter for YAML, and may change its quotes or add trailing commas. */
 const parseFrontMatter = (front: string) => parseJson(front) ?? parseYaml(front);
 
+export const explainDamage = (path: string, cause: string): LandfallError =>
+  new LandfallError("input", `${path} is damaged: ${cause}`, `Restore it from history: \`git log -- ${path}\`.`);
+
+export function requireKnownFormat(path: string, format: unknown): void {
+  if (typeof format !== "number" || format <= RECORD_FORMAT) return;
+  const cause = `${path} is in format ${format}, and this Landfall reads up to format ${RECORD_FORMAT}.`;
+  throw new LandfallError("environment", cause, "Upgrade Landfall.");
+}
+
 export function parseRecord<T>(schema: z.ZodType<T>, path: string, text: string): T {
-  const explainDamage = (cause: string) =>
-    new LandfallError("input", `${path} is damaged: ${cause}`, `Restore it from history: \`git log -- ${path}\`.`);
   const [whole, front] = FRONT_MATTER.exec(text) ?? [];
-  if (whole === undefined || front === undefined) throw explainDamage("it has no front matter.");
+  if (whole === undefined || front === undefined) throw explainDamage(path, "it has no front matter.");
 
   let fields: { format?: unknown } | null;
   try {
     fields = parseFrontMatter(front);
   } catch (error) {
-    throw explainDamage(String(error));
+    throw explainDamage(path, String(error));
   }
-  if (typeof fields?.format === "number" && fields.format > RECORD_FORMAT) {
-    const cause = `${path} is in format ${fields.format}, and this Landfall reads up to format ${RECORD_FORMAT}.`;
-    throw new LandfallError("environment", cause, "Upgrade Landfall.");
-  }
+  requireKnownFormat(path, fields?.format);
   const result = schema.safeParse({ ...fields, log: text.slice(whole.length).trimStart() });
-  if (!result.success) throw explainDamage(z.prettifyError(result.error));
+  if (!result.success) throw explainDamage(path, z.prettifyError(result.error));
   return result.data;
 }
 

@@ -30,19 +30,26 @@ export {
   CONFIG_FILES,
   getCopyPath,
   getDefaultParent,
+  getDeliverableBranch,
   getLedgerPath,
   getPlanFolder,
   getPlanRecordPath,
+  getReceiptPath,
   getSeenRef,
   getTaskBranch,
   getTaskBranchPrefix,
+  getTaskFile,
   getTaskRecordPath,
   getTasksFolder,
   getUntrackedFolder,
   INCLUDE_FILE,
   isBranchOf,
+  LEDGER_FILE,
+  PLAN_FILE,
+  RECEIPT_FILE,
   RECORDS_FOLDER,
   SEEN_REFS,
+  TASKS_FOLDER,
   toSafeName,
 } from "./paths.ts";
 export {
@@ -58,6 +65,18 @@ export {
   setAsideCheckSchema,
 } from "./plan-record.ts";
 export {
+  type Delivery,
+  expandRecord,
+  formatReceipt,
+  mergeReceipts,
+  orderDeliveries,
+  parseReceipt,
+  peekReceipt,
+  type Receipt,
+  type RecordFields,
+} from "./receipt.ts";
+export { restoreSplit, shortenPlanRecord, shortenTaskRecord } from "./short-records.ts";
+export {
   conversationSchema,
   type DeclaredChange,
   type FeedbackEntry,
@@ -70,3 +89,4 @@ export {
   taskRecordSchema,
   untrackedSchema,
 } from "./task-record.ts";
+export { TICKETS_FILE, ticketsRecordSchema } from "./tickets-record.ts";

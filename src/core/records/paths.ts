@@ -5,12 +5,19 @@ export const CONFIG_FILES = [CONFIG_FILE, "landfall.yml"];
 /** Lists the ignored files that are copied from the checkout into every worktree. */
 export const INCLUDE_FILE = ".worktreeinclude";
 
+/** These name what is in a plan's folder. The receipt's ending keeps formatters and linters away from it. */
+export const PLAN_FILE = "plan.md";
+export const LEDGER_FILE = "progress.md";
+export const RECEIPT_FILE = "receipt.lock";
+export const TASKS_FOLDER = "tasks";
+export const getTaskFile = (task: string): string => `${TASKS_FOLDER}/${toSafeName(task)}.md`;
+
 export const getPlanFolder = (name: string): string => `${RECORDS_FOLDER}/${name}`;
-export const getPlanRecordPath = (name: string): string => `${getPlanFolder(name)}/plan.md`;
-export const getLedgerPath = (name: string): string => `${getPlanFolder(name)}/progress.md`;
-export const getTasksFolder = (name: string): string => `${getPlanFolder(name)}/tasks`;
-export const getTaskRecordPath = (name: string, task: string): string =>
-  `${getTasksFolder(name)}/${toSafeName(task)}.md`;
+export const getPlanRecordPath = (name: string): string => `${getPlanFolder(name)}/${PLAN_FILE}`;
+export const getLedgerPath = (name: string): string => `${getPlanFolder(name)}/${LEDGER_FILE}`;
+export const getReceiptPath = (name: string): string => `${getPlanFolder(name)}/${RECEIPT_FILE}`;
+export const getTasksFolder = (name: string): string => `${getPlanFolder(name)}/${TASKS_FOLDER}`;
+export const getTaskRecordPath = (name: string, task: string): string => `${getPlanFolder(name)}/${getTaskFile(task)}`;
 
 /** A user's copy of a plan's file is kept here when the parent's file differs from it. */
 export const getCopyPath = (name: string, path: string): string =>
@@ -23,9 +30,12 @@ export const getDefaultParent = (name: string): string => `landfall/${name}`;
 export const getTaskBranchPrefix = (name: string): string => `${getDefaultParent(name)}--`;
 export const getTaskBranch = (name: string, task: string): string => getTaskBranchPrefix(name) + toSafeName(task);
 
-/** Whether a branch is the plan's parent or one of its tasks'. */
+/** The branch to merge. Plans that share a parent share its deliverable. No plan's name has a dot. */
+export const getDeliverableBranch = (parent: string): string => `${parent}.ready`;
+
+/** Whether a branch is the plan's parent, its deliverable or one of its tasks'. */
 export const isBranchOf = ({ name, parent }: { name: string; parent: string }, branch: string): boolean =>
-  branch === parent || branch.startsWith(getTaskBranchPrefix(name));
+  branch === parent || branch === getDeliverableBranch(parent) || branch.startsWith(getTaskBranchPrefix(name));
 
 /** These local refs say where Landfall last left each task's branch, which tells a rewrite from a newer commit. */
 export const SEEN_REFS = "refs/landfall/seen/";

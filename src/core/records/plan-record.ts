@@ -47,6 +47,8 @@ const tableSchema = z.object({
 
 const splitSchema = z.object({
   document: z.string(),
+  /** In a receipt, a hash of each line stands for a document that the deliverable does not hold. */
+  lineHashes: z.string().optional(),
   tasks: z.array(
     z.object({
       id: z.string(),

@@ -8,6 +8,7 @@ export {
   recordAnswer,
 } from "./answers.ts";
 export { advanceBaseline, listFailedChecks } from "./baseline.ts";
+export { type CommitStyle, type CommitType, detectCommitStyle, formatSubject } from "./commit-style.ts";
 export { decide, hasWorkLeft, isDone, type RunSettings } from "./decide.ts";
 export { isSettled } from "./dependencies.ts";
 export { type Estimate, type EstimateFacts, estimateRun, findLastTurnTime, type PastPlan } from "./estimate.ts";
@@ -137,6 +138,7 @@ export {
   deriveTaskStatuses,
   deriveTickedStatus,
   listAllTasks,
+  nameSyncTask,
   type StatusFacts,
   type TaskStatus,
 } from "./task-status.ts";

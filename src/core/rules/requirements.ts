@@ -75,7 +75,9 @@ export function describeNewRequirements(plan: Plan, before: Requirements, now: R
       if (kind !== "defect" && index < changeOfMind) return [];
       return `${id} has ${kind === "defect" ? "a defect" : "an update"} in History: "${stripAffects(text)}"`;
     });
-    return old.fingerprint === fingerprint ? lines : [`${id} was "${old.words}" and is now "${words}"`, ...lines];
+    // The receipt of a private plan does not keep its words.
+    const was = old.words ? `was "${old.words}"` : "has changed,";
+    return old.fingerprint === fingerprint ? lines : [`${id} ${was} and is now "${words}"`, ...lines];
   });
   const text = before.text === now.text ? [] : ["The task's own text has changed."];
   return [...criteria, ...text, ...listChangedAnswers(plan, before, now).map(describeChangedAnswer)];

@@ -1,3 +1,4 @@
+import { shortenOid } from "../../lib/index.ts";
 import type { Plan, Question, Task } from "../plan/index.ts";
 import { hasOpenFinding, listOpenFindings, type Requirements, type TaskRecord } from "../records/index.ts";
 import { describeWaitForBase } from "./baseline.ts";
@@ -62,6 +63,8 @@ export function listAllTasks({ plan, branches }: StatusFacts): Task[] {
   const extra = records.filter(({ kind }) => kind === "wave" || kind === "sync" || kind === "change");
   return [...plan.tasks, ...extra.map(({ task, title }) => createExtraTask(task, title))];
 }
+
+export const nameSyncTask = (commit: string): string => `sync-${shortenOid(commit)}`;
 
 /** Creates a task that the plan does not have. Its findings say what there is to do. */
 export function createExtraTask(id: string, title: string): Task {

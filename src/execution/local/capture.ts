@@ -31,6 +31,7 @@ import { isManifest } from "./file-kinds.ts";
 import { findCompiledFiles, findIgnoredWork, storeFiles } from "./ignored-work.ts";
 import { forgetChangedSetup } from "./setup/set-up.ts";
 import type { Slot } from "./slot.ts";
+import { findView, listHiddenEntries } from "./views.ts";
 import type { Workspace } from "./workspace.ts";
 
 type WorkStart = Pick<TurnJob, "commit" | "protectedPaths">;
@@ -41,7 +42,11 @@ const USUAL_REPORTS = `**/${REPORT_FOLDER}/**`;
 /** Captures an implementer's changes, without tool output and without the paths that no task may change. */
 export async function captureWork(workspace: Workspace, slot: Slot, job: WorkStart): Promise<CapturedWork> {
   const { repo } = workspace;
-  const { commit: start, protectedPaths = [] } = job;
+  const { commit, protectedPaths = [] } = job;
+  const since = slot.readClaimTime();
+  // Only an implementer claims a worktree. Any other change comes from a hook.
+  const viewer = since === undefined ? "check" : "agent";
+  const start = await findView(repo, commit, viewer);
   const isReport = picomatch([USUAL_REPORTS, ...(workspace.commands?.reports ?? [])], { dot: true });
   const ownCommit = await findMovedHead(repo, slot.worktree, start);
   const { tree, passedOver, changes } = await captureChanges(slot, start);
@@ -57,13 +62,12 @@ export async function captureWork(workspace: Workspace, slot: Slot, job: WorkSta
   const submodules = changes.filter(({ after }) => isGitlink(after));
   const converted = await undoConversions(repo, slot.path, changes);
   const reverted = revertChanges([...toolOutput, ...refused, ...submodules]);
-  const kept = await editTree(repo, tree, new Map([...converted, ...reverted]));
+  const visible = await editTree(repo, tree, new Map([...converted, ...reverted]));
   // The next checkout would delete setup's output if that output stayed in the index, and setup would run again.
-  if (toolOutput.length > 0) await stageTree(repo, slot.worktree, kept);
+  if (toolOutput.length > 0) await stageTree(repo, slot.worktree, visible);
+  const kept = await editTree(repo, visible, await listHiddenEntries(repo, commit, viewer));
 
   const leftOut = refused.map(({ path }) => path);
-  const since = slot.readClaimTime();
-  // Only an implementer claims a worktree. Any other ignored files come from a hook.
   if (since === undefined) return { tree: kept, ownCommit, leftOut };
 
   const ignored = await findIgnoredWork(slot, since);

@@ -132,7 +132,7 @@ async function takeTurnWithTools({ config, repo, env }: Workspace, agent: Agent,
 
 async function prepareForImplementer(workspace: Workspace, slot: ReservedSlot, job: TurnJob) {
   // The turn goes ahead even if setup fails, since the implementer may be there to fix setup.
-  const prepared = await prepareSlot(workspace, slot, job.commit, job.task?.id);
+  const prepared = await prepareSlot(workspace, slot, job.commit, job.task?.id, "agent");
   const { text, commands } = await prepareTestAdvice(workspace, slot, prepared, job.canChoose ?? false);
   return { prompt: `${job.prompt}\n${text}\n`, allowed: [...commands, ...workspace.config.allow] };
 }

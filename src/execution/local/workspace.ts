@@ -12,6 +12,7 @@ import { setUpSlot } from "./setup/set-up.ts";
 import { oweTeardown, tearDown } from "./setup/teardown.ts";
 import { discardPrivateRepo } from "./setup-note.ts";
 import type { TestSlots } from "./test-slots.ts";
+import { findView, type Viewer } from "./views.ts";
 
 /** Everything that is needed to run the project's own commands in worktrees. */
 export interface Workspace {
@@ -37,8 +38,14 @@ export interface Workspace {
 export type PreparedSlot = Awaited<ReturnType<typeof prepareSlot>>;
 
 /** Resets a worktree to a commit, copies the included files into it, and runs setup if need be. */
-export async function prepareSlot(workspace: Workspace, slot: ReservedSlot, commit: Oid, task?: string) {
-  await resetSlot(workspace, slot, commit);
+export async function prepareSlot(
+  workspace: Workspace,
+  slot: ReservedSlot,
+  commit: Oid,
+  task?: string,
+  viewer: Viewer = "check",
+) {
+  await resetSlot(workspace, slot, commit, viewer);
   await copyIncludedFiles(workspace.repo.root, slot.path, workspace.includedFiles);
   const commands = findCommands(workspace, slot);
   const setupFailure = commands?.setup ? await setUpSlot(workspace, slot, commands.setup, task) : undefined;
@@ -47,10 +54,15 @@ export async function prepareSlot(workspace: Workspace, slot: ReservedSlot, comm
   return { commands, setupFailure };
 }
 
-export async function resetSlot(workspace: Workspace, slot: ReservedSlot, commit: Oid): Promise<void> {
+export async function resetSlot(
+  workspace: Workspace,
+  slot: ReservedSlot,
+  commit: Oid,
+  viewer: Viewer = "agent",
+): Promise<void> {
   // A killed run may have left this worktree set up, under another number.
   await tearDown(workspace, slot.path, slot.number);
-  await slot.reset(commit, async () => {
+  await slot.reset(await findView(workspace.repo, commit, viewer), async () => {
     await tearDown(workspace, slot.path);
     discardPrivateRepo(slot.path);
   });

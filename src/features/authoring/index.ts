@@ -7,7 +7,13 @@ export { parseSpecDocument } from "./document.ts";
 export { toInlineText } from "./edit/lines.ts";
 export { runAuthoringSteps, workAroundOutage } from "./loop.ts";
 export { type SpecOptions, withAuthoringContext } from "./open-context.ts";
-export { type AuthoringRecord, getAuthoringRecordPath, type RecordedSource, readAuthoringRecord } from "./record.ts";
+export {
+  AUTHORING_FILE,
+  type AuthoringRecord,
+  getAuthoringRecordPath,
+  type RecordedSource,
+  readAuthoringRecord,
+} from "./record.ts";
 export {
   FULL_MARKS,
   formatScoreTrend,

@@ -55,11 +55,13 @@ const authoringRecordSchema = z.object({
 export type AuthoringRecord = z.infer<typeof authoringRecordSchema>;
 export type RecordedSource = z.infer<typeof recordedSourceSchema>;
 
-export const getAuthoringRecordPath = (name: string): string => `${getPlanFolder(name)}/authoring.md`;
+export const AUTHORING_FILE = "authoring.md";
 
-export async function readAuthoringRecord({ repo, location }: PlanStore, { tip }: Pick<Snapshot, "tip">) {
+export const getAuthoringRecordPath = (name: string): string => `${getPlanFolder(name)}/${AUTHORING_FILE}`;
+
+export async function readAuthoringRecord({ records, location }: PlanStore, { tip }: Pick<Snapshot, "tip">) {
   const path = getAuthoringRecordPath(location.name);
-  const text = await repo.objects.readFile(tip, path);
+  const text = await records.readText(tip, AUTHORING_FILE);
   return text === undefined
     ? authoringRecordSchema.parse({ format: RECORD_FORMAT })
     : parseRecord(authoringRecordSchema, path, text);

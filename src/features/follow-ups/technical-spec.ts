@@ -4,8 +4,8 @@ import type { Tracker } from "../../adapters/trackers/index.ts";
 import type { Plan } from "../../core/plan/index.ts";
 import { peekRecord } from "../../core/records/index.ts";
 import { joinParagraphs, shortHash } from "../../lib/index.ts";
-import { derivePlanName, listKnownPlans, type Session } from "../../store/index.ts";
-import { getAuthoringRecordPath } from "../authoring/index.ts";
+import { derivePlanName, listKnownPlans, RecordReader, type Session } from "../../store/index.ts";
+import { AUTHORING_FILE } from "../authoring/index.ts";
 import { chooseTicketWording, connectTracker, createTicket, findStoryKey } from "../tickets/index.ts";
 
 const WORD = /[\p{L}\p{M}\p{N}]+/gu;
@@ -40,7 +40,7 @@ export function makeTechnicalSlug(plan: Plan, text: string, taken: readonly stri
 export async function findTechnicalSpec({ repo, location }: Session, plan: Plan, text: string) {
   for (const { name, path, ref } of await listKnownPlans(repo, location.head)) {
     const commit = ref?.tip ?? location.head.commit;
-    const record = commit && (await repo.objects.readFile(commit, getAuthoringRecordPath(name)));
+    const record = commit && (await new RecordReader(repo, name).readText(commit, AUTHORING_FILE));
     const { sources = [] } = peekRecord(sourceAddressesSchema, record ?? "") ?? {};
     const isSource = sources.some(({ address }) => address === TEXT_SOURCE_PREFIX + formatTechnicalRequest(plan, text));
     if (isSource || name.endsWith(makeSuffix(plan, text))) return path;

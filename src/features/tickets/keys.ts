@@ -1,25 +1,12 @@
-import * as z from "zod";
 import type { Tracker } from "../../adapters/trackers/index.ts";
 import { type Plan, type Task, type TicketKeys, writeTicketKeys } from "../../core/plan/index.ts";
-import { formatRecord, formatSchema, getPlanFolder, parseRecord, RECORD_FORMAT } from "../../core/records/index.ts";
+import { formatRecord, getPlanFolder, RECORD_FORMAT, TICKETS_FILE } from "../../core/records/index.ts";
 import type { Snapshot } from "../../core/rules/index.ts";
 import { unique } from "../../lib/index.ts";
 import { editParent, type PlanStore, type Session } from "../../store/index.ts";
 
-/** This record holds the ticket keys for other tools' plans, which have no task table. */
-const ticketsRecordSchema = z.object({
-  format: formatSchema,
-  tickets: z.array(z.object({ task: z.string(), key: z.string() })).default([]),
-});
-
-const getTicketsRecordPath = ({ location }: PlanStore) => `${getPlanFolder(location.name)}/tickets.md`;
-
-export async function readRecordedTicketKeys(store: PlanStore, { tip }: Snapshot): Promise<TicketKeys> {
-  const path = getTicketsRecordPath(store);
-  const text = await store.repo.objects.readFile(tip, path);
-  const tickets = text === undefined ? [] : parseRecord(ticketsRecordSchema, path, text).tickets;
-  return new Map(tickets.map(({ task, key }) => [task, key]));
-}
+export const readRecordedTicketKeys = ({ records }: PlanStore, { tip }: Snapshot): Promise<TicketKeys> =>
+  records.readTicketKeys(tip);
 
 /** A task that has a ticket already keeps it. */
 export function assignTicketKeys(plan: Plan, keys: TicketKeys): Plan {
@@ -43,7 +30,7 @@ export function commitTicketKey(session: Session, task: string, key: string): Pr
     const keys = new Map(await readRecordedTicketKeys(session, snapshot)).set(task, key);
     const tickets = [...keys].map(([task, key]) => ({ task, key }));
     const record = formatRecord({ format: RECORD_FORMAT, tickets, log: "" });
-    return { message, files: new Map([[getTicketsRecordPath(session), record]]) };
+    return { message, files: new Map([[`${getPlanFolder(session.location.name)}/${TICKETS_FILE}`, record]]) };
   });
 }
 

@@ -11,20 +11,29 @@ interface NewCommit {
   parents: readonly Oid[];
   /** A commit that is made only to be tested has no message, and is never signed. */
   message?: string;
+  /** As a commit has it: the name, the address and the time. By default it is the user, now. */
+  author?: string;
 }
 
-export async function commitTree(repo: Repo, { tree, parents, message }: NewCommit): Promise<Oid> {
-  const { settings, author, committer } = await repo.getIdentity();
+export async function commitTree(repo: Repo, { tree, parents, message, author }: NewCommit): Promise<Oid> {
+  const { settings, author: user, committer } = await repo.getIdentity();
   const input = `${(message ?? "Candidate").replaceAll("\0", "").trimEnd()}\n`;
   const distinct = unique(parents);
   if (message !== undefined && YES.test(repo.getSetting("commit.gpgSign") ?? "")) {
     const args = ["commit-tree", "-S", tree, ...distinct.flatMap((id) => ["-p", id])];
-    return repo.git(args, { input, globalOptions: settings });
+    const [, name = "", email = "", date] = /^(.*?) ?<(.*)> (.*)$/.exec(author ?? "") ?? [];
+    const env = date ? { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email, GIT_AUTHOR_DATE: `@${date}` } : undefined;
+    return repo.git(args, { input, env, globalOptions: settings });
   }
   // The object is written directly, since a process for each of a task's ten commits would dominate the overhead.
   const stampNow = (ident: string) => ident.replace(TIMESTAMP, String(Math.floor(Date.now() / 1000)));
   const parentLines = distinct.map((id) => `parent ${id}`);
-  const headers = [`tree ${tree}`, ...parentLines, `author ${stampNow(author)}`, `committer ${stampNow(committer)}`];
+  const headers = [
+    `tree ${tree}`,
+    ...parentLines,
+    `author ${author ?? stampNow(user)}`,
+    `committer ${stampNow(committer)}`,
+  ];
   return repo.objects.write("commit", `${headers.join("\n")}\n\n${input}`);
 }
 
@@ -33,6 +42,16 @@ export async function commitOverlay(repo: Repo, head: Oid, edits: TreeEdits): Pr
   const present = await repo.objects.resolveTree(head);
   const tree = await editTree(repo, present, edits);
   return tree === present ? head : commitTree(repo, { tree, parents: [head] });
+}
+
+/** Writes a commit that differs from another only in its tree. No ref holds it, and it is never signed. */
+export async function replaceTree(repo: Repo, commit: Oid, tree: Oid): Promise<Oid> {
+  const [{ author, message }, parents] = await Promise.all([
+    readAuthorship(repo, commit),
+    listPresentParents(repo, commit),
+  ]);
+  const headers = [`tree ${tree}`, ...parents.map((id) => `parent ${id}`), `author ${author}`, `committer ${author}`];
+  return repo.objects.write("commit", `${headers.join("\n")}\n\n${message}`);
 }
 
 export async function resolveCommit(repo: Repo, revision: string): Promise<Oid | undefined> {
@@ -46,6 +65,12 @@ export async function createEmptyCommit(repo: Repo): Promise<Oid> {
 
 export function readCommitMessage(repo: Repo, commit: Oid): Promise<string> {
   return repo.git(["log", "-1", "--no-show-signature", "--format=%B", commit, "--"]);
+}
+
+/** Reads who wrote a commit and what they said, as `commitTree` takes them. */
+export async function readAuthorship(repo: Repo, commit: Oid): Promise<{ author?: string; message: string }> {
+  const [headers = "", ...paragraphs] = (await repo.objects.readText(commit)).split("\n\n");
+  return { author: /^author (.*)$/m.exec(headers)?.[1], message: paragraphs.join("\n\n") };
 }
 
 /** Leaves out the parents that a shallow clone lacks. */

@@ -7,7 +7,9 @@ export {
   findMergeBase,
   isAncestor,
   listPresentParents,
+  readAuthorship,
   readCommitMessage,
+  replaceTree,
   resolveCommit,
 } from "./commits.ts";
 export { type EmptiedFiles, findEmptiedFiles, isEmptied } from "./damage.ts";
@@ -67,6 +69,7 @@ export {
   readRemoteUrl,
 } from "./remotes.ts";
 export { findMainCheckout, Repo } from "./repo.ts";
+export { RepoCache } from "./repo-cache.ts";
 export { filterIgnored, grepFiles, listCommits, listIgnored, toLiteralPathspec } from "./search.ts";
 export { findSettingValue, type GitSetting, LIST_SETTINGS, parseSettings } from "./settings.ts";
 export { listSubmodules, updateSubmodules } from "./submodules.ts";

@@ -128,6 +128,7 @@ interface WorktreeStatus {
   /** Paths that are changed, staged or untracked. */
   uncommitted: string[];
   untracked: string[];
+  staged: string[];
   /** Paths that were marked with `git add -N`. */
   intended: string[];
   /** An ignored folder's path ends in a slash. */
@@ -142,6 +143,7 @@ export async function readWorktreeStatus(repo: Repo, options: GitOptions = {}): 
   return {
     uncommitted: listPaths((code) => code !== "!!"),
     untracked: listPaths((code) => code === "??"),
+    staged: listPaths((code) => /^[^ ?!]/.test(code)),
     intended: listPaths((code) => code === " A"),
     ignored: listPaths((code) => code === "!!"),
   };

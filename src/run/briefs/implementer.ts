@@ -110,7 +110,7 @@ function describeWorktree(session: Session, snapshot: Snapshot, record: TaskReco
     record.generation > 1 &&
       "This task has landed before, and its code and tests are here. Change them where they no longer fit the brief.",
     record.head !== record.base &&
-      `It holds earlier work on this task, which may be unfinished: see \`git diff ${record.base}\`. Go on from it. ` +
+      `It holds earlier work on this task, which may be unfinished: see \`git diff ${record.base} -- ':(top,exclude).landfall'\`. Go on from it. ` +
         'Replace any "[landfall removed …]" marker in it, which stands for a secret or a very large file. ' +
         "If you remember another folder from earlier turns, use the present one instead.",
     describeRedBase(session, snapshot, record),

@@ -1,5 +1,5 @@
 import { listProtectedPaths } from "../../core/rules/index.ts";
-import { captureWork, hasHook, nameNewLog, prepareSlot, runHook } from "../../execution/index.ts";
+import { captureWork, findView, hasHook, nameNewLog, prepareSlot, runHook } from "../../execution/index.ts";
 import { hasStagedChanges, setHead } from "../../platform/git/index.ts";
 import { commitCapturedWork } from "../work/capture.ts";
 import { conflictMarkersGate } from "./conflict-markers.ts";
@@ -20,13 +20,14 @@ export const preCommitGate: Gate = {
     if (!record.draftOn || !hasHook(repo, "pre-commit")) return { faults: [] };
     return workspace.pool.withSlot(record.task, async (slot): Promise<GateResult> => {
       await prepareSlot(workspace, slot, record.head, record.task);
-      await setHead(repo, slot.worktree, record.base);
+      await setHead(repo, slot.worktree, await findView(repo, record.base, "check"));
       const log = nameNewLog(workspace.home, record.task, "pre-commit");
       const failure = await runHook(workspace, slot, "pre-commit", { log });
       if (failure) {
         return { faults: [{ text: `The repository's pre-commit hook ${failure.how}.`, output: failure.output }] };
       }
-      if (!(await hasStagedChanges(repo, slot.worktree, record.head))) return { faults: [] };
+      if (!(await hasStagedChanges(repo, slot.worktree, await findView(repo, record.head, "check"))))
+        return { faults: [] };
 
       const protectedPaths = listProtectedPaths(snapshot);
       const work = await captureWork(workspace, slot, { commit: record.head, protectedPaths });

@@ -1,14 +1,12 @@
-import * as z from "zod";
 import { loadConfig, readConfigText } from "../../config/index.ts";
 import {
+  getDeliverableBranch,
   getLedgerPath,
   getPlanFolder,
   getPlanRecordPath,
   isBranchOf,
-  peekRecord,
   RECORDS_FOLDER,
 } from "../../core/records/index.ts";
-import { AsyncCache } from "../../lib/index.ts";
 import {
   type CheckoutHead,
   findBranch,
@@ -26,6 +24,8 @@ import {
   toBranchName,
 } from "../../platform/git/index.ts";
 import { findRecordedFolder } from "./project-folder.ts";
+import { isDeliveredTo, listDeliveries } from "./receipts.ts";
+import { RecordReader } from "./record-reader.ts";
 
 /** A plan that has been run in this repository. */
 export interface KnownPlan {
@@ -45,24 +45,12 @@ export type PlanIdentity = Pick<KnownPlan, "name" | "path" | "parent">;
 
 type Holder = Pick<Ref, "name" | "tip">;
 
-const identitySchema = z.object({
-  plan: z.string(),
-  parent: z.string(),
-  base: z.string().optional(),
-  folder: z.string().optional(),
-});
-
 /** Reads the identity of each plan that has a record in one of these branches. */
 async function listRecords(repo: Repo, holders: readonly Holder[]) {
-  // A repository may have thousands of branches, and most of them hold the same merged records.
-  const identities = new AsyncCache<z.infer<typeof identitySchema> | undefined>(1000);
-  const readIdentity = (blob: Oid) =>
-    identities.get(blob, async () => peekRecord(identitySchema, await repo.objects.readText(blob)));
   const found = holders.map(async (holder) => {
     const names = await repo.objects.listNames(holder.tip, RECORDS_FOLDER);
     const plans = names.map(async (name) => {
-      const file = await repo.objects.findEntry(holder.tip, getPlanRecordPath(name));
-      const record = file && (await readIdentity(file.id));
+      const record = await new RecordReader(repo, name).peekIdentity(holder.tip);
       if (!record) return [];
       const folder = findRecordedFolder(repo.root, record.plan, record.folder);
       return [{ name, path: record.plan, parent: record.parent, startedOn: record.base, folder, holder }];
@@ -101,17 +89,30 @@ export function listPlansInCommit(repo: Repo, commit: Oid): Promise<KnownPlan[]>
   return listKnownPlans(repo, { commit, branch: undefined }, []);
 }
 
-/** Finds the plans whose parent is gone but whose records another branch has. The longest ledger wins. */
+/**
+ * Finds the plans whose parent is gone but whose records another branch has. The branch with the most landed work wins,
+ * then the one with the longest ledger, and then the deliverable, which has nobody else's work.
+ */
 export async function findOrphanedPlans(state: RepoState, isWanted: (plan: PlanIdentity) => boolean) {
   const { repo, refs, head } = state;
-  const furthest = new Map<string, { plan: KnownPlan; lines: number }>();
+  const furthest = new Map<string, { plan: KnownPlan; progress: number[] }>();
   for (const { startedOn, ...plan } of await listRecords(repo, [...toHolders(head), ...refs])) {
-    if (!isWanted(plan) || findBranch(refs, plan.parent) || isBranchOf(plan, toBranchName(plan.holder.name))) continue;
-    const lines = (await readLedger(repo, plan.holder.tip, plan.name)).length;
-    if (lines <= (furthest.get(plan.name)?.lines ?? -1)) continue;
-    furthest.set(plan.name, {
+    const { name, parent, holder } = plan;
+    const isDeliverable = toBranchName(holder.name) === getDeliverableBranch(parent);
+    if (!isWanted(plan) || findBranch(refs, parent)) continue;
+    if (!isDeliverable && isBranchOf(plan, toBranchName(holder.name))) continue;
+    const landed = [...(await new RecordReader(repo, name).readLanded(holder.tip).catch(() => new Map())).values()];
+    const progress = [
+      landed.reduce((sum, { generation }) => sum + generation, 0),
+      (await listDeliveries(repo, holder.tip, parent)).at(-1)?.delivery ?? 0,
+      (await readLedger(repo, holder.tip, name)).length,
+      Number(isDeliverable),
+    ];
+    const best = furthest.get(name)?.progress ?? [-1];
+    if ((progress.map((value, index) => value - (best[index] ?? 0)).find(Boolean) ?? 0) <= 0) continue;
+    furthest.set(name, {
       plan: { ...plan, ref: undefined, base: findBaseBranch(state, plan.folder, startedOn) },
-      lines,
+      progress,
     });
   }
   return [...furthest.values()].map(({ plan }) => plan);
@@ -131,9 +132,18 @@ export async function findMergedInto(repo: Repo, plan: KnownPlan): Promise<Ref |
   return undefined;
 }
 
-async function hasWork(repo: Repo, commit: Oid, { name, ref, holder }: KnownPlan): Promise<boolean> {
-  if (!(await repo.objects.findEntry(commit, getPlanRecordPath(name)))) return false;
+async function hasWork(repo: Repo, commit: Oid, { name, parent, ref, holder }: KnownPlan): Promise<boolean> {
+  const reader = new RecordReader(repo, name);
+  if (!(await reader.peekIdentity(commit))) return false;
   if (ref && (await isAncestor(repo, ref.tip, commit))) return true;
+  if (await isDeliveredTo(repo, commit, (ref ?? holder).tip, parent)) return true;
+  const hasFullRecords = async (at: Oid) => (await repo.objects.findEntry(at, getPlanRecordPath(name))) !== undefined;
+  if (!ref && !(await hasFullRecords(holder.tip))) {
+    const findLast = async (at: Oid) => (await listDeliveries(repo, at, parent)).at(-1)?.delivery ?? 0;
+    const isAsFar = (await hasFullRecords(commit)) || (await findLast(commit)) >= (await findLast(holder.tip));
+    return isAsFar && reader.hasLandedAll(commit, holder.tip);
+  }
+  if (!(await hasFullRecords(commit))) return false;
   if (!ref?.name.startsWith(LOCAL_REFS)) {
     // A ledger only grows, so the base's ledger shows whether a deleted or fetched parent was squashed into the base.
     const [merged, own] = await Promise.all([readLedger(repo, commit, name), readLedger(repo, holder.tip, name)]);

@@ -103,7 +103,8 @@ export async function locatePlan(repo: Repo, repoHome: string, query: PlanQuery)
     name,
     path,
     file,
-    sentence: run ? undefined : wanted.sentence,
+    // A merged deliverable leaves the sentence behind.
+    sentence: run && (await repo.objects.findEntry(run.holder.tip, path)) ? undefined : wanted.sentence,
     isBegun: run !== undefined,
     parent,
     folder,

@@ -1,6 +1,14 @@
-import { CONFIG_FILE, getPlanFolder, isBranchOf } from "../../core/records/index.ts";
+import {
+  CONFIG_FILE,
+  getDeliverableBranch,
+  getPlanFolder,
+  getPlanRecordPath,
+  isBranchOf,
+  RECEIPT_FILE,
+} from "../../core/records/index.ts";
 import { LandfallError, quoteForShell } from "../../lib/index.ts";
 import {
+  commitOverlay,
   commitTree,
   createEmptyCommit,
   findBranch,
@@ -11,7 +19,9 @@ import {
   type Oid,
   type Repo,
   readCommitMessage,
+  readEntries,
   shortenRef,
+  toBranchName,
 } from "../../platform/git/index.ts";
 import {
   type BaseBranch,
@@ -21,6 +31,7 @@ import {
   type PlanIdentity,
   type RepoState,
 } from "./known-plans.ts";
+import { listWithheldPaths } from "./receipts.ts";
 
 /** What a plan's parent is cut from, or continues from. */
 export interface ParentOrigin {
@@ -39,9 +50,14 @@ export interface ParentOrigin {
 export async function findOriginOfRun(state: RepoState, run: KnownPlan): Promise<ParentOrigin> {
   const { name, parent, base, ref, holder } = run;
   const into = await findMergedInto(state.repo, run);
-  if (into) return { base: base.branch, origin: into.tip, merged: ref?.tip };
+  if (into) {
+    const origin = ref ? await addWithheldDocuments(state.repo, run, into.tip, ref.tip) : into.tip;
+    return { base: base.branch, origin, merged: ref?.tip };
+  }
   const origin = await findTip(state, base);
   if (ref) return { base: base.branch, origin };
+  if (toBranchName(holder.name) === getDeliverableBranch(parent))
+    return { base: base.branch, origin, recovered: holder.tip };
 
   const search = { repo: state.repo, folder: getPlanFolder(name), base: origin };
   const recovered = base.refs.length > 0 ? await findDeletedParentTip(search, holder.tip) : undefined;
@@ -54,6 +70,22 @@ export async function findOriginOfRun(state: RepoState, run: KnownPlan): Promise
       `If it is to count as merged on ${where}, name that as \`base\` in ${CONFIG_FILE}.`,
   );
   return { base: base.branch, origin: holder.tip, cutRefusal };
+}
+
+/**
+ * A merged deliverable brings no private document, and only the parent may have its latest text, with the answers. So
+ * the plan is read from the base with those documents and their records added.
+ */
+async function addWithheldDocuments(repo: Repo, { name }: KnownPlan, base: Oid, parent: Oid): Promise<Oid> {
+  const withheld = await listWithheldPaths(repo, base, name);
+  if (withheld.length === 0 || (await repo.objects.findEntry(base, getPlanRecordPath(name)))) return base;
+  const folder = getPlanFolder(name);
+  const records = (await repo.objects.listNames(parent, folder)).filter((file) => file !== RECEIPT_FILE);
+  return commitOverlay(
+    repo,
+    base,
+    await readEntries(repo, parent, [...withheld, ...records.map((file) => `${folder}/${file}`)]),
+  );
 }
 
 /** If the new plan derives from another plan, `wanted` is that plan's base. */

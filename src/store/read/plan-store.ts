@@ -1,6 +1,13 @@
 import pLimit from "p-limit";
 import { applyPlannerTable, isKeptPlan, type Plan, type PlanFiles, readPlan } from "../../core/plan/index.ts";
-import { getTaskBranchPrefix, type PlanRecord, RECORDS_FOLDER, SEEN_REFS } from "../../core/records/index.ts";
+import {
+  getDeliverableBranch,
+  getTaskBranchPrefix,
+  type PlanRecord,
+  RECORDS_FOLDER,
+  restoreSplit,
+  SEEN_REFS,
+} from "../../core/records/index.ts";
 import type { Snapshot } from "../../core/rules/index.ts";
 import { AsyncCache } from "../../lib/index.ts";
 import {
@@ -48,16 +55,17 @@ export function openPlanStore(repo: Repo, location: PlanLocation, isDrafting = f
     const refs = await store.refs.list();
     const { parent, tip } = await findParentTip(store, refs);
     const stored = await records.readPlanRecord(tip);
-    const record = stored && (await selectOwnCopies(store, stored, tip));
+    const own = stored && (await selectOwnCopies(store, stored, tip));
 
     // Even before the parent is cut, a base that is not checked out may have more of the plan than the user's copy.
     const isCheckedOut = tip === location.head.commit && !isKeptPlan(location.path);
-    const mustMerge = parent !== "uncut" || (record !== undefined && !isCheckedOut);
-    const taken = await readLastTaken(repo, record);
+    const mustMerge = parent !== "uncut" || (own !== undefined && !isCheckedOut);
+    const taken = await readLastTaken(repo, own);
     const readUserCopies = () => (mustMerge ? checkout.read(taken, refs) : checkout.readBeforeCut(refs));
     const users = await (preferMine ? checkout.readAsTheyAre() : readUserCopies());
-    const sides = { tip, record, lastTaken: taken.files, users, preferMine: preferMine || !mustMerge };
+    const sides = { tip, record: own, lastTaken: taken.files, users, preferMine: preferMine || !mustMerge };
     const { files, untaken, warnings } = await mergeUserCopies(store, sides);
+    const record = own && restoreSplit(own, files.get(location.path) ?? "");
 
     const planKey = JSON.stringify([[...files], record?.table, record && [record.reader, record.split]]);
     const plan = await plans.get(planKey, async () => parsePlan(files, record));
@@ -106,7 +114,7 @@ async function findParentTip({ repo, location }: LocatedPlan, refs: Ref[]): Prom
   return { parent: ref?.name.startsWith(LOCAL_REFS) ? "local" : "remote", tip };
 }
 
-/** Lists and updates one plan's refs: its parent, its tasks' branches, and the user's own branch. */
+/** Lists and updates one plan's refs: its parent, its deliverable, its tasks' branches, and the user's own branch. */
 class PlanRefs {
   readonly #repo: Repo;
   readonly #parent: string;
@@ -118,11 +126,12 @@ class PlanRefs {
 
   constructor(repo: Repo, { name, parent, head }: PlanLocation) {
     const tasks = `${getTaskBranchPrefix(name)}*`;
+    const own = [parent, getDeliverableBranch(parent), tasks];
     this.#repo = repo;
     this.#parent = LOCAL_REFS + parent;
     this.#patterns = [
-      ...[parent, tasks, head.branch ?? "main", "main", "master"].map((branch) => LOCAL_REFS + branch),
-      ...[parent, tasks].map((branch) => `${REMOTE_REFS}*/${branch}`),
+      ...[...own, head.branch ?? "main", "main", "master"].map((branch) => LOCAL_REFS + branch),
+      ...own.map((branch) => `${REMOTE_REFS}*/${branch}`),
       SEEN_REFS + tasks,
     ];
   }

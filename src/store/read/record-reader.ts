@@ -1,35 +1,94 @@
+import * as z from "zod";
 import {
+  expandRecord,
+  getPlanFolder,
   getPlanRecordPath,
+  getReceiptPath,
   getTasksFolder,
+  PLAN_FILE,
   type PlanRecord,
+  parseReceipt,
   parseRecord,
+  peekReceipt,
+  peekRecord,
   planRecordSchema,
   RECORDS_FOLDER,
+  type Receipt,
+  TASKS_FOLDER,
   type TaskRecord,
+  TICKETS_FILE,
   taskRecordSchema,
+  ticketsRecordSchema,
 } from "../../core/records/index.ts";
 import { AsyncCache } from "../../lib/index.ts";
 import { decodeTreeName, type Oid, type Repo } from "../../platform/git/index.ts";
 
-/** Reads one plan's records from any commit. */
+const identitySchema = z.object({
+  plan: z.string(),
+  parent: z.string(),
+  base: z.string().optional(),
+  folder: z.string().optional(),
+});
+
+/** Identities by blob. A repository may have thousands of branches, and most of them hold the same merged records. */
+const identities = new AsyncCache<z.infer<typeof identitySchema> | undefined>(1000);
+
+/** Reads one plan's records from any commit: each from its own file, or else from the plan's receipt. */
 export class RecordReader {
   readonly #repo: Repo;
   readonly #name: string;
   /** Task records by blob. Every snapshot needs all of them, and a step changes only one. */
   readonly #tasks = new AsyncCache<TaskRecord>(5000);
   readonly #plans = new AsyncCache<PlanRecord>(8);
+  readonly #receipts = new AsyncCache<Receipt>(8);
+  readonly #deliveredTasks = new WeakMap<Receipt, TaskRecord[]>();
 
   constructor(repo: Repo, name: string) {
     this.#repo = repo;
     this.#name = name;
   }
 
+  /** Says which plan this is. Another plan's damaged or newer record must not stop a command, so none is refused. */
+  async peekIdentity(commit: Oid) {
+    const id = await this.#findPlanBlob(commit);
+    if (id === undefined) return undefined;
+    return identities.get(id, async () => {
+      const text = await this.#repo.objects.readText(id);
+      return peekRecord(identitySchema, peekReceipt(text, PLAN_FILE) ?? text);
+    });
+  }
+
   async readPlanRecord(commit: Oid): Promise<PlanRecord | undefined> {
+    const id = await this.#findPlanBlob(commit);
+    if (id === undefined) return undefined;
     const path = getPlanRecordPath(this.#name);
+    return this.#plans.get(id, async () =>
+      parseRecord(planRecordSchema, path, (await this.readText(commit, PLAN_FILE)) ?? ""),
+    );
+  }
+
+  /** `file` is the record's path in the plan's folder. */
+  async readText(commit: Oid, file: string): Promise<string | undefined> {
+    const text = await this.#repo.objects.readFile(commit, `${getPlanFolder(this.#name)}/${file}`);
+    const fields = text === undefined ? (await this.readReceipt(commit))?.records.get(file) : undefined;
+    return fields ? expandRecord(fields) : text;
+  }
+
+  async readReceipt(commit: Oid): Promise<Receipt | undefined> {
+    const path = getReceiptPath(this.#name);
     const { objects } = this.#repo;
     const id = (await objects.findEntry(commit, path))?.id;
-    if (id === undefined) return undefined;
-    return this.#plans.get(id, async () => parseRecord(planRecordSchema, path, await objects.readText(id)));
+    return id === undefined
+      ? undefined
+      : this.#receipts.get(id, async () => parseReceipt(path, await objects.readText(id)));
+  }
+
+  /** Reads the key of each task's ticket, where the plan itself cannot hold it. */
+  async readTicketKeys(commit: Oid): Promise<Map<string, string>> {
+    const text = await this.readText(commit, TICKETS_FILE);
+    const path = `${getPlanFolder(this.#name)}/${TICKETS_FILE}`;
+    const tickets = text === undefined ? [] : parseRecord(ticketsRecordSchema, path, text).tickets;
+    return new Map(tickets.map(({ task, key }) => [task, key]));
   }
 
   /** `file` is the record's name in the folder of tasks. */
@@ -49,7 +108,17 @@ export class RecordReader {
     );
     // A task's branch that was merged by hand brings a record that never passed the gates.
     const settled = records.filter(({ stage }) => stage === "complete" || stage === "skipped");
-    return new Map(settled.map((record) => [record.task, record]));
+    const landed = new Map(settled.map((record) => [record.task, record]));
+    for (const record of await this.#readDeliveredTasks(commit)) {
+      if (record.generation > (landed.get(record.task)?.generation ?? 0)) landed.set(record.task, record);
+    }
+    return landed;
+  }
+
+  /** Whether a commit has every task that `other` has, in the same generation or a later one. */
+  async hasLandedAll(commit: Oid, other: Oid): Promise<boolean> {
+    const [own, others] = await Promise.all([this.readLanded(commit), this.readLanded(other)]);
+    return [...others.values()].every(({ task, generation }) => (own.get(task)?.generation ?? 0) >= generation);
   }
 
   /** Reads the records of the other plans that land on the same parent. */
@@ -63,6 +132,24 @@ export class RecordReader {
         return record?.parent === parent ? [{ record, landed: [...(await records.readLanded(commit)).values()] }] : [];
       });
     return (await Promise.all(found)).flat();
+  }
+
+  async #findPlanBlob(commit: Oid): Promise<Oid | undefined> {
+    const { objects } = this.#repo;
+    const own = await objects.findEntry(commit, getPlanRecordPath(this.#name));
+    return (own ?? (await objects.findEntry(commit, getReceiptPath(this.#name))))?.id;
+  }
+
+  async #readDeliveredTasks(commit: Oid): Promise<TaskRecord[]> {
+    const receipt = await this.readReceipt(commit);
+    if (!receipt) return [];
+    const tasks =
+      this.#deliveredTasks.get(receipt) ??
+      [...receipt.records]
+        .filter(([file]) => file.startsWith(`${TASKS_FOLDER}/`))
+        .map(([, fields]) => parseRecord(taskRecordSchema, getReceiptPath(this.#name), expandRecord(fields)));
+    this.#deliveredTasks.set(receipt, tasks);
+    return tasks;
   }
 
   #parseTask(file: string, id: Oid): Promise<TaskRecord> {

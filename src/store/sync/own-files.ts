@@ -23,16 +23,20 @@ import {
 } from "../../core/plan/index.ts";
 import {
   anyRecordSchema,
+  formatReceipt,
   formatRecord,
   getLedgerPath,
   getPlanFolder,
   getPlanRecordPath,
+  getReceiptPath,
   getTasksFolder,
   type MergeSides,
   mergeAppended,
   mergePlanRecords,
+  mergeReceipts,
   mergeRecords,
   mergeTaskRecords,
+  parseReceipt,
   parseRecord,
   planRecordSchema,
   RECORDS_FOLDER,
@@ -96,6 +100,9 @@ function mergeRecordFile(path: string, texts: MergeSides<string>): string {
     theirs: parseRecord(schema, path, texts.theirs),
   });
   if (path === getLedgerPath(name)) return mergeAppended(texts.ours, texts.theirs);
+  if (path === getReceiptPath(name)) {
+    return formatReceipt(mergeReceipts(parseReceipt(path, texts.ours), parseReceipt(path, texts.theirs)));
+  }
   if (path === getPlanRecordPath(name)) return formatRecord(mergePlanRecords(read(planRecordSchema)));
   if (dirname(path) === getTasksFolder(name)) return formatRecord(mergeTaskRecords(read(taskRecordSchema)));
   // Other subfolders hold the users' copies. Either side will do, since copies are read by blob id.

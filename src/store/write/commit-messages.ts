@@ -54,10 +54,9 @@ export function listCommitWordings(message: CommitMessage, id: string, template:
 }
 
 /** Returns the first wording that the repository's commit-msg hook accepts, with any changes that the hook made. */
-export async function wordCommitMessage(session: Session, plan: Plan, message: CommitMessage): Promise<string> {
-  const { repo, location, config } = session;
-  const wordings = listCommitWordings(message, toOneLine(plan.id ?? location.name), config.commitSubject);
-  if (!hasHook(repo, "commit-msg")) return wordings[0];
+export async function chooseWording(session: Session, wordings: string[]): Promise<string> {
+  const { repo, location } = session;
+  if (!hasHook(repo, "commit-msg")) return wordings[0] ?? "";
 
   const folder = join(location.home, "messages", randomUUID());
   const file = join(folder, "COMMIT_EDITMSG");
@@ -79,6 +78,11 @@ export async function wordCommitMessage(session: Session, plan: Plan, message: C
   } finally {
     await rm(folder, { recursive: true, force: true });
   }
+}
+
+export function wordCommitMessage(session: Session, plan: Plan, message: CommitMessage): Promise<string> {
+  const { location, config } = session;
+  return chooseWording(session, listCommitWordings(message, toOneLine(plan.id ?? location.name), config.commitSubject));
 }
 
 /** Falls back on the bare subject, since saving work must not depend on a hook. */

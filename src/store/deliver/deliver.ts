@@ -1,0 +1,138 @@
+import { formatReceipt, getDeliverableBranch, getPlanFolder, getReceiptPath } from "../../core/records/index.ts";
+import type { Snapshot } from "../../core/rules/index.ts";
+import { LandfallError, quoteForShell } from "../../lib/index.ts";
+import {
+  commitOverlay,
+  editTree,
+  findLocalBranch,
+  findMergeBase,
+  LOCAL_REFS,
+  listRefs,
+  type Oid,
+  REMOTE_REFS,
+  readEntries,
+  shortenRef,
+  type TreeEntry,
+} from "../../platform/git/index.ts";
+import { formatPlanArgument } from "../read/locate.ts";
+import { digestDeliveredTree, digestWork } from "../read/receipts.ts";
+import type { Session } from "../session.ts";
+import { updateBranches } from "../write/branches.ts";
+import { DeliveryDraft } from "./draft.ts";
+import { type DeliverableHead, hasAddedWork, listHeads } from "./heads.ts";
+import { listParentChanges } from "./history.ts";
+import { describeProofs, readCommitStyle } from "./messages.ts";
+import { buildReceipt, type DeliveredPlan, readDeliveredPlans } from "./plans.ts";
+
+/**
+ * Brings the local deliverable up to date with the parent, and returns its tip. It goes on from its fetched copy, and
+ * only ever gains commits. There is none until a task has landed, or once the base has merged the plan. People's
+ * commits on it have to be on the parent first. Until then this throws, or with `waits` delivers nothing.
+ */
+export async function deliver(session: Session, { waits = false } = {}): Promise<Oid | undefined> {
+  const branch = getDeliverableBranch(session.location.parent);
+  for (;;) {
+    const snapshot = await session.readSnapshot();
+    if (snapshot.parent === "uncut") return undefined;
+    const heads = await listHeads(session, snapshot);
+    if (heads.length === 0 && snapshot.landed.size === 0) return undefined;
+    for (const head of heads) {
+      if (!(await hasAddedWork(session, head, snapshot))) continue;
+      if (waits) return undefined;
+      throw explainAddedWork(session, shortenRef(head.ref.name));
+    }
+
+    const from = findLocalBranch(snapshot.refs, branch)?.tip;
+    const to = await buildDelivery(session, snapshot, heads);
+    if (to === from || (await updateBranches(session, [{ ref: LOCAL_REFS + branch, from, to }], "deliver"))) return to;
+  }
+}
+
+function explainAddedWork(session: Session, branch: string): LandfallError {
+  const sync = `landfall sync ${formatPlanArgument(session, session.system.cwd)} ${quoteForShell(branch)}`;
+  return new LandfallError(
+    "person",
+    `${branch} has commits that ${session.location.parent} lacks.`,
+    `Take them in: ${sync}`,
+  );
+}
+
+async function buildDelivery(
+  session: Session,
+  { tip, record }: Snapshot,
+  heads: DeliverableHead[],
+): Promise<Oid | undefined> {
+  const { repo, location } = session;
+  const [first, ...others] = heads;
+  const work = await digestWork(repo, tip, location.parent);
+  if (first && others.length === 0 && first.last?.work === work) return first.ref.tip;
+
+  const bases = await listBaseTips(session, record?.start);
+  const [shared, commits] = await Promise.all([
+    bases.length > 0 ? findMergeBase(repo, tip, ...bases) : undefined,
+    repo.gitLines(["rev-list", tip, "--not", ...bases, "--"]),
+  ]);
+  const [plans, style] = await Promise.all([
+    readDeliveredPlans(
+      session,
+      tip,
+      shared,
+      heads.map(({ ref }) => ref.tip),
+    ),
+    readCommitStyle(repo, shared),
+  ]);
+  const lead = plans.find((plan) => plan.location.name === location.name);
+  if (!lead) return first?.ref.tip;
+
+  const unmerged = new Set(commits);
+  const draft = new DeliveryDraft({ session, style, lead, plans, unmerged }, first?.ref.tip);
+  for (const change of await listParentChanges({ repo, tip, plans, heads, unmerged, shared })) await draft.add(change);
+
+  // Whatever the commits so far have left out is in this one, so the tip always has the parent's code and plans.
+  const edits = new Map<string, TreeEntry | undefined>();
+  for (const plan of plans)
+    for (const path of [getPlanFolder(plan.location.name), ...plan.withheld]) edits.set(path, undefined);
+  const bare = await commitOverlay(repo, tip, edits);
+  const delivery = {
+    delivery:
+      1 +
+      Math.max(
+        0,
+        ...plans.flatMap(({ receipt }) => receipt?.deliveries.at(-1)?.delivery ?? []),
+        ...heads.map(({ last }) => last?.delivery ?? 0),
+      ),
+    from: tip,
+    work,
+    tree: await digestDeliveredTree(repo, bare),
+  };
+  const receipts = new Map<string, string | TreeEntry | undefined>();
+  for (const plan of plans) {
+    const path = getReceiptPath(plan.location.name);
+    const own = draft.tasks.filter((task) => task.plan === plan);
+    const receipt = await buildReceipt(plan, tip);
+    const added = { ...delivery, commits: Object.fromEntries(own.map(({ record, commit }) => [record.task, commit])) };
+    const deliveries = plan === lead || own.length > 0 ? [...receipt.deliveries, added] : receipt.deliveries;
+    const inBase = shared && own.length === 0 && (await isMergedElsewhere(plan, location.parent, tip, shared));
+    receipts.set(
+      path,
+      inBase ? (await readEntries(repo, shared, [path])).get(path) : formatReceipt({ ...receipt, deliveries }),
+    );
+  }
+  await draft.commit(
+    await editTree(repo, await repo.objects.resolveTree(bare), receipts),
+    describeProofs(session, lead, plans),
+  );
+  return draft.tip;
+}
+
+async function listBaseTips({ repo, location: { base } }: Session, start: Oid | undefined): Promise<Oid[]> {
+  const refs = base === undefined ? [] : await listRefs(repo, LOCAL_REFS + base, `${REMOTE_REFS}*/${base}`);
+  if (refs.length > 0) return refs.map(({ tip }) => tip);
+  return start && (await repo.objects.has(start)) ? [start] : [];
+}
+
+/** A sync may have brought another parent's plan. Once that plan is merged, its receipt in the base is left as it is. */
+async function isMergedElsewhere({ record, records }: DeliveredPlan, parent: string, tip: Oid, shared: Oid) {
+  if (record.parent === parent || !(await records.readReceipt(shared))) return false;
+  return records.hasLandedAll(shared, tip);
+}

@@ -1,0 +1,164 @@
+import { getPlanFolder } from "../../core/records/index.ts";
+import type { CommitStyle } from "../../core/rules/index.ts";
+import { shortenOid } from "../../lib/index.ts";
+import {
+  applyChange,
+  commitTree,
+  diffTrees,
+  digestTreeWithout,
+  editTree,
+  type Oid,
+  readAuthorship,
+  readEntries,
+  type TreeEdits,
+} from "../../platform/git/index.ts";
+import type { Session } from "../session.ts";
+import type { LandedTask, ParentChange } from "./history.ts";
+import {
+  type DeliveryMessage,
+  describeDocuments,
+  describeMerge,
+  describeTask,
+  wordDeliveryMessage,
+} from "./messages.ts";
+import type { DeliveredPlan } from "./plans.ts";
+
+export interface DraftSetting {
+  session: Session;
+  style: CommitStyle;
+  /** The session's own plan, which names the commits that belong to no task. */
+  lead: DeliveredPlan;
+  plans: DeliveredPlan[];
+  /** The commits of the parent that the base lacks. */
+  unmerged: ReadonlySet<Oid>;
+}
+
+/** The commits of one delivery, as they are made. No ref holds them until all are there, so a kill loses nothing. */
+export class DeliveryDraft {
+  /** Undefined in a repository that has no commit. */
+  tip: Oid | undefined;
+  /** The commit that each task was given. */
+  readonly tasks: (LandedTask & { commit: Oid })[] = [];
+  readonly #setting: DraftSetting;
+  readonly #documents: string[];
+  /** The paths that never come from the parent. */
+  readonly #private: string[];
+  #hasDocuments = false;
+
+  constructor(setting: DraftSetting, tip: Oid | undefined) {
+    this.#setting = setting;
+    this.tip = tip;
+    this.#documents = setting.plans.flatMap(({ documents }) => documents);
+    this.#private = setting.plans.flatMap(({ location, withheld }) => [getPlanFolder(location.name), ...withheld]);
+  }
+
+  async add({ commit, before, tasks, merged }: ParentChange): Promise<void> {
+    if (tasks.length > 0) await this.#addDocuments(before ?? commit);
+    for (const task of tasks) {
+      const isLast = !merged && task === tasks.at(-1);
+      const code = isLast ? commit : await this.#applyTask(task);
+      if (code) await this.#addTask(task, code);
+    }
+    if (merged) await this.#addMerge(commit, merged);
+    else if (tasks.length === 0) await this.#addPersonsCommit(commit);
+  }
+
+  /** Adds a commit, unless it would change nothing. */
+  async commit(tree: Oid, message: DeliveryMessage, others: Oid[] = []): Promise<Oid | undefined> {
+    const { session, style } = this.#setting;
+    const changes = await diffTrees(session.repo, await this.#readTree(), tree);
+    if (changes.length === 0 && others.length === 0) return undefined;
+    const worded = await wordDeliveryMessage(
+      session,
+      style,
+      message,
+      changes.map(({ path }) => path),
+    );
+    this.tip = await commitTree(session.repo, { tree, parents: [...this.#listTip(), ...others], message: worded });
+    return this.tip;
+  }
+
+  async #addDocuments(commit: Oid): Promise<void> {
+    if (this.#hasDocuments) return;
+    this.#hasDocuments = true;
+    const { session, lead } = this.#setting;
+    const { repo } = session;
+    const tree = await editTree(repo, await this.#readTree(), await readEntries(repo, commit, this.#documents));
+    const isNew = !(await repo.objects.findEntryInTree(await this.#readTree(), lead.record.plan));
+    await this.commit(tree, describeDocuments(session, lead, isNew));
+  }
+
+  /** Gives the tip's code with the task's own change. A change that is gone or does not fit joins the next commit. */
+  async #applyTask({ record }: LandedTask): Promise<Oid | undefined> {
+    const { repo } = this.#setting.session;
+    const { base, head } = record;
+    if (!this.tip || !(await repo.objects.has(base)) || !(await repo.objects.has(head))) return undefined;
+    if (await this.#hasSameCode(base, this.tip)) return head;
+    const { tree, conflicts } = await applyChange(repo, record, this.tip);
+    return conflicts.length === 0 ? tree : undefined;
+  }
+
+  async #addTask(task: LandedTask, code: Oid): Promise<void> {
+    const { session } = this.#setting;
+    const { repo } = session;
+    const work = (await repo.objects.has(task.record.head)) ? await readAuthorship(repo, task.record.head) : undefined;
+    const commit = await this.commit(await this.#takeCode(code), describeTask(session, task, work?.message ?? ""));
+    if (commit) this.tasks.push({ ...task, commit });
+  }
+
+  /** A person's commit on the parent keeps its author and its message. */
+  async #addPersonsCommit(commit: Oid): Promise<void> {
+    const { repo } = this.#setting.session;
+    if (this.tip && (await this.#hasSameCode(commit, this.tip))) return;
+    const tree = await this.#takeCode(commit);
+    this.tip = await commitTree(repo, { tree, parents: this.#listTip(), ...(await readAuthorship(repo, commit)) });
+  }
+
+  async #addMerge(commit: Oid, merged: Oid[]): Promise<void> {
+    const { session, lead, unmerged } = this.#setting;
+    const { repo, location } = session;
+    const all = [...this.#listTip(), ...merged];
+    const independent = all.length > 1 ? await repo.gitLines(["merge-base", "--independent", ...all]) : all;
+    const [first, ...others] = all.filter((each, index) => independent.includes(each) && all.indexOf(each) === index);
+    this.tip = first;
+    if (others.length === 0 && first && (await this.#hasSameCode(commit, first))) return;
+
+    // The merged branch may have changed a plan, so the documents come with the code. It may have a later receipt too.
+    const tree = await editTree(
+      repo,
+      await repo.objects.resolveTree(commit),
+      await this.#readOwnEntries(this.#private),
+    );
+    const isBase = (other: Oid) => !unmerged.has(other) && this.#setting.lead.location.base !== undefined;
+    const names = others.map((other) => (isBase(other) ? (location.base ?? "") : shortenOid(other)));
+    if (first || others.length > 0) await this.commit(tree, describeMerge(session, lead, names), others);
+  }
+
+  /** Gives a tree that has the code of `source`, and the tip's own plans and receipts. */
+  async #takeCode(source: Oid): Promise<Oid> {
+    const { repo } = this.#setting.session;
+    const own = await this.#readOwnEntries([...this.#documents, ...this.#private]);
+    return editTree(repo, await repo.objects.resolveTree(source), own);
+  }
+
+  async #readOwnEntries(paths: string[]): Promise<TreeEdits> {
+    return this.tip
+      ? readEntries(this.#setting.session.repo, this.tip, paths)
+      : new Map(paths.map((path) => [path, undefined]));
+  }
+
+  async #hasSameCode(a: Oid, b: Oid): Promise<boolean> {
+    const digestCode = (commit: Oid) =>
+      digestTreeWithout(this.#setting.session.repo, commit, [...this.#documents, ...this.#private]);
+    return (await digestCode(a)) === (await digestCode(b));
+  }
+
+  #readTree(): Promise<Oid> {
+    const { objects } = this.#setting.session.repo;
+    return this.tip ? objects.resolveTree(this.tip) : objects.writeEmptyTree();
+  }
+
+  #listTip(): Oid[] {
+    return this.tip ? [this.tip] : [];
+  }
+}

@@ -1,0 +1,72 @@
+import { isKeptPlan, splitKeptPath } from "../../core/plan/index.ts";
+import {
+  type Delivery,
+  getPlanFolder,
+  getReceiptPath,
+  getTasksFolder,
+  orderDeliveries,
+  PLAN_FILE,
+  RECEIPT_FILE,
+  RECORDS_FOLDER,
+} from "../../core/records/index.ts";
+import { shortHash } from "../../lib/index.ts";
+import { digestTreeWithout, isAncestor, type Oid, type Repo } from "../../platform/git/index.ts";
+import { RecordReader } from "./record-reader.ts";
+
+// A receipt says how far the deliverable has got, on that branch and on any branch that has merged it.
+
+/** Lists the names of the plans whose folder in this commit has one of the files. */
+export async function listPlanNames(repo: Repo, commit: Oid, ...files: string[]): Promise<string[]> {
+  const names = await repo.objects.listNames(commit, RECORDS_FOLDER);
+  const folders = await Promise.all(names.map((name) => repo.objects.readFolder(commit, getPlanFolder(name))));
+  return names.filter((_, index) => files.some((file) => folders[index]?.has(file)));
+}
+
+/** Lists the deliveries from this parent that a commit has, oldest first. */
+export async function listDeliveries(repo: Repo, commit: Oid, parent: string): Promise<Delivery[]> {
+  const found = (await listPlanNames(repo, commit, RECEIPT_FILE)).map(async (name) => {
+    const records = new RecordReader(repo, name);
+    if ((await records.peekIdentity(commit))?.parent !== parent) return [];
+    return (await records.readReceipt(commit))?.deliveries ?? [];
+  });
+  return orderDeliveries((await Promise.all(found)).flat());
+}
+
+/** Lists the files and folders of a delivered plan that stayed on the parent, and that the commit does not have. */
+export async function listWithheldPaths(repo: Repo, commit: Oid, name: string): Promise<string[]> {
+  const records = new RecordReader(repo, name);
+  const [receipt, { plan = "" } = {}] = await Promise.all([records.readReceipt(commit), records.peekIdentity(commit)]);
+  const paths = receipt ? [...receipt.withheld, ...(isKeptPlan(plan) ? [splitKeptPath(plan).folder] : [])] : [];
+  const entries = await Promise.all(paths.map((path) => repo.objects.findEntry(commit, path)));
+  return paths.filter((_, index) => !entries[index]);
+}
+
+/** Hashes all that a parent has to deliver. Mere bookkeeping, such as a budget or a turn's spend, is no part of it. */
+export async function digestWork(repo: Repo, tip: Oid, parent: string): Promise<string> {
+  const names = await listPlanNames(repo, tip, PLAN_FILE, RECEIPT_FILE);
+  const plans = names.map(async (name) => {
+    const records = new RecordReader(repo, name);
+    if ((await records.peekIdentity(tip))?.parent !== parent) return [];
+    const { finish, fresh, dropped, table, split } = (await records.readPlanRecord(tip)) ?? {};
+    const tasks = await repo.objects.findEntry(tip, getTasksFolder(name));
+    return [[name, tasks?.id, finish, fresh, dropped, table, split]];
+  });
+  return shortHash([await digestTreeWithout(repo, tip, names.map(getPlanFolder)), (await Promise.all(plans)).flat()]);
+}
+
+export async function digestDeliveredTree(repo: Repo, commit: Oid): Promise<string> {
+  return digestTreeWithout(repo, commit, (await listPlanNames(repo, commit, RECEIPT_FILE)).map(getReceiptPath));
+}
+
+/** Whether `holder` has received all that the parent had at `tip`. */
+export async function isDeliveredTo(repo: Repo, holder: Oid, tip: Oid, parent: string): Promise<boolean> {
+  const deliveries = await listDeliveries(repo, holder, parent);
+  const last = deliveries.at(-1);
+  if (!last) return false;
+  if (last.from === tip) return true;
+  const work = await digestWork(repo, tip, parent);
+  if (work === last.work) return true;
+  // This clone's parent may be behind the one that was delivered.
+  if (deliveries.some((delivery) => delivery.work === work)) return !(await isAncestor(repo, last.from, tip));
+  return isAncestor(repo, tip, last.from);
+}
