@@ -28,5 +28,5 @@ export {
   toOneLine,
   toWords,
   truncate,
-  wrapText,
+  wrapWords,
 } from "./text.ts";

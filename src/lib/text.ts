@@ -50,7 +50,7 @@ export const toWords = (text: string): string[] => text.trim().split(/\s+/);
 export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
 /** Breaks long lines between words. The rest of a list's item is indented. */
-export function wrapText(text: string, width: number): string {
+export function wrapWords(text: string, width: number): string {
   const wrapLine = (line: string) => {
     const indent = " ".repeat(/^\s{0,8}(?:[-*] )?/.exec(line)?.[0].length ?? 0);
     const [first = "", ...words] = line.trimEnd().split(/(?<=\S) /);

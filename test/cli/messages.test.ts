@@ -125,9 +125,9 @@ describe("the summary", () => {
         gates        3s: tests 2s, base 1s
 
       The branch
-        inspect: git log --first-parent --patch HEAD..landfall/shop-1 -- ':/' ':(top,exclude).landfall'
-        merge:   git merge --no-edit landfall/shop-1
-        discard: git branch -D landfall/shop-1
+        inspect: git log --first-parent --patch HEAD..landfall/shop-1.ready -- ':/' ':(top,exclude).landfall'
+        merge:   git merge --no-edit landfall/shop-1.ready
+        discard: git branch -D landfall/shop-1 landfall/shop-1.ready
       [exit 0]
       "
     `);
@@ -174,9 +174,9 @@ describe("the summary", () => {
         gates                 3s: tests 2s, base 1s
 
       The branch
-        inspect: git log --first-parent --patch HEAD..landfall/shop-1 -- ':/' ':(top,exclude).landfall'
-        merge:   git merge --no-edit landfall/shop-1
-        discard: git branch -D landfall/shop-1 landfall/shop-1--T2
+        inspect: git log --first-parent --patch HEAD..landfall/shop-1.ready -- ':/' ':(top,exclude).landfall'
+        merge:   git merge --no-edit landfall/shop-1.ready
+        discard: git branch -D landfall/shop-1 landfall/shop-1--T2 landfall/shop-1.ready
       [exit 3]
       "
     `);

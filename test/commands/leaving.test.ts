@@ -4,10 +4,11 @@ import { expect, test } from "vitest";
 import { cleanRepository } from "../../src/commands/clean.ts";
 import { buildHandover } from "../../src/commands/common/handover.ts";
 import { openWorktree } from "../../src/commands/open.ts";
+import { deliver } from "../../src/store/deliver/deliver.ts";
 import { withSession } from "../../src/store/session.ts";
 import { prepareParent } from "../../src/store/write/parent.ts";
 import { writeFiles } from "../support/script.ts";
-import { PARENT, World } from "../support/world.ts";
+import { DELIVERABLE, PARENT, World } from "../support/world.ts";
 
 const inSession = (w, work) => withSession(w.system(), { plan: w.plan }, work);
 
@@ -21,14 +22,15 @@ async function ticked(options = {}) {
 const handover = (w, meanwhile = "true") =>
   inSession(w, async (session) => {
     w.sh(meanwhile);
+    await deliver(session);
     return buildHandover(session, await session.readSnapshot());
   });
 
 test("the merge command goes back to the branch that the run began on", async () => {
   const w = await ticked();
   w.sh((await handover(w, "git switch -qc hotfix")).merge);
-  expect(w.git("branch", "--merged", "main", "--format=%(refname:short)")).toContain(PARENT);
-  expect(w.git("rev-parse", "hotfix")).not.toBe(w.git("rev-parse", PARENT));
+  expect(w.git("branch", "--merged", "main", "--format=%(refname:short)")).toContain(DELIVERABLE);
+  expect(w.git("rev-parse", "hotfix")).not.toBe(w.git("rev-parse", DELIVERABLE));
 });
 
 test("the merge command stashes an ignored file that it would write over", async () => {

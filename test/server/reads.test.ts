@@ -57,7 +57,7 @@ test("a spent budget waits with its command, and a held whole branch can be acce
   expect(await read("overview")).toMatchObject({
     inbox: [],
     status: { done: true },
-    merge: `git merge --no-edit ${PARENT}`,
+    merge: `git merge --no-edit ${PARENT}.ready`,
   });
 });
 

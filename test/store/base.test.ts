@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { addRemote, cloneOf, publishes, reports, syncs } from "../support/team.ts";
-import { PARENT, PLAN, World } from "../support/world.ts";
+import { DELIVERABLE, PARENT, PLAN, World } from "../support/world.ts";
 
 const defect = (w) => reports(w, "Zero is refused", "defect", ["AC-1"]);
 
@@ -27,9 +27,11 @@ test("a merge into a branch other than the base does not count as merged", async
 test.each([
   ["merged", `git merge -q --no-edit ${PARENT} && git switch -q main`],
   ["squashed", `git merge -q --squash ${PARENT} && git commit -qm Shop`],
+  ["delivered and merged", `git merge -q --no-edit ${DELIVERABLE} && git switch -q main`],
+  ["delivered and squashed", `git merge -q --squash ${DELIVERABLE} && git commit -qm Shop`],
 ])("a parent that was deleted once it was %s into dev continues from its own work", async (_, merge) => {
   const w = await onDev();
-  w.sh(`${merge} && git branch -D ${PARENT}`);
+  w.sh(`${merge} && git branch -D ${PARENT} ${DELIVERABLE}`);
   expect(await w.states()).toEqual({ T1: "landed" });
   await defect(w);
   expect([w.show("unreleased.txt"), w.show("src/T1.txt")]).toEqual([undefined, expect.stringContaining("T1")]);
@@ -37,7 +39,9 @@ test.each([
 
 test("a deleted parent whose work cannot be told from dev's is not cut again", async () => {
   const w = await onDev();
-  w.sh(`git rebase -q dev ${PARENT} && git switch -q dev && git merge -q ${PARENT} && git branch -D ${PARENT}`);
+  w.sh(
+    `git rebase -q dev ${PARENT} && git switch -q dev && git merge -q ${PARENT} && git branch -D ${PARENT} ${DELIVERABLE}`,
+  );
   expect(await w.status()).toMatchObject({ merged: false, done: true });
   await expect(defect(w)).rejects.toMatchObject({ kind: "person", hint: expect.stringContaining("git branch") });
 });

@@ -18,6 +18,7 @@ import { Script, writeFiles } from "./script.ts";
 
 export const PLAN = "docs/spec.md";
 export const PARENT = "landfall/shop-1";
+export const DELIVERABLE = "landfall/shop-1.ready";
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 

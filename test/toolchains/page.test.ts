@@ -82,7 +82,7 @@ test("a live run takes up an answer, a retry, an acceptance and a skip from the 
 
   expect((await run.ended).code).toBe(0);
   await sees(page, "Ready to merge");
-  await sees(page, "git merge --no-edit landfall/shop-1");
+  await sees(page, "git merge --no-edit landfall/shop-1.ready");
   await sees(box(page, "T4"), "skipped");
   expect(w.script.taken("implementer T1")[0].prompt).toContain("왼쪽으로");
   expect(w.script.taken("implementer T2").at(-1).prompt).toContain("Use a map");

@@ -21,7 +21,7 @@ import { updateBranches } from "../write/branches.ts";
 import { DeliveryDraft } from "./draft.ts";
 import { type DeliverableHead, hasAddedWork, listHeads } from "./heads.ts";
 import { listParentChanges } from "./history.ts";
-import { describeProofs, readCommitStyle } from "./messages.ts";
+import { describeReceipts, readCommitStyle } from "./messages.ts";
 import { buildReceipt, type DeliveredPlan, readDeliveredPlans } from "./plans.ts";
 
 /**
@@ -120,7 +120,7 @@ async function buildDelivery(
   }
   await draft.commit(
     await editTree(repo, await repo.objects.resolveTree(bare), receipts),
-    describeProofs(session, lead, plans),
+    describeReceipts(session, lead, plans),
   );
   return draft.tip;
 }

@@ -1,7 +1,7 @@
 import { describePlanPath, parseTicketKey, stripStrongMark } from "../../core/plan/index.ts";
 import { getTaskFile, type Ruling } from "../../core/records/index.ts";
 import { type CommitStyle, type CommitType, detectCommitStyle, formatSubject } from "../../core/rules/index.ts";
-import { formatList, joinParagraphs, stripControls, toOneLine, wrapText } from "../../lib/index.ts";
+import { formatList, joinParagraphs, stripControls, toOneLine, wrapWords } from "../../lib/index.ts";
 import type { Oid, Repo } from "../../platform/git/index.ts";
 import { loadSecrets, type Session } from "../session.ts";
 import { chooseWording, listCommitWordings } from "../write/commit-messages.ts";
@@ -61,7 +61,7 @@ export async function wordDeliveryMessage(
       ? [`Signed-off-by: ${committer.replace(/>.*/, ">")}`]
       : [];
   const trailers = [...message.trailers, ...signOff].join("\n");
-  const body = joinParagraphs(wrapText(stripControls(message.body), WIDTH), trailers);
+  const body = joinParagraphs(wrapWords(stripControls(message.body), WIDTH), trailers);
 
   const conventional: CommitStyle = { ...style, prefix: "type", scopes: [], isLowerCase: true };
   const subjects = [
@@ -146,7 +146,7 @@ export function describeDocuments(session: Session, plan: DeliveredPlan, isNew: 
   return { type: "docs", words, key: findStoryKey(session, plan), body, trailers: [] };
 }
 
-export function describeProofs(session: Session, plan: DeliveredPlan, all: DeliveredPlan[]): DeliveryMessage {
+export function describeReceipts(session: Session, plan: DeliveredPlan, all: DeliveredPlan[]): DeliveryMessage {
   const why =
     "The receipt says what is built and which tests prove it, so that a later change to the plan reopens only the tasks that it concerns.";
   const body = joinParagraphs(why, ...all.map((each) => describeNewRulings(each, "plan.md", each.record.rulings)));
