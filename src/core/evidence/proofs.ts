@@ -80,7 +80,7 @@ function createCitationReader(scope: CriteriaScope): (labels: string[]) => Map<s
 
   return (labels) => {
     const found = new Map<string, Qualifier>();
-    if (!labels.some(mayCite)) return found;
+    if (scope.criteria.length === 0 || !labels.some(mayCite)) return found;
     // Folders above the project, such as a worktree's, may look like ids.
     const words = splitNameWords(`\n${labels.toReversed().join("\n")}`.replace(FOLDERS_OF_ABSOLUTE_PATH, ""));
     for (const [start, word] of words.entries()) {

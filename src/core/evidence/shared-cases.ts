@@ -17,7 +17,7 @@ const known: Record<TestCase["state"], Map<string, TestCase>> = {
 export function shareCase(test: TestCase): TestCase {
   const byId = known[test.state];
   const earlier = byId.get(test.id);
-  if (earlier && isSame(earlier, test)) return earlier;
+  if (earlier && (earlier === test || isSame(earlier, test))) return earlier;
   if (byId.size >= MOST_CASES_IN_A_STATE) byId.clear();
   const copy = copyCase(test);
   byId.set(copy.id, copy);
@@ -34,11 +34,14 @@ function isSame(a: TestCase, b: TestCase): boolean {
 function copyCase({ id, name, labels, origin, state, message, namesakes }: TestCase): TestCase {
   const copy = structuredClone({ id, labels, message });
   const copyLabel = (text: string) => copy.labels.find((label) => label === text) ?? structuredClone(text);
+  // A spread would give each case a hidden class of its own, and make every pass over the cases many times slower.
   return {
-    ...copy,
+    id: copy.id,
     name: copyLabel(name),
+    labels: copy.labels,
     origin: origin && copyLabel(origin),
     state,
-    ...(namesakes && { namesakes }),
+    message: copy.message,
+    namesakes,
   };
 }
