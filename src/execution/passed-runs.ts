@@ -1,9 +1,11 @@
 import { createHash } from "node:crypto";
-import { readFileSync, rmSync, statSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { TestRun } from "../core/evidence/index.ts";
+import * as z from "zod";
+import { shareCase, type TestCase, type TestRun } from "../core/evidence/index.ts";
 import { shortHash, tryOrUndefined } from "../lib/index.ts";
-import { listPathsIn, readNote, resolvePackageFile, writeNote } from "../platform/files/index.ts";
+import { listPathsIn, PRIVATE_FOLDER_MODE, readJsonLines, resolvePackageFile } from "../platform/files/index.ts";
 import { isInstalledDependency } from "./local/file-kinds.ts";
 import type { Workspace } from "./local/workspace.ts";
 import { testCasesSchema, testRunSchema } from "./test-run-schema.ts";
@@ -11,7 +13,18 @@ import { testCasesSchema, testRunSchema } from "./test-run-schema.ts";
 const MOST_KEPT = 100;
 const MOST_BYTES = 256 * 2 ** 20;
 
-const wholeRunSchema = testRunSchema.extend({ cases: testCasesSchema });
+/** A large suite's cases are written and read a line at a time, so that their whole text is never in memory. */
+const CASES_IN_A_LINE = 200;
+
+const headerSchema = z.object({ run: testRunSchema, count: z.int() });
+const lineSchema = z.union([testCasesSchema, headerSchema]);
+
+function* formatLines({ cases, ...run }: TestRun): Iterable<string> {
+  yield `${JSON.stringify({ run, count: cases.length })}\n`;
+  for (let at = 0; at < cases.length; at += CASES_IN_A_LINE) {
+    yield `${JSON.stringify(cases.slice(at, at + CASES_IN_A_LINE))}\n`;
+  }
+}
 
 /** Keeps test results from one run of a plan to the next. Losing them costs only the time to test again. */
 export class PassedRuns {
@@ -41,13 +54,21 @@ export class PassedRuns {
     return hash.digest("hex");
   }
 
-  read(key: string): TestRun | undefined {
-    return readNote(this.#locate(key), wholeRunSchema);
+  async read(key: string): Promise<TestRun | undefined> {
+    let header: z.infer<typeof headerSchema> | undefined;
+    const cases: TestCase[] = [];
+    for await (const line of readJsonLines(this.#locate(key), lineSchema)) {
+      if (Array.isArray(line)) cases.push(...line.map(shareCase));
+      else header = line;
+    }
+    // A kill or a full disk leaves a file that is cut short.
+    return header?.count === cases.length ? { ...header.run, cases } : undefined;
   }
 
-  write(key: string, run: TestRun): void {
+  async write(key: string, run: TestRun): Promise<void> {
     // A full disk must not cost the result that is in hand.
-    tryOrUndefined(() => writeNote(this.#locate(key), run, { durable: false }));
+    tryOrUndefined(() => mkdirSync(this.#folder, { recursive: true, mode: PRIVATE_FOLDER_MODE }));
+    await writeFile(this.#locate(key), formatLines(run), { mode: 0o600 }).catch(() => {});
     const files = listPathsIn(this.#folder).map((path) => ({ path, stats: statSync(path) }));
     let bytes = 0;
     for (const [newerCount, { path, stats }] of files.sort((a, b) => b.stats.mtimeMs - a.stats.mtimeMs).entries()) {
@@ -61,6 +82,6 @@ export class PassedRuns {
   }
 
   #locate(key: string): string {
-    return join(this.#folder, `${key}.json`);
+    return join(this.#folder, `${key}.jsonl`);
   }
 }

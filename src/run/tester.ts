@@ -77,11 +77,11 @@ export class Tester {
   async #recall(request: TestRequest, manner: Manner): Promise<TestRun> {
     const key = await this.#hashInputs(request, manner.chosen);
     const load = async (signal: AbortSignal) => {
-      const kept = this.#passed.read(key);
-      if (kept && !isRed(setChecksAside(kept, request.setAside), request.tolerated)) return shareCases(kept);
+      const kept = await this.#passed.read(key);
+      if (kept && !isRed(setChecksAside(kept, request.setAside), request.tolerated)) return kept;
       const run = await this.#run(request, manner, signal);
       // Failing tests are kept too, for the requests that tolerate them.
-      if (run.ran) this.#passed.write(key, run);
+      if (run.ran) await this.#passed.write(key, run);
       return run;
     };
     return setChecksAside(await this.#runs.get(key, load, request.signal), request.setAside);

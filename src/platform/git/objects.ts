@@ -38,14 +38,19 @@ function parseSize(header: string): number | undefined {
 const MOST_OPEN_FILES = 16;
 
 /** Several gates read each changed file, and a snapshot reads the record that was just written. */
-const RECENT_BYTES = { maxSize: 2 ** 21, maxEntrySize: 2 ** 17, sizeCalculation: (bytes: Buffer) => bytes.length + 1 };
+const RECENT_BYTES = {
+  max: 128,
+  maxSize: 2 ** 21,
+  maxEntrySize: 2 ** 17,
+  sizeCalculation: (bytes: Buffer) => bytes.length + 1,
+};
 
 /** Writes objects, and reads them through one long-lived git process. They never change, so no cache goes stale. */
 export class ObjectStore {
   readonly #call: Omit<GitCall, "args">;
   readonly #commonDir: string;
   readonly #commits = new AsyncCache<GitCommit>(2000);
-  readonly #trees = new AsyncCache<GitTree>(500);
+  readonly #trees = new AsyncCache<GitTree>(250);
   readonly #recent = new LRUCache<Oid, Buffer>(RECENT_BYTES);
   readonly #format: string;
   readonly #writers = pLimit(MOST_OPEN_FILES);
