@@ -86,14 +86,19 @@ export async function buildRunPreview(
   const problems = [...checks.values()].flatMap((check) =>
     check instanceof LandfallError ? `${check.message.replace(/\.?$/, ".")} ${check.hint}` : [],
   );
-  const past = await readPastPlans(session, snapshot);
+  const [sandbox, checkoutNotes, past, existing] = await Promise.all([
+    findSandbox({ run: session.run, env: session.system.env }, config.sandbox),
+    listCheckoutNotes(session, snapshot),
+    readPastPlans(session, snapshot),
+    listExistingWork(session, snapshot, tasks),
+  ]);
   return {
     plan: plan.path,
     title: plan.title,
     parent: location.parent,
     origin: describeOrigin(session, snapshot),
     tasks,
-    existing: await listExistingWork(session, snapshot, tasks),
+    existing,
     roles: await previewRoles(session, plan, agents, checks),
     economy: config.economy,
     confinement: findReadiness(checks, agents, "implementer")?.confinement,
@@ -109,7 +114,7 @@ export async function buildRunPreview(
     isBudgetCapped: RUN_ROLES.some((role) => agents[role].agent.hasSpendCap),
     commands,
     teardown: config.teardown,
-    sandbox: describeSandbox(await findSandbox({ run: session.run, env: session.system.env }, config.sandbox)),
+    sandbox: describeSandbox(sandbox),
     detected: commands !== undefined && config.test.command === undefined,
     worktrees: Math.min(settings.jobs, open) + Math.min(settings.suites, open),
     home: location.home,
@@ -122,7 +127,7 @@ export async function buildRunPreview(
       ...listPlanNotes(snapshot, settings),
       ...(await readSpecState(session, snapshot, session.system.cwd)).notes,
       ...(extras.tickets?.notes ?? []),
-      ...(await listCheckoutNotes(session, snapshot)),
+      ...checkoutNotes,
     ],
   };
 }

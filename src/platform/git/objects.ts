@@ -37,7 +37,7 @@ function parseSize(header: string): number | undefined {
 
 const MOST_OPEN_FILES = 16;
 
-/** Several gates read each changed file, and a snapshot reads the record that was just written. */
+/** Several gates read each changed file, and a snapshot the record just written. These are three reads in four. */
 const RECENT_BYTES = {
   max: 128,
   maxSize: 2 ** 21,
