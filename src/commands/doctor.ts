@@ -153,8 +153,7 @@ async function tryProjectCommands({ workspace, slot, commit, report }: Trial, co
   const xml = await Promise.all(paths.map((path) => readFile(join(slot.path, path), "utf8")));
   const flaw = diagnoseReports(run.cases, xml, commands);
   if (flaw) {
-    const state = xml.length > 0 && run.cases.length === 0 ? "warning" : "problem";
-    report({ state, text: flaw.cause, detail: flaw.fix });
+    report({ state: flaw.isMild ? "warning" : "problem", text: flaw.cause, detail: flaw.fix });
   } else if (paths.length > 0) {
     const tests = formatCount(run.cases.length, "test");
     report({ state: "ok", text: `The report has ${tests}, and names that can carry criteria` });

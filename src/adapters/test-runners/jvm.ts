@@ -37,7 +37,8 @@ function detectMaven(folder: ProjectFolder): DetectedCommands | undefined {
   if (!hasFile(folder, "pom.xml")) return undefined;
   const maven = `${hasFile(folder, "mvnw") ? "./mvnw" : "mvn"} --batch-mode`;
   const pom = folder.read("pom.xml");
-  const keepsDisplayNames = pom.includes("usePhrasedTestCaseMethodName");
+  const hasOlderRunner = /<artifactId>(?:junit|testng)</.test(pom) && !pom.includes("jupiter");
+  const keepsNames = hasOlderRunner || pom.includes("usePhrasedTestCaseMethodName");
   const hasModules = pom.includes("<module>");
   // Without clean, the class of a deleted test can stay in target/ and go on passing.
   const test = `${maven} --fail-at-end clean test`;
@@ -49,7 +50,7 @@ function detectMaven(folder: ProjectFolder): DetectedCommands | undefined {
     // A module that does not compile leaves no trace in the other modules' reports, so the build is a check of its own.
     checks: { ...(hasModules && { build: `${maven} test-compile` }), ...detectLintCheck(maven, MAVEN_LINTERS, pom) },
     test: hasModules ? `${test} && exit; ${skippedModules}; exit 1` : test,
-    notes: keepsDisplayNames ? [] : [`Surefire drops @DisplayName from its reports. ${SUREFIRE_FIX}`],
+    notes: keepsNames ? [] : [`Surefire drops @DisplayName from its reports. ${SUREFIRE_FIX}`],
   };
 }
 

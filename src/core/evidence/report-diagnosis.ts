@@ -6,6 +6,8 @@ const NUMBERED_CASE = /^\[\d+\] /;
 interface ReportDiagnosis {
   cause: string;
   fix: string;
+  /** Tests can prove criteria all the same. */
+  isMild?: boolean;
 }
 
 type TestCommand = { test: string; reports: string[] };
@@ -51,6 +53,7 @@ const OBSTACLES: (ReportDiagnosis & { applies: (sample: ReportSample) => boolean
     applies: ({ cases }) => cases.length === 0,
     cause: "The report holds no tests.",
     fix: "If the project has tests, check that the test command finds them. If it has none yet, nothing is wrong.",
+    isMild: true,
   },
   {
     applies: ({ cases, commands, has }) =>
@@ -63,15 +66,19 @@ const OBSTACLES: (ReportDiagnosis & { applies: (sample: ReportSample) => boolean
   {
     applies: ({ cases, commands, has }) =>
       (has("surefire-test-report") || MAVEN.test(commands.test)) &&
+      // The report lists the class path, and only JUnit 5 has display names.
+      has("junit-jupiter") &&
       cases.every((test) => JAVA_METHOD.test(test.name) && !CRITERION.test(test.id)),
     cause: "Surefire wrote only method names. By default it drops @DisplayName, and any criterion named there.",
     fix: SUREFIRE_FIX,
+    isMild: true,
   },
   {
     applies: ({ cases }) =>
       cases.some((test) => isInClass(test) && test.labels.some((label) => NUMBERED_CASE.test(label))),
     cause: 'Parameterised tests are reported as "[1] ...", without their @DisplayName or any criterion named there.',
     fix: "Put junit.jupiter.params.displayname.default={displayName} [{index}] in src/test/resources/junit-platform.properties.",
+    isMild: true,
   },
   {
     applies: ({ has }) => has("unique-id: [engine:") && has("[nested-class:"),
@@ -106,5 +113,5 @@ function hidesTodo(report: string): boolean {
 export function diagnoseReports(cases: TestCase[], xml: string[], commands: TestCommand): ReportDiagnosis | undefined {
   const has = (text: string) => xml.some((report) => report.includes(text));
   const obstacle = OBSTACLES.find(({ applies }) => applies({ cases, xml, commands, has }));
-  return obstacle && { cause: obstacle.cause, fix: obstacle.fix };
+  return obstacle && { cause: obstacle.cause, fix: obstacle.fix, isMild: obstacle.isMild ?? false };
 }

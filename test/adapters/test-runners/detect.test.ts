@@ -155,6 +155,16 @@ describe("Go, Cargo and the JVM", () => {
   });
 });
 
+test("a project with two builds is tested once", () => {
+  const files = { "CMakeLists.txt": "include(CTest)", "meson.build": "project('a')\ntest('a', a)" };
+  expect(detect(files).runner).toBe("CTest");
+});
+
+test("only a project that can have display names is told that Surefire drops them", () => {
+  const listNotes = (runner) => detect({ "pom.xml": `<artifactId>${runner}</artifactId>` }).notes;
+  expect([listNotes("junit"), listNotes("junit-jupiter")]).toEqual([[], [expect.stringContaining("@DisplayName")]]);
+});
+
 test("a project in two languages gets the commands of both", () => {
   expect(scripted({ test: "vitest", build: "tsc" }, { "go.mod": "" })).toMatchObject({
     runner: "Vitest, Go",
@@ -174,6 +184,10 @@ test.each([
   [{ "deno.jsonc": '// Shop\n{ "tasks": { "test": "deno test -R" } }' }, "deno task test"],
   [{ Gemfile: "", "spec/a_spec.rb": "" }, "bundle exec rspec"],
   [{ Rakefile: "Rake::TestTask.new", "test/a_test.rb": "" }, "rake test"],
+  [{ Rakefile: "Rake::TestTask.new(:spec)", "spec/a_spec.rb": 'require "minitest/spec"' }, "rake spec"],
+  [{ Gemfile: 'gem "minitest"', "spec/a_spec.rb": "" }, `ruby -Ilib -Ispec -e 'Dir["spec/`],
+  [{ "CMakeLists.txt": "include(CTest)\nif(ENABLE_TESTS)\nif (ENABLE_TESTS)" }, "landfall -DENABLE_TESTS=ON &&"],
+  [{ "meson.build": "project('a')", "tests/meson.build": "test('a', a)" }, "meson test -C"],
   [{ "composer.json": { "require-dev": { "phpunit/phpunit": "^11" } } }, "vendor/bin/phpunit"],
   [{ "CMakeLists.txt": "include(CTest)" }, "ctest --test-dir"],
   [{ "Shop.sln": "" }, "dotnet test Shop.sln"],
