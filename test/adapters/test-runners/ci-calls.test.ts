@@ -95,6 +95,13 @@ commands = [["black", "."]]
   });
 });
 
+test("a Python check counts only if setup installs its program", () => {
+  const listChecks = (files) => Object.keys(detect(withCi({ ...PYTHON, ...files }, job("flake8"))).checks);
+  expect(listChecks({ "requirements-dev.txt": "flake8==7" })).toEqual(["flake8"]);
+  expect(listChecks({ "tox.ini": "[testenv]\ndeps = flake8" })).toEqual(["flake8"]);
+  expect(listChecks({ "release-requirements.txt": "flake8==7" })).toEqual([]);
+});
+
 test("CI's calls are followed through a Taskfile", () => {
   const tasks = { ci: { deps: ["lint"], cmds: [{ task: "test" }] }, lint: "staticcheck ./...", test: "go test ./..." };
   const { test, checks } = detect(withCi({ "go.mod": "", "Taskfile.yml": { tasks } }, job("task ci")), ["task"]);

@@ -8,7 +8,7 @@ import { listTasks } from "../node/script-calls.ts";
 import { openSubfolder, type ProjectFolder } from "../project-folder.ts";
 import type { CiCall } from "./candidates.ts";
 
-const PYTHON_MANIFESTS = ["pyproject.toml", "setup.{py,cfg}", "*requirements*.txt", "requirements/*.txt"];
+const PYTHON_MANIFESTS = ["pyproject.toml", "setup.{py,cfg}"];
 const PACKAGE_MANAGER = /^(?:npm|pnpm|yarn|bun)$/;
 /** These need a toolchain or a version that only CI installs. */
 const CI_ONLY_WORD = /^(?:\+nightly|--target(?:=|$)|-Z)|\w@(?:\d|latest)/;
@@ -41,9 +41,13 @@ export function spellCall(root: ProjectFolder, projects: Subproject[], { trace, 
   if (PYTHON_CHECKERS.test(line) && trace.name === undefined) {
     const tool = line.split(" ")[0] ?? "";
     const folder = openSubfolder(root, python?.path ?? ".");
-    const isRequired = folder
-      .find(...PYTHON_MANIFESTS)
-      .some((path) => new RegExp(`(?:^|["'])${tool}(?![\\w.-])`, "m").test(folder.read(path)));
+    const setup = python?.setup ?? "";
+    // Setup does not install every file of requirements.
+    const installed = [...setup.matchAll(/ -r (\S+)/g)].map(([, path = ""]) => path);
+    const declared = [...folder.find(...PYTHON_MANIFESTS), ...installed].map(folder.read);
+    const isRequired = [...declared, ...setup.split(" ")].some((text) =>
+      new RegExp(`(?:^|["'])${tool}(?![\\w.-])`, "m").test(text),
+    );
     if (programs && isRequired) return finish(programs, ...bare.spelling);
     return root.isInstalled(tool) ? finish(...bare.spelling) : { lacks: tool };
   }
