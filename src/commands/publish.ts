@@ -1,12 +1,13 @@
-import { type OpenedPullRequest, openPullRequestApi } from "../adapters/trackers/index.ts";
 import { describePlanPath } from "../core/plan/index.ts";
-import { isBranchOf } from "../core/records/index.ts";
-import type { Snapshot } from "../core/rules/index.ts";
+import { getDeliverableBranch, isBranchOf } from "../core/records/index.ts";
 import {
   type BranchOutcome,
   decideTaskBranchPushes,
+  draftPullRequest,
   findUnpushable,
-  formatPullRequestBody,
+  openRemoteForge,
+  type PullRequestOutcome,
+  sendPullRequest,
 } from "../features/pull-requests/index.ts";
 import { LandfallError, quoteForShell, shortenOid } from "../lib/index.ts";
 import {
@@ -17,11 +18,10 @@ import {
   pushBranches,
   REMOTE_REFS,
   type RemoteState,
-  readRemoteUrl,
   resolveCommit,
 } from "../platform/git/index.ts";
 import {
-  loadSecrets,
+  deliver,
   type PlanChoice,
   prepareParent,
   requirePushAllowed,
@@ -32,6 +32,8 @@ import {
 import { getPlanNames } from "./common/find-plan.ts";
 import { saveKilledTurns } from "./common/other-runs.ts";
 import { buildPlanStatus } from "./common/plan-status.ts";
+
+const REBASE_HINT = "Take it out of that commit with `git rebase -i`; the parent may be rebased between runs.";
 
 export interface PublishOptions extends PlanChoice {
   pr?: boolean | undefined;
@@ -44,7 +46,7 @@ export interface PublishResult {
   /** A clone that has no copy of the plan's file finds the plan by this name. */
   name: string;
   branches: BranchOutcome[];
-  pullRequest: OpenedPullRequest | undefined;
+  pullRequest: PullRequestOutcome | undefined;
   needsPerson: boolean;
 }
 
@@ -52,8 +54,7 @@ export function publishPlan(system: System, options: PublishOptions): Promise<Pu
   return withSession(system, options, async (session) => {
     const { repo, location, config } = session;
     const remote = await chooseRemote(repo, options.remote ?? config.workers?.remote);
-    const github =
-      options.pr && openPullRequestApi(config, system.env, system.signal, await readRemoteUrl(repo, remote));
+    const forge = options.pr ? await openRemoteForge(session, remote) : undefined;
     if ((await session.readSnapshot()).parent === "uncut") {
       const hint = "`landfall run`, `spec` or `approve` creates one. Work that you have merged is yours to push.";
       throw new LandfallError(
@@ -66,34 +67,35 @@ export function publishPlan(system: System, options: PublishOptions): Promise<Pu
     const theirs = await fetchBranches(repo, remote, (branch) => isBranchOf(location, branch));
     await prepareParent(session);
     const snapshot = await session.readSnapshot();
+    const base = options.pr ? (options.base ?? (await chooseBase(session, remote, theirs))) : undefined;
 
-    const hasBase = location.base && (await resolveCommit(repo, `${REMOTE_REFS}${remote}/${location.base}`));
-    const base = options.base ?? (hasBase ? location.base : theirs.defaultBranch);
-    if (github && !base) {
-      const hint = "Push your own branch first, or name one with --base.";
-      throw new LandfallError("input", `${remote} has no default branch for a pull request to go into.`, hint);
-    }
     const parent = await decideParentPush(session, snapshot.tip, remote, theirs);
     await requirePushAllowed(session, snapshot, remote, theirs.tips.get(location.parent));
-    await requirePushableHistory(session, snapshot);
-    const branches = [parent, ...(await decideTaskBranchPushes(session, snapshot, theirs.tips))];
+    await requirePushableHistory(session, location.parent, snapshot.tip, REBASE_HINT);
+    const delivered = await deliver(session);
+    const deliverable = delivered ? [await decideDeliverablePush(session, delivered, theirs)] : [];
+    const branches = [parent, ...deliverable, ...(await decideTaskBranchPushes(session, snapshot, theirs.tips))];
     const updates = branches.flatMap(({ update }) => update ?? []);
     const [pushes, deletions] = [updates.filter(({ to }) => to), updates.filter(({ to }) => !to)];
     await pushBranches(repo, remote, pushes);
     // A task's branch is deleted only once the remote has the parent that holds its work.
     await pushBranches(repo, remote, deletions);
 
-    const { id, title } = snapshot.plan;
-    const secrets = await loadSecrets(session);
-    const texts = {
-      title: await secrets.mask([id, title].filter(Boolean).join(": ") || location.name),
-      body: formatPullRequestBody(await secrets.mask(buildPlanStatus(snapshot, session, system.cwd))),
-    };
-    const pullRequest =
-      github && base ? await github.upsertPullRequest({ head: location.parent, base, ...texts }) : undefined;
     const needsPerson = branches.some(({ state }) => state === "theirs" || state === "rewritten");
-    return { remote, name: location.name, branches, pullRequest, needsPerson };
+    const result = { remote, name: location.name, branches, needsPerson, pullRequest: undefined };
+    if (!base) return result;
+    const status = buildPlanStatus(snapshot, session, system.cwd);
+    const pull = await draftPullRequest(session, snapshot, status, { remote, base, delivered });
+    return { ...result, pullRequest: await sendPullRequest(forge, pull, delivered ?? snapshot.tip) };
   });
+}
+
+async function chooseBase({ repo, location }: Session, remote: string, { defaultBranch }: RemoteState) {
+  const hasBase = location.base && (await resolveCommit(repo, `${REMOTE_REFS}${remote}/${location.base}`));
+  const base = hasBase ? location.base : defaultBranch;
+  if (base) return base;
+  const hint = "Push your own branch first, or name one with --base.";
+  throw new LandfallError("input", `${remote} has no default branch for a pull request to go into.`, hint);
 }
 
 async function decideParentPush(
@@ -117,14 +119,22 @@ async function decideParentPush(
   return { branch, state: "pushed", update: { branch, to: tip } };
 }
 
-/** A person's own commit on the parent has passed no gate, and a value may have become a secret since it landed. */
-async function requirePushableHistory(session: Session, { tip }: Snapshot): Promise<void> {
+/** A delivery goes on from the fetched copy, so this is a fast-forward. */
+async function decideDeliverablePush(session: Session, tip: Oid, { tips }: RemoteState): Promise<BranchOutcome> {
+  const branch = getDeliverableBranch(session.location.parent);
+  if (tips.get(branch) === tip) return { branch, state: "current" };
+  const hint = `Delete it, and it is made again from the parent: git branch -D ${quoteForShell(branch)}`;
+  await requirePushableHistory(session, branch, tip, hint);
+  return { branch, state: "pushed", update: { branch, to: tip } };
+}
+
+/** A person's own commit has passed no gate, and a value may have become a secret since it landed. */
+async function requirePushableHistory(session: Session, branch: string, tip: Oid, hint: string): Promise<void> {
   const unpushable = await findUnpushable(session, tip);
   if (!unpushable) return;
   const { commit, path, kind, what } = unpushable;
-  const allow = kind === "secret" ? " If it is no secret, list it under `secrets.allow` in landfall.yaml." : "";
+  const allow = kind === "secret" ? "\nIf it is no secret, list it under `secrets.allow` in landfall.yaml." : "";
   const added = kind === "secret" ? "a secret to" : "the very large file";
-  const cause = `Commit ${shortenOid(commit)} of ${session.location.parent} adds ${added} ${path} (${what}), so nothing was pushed.`;
-  const hint = `Take it out of that commit with \`git rebase -i\`; the parent may be rebased between runs.${allow}`;
-  throw new LandfallError("person", cause, hint);
+  const cause = `Commit ${shortenOid(commit)} of ${branch} adds ${added} ${path} (${what}), so nothing was pushed.`;
+  throw new LandfallError("person", cause, hint + allow);
 }

@@ -2,6 +2,7 @@ export { deliver } from "./deliver/deliver.ts";
 export { graftOnDeliveries } from "./deliver/graft.ts";
 export { findAddedCommits, findDeliveredCommit, isDeliverableCurrent } from "./deliver/heads.ts";
 export { isDeliverableMerged, listOnlyCopies } from "./deliver/leftovers.ts";
+export { readCommitStyle } from "./deliver/messages.ts";
 export {
   describeIgnoredDocuments,
   listIgnoredDocuments,

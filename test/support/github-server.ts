@@ -8,7 +8,6 @@ const invalid = (message) => new Refusal(422, { message: "Validation Failed", er
 export class GitHubServer extends LocalServer {
   env = { GITHUB_TOKEN: "github-secret" };
   issues = new Map();
-  pulls = [];
   pageSize = 100;
   /** False for a server that ignores `parent_issue_id`. */
   attachesOnCreate = true;
@@ -68,7 +67,6 @@ export class GitHubServer extends LocalServer {
         issues.map((issue) => this.#shown(issue)),
       );
     const inState = ({ state }) => ["all", state].includes(request.query.state ?? "open");
-    const fromHead = ({ head }) => [undefined, `acme:${head}`].includes(request.query.head);
     const routes = [
       [/^GET $/, () => ({ body: { private: this.isPrivate } })],
       [/^GET \/collaborators\/(.+)\/permission$/, (login) => this.#permission(login)],
@@ -86,17 +84,6 @@ export class GitHubServer extends LocalServer {
       ],
       [/^POST \/issues\/(\d+)\/labels$/, (n) => this.#label(at(n), [...new Set([...at(n).labels, ...body.labels])])],
       [/^DELETE \/issues\/(\d+)\/labels\/(.+)$/, (n, name) => this.#unlabel(at(n), name)],
-      [/^GET \/pulls$/, () => this.#page(request, this.pulls.filter(inState).filter(fromHead))],
-      [/^POST \/pulls$/, () => ({ status: 201, body: this.#openPull(body) })],
-      [
-        /^PATCH \/pulls\/(\d+)$/,
-        (n) => ({
-          body: Object.assign(
-            this.pulls.find(({ number }) => number === Number(n)),
-            body,
-          ),
-        }),
-      ],
     ];
     return this.dispatch(
       routes,
@@ -164,13 +151,5 @@ export class GitHubServer extends LocalServer {
       issue,
       issue.labels.filter((label) => label !== name),
     );
-  }
-
-  #openPull(draft) {
-    const isTwin = ({ head, base, state }) => head === draft.head && base === draft.base && state === "open";
-    if (this.pulls.some(isTwin)) throw invalid(`A pull request already exists for acme:${draft.head}.`);
-    const number = 501 + this.pulls.length;
-    this.pulls.push({ ...draft, number, state: "open", html_url: `${this.url}/acme/shop/pull/${number}` });
-    return this.pulls.at(-1);
   }
 }

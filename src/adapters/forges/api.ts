@@ -9,12 +9,12 @@ export interface ForgeAddress {
   repo: string;
 }
 
-export type TitledPullRequest = PullRequest & { title: string };
-
 export interface PullRequestText {
   title: string;
   body: string;
 }
+
+export type StoredPullRequest = PullRequest & PullRequestText;
 
 /** The calls that differ between forges. `createForge` adds the rules that they share. */
 export interface ForgeApi extends Pick<Forge, "name" | "readSelf" | "hasWriteAccess"> {
@@ -22,7 +22,7 @@ export interface ForgeApi extends Pick<Forge, "name" | "readSelf" | "hasWriteAcc
   hasOnlyInvitedBots: boolean;
   /** What starts the title of a draft, where the title decides. */
   draftPrefix?: string;
-  findOpenPull(branch: string): Promise<TitledPullRequest | undefined>;
+  findOpenPull(branch: string): Promise<StoredPullRequest | undefined>;
   findLastPull(branch: string): Promise<PullRequest | undefined>;
   createPull(pull: PullRequestText & { branch: string; base: string; isDraft: boolean }): Promise<PullRequest>;
   editPull(number: number, text: PullRequestText): Promise<unknown>;

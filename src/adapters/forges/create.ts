@@ -3,7 +3,8 @@ import { ignoreHttpStatuses } from "../../platform/http/index.ts";
 import { parseGitHubBody, withWriteLock } from "../trackers/index.ts";
 import type { ForgeApi } from "./api.ts";
 import type { CommitCheck, Feedback, Forge, ForgeUser } from "./forge.ts";
-import { formatForgeBody, formatForgeTitle, readDraftPrefix, tidyLog } from "./text.ts";
+import { tidyLog } from "./log.ts";
+import { formatForgeBody, formatPullRequest, revisePullRequest } from "./text.ts";
 
 const MAX_LOG_BYTES = 1_000_000;
 /** The token may not read the log, or there is none, or it has expired. */
@@ -37,15 +38,15 @@ export function createForge(api: ForgeApi): Forge {
     listFeedback: ({ number }) => listFeedback(number),
 
     async upsertPullRequest({ branch, base, title, text, isDraft }) {
-      const body = formatForgeBody(text, "pull-request");
       const open = await api.findOpenPull(branch);
-      if (open) {
-        await api.editPull(open.number, { title: formatForgeTitle(readDraftPrefix(open.title), title), body });
-        return { url: open.url, created: false };
+      if (!open) {
+        const written = formatPullRequest(title, text, (isDraft && api.draftPrefix) || "");
+        const { url } = await api.createPull({ branch, base, isDraft, ...written });
+        return { url, created: true };
       }
-      const prefix = (isDraft && api.draftPrefix) || "";
-      const { url } = await api.createPull({ branch, base, isDraft, title: formatForgeTitle(prefix, title), body });
-      return { url, created: true };
+      const revised = revisePullRequest(open, title, text);
+      if (revised.title !== open.title || revised.body !== open.body) await api.editPull(open.number, revised);
+      return { url: open.url, created: false };
     },
 
     async listChecks(commit) {

@@ -78,7 +78,7 @@ export interface Forge {
   hasWriteAccess(user: ForgeUser): Promise<boolean>;
   /** Finds the branch's open pull request, or else its newest. One from a fork's branch of that name is not it. */
   findPullRequest(branch: string): Promise<PullRequest | undefined>;
-  /** Opens a pull request, or replaces the title and description of the branch's open one. */
+  /** Opens a pull request, or updates the branch's open one. What people have written there is kept. */
   upsertPullRequest(pull: NewPullRequest): Promise<{ url: string; created: boolean }>;
   /** Lists all of it, oldest first. */
   listFeedback(pull: PullRequest): Promise<Feedback[]>;

@@ -1,2 +1,2 @@
-export type { CommitCheck, Feedback, Forge, ForgeUser, PullRequest } from "./forge.ts";
+export type { CommitCheck, Feedback, Forge, ForgeUser, NewPullRequest, PullRequest } from "./forge.ts";
 export { openForge } from "./open.ts";

@@ -1,15 +1,17 @@
-import { stripControls, toOneLine, truncate } from "../../lib/index.ts";
+import { joinParagraphs, shortHash, toOneLine, truncate } from "../../lib/index.ts";
 import { formatGitHubIssue, formatStamp } from "../trackers/index.ts";
+import type { PullRequestText } from "./api.ts";
 
-/** GitLab and Gitea allow 255 characters, and GitHub one more. */
-const MAX_TITLE_LENGTH = 255;
+/** This leaves room for a draft's prefix in the 255 characters that every forge allows. */
+const MAX_TITLE_LENGTH = 240;
 const DRAFT_PREFIX = /^(?:(?:draft|wip):|\[(?:draft|wip)\]|\(draft\))\s*/i;
 /** GitLab runs a line such as "/merge" with the token's rights, and bots do the same on the other forges. */
 const SLASH_COMMAND = /^(?=\/[a-z][\w-]*(?:\s|$))/gim;
 const ZERO_WIDTH_SPACE = "\u200b";
 
-const LINE_TIME = /^\uFEFF?\d{4}-\d\d-\d\dT[\d:.]+Z(?: \d\d[OE][ +]| )?/;
-const SECTION_MARK = /section_(?:start|end):\d+:[^\r\n]*\r/g;
+const START = "<!-- landfall start -->";
+/** Our part of a description ends in a stamp, which has a hash of the title that we gave. */
+const END = /<!-- landfall pull-request(?::(\w+))? -->/;
 
 /** All three read GitHub's Markdown, and GitHub has the lowest limit on its length. */
 export function formatForgeBody(markdown: string, marker: string): string {
@@ -17,13 +19,24 @@ export function formatForgeBody(markdown: string, marker: string): string {
   return body.replace(SLASH_COMMAND, ZERO_WIDTH_SPACE);
 }
 
-export const formatForgeTitle = (prefix: string, title: string): string =>
-  truncate(prefix + toOneLine(title), MAX_TITLE_LENGTH);
+export function formatPullRequest(title: string, markdown: string, draftPrefix: string): PullRequestText {
+  const words = truncate(toOneLine(title), MAX_TITLE_LENGTH);
+  return {
+    title: draftPrefix + words,
+    body: joinParagraphs(START, formatForgeBody(markdown, `pull-request:${shortHash(words)}`)),
+  };
+}
 
-export const readDraftPrefix = (title: string): string => DRAFT_PREFIX.exec(title)?.[0] ?? "";
-
-/** Leaves what a terminal would show, without the time that the forge puts before each line. */
-export function tidyLog(log: string): string {
-  const tidyLine = (line: string) => stripControls(line.replace(LINE_TIME, "").split("\r").findLast(Boolean) ?? "");
-  return log.replace(SECTION_MARK, "").split("\n").map(tidyLine).join("\n").trim();
+/** Replaces our part of the description, and the title unless a person has changed it. A draft stays a draft. */
+export function revisePullRequest(old: PullRequestText, title: string, markdown: string): PullRequestText {
+  const prefix = DRAFT_PREFIX.exec(old.title)?.[0] ?? "";
+  const ours = formatPullRequest(title, markdown, prefix);
+  const end = END.exec(old.body);
+  if (!end) return { title: old.title, body: joinParagraphs(old.body.trim(), ours.body) };
+  const before = old.body.slice(0, Math.max(0, old.body.lastIndexOf(START, end.index)));
+  const isRenamed = end[1] !== undefined && end[1] !== shortHash(old.title.slice(prefix.length));
+  return {
+    title: isRenamed ? old.title : ours.title,
+    body: before + ours.body + old.body.slice(end.index + end[0].length),
+  };
 }

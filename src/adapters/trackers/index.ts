@@ -1,6 +1,5 @@
 export { withWriteLock } from "./comments.ts";
 export { connectGitHub } from "./github/api.ts";
-export { type OpenedPullRequest, openPullRequestApi } from "./github/pull-requests.ts";
 export { formatGitHubIssue, parseGitHubBody } from "./github/text.ts";
 export { addMarkerTraits, formatStamp } from "./markers.ts";
 export { openTracker } from "./open.ts";

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { devNull } from "node:os";
 import { InvalidArgumentError } from "commander";
+import type { NewPullRequest } from "../../adapters/forges/index.ts";
 import { type PublishOptions, type PublishResult, publishPlan } from "../../commands/index.ts";
 import type { BranchOutcome } from "../../features/pull-requests/index.ts";
 import { joinParagraphs, quoteForShell } from "../../lib/index.ts";
@@ -16,14 +17,16 @@ const MAX_PORT = 65535;
 export function defineSharingCommands({ program, system, terminal }: CliContext): void {
   program
     .command("publish")
-    .description("push the parent and the task branches, so that another machine can continue")
+    .description("push the work, for review or so that another machine can continue")
     .argument("[plan]", PLAN_HELP)
-    .option("--pr", "open or update a draft pull request")
-    .option("--base <branch>", "what a new pull request goes into; by default the remote's default branch")
+    .option("--pr", "open or update the pull request")
+    .option("--base <branch>", "what a new pull request goes into; by default the plan's base")
     .option("--remote <name>", "the remote to push to")
     .action(async (plan: string | undefined, flags: Omit<PublishOptions, "plan">) => {
       const result = await publishPlan(system, { ...flags, plan });
       terminal.say(renderPublishResult(result));
+      const { pullRequest } = result;
+      if (pullRequest?.state === "unsent") terminal.print(`\n${renderUnsent(result.remote, pullRequest.pull)}`);
       if (result.needsPerson) process.exitCode = EXIT.person;
     });
 
@@ -54,6 +57,8 @@ const OUTCOMES: Record<BranchOutcome["state"], string> = {
   kept: "not deleted: its task has landed, but the remote's branch has work that did not",
 };
 
+const PULL_REQUEST_OUTCOMES = { opened: "Opened", updated: "Updated", merged: "All of this has been merged in" };
+
 function renderPublishResult({ remote, name, branches, pullRequest }: PublishResult): string {
   const rows = branches.map(({ branch, state }) => [branch, OUTCOMES[state]]);
   const renderChoices = ({ branch }: BranchOutcome) =>
@@ -65,8 +70,18 @@ function renderPublishResult({ remote, name, branches, pullRequest }: PublishRes
   return joinParagraphs(
     formatTableBlock(`On ${remote}:`, rows),
     ...branches.filter(({ state }) => state === "theirs").map(renderChoices),
-    pullRequest && `${pullRequest.created ? "Opened" : "Updated"} ${pullRequest.url}`,
+    pullRequest && pullRequest.state !== "unsent" && `${PULL_REQUEST_OUTCOMES[pullRequest.state]} ${pullRequest.url}`,
     `Continue in another clone with: git fetch && landfall run ${quoteForShell(name)}`,
+  );
+}
+
+/** The description comes last and is not wrapped, so that it can be copied as it is. */
+function renderUnsent(remote: string, { branch, base, title, text }: NewPullRequest): string {
+  return joinParagraphs(
+    `${remote} is on no forge that Landfall knows. For your own GitHub, GitLab or Gitea, set \`forge\` in landfall.yaml.\n` +
+      `Otherwise open a pull request from ${branch} into ${base}, with this title and description:`,
+    title,
+    text,
   );
 }
 

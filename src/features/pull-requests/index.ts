@@ -1,2 +1,3 @@
 export { type BranchOutcome, decideTaskBranchPushes, findUnpushable } from "./branches.ts";
-export { formatPullRequestBody } from "./description.ts";
+export { draftPullRequest } from "./draft.ts";
+export { openRemoteForge, type PullRequestOutcome, sendPullRequest } from "./send.ts";

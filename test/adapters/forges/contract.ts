@@ -52,6 +52,24 @@ export function testForgeContract(start) {
     expect(await service.listPulls()).toMatchObject([{ isDraft: true, title: expect.stringMatching(/Renamed$/) }]);
   });
 
+  test("a person's title, and their words around our description, are kept", async () => {
+    const { service, forge } = await begin();
+    const [{ body }] = await service.listPulls();
+    await service.editPull({ title: "feat: carts", body: `Above\r\n\r\n${body}\r\n\r\nBelow` });
+    for (const text of ["Second", "Third"]) await forge.upsertPullRequest({ ...PULL, text });
+    const [pull] = await service.listPulls();
+    const words = pull.body.replace(/<!--.*?-->/g, "").split(/\s+/);
+    expect([pull.title, words]).toEqual(["feat: carts", ["Above", "Third", "Below"]]);
+  });
+
+  test("a description that a person wrote stays above ours", async () => {
+    const { service, forge } = await begin();
+    await service.editPull({ title: "Mine", body: "My words" });
+    for (const text of ["Second", "Third"]) await forge.upsertPullRequest({ ...PULL, text });
+    const [{ title, body }] = await service.listPulls();
+    expect([title, body.replace(/\s*<!--.*?-->\s*/g, "|")]).toEqual(["Mine", "My words|Third|"]);
+  });
+
   test("a title and a text that are too long are cut", async () => {
     const service = await start();
     await service.push(BRANCH);

@@ -3,12 +3,12 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { publishPlan } from "../../../src/commands/publish.ts";
 import { resolveHold } from "../../../src/commands/resolve.ts";
-import { GitHubServer } from "../../support/github-server.ts";
 import { blocks, builds } from "../../support/script.ts";
 import { addRemote, cloneOf } from "../../support/team.ts";
 import { PARENT, PLAN, World } from "../../support/world.ts";
 
 const T2 = `${PARENT}--T2`;
+const READY = `${PARENT}.ready`;
 const stops = (files = {}) => builds(files, { status: "stop" });
 
 const withRemote = (options) => addRemote(new World({ graph: { T1: [], T2: [] }, ...options }));
@@ -34,21 +34,21 @@ test("another machine continues from what was published, and the first one takes
   w.git("tag", "-a", "-m", "Mine", "mine");
   w.git("config", "push.followTags", "true");
   await w.run();
-  expect(await published(w)).toEqual({ [PARENT]: "pushed", [T2]: "pushed" });
-  expect(await published(w)).toEqual({ [PARENT]: "current", [T2]: "current" });
-  expect([remoteRefs(w), onRemote(w, "rev-list", "--count", "main")]).toEqual([[PARENT, T2, "main"], "1"]);
+  expect(await published(w)).toEqual({ [PARENT]: "pushed", [READY]: "pushed", [T2]: "pushed" });
+  expect(await published(w)).toEqual({ [PARENT]: "current", [READY]: "current", [T2]: "current" });
+  expect([remoteRefs(w), onRemote(w, "rev-list", "--count", "main")]).toEqual([[PARENT, T2, READY, "main"], "1"]);
 
   const other = cloneOf(w);
   await retry(other);
-  expect(await published(other)).toEqual({ [PARENT]: "current", [T2]: "pushed" });
-  expect(await published(w)).toEqual({ [PARENT]: "current", [T2]: "current" });
+  expect(await published(other)).toEqual({ [PARENT]: "current", [READY]: "current", [T2]: "pushed" });
+  expect(await published(w)).toEqual({ [PARENT]: "current", [READY]: "current", [T2]: "current" });
   other.script.on("implementer T2", builds({ "src/more.txt": "" }));
   expect((await other.run()).succeeded).toBe(true);
   expect(w.script.taken("implementer T1")).toHaveLength(1);
-  expect(await published(other)).toEqual({ [PARENT]: "pushed", [T2]: "deleted" });
-  expect(remoteRefs(w)).toEqual([PARENT, "main"]);
+  expect(await published(other)).toEqual({ [PARENT]: "pushed", [READY]: "pushed", [T2]: "deleted" });
+  expect(remoteRefs(w)).toEqual([PARENT, READY, "main"]);
 
-  expect(await published(w)).toEqual({ [PARENT]: "current" });
+  expect(await published(w)).toEqual({ [PARENT]: "current", [READY]: "current" });
   expect(w.git("branch", "--list", T2)).toBe("");
 });
 
@@ -84,7 +84,7 @@ test("a landed task's remote branch is not deleted if someone pushes to it while
   hook(w, "pre-push", `unset $(git rev-parse --local-env-vars); git -C '${other.root}' push -q origin ${T2}`);
   await expect(published(w)).rejects.toThrow(`${T2} (stale info)`);
   expect(onRemote(w, "log", "-1", "--format=%s", T2)).toBe("By hand");
-  expect(await published(w)).toEqual({ [PARENT]: "current", [T2]: "kept" });
+  expect(await published(w)).toEqual({ [PARENT]: "current", [READY]: "current", [T2]: "kept" });
 });
 
 test("nothing that the pre-commit hook has rejected or not seen reaches the remote, and the cut branch replaces the old one", async () => {
@@ -122,24 +122,4 @@ test("publishing is refused with no parent, by the pre-push hook, and for the re
 
   onRemote(w, "branch", "-m", "main", PARENT);
   await expect(published(w)).rejects.toThrow("is the default branch of origin");
-});
-
-test("--pr opens one draft with the criteria, their tests and the rulings, and then updates it", async () => {
-  const { url: site, env, pulls } = await new GitHubServer().start();
-  const w = withRemote();
-  w.git("config", `url.${w.folder}/remote.git.insteadOf`, `${site}/acme/shop.git`);
-  w.git("remote", "set-url", "origin", `${site}/acme/shop.git`);
-  Object.assign(w.env, env, { GITHUB_SERVER_URL: site });
-  const rulings = [{ decision: "Ids are strings", why: "@ana said it fixes #4", costIfWrong: "a migration" }];
-  w.script.on("implementer T1", builds({}, { rulings }));
-
-  await w.run({ only: ["T1"] });
-  await published(w, { pr: true });
-  expect(pulls).toMatchObject([{ draft: true, head: PARENT, base: "main", title: "SHOP-1: Shop" }]);
-  expect(pulls[0].body).toMatch(/1 of 2 tasks.*Ids are strings.*a migration.*AC-1: holds.*AC-2 \(unproven\)/s);
-  expect(pulls[0].body).toContain("`@ana` said it fixes `#4`");
-
-  await w.run();
-  await published(w, { pr: true });
-  expect(pulls).toMatchObject([{ body: expect.stringMatching(/2 of 2 tasks.*AC-2: holds/s) }]);
 });

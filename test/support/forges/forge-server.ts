@@ -71,6 +71,11 @@ export class ForgeServer extends LocalServer {
     this.#tips.delete(pull.branch);
   }
 
+  /** Changes the `title` or the `body`. */
+  editPull(text) {
+    Object.assign(this.pulls.at(-1), text);
+  }
+
   addNote(pull, note) {
     const id = this.nextId();
     const created = new Date(Date.UTC(2027, 0, 4, 9, 0, id)).toISOString();

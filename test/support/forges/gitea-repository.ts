@@ -67,6 +67,10 @@ export class GiteaRepository {
     await vi.waitFor(() => this.call("owner", "POST", `${path}/merge`, merge), PATIENT);
   }
 
+  async editPull(text) {
+    await this.call("colleague", "PATCH", `/pulls/${await this.#newest()}`, text);
+  }
+
   async comment(login, body) {
     return (await this.call(login, "POST", `/issues/${await this.#newest()}/comments`, { body })).id;
   }

@@ -2,8 +2,9 @@ import * as z from "zod";
 import { LandfallError } from "../../../lib/index.ts";
 import { HttpClient, ignoreHttpStatuses } from "../../../platform/http/index.ts";
 import type { Environment } from "../../../platform/os/index.ts";
-import type { ForgeAddress, ForgeApi, TitledPullRequest } from "../api.ts";
+import type { ForgeAddress, ForgeApi, StoredPullRequest } from "../api.ts";
 import { addPaging, type Paging } from "../pages.ts";
+import { forgeTextSchema } from "../values.ts";
 import { hasGiteaWriteAccess } from "./access.ts";
 import { listGiteaChecks } from "./checks.ts";
 import { giteaUserSchema, listGiteaFeedback, replyOnLine } from "./feedback.ts";
@@ -27,6 +28,7 @@ const pullSchema = z.object({
   number: z.number(),
   html_url: z.string(),
   title: z.string(),
+  body: forgeTextSchema,
   state: z.enum(["open", "closed"]),
   merged: z.boolean(),
   head: branchSchema,
@@ -76,7 +78,7 @@ export function openGiteaApi({ site, api, repo }: ForgeAddress, env: Environment
   };
 }
 
-function toPullRequest(pull: z.infer<typeof pullSchema>): TitledPullRequest {
-  const { number, html_url, title, state, merged, head, base } = pull;
-  return { number, url: html_url, title, state: merged ? "merged" : state, head: head.sha, base: base.label };
+function toPullRequest(pull: z.infer<typeof pullSchema>): StoredPullRequest {
+  const { number, html_url, title, body, state, merged, head, base } = pull;
+  return { number, url: html_url, title, body, state: merged ? "merged" : state, head: head.sha, base: base.label };
 }

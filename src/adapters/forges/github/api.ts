@@ -2,8 +2,9 @@ import * as z from "zod";
 import { HttpError, ignoreHttp404, ignoreHttpStatuses } from "../../../platform/http/index.ts";
 import type { Environment } from "../../../platform/os/index.ts";
 import { connectGitHub } from "../../trackers/index.ts";
-import type { ForgeAddress, ForgeApi, TitledPullRequest } from "../api.ts";
+import type { ForgeAddress, ForgeApi, StoredPullRequest } from "../api.ts";
 import { addPaging, type Paging } from "../pages.ts";
+import { forgeTextSchema } from "../values.ts";
 import { listGitHubChecks } from "./checks.ts";
 import { gitHubUserSchema, listGitHubFeedback } from "./feedback.ts";
 
@@ -16,15 +17,17 @@ const pullSchema = z
     number: z.number(),
     html_url: z.string(),
     title: z.string(),
+    body: forgeTextSchema,
     state: z.enum(["open", "closed"]),
     merged_at: z.string().nullish(),
     head: z.object({ sha: z.string() }),
     base: z.object({ ref: z.string() }),
   })
   .transform(
-    ({ number, html_url, title, state, merged_at, head, base }): TitledPullRequest => ({
+    ({ number, html_url, title, body, state, merged_at, head, base }): StoredPullRequest => ({
       number,
       title,
+      body,
       url: html_url,
       state: merged_at ? "merged" : state,
       head: head.sha,

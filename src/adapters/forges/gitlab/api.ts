@@ -2,7 +2,7 @@ import * as z from "zod";
 import { AsyncCache, LandfallError } from "../../../lib/index.ts";
 import { HttpClient, ignoreHttp404, ignoreHttpStatuses } from "../../../platform/http/index.ts";
 import type { Environment } from "../../../platform/os/index.ts";
-import type { ForgeAddress, ForgeApi, TitledPullRequest } from "../api.ts";
+import type { ForgeAddress, ForgeApi, StoredPullRequest } from "../api.ts";
 import type { ForgeUser } from "../forge.ts";
 import { addPaging, type Paging } from "../pages.ts";
 import { forgeTextSchema } from "../values.ts";
@@ -21,6 +21,7 @@ const mergeRequestSchema = z.object({
   iid: z.number(),
   web_url: z.string(),
   title: z.string(),
+  description: forgeTextSchema,
   state: z.enum(["opened", "locked", "merged", "closed"]),
   sha: forgeTextSchema,
   target_branch: z.string(),
@@ -46,7 +47,7 @@ export function openGitLabApi({ site, api, repo }: ForgeAddress, env: Environmen
   const isBot = (id: number) =>
     bots.get(String(id), async () => (await ignoreHttp404(http.json(userSchema, `/users/${id}`)))?.isBot ?? false);
 
-  async function listPulls(branch: string): Promise<TitledPullRequest[]> {
+  async function listPulls(branch: string): Promise<StoredPullRequest[]> {
     const query = { source_branch: branch, state: "all", order_by: "created_at", sort: "desc" };
     const all = await client.listAll(z.array(mergeRequestSchema), requests, query);
     return all.filter((request) => request.source_project_id === request.target_project_id).map(toPullRequest);
@@ -87,7 +88,7 @@ export function openGitLabApi({ site, api, repo }: ForgeAddress, env: Environmen
   };
 }
 
-function toPullRequest(request: z.infer<typeof mergeRequestSchema>): TitledPullRequest {
-  const { iid, web_url, title, state, sha, target_branch } = request;
-  return { number: iid, url: web_url, title, state: STATES[state], head: sha, base: target_branch };
+function toPullRequest(request: z.infer<typeof mergeRequestSchema>): StoredPullRequest {
+  const { iid, web_url, title, description: body, state, sha, target_branch } = request;
+  return { number: iid, url: web_url, title, body, state: STATES[state], head: sha, base: target_branch };
 }

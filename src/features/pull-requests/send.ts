@@ -1,0 +1,27 @@
+import { type Forge, type NewPullRequest, openForge } from "../../adapters/forges/index.ts";
+import { type Oid, readRemoteUrl } from "../../platform/git/index.ts";
+import type { Session } from "../../store/index.ts";
+
+/** One that is "unsent" is for a person to open. */
+export type PullRequestOutcome =
+  { state: "opened" | "updated" | "merged"; url: string } | { state: "unsent"; pull: NewPullRequest };
+
+/** The address may be a shorthand that git expands with `insteadOf`, or a forge's that git sends to a mirror. */
+export async function openRemoteForge({ repo, config, system }: Session, remote: string): Promise<Forge | undefined> {
+  const open = (url: string) => openForge(config, system.env, system.signal, url);
+  return open(await readRemoteUrl(repo, remote)) ?? open(await repo.git(["remote", "get-url", "--", remote]));
+}
+
+/** `head` is the commit that was pushed. A clone that has not fetched the merge must not propose that again. */
+export async function sendPullRequest(
+  forge: Forge | undefined,
+  pull: NewPullRequest,
+  head: Oid,
+): Promise<PullRequestOutcome> {
+  if (!forge) return { state: "unsent", pull };
+  const last = await forge.findPullRequest(pull.branch);
+  if (last?.state === "merged" && last.head === head && last.base === pull.base)
+    return { state: "merged", url: last.url };
+  const { url, created } = await forge.upsertPullRequest(pull);
+  return { state: created ? "opened" : "updated", url };
+}

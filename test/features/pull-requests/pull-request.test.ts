@@ -1,0 +1,98 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { publishPlan } from "../../../src/commands/publish.ts";
+import { GitHubForge } from "../../support/forges/github.ts";
+import { GitLabForge } from "../../support/forges/gitlab.ts";
+import { builds } from "../../support/script.ts";
+import { addRemote, cloneOf } from "../../support/team.ts";
+import { PARENT, PLAN, World } from "../../support/world.ts";
+
+const READY = `${PARENT}.ready`;
+
+async function onForge(Server, graph = { T1: [], T2: [] }) {
+  const forge = await new Server().start();
+  const w = addRemote(new World({ graph, config: { forge: forge.config } }));
+  const remote = join(w.folder, "remote.git");
+  w.git("config", `url.${remote}.insteadOf`, forge.remoteUrl);
+  w.git("remote", "set-url", "origin", forge.remoteUrl);
+  w.git("fetch", "-q");
+  Object.assign(w.env, forge.env);
+  return { w, forge: forge.follow(remote) };
+}
+
+const propose = async (w) => (await publishPlan(w.system(), { plan: PLAN, pr: true })).pullRequest;
+
+test.each([
+  ["GitHub", GitHubForge, "SHOP-1: Shop"],
+  ["GitLab", GitLabForge, "Draft: SHOP-1: Shop"],
+])("on %s, unfinished work is a draft from the deliverable, which is then updated", async (_, Server, title) => {
+  const { w, forge } = await onForge(Server);
+  const [token] = Object.values(forge.env);
+  const rulings = [{ decision: "Ids are strings", why: `@ana said ${token} fixes #4`, costIfWrong: "a migration" }];
+  w.script.on("implementer T1", builds({}, { rulings, summary: "Carts go in a table." }));
+
+  await w.run({ only: ["T1"] });
+  expect((await propose(w)).state).toBe("opened");
+  expect(forge.pulls).toMatchObject([{ isDraft: true, branch: READY, base: "main", title }]);
+  expect(forge.pulls[0].body).toMatch(/1 of 2 tasks.*in a table.*AC-1: holds.*a migration.*No test proves: AC-2/s);
+  expect(forge.pulls[0].body).toContain("`@ana` said \\[redacted] fixes `#4`");
+
+  await w.run();
+  expect((await propose(w)).state).toBe("updated");
+  expect(forge.pulls).toMatchObject([{ body: expect.stringMatching(/2 of 2 tasks.*AC-2: holds/s) }]);
+  expect(forge.tipOf(READY)).toBe(w.git("rev-parse", READY));
+});
+
+test("after a squash, nothing is proposed twice, and the next pull request has only the new work", async () => {
+  const { w, forge } = await onForge(GitHubForge);
+  for (const subject of ["feat: add a", "fix: repair b", "docs: explain c"])
+    w.git("commit", "--allow-empty", "-qm", subject);
+  w.git("push", "-q", "origin", "main");
+  await w.run({ only: ["T1"] });
+  await propose(w);
+  const other = cloneOf(w);
+  other.git("merge", "-q", "--squash", `origin/${READY}`);
+  other.git("commit", "-qm", "feat: shop");
+  other.git("push", "-q");
+  forge.end("merged");
+  expect((await propose(w)).state).toBe("merged");
+
+  w.git("fetch", "-q");
+  await w.run();
+  await propose(w);
+  expect(forge.pulls).toMatchObject([{ state: "merged" }, { isDraft: false, title: "feat: shop (SHOP-1)" }]);
+  expect(forge.pulls[1].body.match(/^- T\d+:/gm)).toEqual(["- T2:"]);
+});
+
+test("before any task has landed, the pull request shows the plan from the parent", async () => {
+  const { w, forge } = await onForge(GitHubForge, { T1: [] });
+  w.script.on("implementer T1", builds({}, { status: "stop" }));
+  await w.run();
+  await propose(w);
+  expect(forge.pulls).toMatchObject([{ isDraft: true, branch: PARENT, body: expect.stringContaining("for review") }]);
+});
+
+test("without a token nothing is pushed, and with no forge the description is given to paste", async () => {
+  const { w, forge } = await onForge(GitLabForge, { T1: [] });
+  await w.run();
+  delete w.env.GITLAB_TOKEN;
+  await expect(propose(w)).rejects.toThrow("no token for GitLab");
+  expect(forge.tipOf(READY)).toBeUndefined();
+
+  w.git("remote", "set-url", "origin", join(w.folder, "remote.git"));
+  const pull = { branch: READY, base: "main", title: "SHOP-1: Shop", text: expect.stringContaining("## What changed") };
+  expect(await propose(w)).toMatchObject({ state: "unsent", pull });
+  expect([forge.tipOf(READY), forge.requests]).toEqual([w.git("rev-parse", READY), []]);
+});
+
+test("a person's commit on the remote's deliverable is not overwritten", async () => {
+  const { w, forge } = await onForge(GitHubForge, { T1: [] });
+  await w.run();
+  await propose(w);
+  const other = cloneOf(w);
+  other.git("switch", "-q", READY);
+  other.commit("By hand", { "theirs.txt": "" });
+  other.git("push", "-q");
+  await expect(propose(w)).rejects.toMatchObject({ kind: "person", hint: expect.stringContaining(`origin/${READY}`) });
+  expect(forge.tipOf(READY)).toBe(other.git("rev-parse", "HEAD"));
+});
