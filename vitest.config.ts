@@ -14,6 +14,7 @@ const LONG = [
   "test/run/worktrees.test.ts",
   "test/run/detected-commands.test.ts",
   "test/features/authoring/whole-way.test.ts",
+  "test/features/pull-requests/pull-request.test.ts",
   "test/features/pull-requests/two-clones.test.ts",
   "test/execution/temporal/jobs.test.ts",
   "test/cli/skills.test.ts",

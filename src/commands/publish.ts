@@ -22,6 +22,7 @@ import {
 } from "../platform/git/index.ts";
 import {
   deliver,
+  isCutAfterMerge,
   type PlanChoice,
   prepareParent,
   requirePushAllowed,
@@ -112,6 +113,10 @@ async function decideParentPush(
   const theirs = state.tips.get(branch);
   if (theirs === tip) return { branch, state: "current" };
   if (theirs && !(await isAncestor(session.repo, theirs, tip))) {
+    // A forge merges the deliverable, and leaves the parent that it came from behind.
+    if (await isCutAfterMerge(session.repo, tip, theirs, branch)) {
+      return { branch, state: "pushed", update: { branch, to: tip, expectedTip: theirs } };
+    }
     const sync = `landfall sync ${getPlanNames(session).typed} ${quoteForShell(`${remote}/${branch}`)}`;
     const cause = `${remote}/${branch} has commits that yours lacks, so nothing was pushed.`;
     throw new LandfallError("person", cause, `Take them in first: ${sync}`);

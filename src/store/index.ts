@@ -29,6 +29,7 @@ export {
 export { findPlanFile, readPlanFiles, requireApprovedPlan, requireValidPlan } from "./read/plan-files.ts";
 export type { PlanStore } from "./read/plan-store.ts";
 export { toRecordedFolder } from "./read/project-folder.ts";
+export { isCutAfterMerge } from "./read/receipts.ts";
 export { RecordReader } from "./read/record-reader.ts";
 export { findReviewStart, findStartOfWork, isReviewedAlready } from "./read/review-range.ts";
 export { buildFeatureEdits, buildRegisterEdits, findFeature, MAX_FEATURE_BYTES, readArtifacts } from "./register.ts";

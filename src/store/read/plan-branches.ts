@@ -28,6 +28,7 @@ import {
 } from "../../platform/git/index.ts";
 import type { LocatedPlan, PlanLocation } from "./locate.ts";
 import type { PlanStore } from "./plan-store.ts";
+import { isCutAfterMerge } from "./receipts.ts";
 
 // This file reads a plan's branches, and compares them with their fetched copies.
 
@@ -171,6 +172,7 @@ export async function findDivergedParent(store: PlanStore, view: ParentView): Pr
   const fetched = findFetchedBranch(refs, location.parent);
   if (!fetched || (await isAncestor(repo, fetched.tip, tip))) return undefined;
   if (location.merged && (await isAncestor(repo, fetched.tip, location.merged))) return undefined;
+  if (await isCutAfterMerge(repo, tip, fetched.tip, location.parent)) return undefined;
   const isNewer = ({ task, kind, stage, generation }: TaskRecord) =>
     kind !== "sync" && stage === "complete" && generation > (landed.get(task)?.generation ?? 0);
   const name = shortenRef(fetched.name);

@@ -70,3 +70,11 @@ export async function isDeliveredTo(repo: Repo, holder: Oid, tip: Oid, parent: s
   if (deliveries.some((delivery) => delivery.work === work)) return !(await isAncestor(repo, last.from, tip));
   return isAncestor(repo, tip, last.from);
 }
+
+/** Whether the parent at `tip` was cut anew from a base that had merged all that the parent had at `old`. */
+export async function isCutAfterMerge(repo: Repo, tip: Oid, old: Oid, parent: string): Promise<boolean> {
+  const last = (await listDeliveries(repo, tip, parent)).at(-1);
+  return (
+    last !== undefined && (await isDeliveredTo(repo, tip, old, parent)) && !(await isAncestor(repo, last.from, tip))
+  );
+}

@@ -62,6 +62,24 @@ test("after a squash, nothing is proposed twice, and the next pull request has o
   await propose(w);
   expect(forge.pulls).toMatchObject([{ state: "merged" }, { isDraft: false, title: "feat: shop (SHOP-1)" }]);
   expect(forge.pulls[1].body.match(/^- T\d+:/gm)).toEqual(["- T2:"]);
+  other.git("fetch", "-q");
+  expect(await other.states()).toEqual({ T1: "landed", T2: "landed" });
+});
+
+test("a merged parent on the remote is not replaced if it has gained work since", async () => {
+  const { w, forge } = await onForge(GitHubForge);
+  await w.run({ only: ["T1"] });
+  await propose(w);
+  const other = cloneOf(w);
+  other.git("merge", "-q", `origin/${READY}`);
+  other.git("push", "-q");
+  w.git("fetch", "-q");
+  await w.run();
+  other.git("switch", "-q", PARENT);
+  other.commit("By hand", { "theirs.txt": "" });
+  other.git("push", "-q");
+  await expect(propose(w)).rejects.toThrow("has commits that yours lacks");
+  expect(forge.tipOf(PARENT)).toBe(other.git("rev-parse", "HEAD"));
 });
 
 test("before any task has landed, the pull request shows the plan from the parent", async () => {
