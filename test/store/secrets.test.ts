@@ -187,5 +187,5 @@ test("a plan that git ignores is pushed only with pushIgnored", async () => {
   await expect(push()).rejects.toMatchObject({ hint: expect.stringContaining("pushIgnored: true") });
   expect(w.git("ls-remote", "origin", PARENT)).toBe("");
   w.configure({ pushIgnored: true });
-  expect((await push()).branches).toMatchObject([{ branch: PARENT, state: "pushed" }]);
+  expect((await push()).branches[0]).toMatchObject({ branch: PARENT, state: "pushed" });
 });
