@@ -2,6 +2,7 @@ import { afterAll, expect, test } from "vitest";
 import { connect, ON_LINE, openPull, testForgeContract } from "../adapters/forges/contract.ts";
 import { GITEA_USERS, GiteaRepository } from "../support/forges/gitea-repository.ts";
 import { startGitea } from "../support/gitea.ts";
+import { PARENT, World } from "../support/world.ts";
 
 const gitea = await startGitea(GITEA_USERS);
 afterAll(gitea.stop);
@@ -51,4 +52,21 @@ test("a member of a team that only reads is never taken for a writer", async () 
   await service.call("owner", "PUT", "/teams/guests");
   expect(await connect(service).hasWriteAccess(stranger)).toBe(false);
   await expect(connectAs("colleague", service).hasWriteAccess(stranger)).rejects.toThrow("whether stranger may write");
+});
+
+test("publish --pr opens a pull request that can be merged, and proposes nothing after the merge", async () => {
+  const service = await start();
+  const w = new World({ graph: { T1: [], T2: ["T1"] }, config: { forge: service.config } });
+  Object.assign(w.env, service.env);
+  w.git("config", `http.${gitea.site}/.extraHeader`, `Authorization: token ${gitea.tokens.owner}`);
+  w.git("remote", "add", "origin", service.remoteUrl);
+  w.git("push", "-q", "--force", "origin", "main");
+  await w.run();
+  const publish = async () => (await w.cli("publish", w.plan, "--pr")).stdout;
+
+  expect(await publish()).toContain(`Opened ${gitea.site}/${service.path}/pulls/1`);
+  const body = expect.stringMatching(/What changed.*T1.*T2.*AC-1 \(proven/s);
+  expect(await service.listPulls()).toMatchObject([{ branch: `${PARENT}.ready`, isDraft: false, body }]);
+  await service.end("merged");
+  expect(await publish()).toContain("All of this has been merged in");
 });

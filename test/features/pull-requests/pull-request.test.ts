@@ -98,8 +98,37 @@ test("without a token nothing is pushed, and with no forge the description is gi
   expect(forge.tipOf(READY)).toBeUndefined();
 
   w.git("remote", "set-url", "origin", join(w.folder, "remote.git"));
-  const pull = { branch: READY, base: "main", title: "SHOP-1: Shop", text: expect.stringContaining("## What changed") };
-  expect(await propose(w)).toMatchObject({ state: "unsent", pull });
+  const { code, stdout } = await w.cli("publish", PLAN, "--pr");
+  expect([code, stdout.replace(/\b[\da-f]{7}\b/, "1234567")]).toMatchInlineSnapshot(`
+    [
+      0,
+      "On origin:
+      landfall/shop-1        pushed
+      landfall/shop-1.ready  pushed
+
+    Continue in another clone with: git fetch && landfall run shop-1
+
+    origin is on no forge that Landfall knows. For your own GitHub, GitLab or Gitea, set \`forge\` in landfall.yaml.
+    Otherwise open a pull request from landfall/shop-1.ready into main, with this title and description:
+
+    SHOP-1: Shop
+
+    Landed: 1 of 1 task of docs/spec.md. The whole-branch review is closed.
+
+    ## What changed
+
+    - T1: Build T1 (1234567)
+      - Built T1.
+
+    ## Criteria and their proofs
+
+    - AC-1 (proven; red shown): Part T1 gives 1.
+      - tests/T1.test \\> SHOP-1 AC-1: holds
+
+    The whole record is .landfall/shop-1/progress.md, on the branch landfall/shop-1. Landfall rewrites the text above as the work goes on.
+    ",
+    ]
+  `);
   expect([forge.tipOf(READY), forge.requests]).toEqual([w.git("rev-parse", READY), []]);
 });
 
