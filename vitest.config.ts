@@ -16,6 +16,7 @@ const LONG = [
   "test/features/authoring/whole-way.test.ts",
   "test/features/pull-requests/pull-request.test.ts",
   "test/features/pull-requests/two-clones.test.ts",
+  "test/features/pull-requests/watch.test.ts",
   "test/execution/temporal/jobs.test.ts",
   "test/cli/skills.test.ts",
   "test/adapters/agents/activity.test.ts",

@@ -3,7 +3,7 @@ import { locateBackgroundLog } from "../execution/index.ts";
 import { joinParagraphs, LandfallError } from "../lib/index.ts";
 import { readTail } from "../platform/files/index.ts";
 import { findLockHolder, startDetached, trimOutput, waitUntilHoldingLock } from "../platform/process/index.ts";
-import { formatPlanArgument, locateLock, type Session } from "../store/index.ts";
+import { formatPlanArgument, locateLock, locateWatchLock, type Session } from "../store/index.ts";
 import type { CliContext } from "./subcommand.ts";
 import { formatTableBlock } from "./views/format.ts";
 
@@ -15,7 +15,7 @@ const measureFile = (path: string) => statSync(path, { throwIfNoEntry: false })?
 export async function detachRun({ terminal, invocation }: CliContext, session: Session): Promise<void> {
   const { location, repo, system } = session;
   const log = locateBackgroundLog(location.home);
-  const lock = locateLock(repo, location.name);
+  const lock = (invocation.command === "watch" ? locateWatchLock : locateLock)(repo, location.name);
   const plan = formatPlanArgument(session, system.cwd);
   const args = invocation.args.filter((arg) => arg !== "--detach");
   const argv = [...invocation.argv.slice(0, 2), invocation.command, "--yes", "--no-detach", ...args];

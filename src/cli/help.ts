@@ -48,6 +48,10 @@ const EXAMPLES: Record<string, Record<string, string>> = {
   contract: { "Make the API document": "docs/spec.md" },
   backlog: { "List the features": "", "Add one": 'add "Pin a notice to the top"' },
   publish: { "Push the work": "docs/spec.md", "Open a pull request too": "docs/spec.md --pr" },
+  watch: {
+    "Answer the pull request until it is merged": "docs/spec.md",
+    "Answer what is there now, from cron or CI": "docs/spec.md --once --yes --budget 30",
+  },
   ui: { "Open the page": "", "Only print its address": "docs/spec.md --port 4000 --no-open" },
   init: { "Write the config": "", "Detect it all again": "--force" },
   doctor: { "Check the set-up before a run": "" },

@@ -4,8 +4,8 @@ import type { Environment } from "../platform/os/index.ts";
 import { detectHostAgent } from "./host-agent.ts";
 
 /** These commands start agents, and print their events on standard output. Other commands use standard error. */
-const LONG_COMMANDS = ["run", "do", "change", "sync", "followup", "spec", "contract", "worker"];
-const STREAMING_COMMANDS = ["run", "do", "change", "sync"];
+const LONG_COMMANDS = ["run", "do", "change", "watch", "sync", "followup", "spec", "contract", "worker"];
+const STREAMING_COMMANDS = ["run", "do", "change", "watch", "sync"];
 
 export type Invocation = ReturnType<typeof describeInvocation>;
 

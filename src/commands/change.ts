@@ -13,9 +13,10 @@ import { type Session, type System, withSession } from "../store/index.ts";
 import { driveAndNotify, prepareRun, type RunSummary, summarizeRun } from "./common/drive.ts";
 import { getPlanNames } from "./common/find-plan.ts";
 import { requireNoOtherRun } from "./common/preflight.ts";
-import { confirmRun, type RunPrompter } from "./run/confirm.ts";
+import { confirmRun, type RunPrompter, requireRunnablePlan } from "./run/confirm.ts";
 import { requireNothingDoneElsewhere } from "./run/diverged.ts";
 import type { RunOptions } from "./run/run.ts";
+import { takeInAddedCommits } from "./sync/sync.ts";
 
 export type ChangeOptions = Pick<RunOptions, "plan" | "parent" | "budget" | "dryRun">;
 
@@ -41,6 +42,7 @@ export async function changeBranch(
     const began = system.now();
     if (!options.dryRun) await requireNoOtherRun(session);
     const before = await session.readSnapshot();
+    await requireRunnablePlan(session, before);
     requireFinishedTasks(session, before);
     await requireNothingDoneElsewhere(session, before, undefined);
     const setup = await prepareRun(session, before, options);
@@ -48,6 +50,7 @@ export async function changeBranch(
     if (isNew || options.dryRun || hasWorkLeft(before, [], setup.settings)) {
       const extras = { dryRun: options.dryRun, feedback: isNew ? [text] : [] };
       if (!(await confirmRun(session, before, setup, prompter, extras))) return undefined;
+      await takeInAddedCommits(session);
       await startChange(session, text, [
         { key, text: joinParagraphs("The plan's owner asks:", formatCodeBlock(text)) },
       ]);
@@ -87,7 +90,7 @@ function requireFinishedTasks(session: Session, snapshot: Snapshot): void {
   const unfinished = listTaskStatuses(snapshot).find(
     (status) => plan.tasks.includes(status.task) && !isSettled(status),
   );
-  if (!unfinished && !plan.needsSplit && !plan.draft) return;
+  if (!unfinished && !plan.needsSplit) return;
   const why = unfinished ? `${unfinished.task.id} is ${unfinished.state}` : "it has yet to be run as it now reads";
   throw new LandfallError("input", `${name} is not finished: ${why}.`, `Finish it first: ${run}`);
 }

@@ -39,4 +39,5 @@ export { type PlanReader, type PlanReading, withPlanReader } from "./ui/plan-rea
 export { readSpecView } from "./ui/spec.ts";
 export { readTaskDetail, readTaskDiff, readTaskTranscript } from "./ui/task.ts";
 export { readTimeline } from "./ui/timeline.ts";
+export { type WatchOptions, type WatchSummary, watchPullRequest } from "./watch/watch.ts";
 export { runWorker, type WorkerOptions } from "./worker.ts";

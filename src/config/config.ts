@@ -90,6 +90,7 @@ export const configSchema = z.strictObject({
   commitSubject: z.string().includes("{subject}", "must contain {subject}").optional(),
   notify: commandSchema.optional(),
   forge: forgeConfigSchema.optional(),
+  watch: z.strictObject({ bots: listSchema }).prefault({}),
   tracker: trackerConfigSchema.optional(),
   sources: sourcesConfigSchema.prefault({}),
   workers: workersConfigSchema.optional(),

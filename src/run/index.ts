@@ -16,6 +16,7 @@ export { createRoleAgents, RUN_ROLES } from "./role-agents.ts";
 export { adoptIntoRecord } from "./steps/adopt.ts";
 export { digestCommands } from "./steps/baseline.ts";
 export { requireNoLeftoverBranch } from "./steps/begin.ts";
+export { setBudget } from "./steps/budget.ts";
 export { startChange } from "./steps/change.ts";
 export { createTestRequest } from "./tester.ts";
 export { catchUpWithParent, hasSameCode, mergeWithParent } from "./work/merge.ts";

@@ -16,7 +16,14 @@ export { findExistingWork } from "./read/existing-work.ts";
 export { readHandRunProgress } from "./read/hand-run.ts";
 export { readUserFiles } from "./read/kept-plans.ts";
 export { isPlanMerged, type KnownPlan, listKnownPlans } from "./read/known-plans.ts";
-export { derivePlanName, formatPathArgument, formatPlanArgument, listLockNames, locateLock } from "./read/locate.ts";
+export {
+  derivePlanName,
+  formatPathArgument,
+  formatPlanArgument,
+  listLockNames,
+  locateLock,
+  locateWatchLock,
+} from "./read/locate.ts";
 export { findUnmetDependencies } from "./read/other-stories.ts";
 export { readPastPlans } from "./read/past-plans.ts";
 export {

@@ -7,12 +7,13 @@ import {
   runPlan,
   stopRun,
   syncParent,
+  type WatchOptions,
+  watchPullRequest,
 } from "../../commands/index.ts";
-import { joinParagraphs } from "../../lib/index.ts";
 import { type ConfirmationFlags, createRunPrompter } from "../confirmation.ts";
 import { EXIT } from "../exit.ts";
 import { type CliContext, JSON_LINES_OPTION, PLAN_HELP, parseJobs, parsePlanAndText } from "../subcommand.ts";
-import { renderChange } from "../views/feedback.ts";
+import { renderChangeSummary, renderWatchSummary } from "../views/feedback.ts";
 import { renderSummary } from "../views/status.ts";
 
 type RunFlags = Omit<RunOptions, "plan" | "budget"> & ConfirmationFlags & { budget?: number | "none" };
@@ -52,7 +53,20 @@ export function defineRunningCommands(context: CliContext): void {
       const { plan, text } = parsePlanAndText(words, "change takes a plan, and the change in quotes.", example);
       const options = { ...flags, plan, budget: toBudget(flags) };
       const summary = await changeBranch(system, text, options, createRunPrompter(context, flags));
-      if (summary) reportSummary(context, summary, renderChange(summary.change));
+      if (summary) reportSummary(context, summary, renderChangeSummary(summary));
+    });
+
+  addRunOptions(program.command("watch"))
+    .description("turn a pull request's comments, failed checks and conflicts into fixes, until it is merged")
+    .argument("[plan]", PLAN_HELP)
+    .option("--once", "handle what is there now, and exit")
+    .option("--interval <seconds>", "the pause between polls, which grows while nothing happens", parseInterval)
+    .option("--remote <name>", "the remote that has the pull request")
+    .option(...JSON_LINES_OPTION)
+    .action(async (plan: string | undefined, flags: RunFlags & Pick<WatchOptions, "once" | "interval" | "remote">) => {
+      const options = { ...flags, plan, budget: toBudget(flags) };
+      const summary = await watchPullRequest(system, options, createRunPrompter(context, flags));
+      if (summary) reportSummary(context, summary, renderWatchSummary(summary));
     });
 
   program
@@ -86,10 +100,15 @@ const addRunOptions = (command: Command) =>
 
 const toBudget = ({ budget }: RunFlags) => (budget === "none" ? null : budget);
 
-function reportSummary({ terminal, invocation }: CliContext, summary: RunSummary, ending?: string): void {
+function reportSummary({ terminal, invocation }: CliContext, summary: RunSummary, text = renderSummary(summary)): void {
   if (invocation.printsJsonLines) terminal.printJsonLine({ type: "summary", ...summary });
-  else terminal.say(`\n${joinParagraphs(renderSummary(summary), ending)}`);
+  else terminal.say(`\n${text}`);
   process.exitCode = summary.succeeded ? EXIT.done : EXIT.person;
+}
+
+function parseInterval(typed: string): number {
+  if (/^[1-9]\d{0,3}$/.test(typed)) return Number(typed);
+  throw new InvalidArgumentError("Give whole seconds, from 1 to 9999.");
 }
 
 function parseBudget(typed: string): number | "none" {

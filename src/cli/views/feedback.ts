@@ -1,5 +1,7 @@
-import type { ChangeSummary } from "../../commands/index.ts";
+import type { ChangeSummary, WatchSummary } from "../../commands/index.ts";
+import { joinParagraphs, toOneLine } from "../../lib/index.ts";
 import { formatBlock } from "./format.ts";
+import { renderSummary } from "./status.ts";
 
 const HEADINGS = {
   fixed: "Changed",
@@ -9,12 +11,31 @@ const HEADINGS = {
   spec: "Not changed, since it would alter what the plan defines",
 };
 
+export const renderChangeSummary = (summary: ChangeSummary): string =>
+  joinParagraphs(renderSummary(summary), renderChange(summary.change));
+
 /** The summary before this has said why a change that has not landed waits. */
-export function renderChange(change: ChangeSummary["change"]): string | undefined {
+function renderChange(change: ChangeSummary["change"]): string | undefined {
   if (!("answer" in change)) return undefined;
   const { kind, task, answer, next } = change;
   return formatBlock(HEADINGS[kind], [
     ...(answer || `See ${task} in \`landfall log\`.`).split("\n"),
     ...(next ? [next] : []),
   ]);
+}
+
+/** The plan's own summary is shown only if some of its work waits, since cron mails whatever is printed. */
+export function renderWatchSummary(summary: WatchSummary): string {
+  const { pullRequest, status, succeeded, needs } = summary;
+  const { url, state } = pullRequest;
+  const ending = {
+    open: succeeded ? "has no feedback left to answer." : "waits for you.",
+    merged: "is merged. Once you have pulled, `landfall clean` removes its branches.",
+    closed: "was closed without a merge.",
+  }[state];
+  return joinParagraphs(
+    state === "open" && !status.done && renderSummary(summary),
+    `${url} ${ending}`,
+    formatBlock("For you", needs.map(toOneLine)),
+  );
 }

@@ -122,6 +122,7 @@ function renderEffects({
   isBudgetCapped,
   tickets,
   parent,
+  watch,
 }: RunPreview): string {
   const lines = [
     workers
@@ -132,7 +133,16 @@ function renderEffects({
       `No turn starts once ${formatDollars(budget)} is spent${isBudgetCapped ? ", and an agent with a cap of its own gets a share of what is left" : ""}. A turn whose agent reports no cost counts as nothing.`,
     tickets &&
       `Tickets in ${tickets.tracker} are written to: each is moved when its task starts and lands, and gets its work history, or why it is held.`,
-    `Finished tasks merge into ${parent} by themselves. Your checkout is not touched, and no branch is pushed.`,
+    `Finished tasks merge into ${parent} by themselves. Your checkout is not touched${watch ? "" : ", and no branch is pushed"}.`,
+    watch && describeWatch(watch),
   ];
   return lines.filter(Boolean).join("\n");
+}
+
+function describeWatch({ url, remote, bots, once }: NonNullable<RunPreview["watch"]>): string {
+  const until = once ? "for what is there now" : "until it is merged or closed";
+  return [
+    `Landfall will push the plan's branches to ${remote}, and reply on ${url} as the token's owner, ${until}.`,
+    `Failed checks, conflicts and the comments of ${["people with write access", ...bots].join(", ")} cause work. It never merges or approves.`,
+  ].join("\n");
 }

@@ -100,7 +100,7 @@ export async function summarizeRun(session: Session, only: RunSettings["only"], 
 
 type NotifyEvent = "done" | "needs-person" | "failed" | "interrupted";
 
-function describeFailure(error: unknown, isInterrupted: boolean): [NotifyEvent, string] {
+export function describeFailure(error: unknown, isInterrupted: boolean): [NotifyEvent, string] {
   const isSaved = isInterrupted && !(error instanceof UnsavedWorkError);
   if (isSaved) return ["interrupted", "The run was interrupted, with its work saved."];
   const needsPerson = error instanceof LandfallError && error.kind === "person";
@@ -108,7 +108,7 @@ function describeFailure(error: unknown, isInterrupted: boolean): [NotifyEvent, 
 }
 
 /** The message is passed in the environment, so that the shell never reads it as part of the command. */
-async function runNotifyCommand(session: Session, event: NotifyEvent, message: string): Promise<void> {
+export async function runNotifyCommand(session: Session, event: NotifyEvent, message: string): Promise<void> {
   const { config, run, repo, location, system } = session;
   if (!config.notify) return;
   const log = join(location.home, "notify.log");

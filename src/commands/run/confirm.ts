@@ -1,9 +1,18 @@
 import type { Plan } from "../../core/plan/index.ts";
 import type { Snapshot } from "../../core/rules/index.ts";
 import { requireTemporalSdk } from "../../execution/index.ts";
-import type { Session } from "../../store/index.ts";
+import { LandfallError } from "../../lib/index.ts";
+import { requireApprovedPlan, type Session } from "../../store/index.ts";
 import type { RunSetup } from "../common/drive.ts";
-import { checkAgents, requireLfs, requireMovableParent, requireReadyAgents } from "../common/preflight.ts";
+import { getPlanNames } from "../common/find-plan.ts";
+import {
+  checkAgents,
+  requireLfs,
+  requireMovableParent,
+  requireReadyAgents,
+  requireUnencryptedPlan,
+} from "../common/preflight.ts";
+import { readSpecState } from "../common/spec-state.ts";
 import { buildRunPreview, type PreviewExtras, type RunPreview } from "./preview.ts";
 
 /** Shows a run to the person, and asks whether to start it. */
@@ -13,6 +22,14 @@ export interface RunPrompter {
   confirm(session: Session): Promise<boolean>;
   /** Shows how the planner has split a free-form plan. With `mayAsk` it asks whether to go on, and throws if not. */
   showSplit(plan: Plan, options: { parent: string; mayAsk: boolean }): Promise<void>;
+}
+
+export async function requireRunnablePlan(session: Session, snapshot: Snapshot): Promise<void> {
+  const { typed } = getPlanNames(session);
+  const { blocker } = await readSpecState(session, snapshot, session.system.cwd);
+  if (blocker) throw new LandfallError("person", blocker, `Let it finish: landfall spec ${typed}`);
+  await requireUnencryptedPlan(session.repo, snapshot);
+  requireApprovedPlan(snapshot.plan, typed);
 }
 
 /** Shows the run, refuses one that could not work, and asks. Returns whether this process is to go on. */

@@ -39,6 +39,8 @@ export interface PreviewExtras {
   tickets?: TicketPreview | undefined;
   /** The feedback that a new change will answer. */
   feedback?: string[] | undefined;
+  /** The pull request that `watch` pushes to and replies on. */
+  watch?: { url: string; remote: string; bots: string[]; once: boolean } | undefined;
 }
 
 /** What a person agrees to before a run starts. `run --json` prints these fields. */

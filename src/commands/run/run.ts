@@ -8,19 +8,16 @@ import {
   deliver,
   findAddedCommits,
   type PlanChoice,
-  requireApprovedPlan,
   type Session,
   type System,
   takeInChanges,
   withSession,
 } from "../../store/index.ts";
 import { driveAndNotify, prepareRun, type RunLimits, type RunSummary, summarizeRun } from "../common/drive.ts";
-import { getPlanNames } from "../common/find-plan.ts";
 import { findTask } from "../common/find-task.ts";
-import { requireNoOtherRun, requireUnencryptedPlan } from "../common/preflight.ts";
-import { readSpecState } from "../common/spec-state.ts";
+import { requireNoOtherRun } from "../common/preflight.ts";
 import { beginAddedCommits } from "../sync/sync.ts";
-import { confirmRun, type RunPrompter } from "./confirm.ts";
+import { confirmRun, type RunPrompter, requireRunnablePlan } from "./confirm.ts";
 import { requireNothingDoneElsewhere } from "./diverged.ts";
 
 export interface RunOptions extends PlanChoice, RunLimits {
@@ -38,15 +35,11 @@ export function runPlan(system: System, options: RunOptions, prompter: RunPrompt
 
 function runOnce(system: System, options: RunOptions, prompter: RunPrompter): Promise<RunSummary | undefined> {
   return withSession(system, options, async (session) => {
-    const { repo, location } = session;
+    const { location } = session;
     const began = system.now();
     if (!options.dryRun) await requireNoOtherRun(session);
     const observed = await session.readSnapshot({ preferMine: options.useMyCopy ?? false });
-    const { blocker } = await readSpecState(session, observed, system.cwd);
-    if (blocker)
-      throw new LandfallError("person", blocker, `Let it finish: landfall spec ${getPlanNames(session).typed}`);
-    await requireUnencryptedPlan(repo, observed);
-    requireApprovedPlan(observed.plan, getPlanNames(session).typed);
+    await requireRunnablePlan(session, observed);
     const chooseTasks = (from: Snapshot) => options.only && resolveOnlyOption(from, options.only);
     const tickets = await openTicketSync(session, observed, chooseTasks);
     if (tickets) await reportUncollectedReplies(session, observed, tickets.replies);

@@ -34,6 +34,8 @@ import { renumberClashes } from "./renumber.ts";
 interface SyncSource {
   name: string;
   commit: Oid;
+  /** The conflict on a pull request that the sync answers. */
+  feedback?: TaskRecord["feedback"];
 }
 
 /**
@@ -80,6 +82,10 @@ async function findSyncSource(session: Session, snapshot: Snapshot, name?: strin
   return { name: name === "HEAD" ? (session.location.head.branch ?? shortenOid(commit)) : name, commit };
 }
 
+export async function mergeSource(session: Session, source: SyncSource): Promise<void> {
+  await landSyncs(session, await beginSync(session, source));
+}
+
 /** Takes the commits that people have added to the deliverable into the parent, through the gates of a merge. */
 export async function takeInAddedCommits(session: Session): Promise<void> {
   await landSyncs(session, await beginAddedCommits(session));
@@ -98,9 +104,9 @@ async function landSyncs(session: Session, only: string[]): Promise<void> {
 }
 
 /** Merges at once if it can, and otherwise begins a task. Returns the id of that task, if there is one. */
-async function beginSync(session: Session, { name, commit }: SyncSource): Promise<string[]> {
+async function beginSync(session: Session, { commit, ...rest }: SyncSource): Promise<string[]> {
   const before = await session.readSnapshot();
-  const source = { name, commit: await graftOnDeliveries(session, before, commit) };
+  const source = { ...rest, commit: await graftOnDeliveries(session, before, commit) };
   await renumberClashes(session, before.tip, source.commit);
   const only: string[] = [];
   await withReadySnapshot(session, async (snapshot) => {
@@ -125,7 +131,7 @@ async function buildSyncRecord(
   id: string,
   source: SyncSource,
 ) {
-  const { name, commit } = source;
+  const { name, commit, feedback = [] } = source;
   const task = createExtraTask(id, `Merge ${name} into ${location.parent}`);
   const record: TaskRecord = {
     ...createTaskRecord(plan, task, "sync", (await findMergeBase(repo, tip, commit)) ?? tip),
@@ -134,6 +140,7 @@ async function buildSyncRecord(
     head: commit,
     synced: commit,
     reviewed: commit,
+    feedback,
   };
   // Other people's work is checked only as it is merged.
   return markChecked(record, GATES);

@@ -28,6 +28,7 @@ export { anyRecordSchema, type MergeSides, mergePlanRecords, mergeRecords, merge
 export {
   CONFIG_FILE,
   CONFIG_FILES,
+  getChangeId,
   getCopyPath,
   getDefaultParent,
   getDeliverableBranch,
@@ -44,6 +45,7 @@ export {
   getUntrackedFolder,
   INCLUDE_FILE,
   isBranchOf,
+  isChangeFile,
   LEDGER_FILE,
   PLAN_FILE,
   RECEIPT_FILE,

@@ -14,6 +14,7 @@ export const ledgerLine = {
     `complete (commits ${shortenOid(from)}..${shortenOid(to)}, ${parked > 0 ? `${parked} parked` : "review clean"})`,
   completeByHand: (how: string) => `complete (${how})`,
   skipped: "skipped by a person",
+  duplicate: "dropped, since another clone answered the same feedback",
 };
 
 /** `task` is undefined for lines about the whole plan. */

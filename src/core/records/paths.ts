@@ -19,6 +19,9 @@ export const getReceiptPath = (name: string): string => `${getPlanFolder(name)}/
 export const getTasksFolder = (name: string): string => `${getPlanFolder(name)}/${TASKS_FOLDER}`;
 export const getTaskRecordPath = (name: string, task: string): string => `${getPlanFolder(name)}/${getTaskFile(task)}`;
 
+export const getChangeId = (hash: string): string => `change-${hash.slice(0, 6)}`;
+export const isChangeFile = (file: string): boolean => /^change-[\da-f]{6}\.md$/.test(file);
+
 /** A user's copy of a plan's file is kept here when the parent's file differs from it. */
 export const getCopyPath = (name: string, path: string): string =>
   `${getPlanFolder(name)}/copies/${toSafeName(path)}.txt`;

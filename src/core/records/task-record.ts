@@ -69,15 +69,22 @@ export const untrackedSchema = z.object({
 
 /** A piece of feedback on finished work that a task has taken up. */
 const feedbackEntrySchema = z.object({
+  /** The same feedback has the same key in every clone. */
   key: z.string(),
+  /** The number of the pull request that it came from, and a sentence that says what it was. */
+  pull: z.number().int().optional(),
+  about: z.string().optional(),
+  /** For a conflict, the base's commit that it was with. */
+  commit: oidSchema.optional(),
   /** The id of the finding that holds its text. */
   finding: z.string().optional(),
   /** Why the implementer changed nothing for it. */
   mark: z.enum(["question", "disagreement", "spec", "remark"]).optional(),
   /** What the implementer says to its author. */
   answer: z.string().optional(),
-  /** The criteria that it would change. */
+  /** The criteria that it would change, and the id of the question that asks the plan's owner about that. */
   criteria: z.array(z.string()).optional(),
+  question: z.string().optional(),
 });
 
 const fieldsSchema = z.object({

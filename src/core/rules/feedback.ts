@@ -1,11 +1,11 @@
 import { shortHash, toOneLine, truncate } from "../../lib/index.ts";
-import { type FeedbackEntry, listOpenFindings, type TaskRecord } from "../records/index.ts";
+import { type FeedbackEntry, getChangeId, listOpenFindings, type TaskRecord } from "../records/index.ts";
 import { attributeFaults, closeFindings, REVIEW, raiseFindings } from "./findings.ts";
 import { markChecked } from "./gates.ts";
 import { appendLog } from "./record-updates.ts";
 import type { ChangeReply } from "./replies.ts";
 import type { TaskPolicy } from "./rounds.ts";
-import { listTaskRecords, type Snapshot } from "./snapshot.ts";
+import { listTaskRecords, type Snapshot, type TaskBranch } from "./snapshot.ts";
 import { createExtraTask } from "./task-status.ts";
 import { applyImplementerReply, beginTaskRecord, listWorkParents } from "./transitions.ts";
 
@@ -13,9 +13,7 @@ import { applyImplementerReply, beginTaskRecord, listWorkParents } from "./trans
 // comment on the pull request, or a check that failed there.
 
 /** One piece of feedback, as an implementer is to get it. */
-export interface FeedbackRequest {
-  /** The same feedback has the same key in every clone. */
-  key: string;
+export interface FeedbackRequest extends Pick<FeedbackEntry, "key" | "pull" | "about"> {
   text: string;
   /** The log of a failed check. It may quote a secret, so it is never committed. */
   output?: string | undefined;
@@ -33,10 +31,8 @@ export const listTakenFeedback = (snapshot: Snapshot): TakenFeedback[] =>
 export function beginChangeRecord(snapshot: Snapshot, title: string, requests: readonly FeedbackRequest[]): TaskRecord {
   const task = createExtraTask(nameChange(snapshot, requests), formatTitle(title));
   const record = raiseFindings(beginTaskRecord(snapshot, task, "change"), attributeFaults(REVIEW, requests));
-  return {
-    ...record,
-    feedback: record.findings.map(({ id }, index) => ({ key: requests[index]?.key ?? "", finding: id })),
-  };
+  const feedback = requests.map(({ key, pull, about }, at) => ({ key, pull, about, finding: record.findings[at]?.id }));
+  return { ...record, feedback };
 }
 
 const formatTitle = (text: string) => truncate(toOneLine(text), MAX_TITLE_LENGTH);
@@ -44,9 +40,23 @@ const formatTitle = (text: string) => truncate(toOneLine(text), MAX_TITLE_LENGTH
 /** Two clones give one name to the same feedback, and never to different feedback. */
 function nameChange({ landed, branches }: Snapshot, requests: readonly FeedbackRequest[]): string {
   for (let salt = 0; ; salt++) {
-    const id = `change-${shortHash([salt, requests.map(({ key }) => key)]).slice(0, 6)}`;
+    const id = getChangeId(shortHash([salt, requests.map(({ key }) => key)]));
     if (!landed.has(id) && !branches.has(id)) return id;
   }
+}
+
+/** Whether these landed tasks have taken up all of a change's feedback. */
+export const isAnsweredBy = ({ kind, feedback }: TaskRecord, landed: readonly TaskRecord[]): boolean =>
+  kind === "change" && feedback.length > 0 && feedback.every((entry) => isTakenBy(entry, landed));
+
+const isTakenBy = ({ key }: FeedbackEntry, records: readonly TaskRecord[]) =>
+  records.some(({ stage, feedback }) => stage === "complete" && feedback.some((other) => other.key === key));
+
+/** Finds a change in progress, some of whose feedback a landed task has answered. */
+export function findDuplicateChange({ branches, landed }: Snapshot): TaskBranch | undefined {
+  const records = [...landed.values()];
+  const changes = [...branches.values()].filter(({ record, edited }) => record.kind === "change" && !edited);
+  return changes.find(({ record }) => record.feedback.some((entry) => isTakenBy(entry, records)));
 }
 
 export function findResponseProblem({ responses }: ChangeReply): string | undefined {

@@ -28,7 +28,9 @@ export {
   deriveFeedbackOutcome,
   type FeedbackOutcome,
   type FeedbackRequest,
+  findDuplicateChange,
   findResponseProblem,
+  isAnsweredBy,
   listTakenFeedback,
   type TakenFeedback,
 } from "./feedback.ts";
@@ -158,6 +160,7 @@ export {
   keepReview,
   listWorkParents,
   requireWholeSuite,
+  settleTaskRecord,
   setWork,
 } from "./transitions.ts";
 export { type BudgetFacts, chooseTurnCap } from "./turn-caps.ts";

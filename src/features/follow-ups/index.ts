@@ -1,4 +1,5 @@
 export { FOLLOW_UP_ROUTES, type FollowUpRoute, type TriageReason, walkDecisionTree } from "./decision-tree.ts";
+export { askAboutFeedback } from "./feedback.ts";
 export {
   addNewTurns,
   commitSpend,

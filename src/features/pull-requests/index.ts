@@ -1,3 +1,15 @@
 export { type BranchOutcome, decideTaskBranchPushes, findUnpushable } from "./branches.ts";
 export { draftPullRequest } from "./draft.ts";
+export { choosePauseMs } from "./feedback/pace.ts";
+export { readFailedChecks, readTrust } from "./feedback/read.ts";
+export { composeNotices, composeReplies, type DueReply, listUnanswered } from "./feedback/replies.ts";
+export { createConflictEntry, requestCheckFix, requestCommentFix, titleChange } from "./feedback/requests.ts";
+export {
+  type FailedCheck,
+  gatherFeedbackHistory,
+  isCheckGivenUp,
+  sortComments,
+  type Trust,
+  type UnhandledComments,
+} from "./feedback/sorting.ts";
 export { openRemoteForge, type PullRequestOutcome, sendPullRequest } from "./send.ts";

@@ -10,7 +10,8 @@ export function startChange(session: Session, title: string, requests: readonly 
     const taken = listTakenFeedback(snapshot).filter(({ record }) => record.stage !== "skipped");
     const left = requests.filter(({ key }) => !taken.some((other) => other.key === key));
     if (left.length === 0) return true;
-    const record = beginChangeRecord(snapshot, title, await (await loadSecrets(session)).mask(left));
+    const secrets = await loadSecrets(session);
+    const record = beginChangeRecord(snapshot, await secrets.mask(title), await secrets.mask(left));
     requireNoLeftoverBranch(session, snapshot, record.task);
     for (const [index, { text }] of record.findings.entries()) {
       keepFaultOutput(session, record.task, { text, output: left[index]?.output });

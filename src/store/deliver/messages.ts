@@ -118,10 +118,13 @@ export function describeTask(session: Session, { plan, record }: LandedTask, wor
   const { task, kind, generation, title, summary, requirements, rulings, findings } = record;
   const ticket = plan.plan?.tasks.find(({ id }) => id === task)?.ticket ?? plan.tickets.get(task);
   const criteria = requirements.criteria.map(({ id, words }) => (isPrivate(plan) ? id : `${id}: ${words}`));
-  const fixed = kind === "task" ? [] : findings.filter(({ state, round }) => state === "addressed" && round === 0);
+  // What others wrote stays out of a commit's message, where a forge would act on words such as "closes #1".
+  const isOwn = kind !== "task" && kind !== "change";
+  const fixed = isOwn ? findings.filter(({ state, round }) => state === "addressed" && round === 0) : [];
   const source = describePlanPath(plan.record.plan);
+  const asker = kind === "change" ? `Feedback on ${nameOf(plan)}` : nameOf(plan);
   const reason =
-    generation > 1 ? `What ${source} asks of this task has changed.` : `${nameOf(plan)} (${source}) asks for this.`;
+    generation > 1 ? `What ${source} asks of this task has changed.` : `${asker} (${source}) asks for this.`;
   return {
     type: kind === "task" && generation === 1 ? "feat" : "fix",
     words: stripStrongMark(title),

@@ -216,6 +216,9 @@ async function requireUsableParent(repo: Repo, refs: Ref[], parent: string): Pro
 
 export const locateLock = (repo: Repo, name: string): string => join(repo.commonDir, "landfall", "plans", name);
 
+/** A watch holds the plan's own lock only while it builds, and this one all the time. */
+export const locateWatchLock = (repo: Repo, name: string): string => join(locateLock(repo, name), "watch");
+
 export async function listLockNames(repo: Repo): Promise<string[]> {
   const entries = await readdir(locateLock(repo, ""), { withFileTypes: true }).catch(() => []);
   return entries.filter((entry) => entry.isDirectory()).map(({ name }) => name);

@@ -4,6 +4,7 @@ import {
   getPlanFolder,
   getReceiptPath,
   getTasksFolder,
+  isChangeFile,
   orderDeliveries,
   PLAN_FILE,
   RECEIPT_FILE,
@@ -48,8 +49,10 @@ export async function digestWork(repo: Repo, tip: Oid, parent: string): Promise<
     const records = new RecordReader(repo, name);
     if ((await records.peekIdentity(tip))?.parent !== parent) return [];
     const { finish, fresh, dropped, table, split } = (await records.readPlanRecord(tip)) ?? {};
-    const tasks = await repo.objects.findEntry(tip, getTasksFolder(name));
-    return [[name, tasks?.id, finish, fresh, dropped, table, split]];
+    // A change counts by its code alone, so that an answer to a question adds no commit to a pull request.
+    const files = [...(await repo.objects.readFolder(tip, getTasksFolder(name)))];
+    const tasks = files.filter(([file]) => !isChangeFile(file)).map(([file, { id }]) => [file, id]);
+    return [[name, tasks, finish, fresh, dropped, table, split]];
   });
   return shortHash([await digestTreeWithout(repo, tip, names.map(getPlanFolder)), (await Promise.all(plans)).flat()]);
 }

@@ -1,0 +1,91 @@
+import { hasWorkLeft, listTakenFeedback } from "../../core/rules/index.ts";
+import { askAboutFeedback } from "../../features/follow-ups/index.ts";
+import { createConflictEntry, titleChange } from "../../features/pull-requests/index.ts";
+import { isAncestor } from "../../platform/git/index.ts";
+import { hasSameCode, setBudget, startChange } from "../../run/index.ts";
+import { prepareParent, type Session } from "../../store/index.ts";
+import { driveAndNotify, prepareRun } from "../common/drive.ts";
+import { saveKilledTurns } from "../common/other-runs.ts";
+import { requireMovableParent } from "../common/preflight.ts";
+import { mergeSource, takeInAddedCommits } from "../sync/sync.ts";
+import { dropDuplicateTasks, yieldToFetchedParent } from "./duplicates.ts";
+import type { FeedbackBatch, Survey } from "./survey.ts";
+import { reportOnce, type Watcher } from "./watcher.ts";
+
+/** Does in this clone all that the pull request calls for. Returns whether any of the plan's branches has moved. */
+export async function actOnPullRequest(
+  loud: Session,
+  watcher: Watcher,
+  survey: Survey,
+  batch: FeedbackBatch,
+): Promise<boolean> {
+  // The end of a batch is no news, so the watch chooses for itself what to notify of.
+  const session = { ...loud, config: { ...loud.config, notify: undefined } };
+  const listTips = async () => {
+    const { tip, branches } = await session.readSnapshot();
+    return [tip, ...[...branches.values()].map((branch) => branch.tip)].join();
+  };
+  const before = await listTips();
+  reportLeftFeedback(session, watcher, survey);
+  await saveKilledTurns(session);
+  await catchUpWithRemote(session, watcher);
+  await mergeBase(session, watcher, survey);
+  await takeUpFeedback(session, survey, batch);
+  await finishWork(session);
+  if (await askAboutFeedback(session)) await finishWork(session);
+  return (await listTips()) !== before;
+}
+
+function reportLeftFeedback(session: Session, watcher: Watcher, { comments, checks, pull }: Survey): void {
+  for (const { author } of comments.untrusted) {
+    const why = author.isBot ? "is a bot that `watch.bots` does not name" : "has no write access";
+    reportOnce(session, watcher, `${author.login} ${why}, so their comments are left alone.`);
+  }
+  for (const { check } of checks.filter(({ verdict }) => verdict === "waits for base")) {
+    reportOnce(session, watcher, `The check ${check.name} failed. It is left until it has run on ${pull.base} too.`);
+  }
+}
+
+/** Takes in what other clones and people have pushed. */
+async function catchUpWithRemote(session: Session, { budget }: Watcher): Promise<void> {
+  await yieldToFetchedParent(session);
+  await prepareParent(session);
+  const { diverged, record } = await session.readSnapshot();
+  if (budget !== undefined && budget !== (record?.budget ?? null)) await setBudget(session, budget ?? undefined);
+  if (diverged && !(await isSyncing(session)))
+    await mergeSource(session, { name: diverged.name, commit: diverged.tip });
+  await dropDuplicateTasks(session);
+  if (!(await isSyncing(session))) await takeInAddedCommits(session);
+}
+
+/** One merge is settled before the next begins, so a base that keeps moving is not paid for at each commit. */
+async function isSyncing(session: Session): Promise<boolean> {
+  return [...(await session.readSnapshot()).branches.values()].some(({ record }) => record.kind === "sync");
+}
+
+async function mergeBase(session: Session, { remote }: Watcher, { pull, conflict }: Survey): Promise<void> {
+  if (!conflict || (await isSyncing(session))) return;
+  const snapshot = await session.readSnapshot();
+  const entry = createConflictEntry(pull, conflict);
+  const isTaken = listTakenFeedback(snapshot).some(({ key }) => key === entry.key);
+  if (isTaken || (await isAncestor(session.repo, conflict, snapshot.tip))) return;
+  await mergeSource(session, { name: `${remote}/${pull.base}`, commit: conflict, feedback: [entry] });
+}
+
+async function takeUpFeedback(session: Session, { pull }: Survey, batch: FeedbackBatch): Promise<void> {
+  if (batch.comments.length + batch.checks.length === 0) return;
+  // Code that is about to be pushed gets checks of its own, which may pass.
+  const snapshot = await session.readSnapshot();
+  const isCurrent = async () => !(await isSyncing(session)) && hasSameCode(session, snapshot, snapshot.tip, pull.head);
+  const checks = batch.checks.length > 0 && (await isCurrent()) ? batch.checks : [];
+  const all = [...batch.comments, ...checks].map((request) => ({ ...request, pull: pull.number }));
+  await startChange(session, titleChange({ comments: batch.comments.length, checks: checks.length }), all);
+}
+
+async function finishWork(session: Session): Promise<void> {
+  const snapshot = await session.readSnapshot();
+  const setup = await prepareRun(session, snapshot, {});
+  if (!hasWorkLeft(snapshot, [], setup.settings)) return;
+  await requireMovableParent(session, snapshot);
+  await driveAndNotify(session, setup);
+}
