@@ -21,6 +21,7 @@ const LAYERS = [
   "adapters/trackers",
   "adapters/test-runners",
   "adapters/languages",
+  "adapters/formatters",
   "config",
   "core/rules",
   "core/openapi",

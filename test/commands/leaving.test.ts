@@ -41,6 +41,26 @@ test("the merge command stashes an ignored file that it would write over", async
   expect([w.read(".env"), w.git("show", "stash^3:.env")]).toEqual(["theirs\n", "mine"]);
 });
 
+test("the merge command says that it moves untracked files, and gets past them and staged ones", async () => {
+  const w = await ticked();
+  const open = await openWorktree(w.system(), {}, undefined);
+  w.sh("mkdir lib && echo theirs > a.txt && cp a.txt lib/b && cp a.txt c && git add . && git commit -qm Add", open);
+  w.commit("Move on", { "other.txt": "" });
+  w.write({ "a.txt": "mine\n", lib: "mine\n", "c/d": "mine\n", "other.txt": "staged\n", "kept.txt": "" });
+  const { merge, notes } = await handover(w, "git add other.txt");
+  expect(notes).toEqual([
+    "Your a.txt, c/d, lib would be in the merge's way, and will move to the stash before-landfall.",
+    "Your changes to other.txt stay, but may need staging again.",
+  ]);
+  w.sh(merge);
+  expect([w.read("lib/b"), w.read("other.txt"), w.git("show", "stash^3:c/d")]).toEqual([
+    "theirs\n",
+    "staged\n",
+    "mine",
+  ]);
+  expect(existsSync(join(w.root, "kept.txt"))).toBe(true);
+});
+
 test("the merge command keeps the marks of git add -N", async () => {
   const w = await ticked();
   w.sh((await handover(w, "echo new > new.txt && git add -N new.txt")).merge);

@@ -134,10 +134,10 @@ describe("a plan outside the repository", () => {
     expect(await w.status()).toMatchObject({ done: false, parent: expect.stringMatching(/^landfall\/todo-\w+/) });
   });
 
-  test("is not pushed with a later plan, once it is merged", async () => {
+  test("is not pushed with a later plan, once its parent is merged", async () => {
     const w = moveOutside(createWorld(), { "a/private.md": "- [ ] Store carts\n" });
     w.sh("git clone -q --bare . ../origin.git && git remote add origin ../origin.git");
-    w.sh((await w.run()).handover.merge);
+    w.git("merge", "-q", (await w.run()).status.parent);
     w.commit("Plan more", { "next.md": "---\nstatus: draft\n---\n\n- [ ] Price carts\n" });
     await approveSpec(w.system(), { plan: "next.md" });
     await expect(publishPlan(w.system(), { plan: "next.md" })).rejects.toThrow(/private.md.*nothing was pushed/);

@@ -108,7 +108,8 @@ export async function buildMergeCommand(
 
   const moved = formatList(unique([...untracked, ...ignored]));
   const notes = [
-    moved && `The branch also has ${moved}. The command moves yours to ${head ? "the stash before-landfall" : backup}.`,
+    moved &&
+      `Your ${moved} would be in the merge's way, and will move to ${head ? "the stash before-landfall" : backup}.`,
     needsAutostash && staged.length > 0 && `Your changes to ${formatList(staged)} stay, but may need staging again.`,
     needsAutostash &&
       overlapping.length > 0 &&

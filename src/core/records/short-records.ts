@@ -11,12 +11,12 @@ const dropAddressed = (findings: Finding[]) => findings.filter(({ state }) => st
 
 export function shortenTaskRecord(record: TaskRecord, isPrivate: boolean): RecordFields {
   const { plan, task, title, kind, generation, stage, base, head, reviewed, reviewWaived, redo, questions } = record;
-  const { proofs, addedTests, bareTests, flaky, rulings, turns } = record;
+  const { proofs, addedTests, bareTests, flaky, rulings, turns, feedback } = record;
   const criteria = record.requirements.criteria.map((criterion) => ({ ...criterion, ...(isPrivate && { words: "" }) }));
   return {
     ...{ plan, task, title, kind, generation, stage, base, head, reviewed, reviewWaived, redo, questions },
     requirements: { ...record.requirements, criteria },
-    ...{ proofs, addedTests, bareTests, flaky, findings: dropAddressed(record.findings), rulings, turns },
+    ...{ proofs, addedTests, bareTests, flaky, findings: dropAddressed(record.findings), rulings, turns, feedback },
   };
 }
 

@@ -6,11 +6,13 @@ import { listRecordedAnswers, type ReadySnapshot, type Snapshot } from "../../co
 import { type LandfallError, unique } from "../../lib/index.ts";
 import type { TreeEdits } from "../../platform/git/index.ts";
 import type { AskAgent } from "../../run/index.ts";
-import { digestCopy, editParent, type Session } from "../../store/index.ts";
+import { digestCopy, editParent, formatProjectFile, type Session } from "../../store/index.ts";
 import { listAnswersToRecord } from "./answers.ts";
 import type { Discussion, SpecStory } from "./discussion.ts";
 import { parseSpecDocument, type SpecDocument } from "./document.ts";
+import { digestSubstance } from "./next-step.ts";
 import { type AuthoringRecord, getAuthoringRecordPath, readAuthoringRecord } from "./record.ts";
+import { digestAgentParts } from "./revision/hand-edits.ts";
 import type { FetchedSource, SpecSource } from "./sources.ts";
 
 /** What one `landfall spec` command works with. */
@@ -77,7 +79,7 @@ export async function commitAuthoring(
   const { session } = context;
   await editParent(session, async (snapshot) => {
     const state = await readAuthoringState(context, snapshot);
-    const step = await build(state);
+    const step = await formatSpec(session, state, await build(state));
     const { subject, record, text, files = [], turns = [] } = step;
     const { path, name } = session.location;
     const document = text === undefined ? state.document : parseSpecDocument(path, text);
@@ -96,6 +98,19 @@ export async function commitAuthoring(
       files: new Map([...files, ...spec, [getAuthoringRecordPath(name), formatRecord({ ...record, lent })]]),
     };
   });
+}
+
+/** Gives the spec the project's layout. What the formatter changes is neither a person's edit nor in need of a review. */
+async function formatSpec(session: Session, state: AuthoringState, step: AuthoringCommit): Promise<AuthoringCommit> {
+  if (step.text === undefined) return step;
+  const { path } = session.location;
+  const text = normalizeLineEnds(await formatProjectFile(session, path, step.text));
+  if (text === step.text) return step;
+  const { record } = step;
+  const [before, after] = [parseSpecDocument(path, step.text), parseSpecDocument(path, text)];
+  const digest = (document: SpecDocument) => digestSubstance({ ...state, record, document });
+  const scored = record.scored === digest(before) ? digest(after) : record.scored;
+  return { ...step, text, record: { ...record, scored, written: digestAgentParts(before, after, record.written) } };
 }
 
 /** While the user has no copy of the spec, the newest text is the base that a later copy will merge from. */

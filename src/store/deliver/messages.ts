@@ -1,7 +1,7 @@
 import { describePlanPath, parseTicketKey, stripStrongMark } from "../../core/plan/index.ts";
 import { getTaskFile, type Ruling } from "../../core/records/index.ts";
 import { type CommitStyle, type CommitType, detectCommitStyle, formatSubject } from "../../core/rules/index.ts";
-import { formatList, joinParagraphs, stripControls, toOneLine, wrapWords } from "../../lib/index.ts";
+import { formatList, joinParagraphs, stripControls, toOneLine, truncate, wrapWords } from "../../lib/index.ts";
 import type { Oid, Repo } from "../../platform/git/index.ts";
 import { loadSecrets, type Session } from "../session.ts";
 import { chooseWording, listCommitWordings } from "../write/commit-messages.ts";
@@ -20,6 +20,7 @@ export interface DeliveryMessage {
 const WIDTH = 72;
 /** The strictest usual limit on a subject. */
 const SHORT_SUBJECT = 50;
+const LONGEST_FINDING = 400;
 const COMMITS_READ = 50;
 const LINTER_CONFIG = /^(?:commitlint\.config\.|\.commitlintrc|cog\.toml$|\.cz\.(?:toml|ya?ml|json)$)/;
 
@@ -133,7 +134,7 @@ export function describeTask(session: Session, { plan, record }: LandedTask, wor
       summary.trim(),
       listItems(
         "It fixes:",
-        fixed.map(({ text }) => text),
+        fixed.map(({ text }) => truncate(text.replace(/^`{3,}\w*$/gm, ""), LONGEST_FINDING)),
       ) ||
         listItems(`${reason} It has to meet:`, criteria) ||
         reason,

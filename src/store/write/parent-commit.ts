@@ -25,6 +25,7 @@ import {
 import { loadSecrets, maskRecord, type Session } from "../session.ts";
 import { updateBranches } from "./branches.ts";
 import { type CommitMessage, wordCommitMessage } from "./commit-messages.ts";
+import { formatEdits } from "./formatting.ts";
 
 /** Everything that one commit on the parent changes. Each record's pending lines go to the ledger with it. */
 export interface ParentEdit {
@@ -47,7 +48,8 @@ export async function commitToParent(session: Session, snapshot: Snapshot, unmas
   const onto = work?.head ?? snapshot.tip;
   const { tree } = await repo.objects.readCommit(onto);
 
-  const edits = new Map(edit.files);
+  // A landing only ticks boxes, which changes no layout.
+  const edits = new Map(edit.files && !work ? await formatEdits(session, snapshot, edit.files) : edit.files);
   if (record) edits.set(getPlanRecordPath(name), formatRecord({ ...record, ledger: [] }));
   for (const task of tasks) edits.set(getTaskRecordPath(name, task.task), formatRecord({ ...task, ledger: [] }));
   const lines = [

@@ -93,10 +93,17 @@ function listBodyLines(text: string): BodyLine[] {
     .filter((line) => !skipped.has(line))
     .map((line, index, body) => ({
       line,
-      key: keys[line.number - 1] ?? "",
+      key: isTableRow(line) ? stripPadding(keys[line.number - 1] ?? "") : (keys[line.number - 1] ?? ""),
       followsNote: line.number - (body[index - 1]?.number ?? 0) > 1,
     }));
 }
+
+/** A formatter pads every row of a table anew when one cell grows, and that is no edit. */
+const stripPadding = (row: string) =>
+  row
+    .replace(/ +/g, " ")
+    .replace(/ ?\| ?/g, "|")
+    .replace(/-{2,}/g, "-");
 
 /** Each reworded line is a hunk of its own, because the other side may have made only some of the same edits. */
 function diffBodies(base: readonly BodyLine[], edited: readonly BodyLine[]): Hunk[] {

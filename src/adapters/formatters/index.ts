@@ -1,0 +1,1 @@
+export { type Formatter, findFormatter, keepsWords } from "./formatter.ts";
