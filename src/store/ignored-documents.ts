@@ -49,7 +49,9 @@ export async function requirePushAllowed(
   const unshared: string[] = [];
   for (const path of unique([...own, ...merged])) {
     const entries = await Promise.all(tips.map((tip) => repo.objects.findEntry(tip, path)));
-    if (!entries.some(Boolean)) unshared.push(path);
+    // A plan whose deliverable was merged has left only its receipt.
+    const isHere = own.includes(path) || (await repo.objects.findEntry(snapshot.tip, path));
+    if (isHere && !entries.some(Boolean)) unshared.push(path);
   }
   if (unshared.length === 0) return;
   throw new LandfallError(

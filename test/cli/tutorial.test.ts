@@ -52,5 +52,5 @@ test("each command of the tutorial prints what the page shows", () => {
     }
   }
 
-  expect(exitCodes).toEqual([0, 0, 0, 0, 0, 3, 0, 0, 0, 0, 0]);
+  expect(exitCodes).toEqual([0, 0, 0, 0, 0, 3, 0, 0, 0, 0, 0, 0]);
 });

@@ -145,6 +145,15 @@ describe("a plan outside the repository", () => {
     expect((await publishPlan(w.system(), { plan: "next.md" })).branches[0].state).toBe("pushed");
   });
 
+  test("does not keep a later plan from being pushed, once its deliverable is merged", async () => {
+    const w = moveOutside(createWorld(), { "a/private.md": "- [ ] Store carts\n" });
+    w.sh("git clone -q --bare . ../origin.git && git remote add origin ../origin.git");
+    w.sh((await w.run()).handover.merge);
+    w.commit("Plan more", { "next.md": "---\nstatus: draft\n---\n\n- [ ] Price carts\n" });
+    await approveSpec(w.system(), { plan: "next.md" });
+    expect((await publishPlan(w.system(), { plan: "next.md" })).branches[0].state).toBe("pushed");
+  });
+
   test("is approved by the command that its refusal prints", async () => {
     const w = moveOutside(createWorld(), { "a/todo.md": "---\nstatus: draft\n---\n\n- [ ] Store carts\n" });
     const { hint } = await w.run().catch((error) => error);

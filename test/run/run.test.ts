@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { openWorktree } from "../../src/commands/open.ts";
 import { resolveHold } from "../../src/commands/resolve.ts";
 import { blocks, builds, fails, insists, rule, writes } from "../support/script.ts";
-import { PARENT, until, World } from "../support/world.ts";
+import { DELIVERABLE, PARENT, until, World } from "../support/world.ts";
 
 test("a graph lands in dependency order, with one merge for each task, and a second run does nothing", async () => {
   const w = new World({ graph: { T1: [], T2: ["T1"], T3: [] } });
@@ -22,7 +22,7 @@ test("a graph lands in dependency order, with one merge for each task, and a sec
     "Build T2",
     "Build T3",
   ]);
-  expect(w.git("branch", "--format=%(refname:short)")).toBe(`${PARENT}\nmain`);
+  expect(w.git("branch", "--format=%(refname:short)")).toBe(`${PARENT}\n${DELIVERABLE}\nmain`);
   expect([w.git("rev-parse", "main"), w.git("status", "--porcelain")]).toEqual([main, ""]);
 
   const before = [w.git("rev-parse", PARENT), w.script.turns.length];

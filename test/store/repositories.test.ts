@@ -178,7 +178,7 @@ test("neither git's settings nor a file that it refuses keep work from being sav
 test("two plans with one name get a branch each, when both start before either has one", async () => {
   const w = new World({ files: { "other/spec.md": specOf({ U1: [] }) } });
   await Promise.all([w.run(), w.run({ plan: "other/spec.md" })]);
-  const parents = w.git("branch", "--format=%(refname:short)", "--list", "landfall/*").split("\n");
+  const parents = w.git("branch", "--format=%(refname:short)", "--list", "landfall/*.ready").split("\n");
   expect(parents.map((parent) => w.git("ls-tree", "--name-only", `${parent}:src`)).sort()).toEqual([
     "T1.txt",
     "U1.txt",

@@ -31,6 +31,8 @@ export interface Snapshot {
   /** A user's copy may hold an edit that cannot be read until git has finished its work in the checkout. */
   hasUnreadEdit: boolean;
   record: PlanRecord | undefined;
+  /** The record comes from a receipt. Work is told from the deliverable's by the record's own file, so that comes first. */
+  hasOnlyReceipt?: boolean;
   /** The task records in the parent's tree, by task id. */
   landed: ReadonlyMap<string, TaskRecord>;
   /** The tasks in progress, by task id. */
@@ -107,6 +109,7 @@ export function isReady(snapshot: Snapshot): snapshot is ReadySnapshot {
   return (
     parent === "local" &&
     record !== undefined &&
+    !snapshot.hasOnlyReceipt &&
     untaken.size === 0 &&
     !obsoleteBranches?.length &&
     [...branches.values()].every(({ local }) => local)

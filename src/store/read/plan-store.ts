@@ -2,6 +2,7 @@ import pLimit from "p-limit";
 import { applyPlannerTable, isKeptPlan, type Plan, type PlanFiles, readPlan } from "../../core/plan/index.ts";
 import {
   getDeliverableBranch,
+  getPlanRecordPath,
   getTaskBranchPrefix,
   type PlanRecord,
   RECORDS_FOLDER,
@@ -81,6 +82,7 @@ export function openPlanStore(repo: Repo, location: PlanLocation, isDrafting = f
       copyWarnings: [...users.warnings, ...warnings],
       hasUnreadEdit: users.hasUnreadEdit,
       record,
+      hasOnlyReceipt: record && !(await repo.objects.findEntry(tip, getPlanRecordPath(location.name))),
       landed,
       branches: await oldBindings.fillBranches(await readTaskBranches(store, refs, landed)),
       obsoleteBranches: await findObsoleteBranches(store, { refs, tip, landed }),

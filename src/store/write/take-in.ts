@@ -59,7 +59,9 @@ export async function takeInChanges(session: Session, snapshot: Snapshot): Promi
     source: snapshot.source,
     clone: location.clone,
   };
-  const subject = isStart ? `Start ${plan.title || location.name}` : `Update ${formatList([...untaken.keys()], 1)}`;
+  const name = plan.title || location.name;
+  const later = untaken.size > 0 ? `Update ${formatList([...untaken.keys()], 1)}` : `Continue ${name}`;
+  const subject = isStart ? `Start ${name}` : later;
   const tasks = [...(byHand?.complete ?? []), ...recordTickedTasks(snapshot)];
   const message = { type: "chore", subject } as const;
   const isTaken = await commitToParent(session, snapshot, { message, record, files, tasks });

@@ -62,7 +62,20 @@ describe("a delivery", () => {
     };
     w.script.on("implementer", builds({}, { rulings: [ruling] }));
     await w.run();
-    expect(w.git("log", "-1", "--format=%B", `${DELIVERABLE}~`)).toMatchInlineSnapshot();
+    expect(w.git("log", "-1", "--format=%B", `${DELIVERABLE}~`)).toMatchInlineSnapshot(`
+      "[SHOP-7] Build T1
+
+      Built T1.
+
+      Shop (docs/spec.md) asks for this. It has to meet:
+      - AC-1: Part T1 gives 1.
+
+      Rulings:
+      - Keep the parts in memory. Why: there is only one process. If wrong: a
+        migration.
+
+      Task: T1"
+    `);
   });
 
   test("adds nothing when nothing is new, and only what is new otherwise", async () => {
@@ -86,7 +99,7 @@ describe("a delivery", () => {
   });
 
   test("passes a commit-msg hook that the history does not hint at, and is signed", async () => {
-    const w = new World({ files: {} });
+    const w = new World();
     w.write({ ".git/hooks/commit-msg": `#!/bin/sh\nhead -n 1 "$1" | grep -qE '^(feat|fix|chore): [a-z]'\n` });
     chmodSync(join(w.root, ".git/hooks/commit-msg"), 0o755);
     w.sh("ssh-keygen -q -t ed25519 -N '' -f ../key && git config gpg.format ssh && git config commit.gpgSign true");
@@ -332,10 +345,8 @@ test("neither a check nor an agent sees a record", async () => {
 });
 
 test("a project in a subfolder is delivered and merged from there", async () => {
-  const w = new World({
-    plan: "shop/spec.md",
-    files: { "shop/landfall.yml": "test: { command: cd .. && sh runner.sh, report: ../reports/*.xml }\n" },
-  });
+  const config = "test: { command: cd .. && sh runner.sh; s=$?; cp -r reports shop; exit $s, report: reports/*.xml }\n";
+  const w = new World({ plan: "shop/spec.md", files: { "shop/landfall.yml": config } });
   const cwd = join(w.root, "shop");
   w.sh((await w.run({ plan: "spec.md" }, { cwd })).handover.merge, cwd);
   deleteBranches(w);
