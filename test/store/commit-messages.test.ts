@@ -2,6 +2,7 @@ import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { listCommitWordings } from "../../src/store/write/commit-messages.ts";
+import { builds } from "../support/script.ts";
 import { PARENT, World } from "../support/world.ts";
 
 const MESSAGE = { type: "feat", subject: "Let a person pin a notice to the top of the board", body: "Criteria: AC-1" };
@@ -28,6 +29,15 @@ test("with commitSubject, a hook is offered the whole message, and then a short 
     "[SHOP-1] Let a person pin a notice to the top of the board\n\nCriteria: AC-1\nSigned-off-by: Ana",
     "[SHOP-1] Let a person pin a notice to the top of …\n\nSigned-off-by: Ana",
   ]);
+});
+
+test("a hook that limits the length of lines lets a task with a long summary land", async () => {
+  const w = new World();
+  w.write({ ".git/hooks/commit-msg": `#!/bin/sh\n! grep -qE '.{101}' "$1"\n` });
+  chmodSync(join(w.root, ".git/hooks/commit-msg"), 0o755);
+  w.script.on("implementer", builds({}, { summary: "It stores carts. ".repeat(10) }));
+  const { status } = await w.run();
+  expect(w.git("log", "--format=%b", status.deliverable)).toContain("It stores carts.");
 });
 
 test("a hook that rejects both wordings stops the run before any agent is paid", async () => {

@@ -10,7 +10,6 @@ import {
   listRefs,
   type Oid,
   REMOTE_REFS,
-  readEntries,
   shortenRef,
   type TreeEntry,
 } from "../../platform/git/index.ts";
@@ -64,11 +63,11 @@ async function buildDelivery(
 ): Promise<Oid | undefined> {
   const { repo, location } = session;
   const [first, ...others] = heads;
-  const work = await digestWork(repo, tip, location.parent);
+  const work = first?.last?.from === tip ? first.last.work : await digestWork(repo, tip, location.parent);
   if (first && others.length === 0 && first.last?.work === work) return first.ref.tip;
 
   const bases = await listBaseTips(session, record?.start);
-  const [shared, commits] = await Promise.all([
+  const [shared, ownCommits] = await Promise.all([
     bases.length > 0 ? findMergeBase(repo, tip, ...bases) : undefined,
     repo.gitLines(["rev-list", tip, "--not", ...bases, "--"]),
   ]);
@@ -84,44 +83,32 @@ async function buildDelivery(
   const lead = plans.find((plan) => plan.location.name === location.name);
   if (!lead) return first?.ref.tip;
 
-  const unmerged = new Set(commits);
+  const unmerged = new Set(ownCommits);
   const draft = new DeliveryDraft({ session, style, lead, plans, unmerged }, first?.ref.tip);
   for (const change of await listParentChanges({ repo, tip, plans, heads, unmerged, shared })) await draft.add(change);
 
-  // Whatever the commits so far have left out is in this one, so the tip always has the parent's code and plans.
-  const edits = new Map<string, TreeEntry | undefined>();
-  for (const plan of plans)
-    for (const path of [getPlanFolder(plan.location.name), ...plan.withheld]) edits.set(path, undefined);
-  const bare = await commitOverlay(repo, tip, edits);
-  const delivery = {
-    delivery:
-      1 +
-      Math.max(
-        0,
-        ...plans.flatMap(({ receipt }) => receipt?.deliveries.at(-1)?.delivery ?? []),
-        ...heads.map(({ last }) => last?.delivery ?? 0),
-      ),
-    from: tip,
-    work,
-    tree: await digestDeliveredTree(repo, bare),
-  };
+  // Whatever the commits so far have left out is in the last one, so the tip always has the parent's code and plans.
+  const left = plans.flatMap((plan) => [getPlanFolder(plan.location.name), ...plan.withheld]);
+  const bare = await commitOverlay(repo, tip, new Map(left.map((path) => [path, undefined])));
+  const earlier = [...plans.map(({ receipt }) => receipt?.deliveries.at(-1)), ...heads.map(({ last }) => last)];
+  const number = 1 + Math.max(0, ...earlier.map((each) => each?.delivery ?? 0));
+  const delivery = { delivery: number, from: tip, work, tree: await digestDeliveredTree(repo, bare) };
+
   const receipts = new Map<string, string | TreeEntry | undefined>();
   for (const plan of plans) {
     const path = getReceiptPath(plan.location.name);
     const own = draft.tasks.filter((task) => task.plan === plan);
-    const receipt = await buildReceipt(plan, tip);
-    const added = { ...delivery, commits: Object.fromEntries(own.map(({ record, commit }) => [record.task, commit])) };
-    const deliveries = plan === lead || own.length > 0 ? [...receipt.deliveries, added] : receipt.deliveries;
-    const inBase = shared && own.length === 0 && (await isMergedElsewhere(plan, location.parent, tip, shared));
+    const commits = Object.fromEntries(own.map(({ record, commit }) => [record.task, commit]));
+    // A plan that has nothing new keeps its receipt as it is.
+    const added = plan === lead || own.length > 0 ? [{ ...delivery, commits }] : [];
+    const isInBase = shared && added.length === 0 && (await isMergedElsewhere(plan, location.parent, tip, shared));
     receipts.set(
       path,
-      inBase ? (await readEntries(repo, shared, [path])).get(path) : formatReceipt({ ...receipt, deliveries }),
+      isInBase ? await repo.objects.findEntry(shared, path) : formatReceipt(await buildReceipt(plan, tip, added)),
     );
   }
-  await draft.commit(
-    await editTree(repo, await repo.objects.resolveTree(bare), receipts),
-    describeReceipts(session, lead, plans),
-  );
+  const tree = await editTree(repo, await repo.objects.resolveTree(bare), receipts);
+  await draft.commit(tree, describeReceipts(session, lead, plans));
   return draft.tip;
 }
 

@@ -129,8 +129,7 @@ export class DeliveryDraft {
       await repo.objects.resolveTree(commit),
       await this.#readOwnEntries(this.#private),
     );
-    const isBase = (other: Oid) => !unmerged.has(other) && this.#setting.lead.location.base !== undefined;
-    const names = others.map((other) => (isBase(other) ? (location.base ?? "") : shortenOid(other)));
+    const names = others.map((other) => (!unmerged.has(other) && location.base) || shortenOid(other));
     if (first || others.length > 0) await this.commit(tree, describeMerge(session, lead, names), others);
   }
 

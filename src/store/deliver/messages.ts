@@ -1,5 +1,5 @@
 import { describePlanPath, parseTicketKey, stripStrongMark } from "../../core/plan/index.ts";
-import { getTaskFile, type Ruling } from "../../core/records/index.ts";
+import { getTaskFile, PLAN_FILE, type Ruling } from "../../core/records/index.ts";
 import { type CommitStyle, type CommitType, detectCommitStyle, formatSubject } from "../../core/rules/index.ts";
 import { formatList, joinParagraphs, stripControls, toOneLine, truncate, wrapWords } from "../../lib/index.ts";
 import type { Oid, Repo } from "../../platform/git/index.ts";
@@ -153,7 +153,7 @@ export function describeDocuments(session: Session, plan: DeliveredPlan, isNew: 
 export function describeReceipts(session: Session, plan: DeliveredPlan, all: DeliveredPlan[]): DeliveryMessage {
   const why =
     "The receipt says what is built and which tests prove it, so that a later change to the plan reopens only the tasks that it concerns.";
-  const body = joinParagraphs(why, ...all.map((each) => describeNewRulings(each, "plan.md", each.record.rulings)));
+  const body = joinParagraphs(why, ...all.map((each) => describeNewRulings(each, PLAN_FILE, each.record.rulings)));
   return {
     type: "chore",
     words: `Record the proofs for ${nameOf(plan)}`,

@@ -2,6 +2,7 @@ import { getApiFolder } from "../../core/openapi/index.ts";
 import { isKeptPlan, type Plan, splitKeptPath } from "../../core/plan/index.ts";
 import {
   anyRecordSchema,
+  type Delivery,
   getPlanFolder,
   getTaskFile,
   LEDGER_FILE,
@@ -96,8 +97,8 @@ async function readDeliveredPlan(store: LocatedPlan, name: string, commits: [Oid
   return [{ repo, location, records, record, plan, tickets, documents, withheld: [], receipt }];
 }
 
-/** Builds a plan's receipt from its records on the parent. The new delivery is still to be added. */
-export async function buildReceipt(plan: DeliveredPlan, tip: Oid): Promise<Receipt> {
+/** Builds a plan's receipt from its records on the parent. */
+export async function buildReceipt(plan: DeliveredPlan, tip: Oid, added: Delivery[]): Promise<Receipt> {
   const { repo, location, records, record, withheld, receipt } = plan;
   const lines = new Map<string, RecordFields>([[PLAN_FILE, shortenPlanRecord(record, isPrivate(plan))]]);
 
@@ -117,7 +118,7 @@ export async function buildReceipt(plan: DeliveredPlan, tip: Oid): Promise<Recei
   }
   return {
     withheld: withheld.filter((path) => !isKeptPlan(path)),
-    deliveries: receipt?.deliveries ?? [],
+    deliveries: [...(receipt?.deliveries ?? []), ...added],
     records: lines,
   };
 }

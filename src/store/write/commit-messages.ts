@@ -82,7 +82,10 @@ export async function chooseWording(session: Session, wordings: string[]): Promi
 
 export function wordCommitMessage(session: Session, plan: Plan, message: CommitMessage): Promise<string> {
   const { location, config } = session;
-  return chooseWording(session, listCommitWordings(message, toOneLine(plan.id ?? location.name), config.commitSubject));
+  const list = (offered: CommitMessage) =>
+    listCommitWordings(offered, toOneLine(plan.id ?? location.name), config.commitSubject);
+  // A hook may limit the length of the body's lines, as commitlint does. The records say all that the body says.
+  return chooseWording(session, [...list(message), ...list({ ...message, body: undefined })]);
 }
 
 /** Falls back on the bare subject, since saving work must not depend on a hook. */
