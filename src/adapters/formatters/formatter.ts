@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { extname, join } from "node:path";
+import { basename, extname, join } from "node:path";
 import { unique } from "../../lib/index.ts";
 import { listNamesIn, readTextFile } from "../../platform/files/index.ts";
 
@@ -12,8 +12,11 @@ export interface Formatter {
   buildCommand(file: string): string[];
 }
 
+/** dprint refuses a path that does not exist, and takes a bare name instead. */
+const nameForDprint = (file: string) => (existsSync(file) ? file : basename(file));
+
 const FORMATTERS = [
-  { name: "dprint", config: /^\.?dprint\.jsonc?$/, args: (file: string) => ["fmt", "--stdin", file] },
+  { name: "dprint", config: /^\.?dprint\.jsonc?$/, args: (file: string) => ["fmt", "--stdin", nameForDprint(file)] },
   { name: "oxfmt", config: /^\.oxfmtrc\.|^oxfmt\.config\./, args: (file: string) => ["--stdin-filepath", file] },
   { name: "prettier", config: /^\.prettierrc|^prettier\.config\./, args: (file: string) => ["--stdin-filepath", file] },
   { name: "deno", config: /^deno\.jsonc?$/, args: (file: string) => ["fmt", `--ext=${extname(file).slice(1)}`, "-"] },
