@@ -9,6 +9,7 @@ export function stabilize(output, { folder }) {
     .replace(/(?<=(?:took|turns? in) )(?:\d+m )?\d+s/g, "5s")
     .replace(/(?<=Estimate: about )(?:\d+m )?\d+s/g, "5s")
     .replace(/(?<=^ {2}gates +)\d.*(?:\n {6,}\S.*)*/gm, "3s: tests 2s, base 1s")
-    .replace(/(?<= at )[\da-f]{7}\b/g, "1a2b3c4")
+    .replace(/(?<= at |Pushed |Addressed in )[\da-f]{7}\b/g, "1a2b3c4")
+    .replace(/(?<=change-)[\da-f]{6}\b/g, "1a2b3c")
     .replace(/(?<=-)[\da-f]{8}(?=\/)/g, "1a2b3c4d");
 }

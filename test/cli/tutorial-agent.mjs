@@ -1,5 +1,5 @@
-// The `command` agent of the tutorial's test. It writes each task's code and test, and approves every review.
-import { mkdirSync, writeFileSync } from "node:fs";
+// The `command` agent of the tutorial's test. It writes each task's code and test, answers the comment, and approves every review.
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { json } from "node:stream/consumers";
 
 const TASKS = {
@@ -32,5 +32,14 @@ test("${title}", () => ${assertion});
   return { status: "done", summary: `Wrote src/${file}.js, with a test.` };
 }
 
-const { role, task } = await json(process.stdin);
-console.log(JSON.stringify(role === "implementer" ? implement(TASKS[task.id]) : { verdict: "approve" }));
+function answerComment() {
+  const code = readFileSync("src/path.js", "utf8").replace('"/posts/"', "POSTS");
+  writeFileSync("src/path.js", code.replace("export", 'const POSTS = "/posts/";\nexport'));
+  const responses = [{ finding: "F1", answer: "It is now POSTS." }];
+  return { status: "done", summary: "The prefix is a constant.", subject: "Name the prefix of a path", responses };
+}
+
+const { role, task, findings } = await json(process.stdin);
+const work = () => (TASKS[task.id] ? implement(TASKS[task.id]) : answerComment());
+const approval = { verdict: "approve", addressed: findings.map(({ id }) => id) };
+console.log(JSON.stringify(role === "implementer" ? work() : approval));

@@ -30,7 +30,7 @@ export function renderWatchSummary(summary: WatchSummary): string {
   const { url, state } = pullRequest;
   const ending = {
     open: succeeded ? "has no feedback left to answer." : "waits for you.",
-    merged: "is merged. Once you have pulled, `landfall clean` removes its branches.",
+    merged: "is merged.\nOnce you have pulled, `landfall clean` removes its branches.",
     closed: "was closed without a merge.",
   }[state];
   return joinParagraphs(
