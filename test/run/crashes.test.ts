@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { blocks, builds, writes } from "../support/script.ts";
-import { PARENT, World } from "../support/world.ts";
+import { DELIVERABLE, PARENT, World } from "../support/world.ts";
 
 /** The git commands that change a ref or a worktree. The others read, or add objects that nothing names yet. */
 const WRITES = ["update-ref", "worktree", "checkout", "clean", "add"];
@@ -112,7 +112,8 @@ test("a run with a fix round and a conflict survives a crash before and after ev
     "",
     "",
   ]);
-  expect(w.git("for-each-ref", "--format=%(refname:short)")).toBe(`${PARENT}\nmain`);
+  expect(w.git("for-each-ref", "--format=%(refname:short)")).toBe(`${PARENT}\n${DELIVERABLE}\nmain`);
+  expect(w.git("diff", PARENT, DELIVERABLE, "--", ":!.landfall")).toBe("");
   for (const commit of w.git("rev-list", "--first-parent", PARENT).split("\n")) {
     w.sh(`git checkout -q ${commit} && sh runner.sh`);
   }
@@ -144,5 +145,6 @@ test("work that starts ahead, is moved onto a fix and lands in a batch survives 
   expect(["implementer T1", "implementer T2", "reviewer T2"].map(count)).toEqual([2, 1, 1]);
   expect(w.ledger.match(/T\d: complete/g)).toEqual(["T1: complete", "T2: complete"]);
   expect(w.git("ls-tree", "--name-only", `${PARENT}:src`)).toBe("T1\nT2\nfix");
-  expect(w.git("for-each-ref", "--format=%(refname:short)")).toBe(`${PARENT}\nmain`);
+  expect(w.git("for-each-ref", "--format=%(refname:short)")).toBe(`${PARENT}\n${DELIVERABLE}\nmain`);
+  expect(w.git("diff", PARENT, DELIVERABLE, "--", ":!.landfall")).toBe("");
 });

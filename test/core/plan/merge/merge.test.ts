@@ -200,3 +200,10 @@ describe("a change of mind on the parent", () => {
     expect(result.kind).toBe("conflict");
   });
 });
+
+it("a table that a formatter has padded anew does not conflict with an edit of a row", () => {
+  const base = "| ID | Task |\n| --- | --- |\n| T1 | Store |\n";
+  const theirs = "| ID  | Task  |\n| --- | ----- |\n| T1  | Store |\n";
+  const mine = base.replace("Store", "Keep");
+  expect(mergeCopies({ base, mine, theirs })).toEqual({ kind: "merged", text: mine });
+});
