@@ -1,5 +1,5 @@
 import { afterAll, expect, test } from "vitest";
-import { connect, ON_LINE, openPull, testForgeContract } from "../adapters/forges/contract.ts";
+import { BRANCH, connect, ON_LINE, openPull, testForgeContract } from "../adapters/forges/contract.ts";
 import { GITEA_USERS, GiteaRepository } from "../support/forges/gitea-repository.ts";
 import { startGitea } from "../support/gitea.ts";
 import { PARENT, World } from "../support/world.ts";
@@ -19,6 +19,16 @@ test("a review is dismissed by a person, and not by its author's next one", asyn
   await service.dismiss(await service.review("colleague", "Second"));
   const states = Object.fromEntries((await forge.listFeedback(pull)).map(({ text, state }) => [text, state]));
   expect(states).toEqual({ First: "open", [ON_LINE.text]: "open", Second: "dismissed" });
+});
+
+test("an approval that a push has dismissed keeps its comments open", async () => {
+  const { service, forge, pull } = await openPull(await start());
+  await service.call("owner", "POST", "/branch_protections", { rule_name: "main", dismiss_stale_approvals: true });
+  const id = await service.review("colleague", "Good", [ON_LINE], "APPROVED");
+  await service.push(BRANCH);
+  const isDismissed = async () => (await service.call("owner", "GET", `/pulls/1/reviews/${id}`)).dismissed;
+  await expect.poll(isDismissed, { timeout: 60_000 }).toBe(true);
+  expect(await forge.listFeedback(pull)).toMatchObject([{ state: "open" }, { state: "open" }]);
 });
 
 test("a comment is answered after its file has been deleted", async () => {
@@ -52,6 +62,27 @@ test("a member of a team that only reads is never taken for a writer", async () 
   await service.call("owner", "PUT", "/teams/guests");
   expect(await connect(service).hasWriteAccess(stranger)).toBe(false);
   await expect(connectAs("colleague", service).hasWriteAccess(stranger)).rejects.toThrow("whether stranger may write");
+});
+
+test.each([
+  ["coders", true, { "repo.code": "write", "repo.pulls": "write", "repo.wiki": "read" }],
+  ["planners", false, { "repo.issues": "write", "repo.pulls": "write" }],
+  ["editors", false, { "repo.code": "read", "repo.pulls": "read", "repo.wiki": "write" }],
+])("a team's member has write access only if the team may write code: %s", async (name, mayWrite, units_map) => {
+  await gitea.api("owner", "POST", "/orgs", { username: name });
+  const service = await start(name);
+  const team = await gitea.api("owner", "POST", `/orgs/${name}/teams`, { name, units_map });
+  await gitea.api("owner", "PUT", `/teams/${team.id}/members/stranger`);
+  await service.call("owner", "PUT", `/teams/${name}`);
+  const [member, reader] = [await readUser("stranger", service), await readUser("reader", service)];
+  const { hasWriteAccess } = connect(service);
+  expect([await hasWriteAccess(member), await hasWriteAccess(reader)]).toEqual([mayWrite, false]);
+
+  const reading = { name: "guests", units_map: { "repo.code": "read", "repo.pulls": "read" } };
+  const guests = await gitea.api("owner", "POST", `/orgs/${name}/teams`, reading);
+  await gitea.api("owner", "PUT", `/teams/${guests.id}/members/reader`);
+  await service.call("owner", "PUT", "/teams/guests");
+  expect([await hasWriteAccess(member), await hasWriteAccess(reader)]).toEqual([mayWrite, false]);
 });
 
 test("publish --pr opens a pull request that can be merged, and proposes nothing after the merge", async () => {

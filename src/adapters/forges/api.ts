@@ -22,6 +22,8 @@ export interface ForgeApi extends Pick<Forge, "name" | "readSelf" | "hasWriteAcc
   hasOnlyInvitedBots: boolean;
   /** What starts the title of a draft, where the title decides. */
   draftPrefix?: string;
+  /** A name in a title notifies its owner, even if it is set as code. */
+  hasMentionsInTitles?: boolean;
   findOpenPull(branch: string): Promise<StoredPullRequest | undefined>;
   findLastPull(branch: string): Promise<PullRequest | undefined>;
   createPull(pull: PullRequestText & { branch: string; base: string; isDraft: boolean }): Promise<PullRequest>;

@@ -4,7 +4,7 @@ import { parseGitHubBody, withWriteLock } from "../trackers/index.ts";
 import type { ForgeApi } from "./api.ts";
 import type { CommitCheck, Feedback, Forge, ForgeUser } from "./forge.ts";
 import { tidyLog } from "./log.ts";
-import { formatForgeBody, formatPullRequest, revisePullRequest } from "./text.ts";
+import { disarmMentions, formatForgeBody, formatPullRequest, revisePullRequest } from "./text.ts";
 
 const MAX_LOG_BYTES = 1_000_000;
 /** The token may not read the log, or there is none, or it has expired. */
@@ -37,7 +37,8 @@ export function createForge(api: ForgeApi): Forge {
     findPullRequest: async (branch) => (await api.findOpenPull(branch)) ?? api.findLastPull(branch),
     listFeedback: ({ number }) => listFeedback(number),
 
-    async upsertPullRequest({ branch, base, title, text, isDraft }) {
+    async upsertPullRequest({ branch, base, title: words, text, isDraft }) {
+      const title = api.hasMentionsInTitles ? disarmMentions(words) : words;
       const open = await api.findOpenPull(branch);
       if (!open) {
         const written = formatPullRequest(title, text, (isDraft && api.draftPrefix) || "");

@@ -38,7 +38,7 @@ export interface Feedback {
   created: string;
   /** Markdown as it was typed, without the marker. It is never empty. */
   text: string;
-  /** A "pending" review has not been sent yet. "resolved" is about the thread, and "dismissed" about the review. */
+  /** A "pending" review has not been sent yet. "resolved" is also a hidden comment, and "dismissed" is about the review. */
   state: "open" | "resolved" | "pending" | "dismissed";
   /** The comments of one thread share this. */
   thread?: string | undefined;

@@ -7,6 +7,7 @@ const MAX_TITLE_LENGTH = 240;
 const DRAFT_PREFIX = /^(?:(?:draft|wip):|\[(?:draft|wip)\]|\(draft\))\s*/i;
 /** GitLab runs a line such as "/merge" with the token's rights, and bots do the same on the other forges. */
 const SLASH_COMMAND = /^(?=\/[a-z][\w-]*(?:\s|$))/gim;
+const MENTION_SIGN = /(?<!\w)@(?=[\w.])/g;
 const ZERO_WIDTH_SPACE = "\u200b";
 
 const START = "<!-- landfall start -->";
@@ -18,6 +19,8 @@ export function formatForgeBody(markdown: string, marker: string): string {
   const { body } = formatGitHubIssue({ title: "", text: markdown }, formatStamp({ marker, part: 1, parts: 1 }));
   return body.replace(SLASH_COMMAND, ZERO_WIDTH_SPACE);
 }
+
+export const disarmMentions = (title: string): string => title.replace(MENTION_SIGN, `@${ZERO_WIDTH_SPACE}`);
 
 export function formatPullRequest(title: string, markdown: string, draftPrefix: string): PullRequestText {
   const words = truncate(toOneLine(title), MAX_TITLE_LENGTH);

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { GitHubForge } from "../../support/forges/github.ts";
 import { GitLabForge } from "../../support/forges/gitlab.ts";
+import { LocalServer } from "../../support/local-server.ts";
 import { BRANCH, connect, ON_LINE, openPull, PULL, readStates, testForgeContract } from "./contract.ts";
 
 const job = (name, state, more = {}) => ({ name, state, ...more });
@@ -156,6 +157,49 @@ describe("GitHub alone", () => {
     expect(await forge.listFeedback(pull)).toMatchObject([{ state: "dismissed" }, { state: "dismissed" }]);
   });
 
+  test("an approval that is dismissed, as by a push, keeps its comments open", async () => {
+    const { service, forge, pull } = await begin();
+    service.dismiss(service.review("colleague", "Good", [ON_LINE], "APPROVED"));
+    service.dismiss(service.review("colleague", "No"));
+    expect((await forge.listFeedback(pull)).map(({ state }) => state)).toEqual(["open", "open", "dismissed"]);
+  });
+
+  test("a comment that has been hidden is resolved", async () => {
+    const { service, forge, pull } = await begin();
+    service.hide(service.comment("colleague", "Never mind"));
+    expect(await forge.listFeedback(pull)).toMatchObject([{ state: "resolved" }]);
+  });
+
+  test("a bot has one login, though GitHub gives it another on a line", async () => {
+    const { service, forge, pull } = await begin({ robotOnLine: "Robot" });
+    service.review("robot", "One thing", [ON_LINE], "COMMENTED");
+    expect((await forge.listFeedback(pull)).map(({ author }) => author.login)).toEqual(["robot[bot]", "robot[bot]"]);
+  });
+
+  test("a thread that GraphQL gives as null hides no other", async () => {
+    const { service, forge, pull } = await begin();
+    const review = service.review("colleague", "", [ON_LINE]);
+    const resolved = (nodes) => ({ isResolved: true, comments: { nodes } });
+    const nodes = [null, resolved(null), resolved([null, { id: `node-${review + 1}` }])];
+    const reviewThreads = { nodes, pageInfo: { hasNextPage: false, endCursor: null } };
+    service.fault(/graphql/, { status: 200, body: { data: { repository: { pullRequest: { reviewThreads } } } } });
+    expect(await forge.listFeedback(pull)).toMatchObject([{ state: "resolved" }]);
+  });
+
+  test("a stranger's pull request of the same commit neither fails a check nor passes one", async () => {
+    const { service, forge, commit } = await begin();
+    const event = "pull_request";
+    service.runJobs(commit, [job("title", "passed"), job("test", "failed")], { event, actor: "robot" });
+    service.runJobs(commit, [job("title", "failed"), job("test", "passed")], { event, actor: "stranger" });
+    expect(await readStates(forge, commit)).toEqual({ title: "passed", test: "failed" });
+  });
+
+  test("a token that may not read statuses is told what it lacks", async () => {
+    const { service, forge, commit } = await begin();
+    service.fault(/status$/, { status: 403, body: { message: "Resource not accessible by integration" } });
+    await expect(forge.listChecks(commit)).rejects.toMatchObject({ hint: expect.stringContaining("commit statuses") });
+  });
+
   test("an app's token has no owner, and still knows its own comments", async () => {
     const { forge, pull } = await begin({ isAppToken: true });
     await forge.commentOnce(pull, "note", "Hello");
@@ -218,6 +262,37 @@ describe("GitLab alone", () => {
     expect(service.quickActions).toEqual([]);
   });
 
+  test("a title mentions nobody, and is still ours to replace", async () => {
+    const { service, forge } = await begin();
+    for (const title of ["Tell @ana", "Tell @all at a@b.c"]) await forge.upsertPullRequest({ ...PULL, title });
+    expect(service.pulls[0].title).toBe("Tell @\u200ball at a@b.c");
+  });
+
+  test("a member who waits for approval has no write access", async () => {
+    const { service, forge } = await begin();
+    service.awaiting = ["colleague"];
+    expect(await forge.hasWriteAccess({ id: 2, login: "colleague" })).toBe(false);
+  });
+
+  test.each(["schedule", "ondemand_dast_scan"])("a pipeline whose source is %s is no check", async (event) => {
+    const { service, forge, commit } = await begin();
+    service.runJobs(commit, [job("test", "passed")]);
+    service.runJobs(commit, [job("watch", "failed"), job("test", "pending")], { event });
+    expect(await readStates(forge, commit)).toEqual({ test: "passed" });
+  });
+
+  test("a pipeline on a merged result replaces the one on the merge request's head", async () => {
+    const { service, forge, commit } = await begin();
+    const event = "merge_request_event";
+    service.runJobs(commit, [job("test", "failed")], { event, ref: "refs/merge-requests/1/head" });
+    service.runJobs("abc123", [job("test", "passed")], {
+      event,
+      ref: "refs/merge-requests/1/merge",
+      parents: [commit],
+    });
+    expect(await readStates(forge, commit)).toEqual({ test: "passed" });
+  });
+
   test("the marker of another project's bot does not count", async () => {
     const { service, forge, pull } = await begin();
     service.comment("robot", "Done\n\n<!-- landfall note -->");
@@ -238,11 +313,39 @@ describe("GitLab alone", () => {
     expect(await readStates(forge, service.push(BRANCH))).toEqual({});
   });
 
-  test("a child pipeline's failure is its job's", async () => {
+  test.each(["bridges", "trigger_jobs"])("a child pipeline's failure is its job's, by the route %s", async (route) => {
     const { service, forge, commit } = await begin();
+    service.triggerRoutes = [route];
     const run = service.runJobs(commit, [job("lint", "passed")]);
     service.runJobs(commit, [job("test", "failed", { log: "Expected 2" })], { trigger: { run, name: "web" } });
     expect(await readStates(forge, commit)).toEqual({ lint: "passed", web: "skipped", "web / test": "failed" });
     expect(await forge.readLog((await forge.listChecks(commit))[0])).toBe("Expected 2");
   });
+});
+
+test("Forgejo's job is found by its place in its run, and has its log", async () => {
+  const page = "/acme/shop/actions/runs/3";
+  const statuses = [{ context: "CI / test (push)", status: "failure", target_url: `${page}/jobs/1` }];
+  const list = (body) => ({ headers: { "x-total-count": 1 }, body });
+  const service = await new LocalServer().start();
+  const workflow_runs = [{ id: 70, index_in_repo: 3, html_url: service.url + page }];
+  const routes = [
+    [/commits\/abc\/status$/, () => list({ statuses })],
+    [/actions\/runs$/, () => list({ workflow_runs })],
+    [
+      /actions\/runs\/70\/jobs$/,
+      () => ({
+        body: [
+          { id: 82, name: "test" },
+          { id: 81, name: "lint" },
+        ],
+      }),
+    ],
+    [/actions\/jobs\/82\/logs$/, () => ({ body: "Expected 2" })],
+  ];
+  service.handle = ({ path }) => service.dispatch(routes, path);
+  const config = { kind: "forgejo", site: service.url };
+  const forge = connect({ config, env: { FORGEJO_TOKEN: "f0r9e" }, remoteUrl: `${service.url}/acme/shop.git` });
+  const [check] = await forge.listChecks("abc");
+  expect([check.name, await forge.readLog(check)]).toEqual(["CI / test", "Expected 2"]);
 });

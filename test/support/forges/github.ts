@@ -25,6 +25,8 @@ export class GitHubForge extends ForgeServer {
   /** An app's token has no owner, and writes as the "robot". */
   isAppToken = false;
   hasDrafts = true;
+  /** The login that the "robot" has on a line, where it differs as Copilot's does. */
+  robotOnLine;
   /** What apps other than Actions report: { id, commit, name, state, output } */
   checkRuns = [];
 
@@ -38,7 +40,12 @@ export class GitHubForge extends ForgeServer {
   }
 
   dismiss(id) {
-    this.pulls.at(-1).notes.find((note) => note.id === id).state = "DISMISSED";
+    const review = this.pulls.at(-1).notes.find((note) => note.id === id);
+    Object.assign(review, { state: "DISMISSED", verdict: review.state });
+  }
+
+  hide(id) {
+    this.pulls.at(-1).notes.find((note) => note.id === id).isHidden = true;
   }
 
   route(request) {
@@ -58,6 +65,7 @@ export class GitHubForge extends ForgeServer {
       [/^POST @\/pulls$/, () => created(this.#showPull(this.#open(body)))],
       [/^PATCH @\/pulls\/(\d+)$/, (n) => ({ body: this.#showPull(Object.assign(this.#find(n), body)) })],
       [/^GET @\/issues\/(\d+)\/comments$/, (n) => notes(n, "comment")],
+      [/^GET @\/issues\/(\d+)\/events$/, (n) => page(this.#listEvents(this.#find(n)))],
       [/^GET @\/pulls\/(\d+)\/comments$/, (n) => notes(n, "inline")],
       [/^GET @\/pulls\/(\d+)\/reviews$/, (n) => notes(n, "review")],
       [/^POST @\/issues\/(\d+)\/comments$/, (n) => this.#post(this.#find(n), { kind: "comment", text: body.body })],
@@ -127,6 +135,16 @@ export class GitHubForge extends ForgeServer {
     return this.addPull({ branch: head, base, title, body, isDraft: draft });
   }
 
+  #listEvents({ notes }) {
+    const dismissals = notes
+      .filter(({ verdict }) => verdict)
+      .map(({ id, verdict }) => ({
+        event: "review_dismissed",
+        dismissed_review: { review_id: id, state: verdict.toLowerCase(), dismissal_message: null },
+      }));
+    return [{ event: "labeled" }, ...dismissals];
+  }
+
   /** A pending review is seen only by its author. */
   #listNotes(pull, kind) {
     const isPending = ({ id, review = id }) => pull.notes.find((note) => note.id === review).state === "PENDING";
@@ -135,15 +153,16 @@ export class GitHubForge extends ForgeServer {
       .map((note) => this.#showNote(pull, note));
   }
 
-  #showNote({ number }, { id, kind, login, text, created, state, review, thread, path, line }) {
+  #showNote({ number }, { id, kind, login, text, created, state, review, thread, path, line, isHidden }) {
     const anchor = { comment: "issuecomment-", review: "pullrequestreview-", inline: "discussion_r" }[kind];
     const html_url = `${this.url}/acme/shop/pull/${number}#${anchor}${id}`;
     const written = { id, node_id: `node-${id}`, html_url, user: showUser(login), body: text };
     const created_at = created.replace(".000", "");
-    if (kind === "comment") return { ...written, created_at };
+    if (kind === "comment") return { ...written, created_at, minimized: isHidden ? { reason: "outdated" } : null };
     if (kind === "review") return { ...written, state, ...(state !== "PENDING" && { submitted_at: created_at }) };
     return {
       ...written,
+      ...(login === "robot" && this.robotOnLine && { user: { ...written.user, login: this.robotOnLine } }),
       ...(thread !== id && { in_reply_to_id: thread }),
       created_at,
       pull_request_review_id: review,
@@ -199,9 +218,10 @@ export class GitHubForge extends ForgeServer {
     return this.runs
       .filter(({ commit }) => commit === sha)
       .reverse()
-      .map(({ id, workflow = "CI", event, state }) => ({
+      .map(({ id, workflow = "CI", event, state, actor = "owner" }) => ({
         id,
         event,
+        actor: showUser(actor),
         name: workflow,
         workflow_id: this.runs.findIndex((run) => (run.workflow ?? "CI") === workflow),
         check_suite_id: id,

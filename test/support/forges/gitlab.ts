@@ -22,6 +22,10 @@ export class GitLabForge extends ForgeServer {
   env = { GITLAB_TOKEN: "glp-4t8w1z6n3c" };
   /** The quick actions that the token's texts have run. */
   quickActions = [];
+  /** The members who wait for approval. */
+  awaiting = [];
+  /** What the route to a pipeline's trigger jobs is called. Version 19.2 deprecates the first and adds the second. */
+  triggerRoutes = ["bridges", "trigger_jobs"];
 
   /** For landfall.yaml's `forge`. */
   get config() {
@@ -64,7 +68,10 @@ export class GitLabForge extends ForgeServer {
       [/^GET @\/repository\/commits\/(\w+)\/statuses$/, (sha) => page(this.#listStatuses(sha))],
       [/^GET @\/pipelines$/, () => page(this.#listPipelines(query))],
       [/^GET @\/pipelines\/(\d+)\/jobs$/, (id) => page(this.#listPipelineJobs(Number(id)))],
-      [/^GET @\/pipelines\/(\d+)\/bridges$/, (id) => page(this.#listBridges(Number(id)))],
+      [
+        new RegExp(`^GET @/pipelines/(\\d+)/(?:${this.triggerRoutes.join("|")})$`),
+        (id) => page(this.#listBridges(Number(id))),
+      ],
       [/^GET @\/jobs\/(\d+)\/trace$/, (id) => this.#showTrace(Number(id))],
     ];
     return this.dispatch(routes, `${method} ${path.replace(ROOT, "@")}`);
@@ -83,7 +90,8 @@ export class GitLabForge extends ForgeServer {
   #showMember(login) {
     const access_level = LEVELS[ACCOUNTS[login]?.access];
     if (!access_level) throw notFound("Member");
-    return { body: { ...showAuthor(login), access_level } };
+    const membership_state = this.awaiting.includes(login) ? "awaiting" : "active";
+    return { body: { ...showAuthor(login), access_level, membership_state } };
   }
 
   #find(iid) {
@@ -191,12 +199,15 @@ export class GitLabForge extends ForgeServer {
   /** The jobs of every pipeline on the commit are statuses too. */
   #listStatuses(sha) {
     const runs = this.runs.filter(({ commit, trigger }) => commit === sha && !trigger);
-    const jobs = runs.flatMap(({ id }) => [...this.#listPipelineJobs(id), ...this.#listBridges(id)]);
+    const jobs = runs.flatMap(({ id, ref }) =>
+      [...this.#listPipelineJobs(id), ...this.#listBridges(id)].map((job) => ({ ...job, ref, pipeline_id: id })),
+    );
     const reported = this.statuses
       .filter(({ commit }) => commit === sha)
       .map(({ state, ...status }) => ({ ...status, status: STATUSES[state] }));
-    return [...jobs, ...reported].map(({ id, name, status, description = null, allow_failure = false }) => {
-      return { id, sha, ref: "branch", name, status, description, allow_failure, target_url: null };
+    return [...jobs, ...reported].map((job) => {
+      const { id, pipeline_id = 0, ref = "branch", name, status, description = null, allow_failure = false } = job;
+      return { id, pipeline_id, sha, ref, name, status, description, allow_failure, target_url: null };
     });
   }
 

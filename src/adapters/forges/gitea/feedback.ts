@@ -75,11 +75,11 @@ export async function replyOnLine({ http, listAll }: PagedClient, reviews: strin
   return true;
 }
 
-/** A reviewer's next verdict marks their last one as dismissed, though nobody has withdrawn what it asks for. */
+/** A reviewer's next verdict dismisses their last, and a push may dismiss an approval. Neither withdraws a comment. */
 function readReviewState({ id, user, state, dismissed }: Review, all: Review[]): Feedback["state"] {
   if (state === "PENDING") return "pending";
   const isFollowed = all.some((next) => next.id > id && next.user?.id === user?.id && VERDICTS.includes(next.state));
-  return dismissed && !isFollowed ? "dismissed" : "open";
+  return dismissed && !isFollowed && state !== "APPROVED" ? "dismissed" : "open";
 }
 
 const getThread = ({ path, position, original_position }: z.infer<typeof inlineSchema>) =>

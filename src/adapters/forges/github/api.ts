@@ -3,6 +3,7 @@ import { HttpError, ignoreHttp404, ignoreHttpStatuses } from "../../../platform/
 import type { Environment } from "../../../platform/os/index.ts";
 import { connectGitHub } from "../../trackers/index.ts";
 import type { ForgeAddress, ForgeApi, StoredPullRequest } from "../api.ts";
+import type { ForgeUser } from "../forge.ts";
 import { addPaging, type Paging } from "../pages.ts";
 import { forgeTextSchema } from "../values.ts";
 import { listGitHubChecks } from "./checks.ts";
@@ -47,17 +48,17 @@ export function openGitHubApi(address: ForgeAddress, env: Environment, signal: A
     return (await http.json(z.array(pullSchema), `${root}/pulls`, { query }))[0];
   }
 
+  async function hasWriteAccess({ login }: ForgeUser) {
+    const path = `${root}/collaborators/${encodeURIComponent(login)}/permission`;
+    const answer = await ignoreHttp404(http.json(permissionSchema, path));
+    return answer?.permission === "write" || answer?.permission === "admin";
+  }
+
   return {
     name: "GitHub",
     hasOnlyInvitedBots: true,
     readSelf: () => ignoreHttpStatuses([403], http.json(gitHubUserSchema, "/user")),
-
-    async hasWriteAccess({ login }) {
-      const path = `${root}/collaborators/${encodeURIComponent(login)}/permission`;
-      const answer = await ignoreHttp404(http.json(permissionSchema, path));
-      return answer?.permission === "write" || answer?.permission === "admin";
-    },
-
+    hasWriteAccess,
     findOpenPull: (branch) => findPull(branch, "open"),
     findLastPull: (branch) => findPull(branch, "all"),
 
@@ -75,7 +76,7 @@ export function openGitHubApi(address: ForgeAddress, env: Environment, signal: A
 
     editPull: (number, body) => http.send(`${root}/pulls/${number}`, { method: "PATCH", body }),
     listFeedback: (number) => listGitHubFeedback(client, address.repo, number),
-    listChecks: (commit) => listGitHubChecks(client, root, commit),
+    listChecks: (commit) => listGitHubChecks(client, root, commit, hasWriteAccess).catch(explainUnreadChecks),
     downloadLog: async (job, lastBytes) => (await http.download(`${root}/actions/jobs/${job}/logs`, lastBytes)).body,
     comment: (number, body) => http.send(`${root}/issues/${number}/comments`, { method: "POST", body: { body } }),
 
@@ -84,4 +85,14 @@ export function openGitHubApi(address: ForgeAddress, env: Environment, signal: A
       return (await ignoreHttpStatuses(NO_REPLY_STATUSES, sent)) !== undefined;
     },
   };
+}
+
+/** The usual hint names issues and pull requests, which this token may well read. */
+function explainUnreadChecks(error: unknown): never {
+  if (!(error instanceof HttpError && error.status === 403)) throw error;
+  throw new HttpError(
+    error.status,
+    error.message,
+    "Let GITHUB_TOKEN read the repository's Actions and commit statuses.",
+  );
 }

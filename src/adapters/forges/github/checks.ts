@@ -1,9 +1,10 @@
 import * as z from "zod";
-import { joinParagraphs, truncate } from "../../../lib/index.ts";
+import { AsyncCache, joinParagraphs, truncate } from "../../../lib/index.ts";
 import { ignoreHttp404, ignoreHttpStatuses } from "../../../platform/http/index.ts";
-import type { CommitCheck } from "../forge.ts";
+import type { CommitCheck, Forge } from "../forge.ts";
 import type { PagedClient } from "../pages.ts";
 import { forgeTextSchema, keepLatest } from "../values.ts";
+import { gitHubUserSchema } from "./feedback.ts";
 
 const MAX_OUTPUT_LENGTH = 10_000;
 /** A workflow that a schedule or a comment starts is listed under a commit too, and says nothing about it. */
@@ -31,6 +32,7 @@ const workflowRunSchema = z.object({
   workflow_id: z.number(),
   event: z.string(),
   check_suite_id: z.number().optional(),
+  actor: gitHubUserSchema.nullish(),
 });
 const jobSchema = z.object({
   ...runFields,
@@ -56,12 +58,19 @@ const jobsSchema = z.object({ jobs: z.array(jobSchema) }).transform((page) => pa
 const checkRunsSchema = z.object({ check_runs: z.array(checkRunSchema) }).transform((page) => page.check_runs);
 const statusesSchema = z.object({ statuses: z.array(statusSchema) }).transform((page) => page.statuses);
 
-export async function listGitHubChecks(client: PagedClient, root: string, commit: string): Promise<CommitCheck[]> {
+type WorkflowRun = z.infer<typeof workflowRunSchema>;
+
+export async function listGitHubChecks(
+  client: PagedClient,
+  root: string,
+  commit: string,
+  hasWriteAccess: Forge["hasWriteAccess"],
+): Promise<CommitCheck[]> {
   const { listAll } = client;
   // An Enterprise Server may have no Actions.
   const allRuns =
     (await ignoreHttp404(listAll(workflowRunsSchema, `${root}/actions/runs`, { head_sha: commit }))) ?? [];
-  const checking = allRuns.filter(({ event }) => CHECKING_EVENTS.includes(event));
+  const checking = await listCheckingRuns(allRuns, hasWriteAccess);
   const runs = keepLatest(checking, ({ workflow_id, event }) => `${workflow_id} ${event}`);
   const checks: CommitCheck[] = [];
   for (const run of runs) checks.push(...(await listJobs(client, root, run)));
@@ -81,7 +90,19 @@ export async function listGitHubChecks(client: PagedClient, root: string, commit
   ];
 }
 
-async function listJobs({ listAll }: PagedClient, root: string, run: z.infer<typeof workflowRunSchema>) {
+/** Anyone can open a pull request of the same commit, whose runs are listed with ours and may log what they wrote. */
+async function listCheckingRuns(runs: WorkflowRun[], hasWriteAccess: Forge["hasWriteAccess"]): Promise<WorkflowRun[]> {
+  const writers = new AsyncCache<boolean>(100);
+  const checking: WorkflowRun[] = [];
+  for (const run of runs.filter(({ event }) => CHECKING_EVENTS.includes(event))) {
+    const { event, actor } = run;
+    const isByAnyone = event.startsWith("pull_request") && actor && !actor.isBot;
+    if (!isByAnyone || (await writers.get(actor.login, () => hasWriteAccess(actor)))) checking.push(run);
+  }
+  return checking;
+}
+
+async function listJobs({ listAll }: PagedClient, root: string, run: WorkflowRun) {
   const jobs = await listAll(jobsSchema, `${root}/actions/runs/${run.id}/jobs`);
   // A workflow that is queued, or whose file is broken, has no jobs.
   const whole = { name: run.name, state: toState(run.conclusion), description: "", url: run.html_url };

@@ -15,10 +15,16 @@ const QUERY = `query($owner: String!, $name: String!, $number: Int!, $after: Str
   }
 }`;
 
+/** GitHub's schema lets a list of nodes be null, and each node in it. */
+const listNodes = <Node>(schema: z.ZodType<Node>) =>
+  z
+    .array(schema.nullable())
+    .nullable()
+    .transform((nodes) => nodes?.filter((node) => node !== null) ?? []);
+
+const commentsSchema = z.object({ nodes: listNodes(z.object({ id: z.string() })) });
 const threadsSchema = z.object({
-  nodes: z.array(
-    z.object({ isResolved: z.boolean(), comments: z.object({ nodes: z.array(z.object({ id: z.string() })) }) }),
-  ),
+  nodes: listNodes(z.object({ isResolved: z.boolean(), comments: commentsSchema })),
   pageInfo: z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullable() }),
 });
 const answerSchema = z.union([

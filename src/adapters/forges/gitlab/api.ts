@@ -31,7 +31,7 @@ const mergeRequestSchema = z.object({
 const userSchema = z
   .object({ id: z.number(), username: z.string(), bot: z.boolean().nullish() })
   .transform(({ id, username, bot }): ForgeUser => ({ id, login: username, isBot: bot ?? false }));
-const memberSchema = z.object({ access_level: z.number(), state: z.string() });
+const memberSchema = z.object({ access_level: z.number(), state: z.string(), membership_state: z.string().nullish() });
 
 export function openGitLabApi({ site, api, repo }: ForgeAddress, env: Environment, signal: AbortSignal): ForgeApi {
   const token = env.GITLAB_TOKEN?.trim();
@@ -58,11 +58,13 @@ export function openGitLabApi({ site, api, repo }: ForgeAddress, env: Environmen
     // Anyone can make a bot for a project of their own, and have it comment on a public one.
     hasOnlyInvitedBots: false,
     draftPrefix: "Draft: ",
+    hasMentionsInTitles: true,
     readSelf: () => http.json(userSchema, "/user"),
 
     async hasWriteAccess({ id }) {
       const member = await ignoreHttp404(http.json(memberSchema, `${root}/members/all/${id}`));
-      return member?.state === "active" && member.access_level >= DEVELOPER;
+      // `state` is the account's. A member who waits for a seat or for approval has a role but no access.
+      return member?.state === "active" && member.membership_state !== "awaiting" && member.access_level >= DEVELOPER;
     },
 
     findOpenPull: async (branch) => (await listPulls(branch)).find(({ state }) => state === "open"),

@@ -12,6 +12,11 @@ const ENDS: Record<string, CommitCheck["state"]> = {
   skipped: "skipped",
   manual: "skipped",
 };
+/** A pipeline that a schedule or a scan starts is listed under a commit too, and says nothing about it. */
+const IDLE_SOURCE =
+  /schedule$|^ondemand_|^(?:webide|chat|duo_workflow|container_registry_push|security_orchestration_policy)$/;
+/** A merge request's pipeline runs on its head or on a merge, and either replaces the other. */
+const MERGE_REQUEST_REF = /^(refs\/merge-requests\/\d+)\/\w+$/;
 
 const pipelineSchema = z.object({
   id: z.number(),
@@ -34,6 +39,7 @@ const jobSchema = runSchema.extend({
   downstream_pipeline: pipelineSchema.nullish(),
 });
 const statusSchema = runSchema.extend({
+  pipeline_id: z.number().nullish(),
   ref: forgeTextSchema,
   description: forgeTextSchema,
   target_url: forgeTextSchema,
@@ -45,13 +51,17 @@ type Pipeline = z.infer<typeof pipelineSchema>;
 
 export async function listGitLabChecks(client: PagedClient, root: string, commit: string): Promise<CommitCheck[]> {
   // A project that has turned its pipelines off refuses to list them.
-  const pipelines = (await ignoreHttpStatuses([403], listPipelines(client, root, commit))) ?? [];
+  const all = (await ignoreHttpStatuses([403], listPipelines(client, root, commit))) ?? [];
+  const idle = all.filter(({ source = "" }) => IDLE_SOURCE.test(source)).map(({ id }) => id);
+  const checking = all.filter(({ id, source }) => !idle.includes(id) && source !== "external");
+  const pipelines = keepLatest(checking, ({ ref, source }) => `${ref.replace(MERGE_REQUEST_REF, "$1")} ${source}`);
   const jobs: CommitCheck[] = [];
   for (const pipeline of pipelines) jobs.push(...(await listJobs(client, root, pipeline, "")));
 
   // These are the jobs once more, and what other services have reported.
   const statuses = await client.listAll(z.array(statusSchema), `${root}/repository/commits/${commit}/statuses`);
-  const others = keepLatest(statuses, ({ ref, name }) => `${ref} ${name}`)
+  const counted = statuses.filter(({ pipeline_id }) => !idle.some((id) => id === pipeline_id));
+  const others = keepLatest(counted, ({ ref, name }) => `${ref} ${name}`)
     .filter(({ name }) => !jobs.some((job) => job.name === name))
     .map(({ name, description, target_url, ...run }) => ({
       name,
@@ -72,7 +82,7 @@ async function listPipelines({ http, listAll }: PagedClient, root: string, commi
     const merge = newest && (await ignoreHttp404(http.json(commitSchema, `${root}/repository/commits/${newest.sha}`)));
     if (newest && merge?.parent_ids.includes(commit)) pipelines.push(newest);
   }
-  return keepLatest(pipelines, ({ ref, source }) => `${ref} ${source}`).filter(({ source }) => source !== "external");
+  return pipelines;
 }
 
 /** The jobs of a child pipeline are named after the job that started it. */
@@ -85,7 +95,8 @@ async function listJobs(client: PagedClient, root: string, pipeline: Pipeline, p
     url: job.web_url,
   });
   const checks: CommitCheck[] = (await list("jobs")).map((job) => ({ ...describe(job), job: job.id }));
-  for (const trigger of await list("bridges")) {
+  // GitLab 19.2 deprecates "bridges" for "trigger_jobs", which no earlier version has.
+  for (const trigger of (await ignoreHttp404(list("bridges"))) ?? (await list("trigger_jobs"))) {
     const { downstream_pipeline: child, name, allow_failure } = trigger;
     const isFollowed = child && child.project_id === pipeline.project_id && !allow_failure;
     const children = isFollowed ? await listJobs(client, root, child, `${prefix}${name} / `) : [];
