@@ -1,7 +1,7 @@
+import { EventEmitter, once } from "node:events";
 import { mkdirSync, readlinkSync, rmSync, symlinkSync } from "node:fs";
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import pLimit, { type LimitFunction } from "p-limit";
 import { hasErrorCode, quoteForShell, shortHash, tryOrUndefined } from "../../lib/index.ts";
 import { listPathsIn } from "../../platform/files/index.ts";
@@ -18,6 +18,7 @@ export class TestSlots {
   readonly #scripts: string;
   readonly #names: string[];
   readonly #queue: LimitFunction;
+  readonly #changes = new EventEmitter().setMaxListeners(0);
   /** The number of short runs that wait. */
   #hurrying = 0;
 
@@ -34,7 +35,7 @@ export class TestSlots {
 
   withSlot<T>(holder: number, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
     return this.#queue(async () => {
-      while (this.#hurrying > 0 || !this.#take(holder)) await sleep(POLL_MS, undefined, { signal });
+      while (this.#hurrying > 0 || !this.#take(holder)) await this.#waitForChange(signal);
       return work().finally(() => this.releaseAll(holder));
     });
   }
@@ -43,9 +44,10 @@ export class TestSlots {
   async withNextSlot<T>(holder: number, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
     this.#hurrying++;
     try {
-      while (!this.#take(holder)) await sleep(POLL_MS, undefined, { signal });
+      while (!this.#take(holder)) await this.#waitForChange(signal);
     } finally {
       this.#hurrying--;
+      this.#changes.emit("change");
     }
     return work().finally(() => this.releaseAll(holder));
   }
@@ -55,6 +57,7 @@ export class TestSlots {
     for (const link of listPathsIn(this.folder)) {
       if (tryOrUndefined(() => readlinkSync(link)) === String(holder)) rmSync(link, { force: true });
     }
+    this.#changes.emit("change");
   }
 
   /** Writes a script that runs the test command, with any further arguments, once it has a slot. Returns its path. */
@@ -84,6 +87,12 @@ CI=true ${[...wrapper.map(quoteForShell), "sh"].join(" ")} -c "$command" sh "$@"
       if (!hasErrorCode(error, "EEXIST")) throw error;
     });
     return path;
+  }
+
+  /** An agent's script gives up its slot without a word, so the wait also ends by itself. */
+  async #waitForChange(signal: AbortSignal): Promise<void> {
+    const poll = setTimeout(() => this.#changes.emit("change"), POLL_MS);
+    await once(this.#changes, "change", { signal }).finally(() => clearTimeout(poll));
   }
 
   #take(holder: number): boolean {
