@@ -22,6 +22,7 @@ export interface RunWatchdog {
 /** Creates the controller's end of the watchdog, which ends a run's processes if the controller dies. */
 export function createRunWatchdog(runId: string, since: number, env: Environment): RunWatchdog {
   let watchdog: ChildProcess | undefined;
+  let reported: string | undefined;
 
   function start(): ChildProcess {
     const program = [process.execPath, createRequire(import.meta.url).resolve("#watchdog"), runId, String(since)];
@@ -42,8 +43,11 @@ export function createRunWatchdog(runId: string, since: number, env: Environment
 
   return {
     report(known) {
+      const line = `${known.map(({ pid, started }) => `${pid}:${started}`).join(" ")}\n`;
+      if (watchdog && line === reported) return;
       watchdog ??= start();
-      watchdog.stdin?.write(`${known.map(({ pid, started }) => `${pid}:${started}`).join(" ")}\n`);
+      watchdog.stdin?.write(line);
+      reported = line;
     },
     async dismiss() {
       const child = watchdog;
