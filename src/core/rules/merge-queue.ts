@@ -37,6 +37,7 @@ export interface QueueState {
   canReview: boolean;
   /** The most batches that are tested at once. */
   suites: number;
+  jobs: number;
 }
 
 const toMember = (record: TaskRecord): BatchMember => ({
@@ -123,7 +124,20 @@ export function listQueueSteps(state: QueueState): Step[] {
   // The last place is kept for a moment while quick gates run, since those tasks are about to join.
   const isAboutToGrow = !smallest && running.some(({ kind, task }) => kind === "verify" && isAmong(statuses, task.id));
   const hasRoom = suites.length < state.suites - Number(isAboutToGrow);
-  return tasks && hasRoom ? [...steps, { kind: "suite", batch: createBatch(snapshot, tasks) }] : steps;
+  if (!tasks || !hasRoom) return steps;
+  const untested = tasks.length - (findLargest([...passed, ...testing])?.members.length ?? 0);
+  if (!smallest && untested < state.jobs && yieldsToGates(state, tasks)) return steps;
+  return [...steps, { kind: "suite", batch: createBatch(snapshot, tasks) }];
+}
+
+/**
+ * While tasks wait for a job, the gates that hold the jobs need the test slots more than a batch that nothing depends
+ * on. The batch grows meanwhile, and never waits for a turn.
+ */
+function yieldsToGates({ statuses, running }: QueueState, tasks: readonly string[]): boolean {
+  const isNeeded = statuses.some(({ task }) => task.dependsOn.some((id) => tasks.includes(id)));
+  const areGatesRunning = running.some(({ kind }) => kind === "verify" || kind === "prove");
+  return !isNeeded && areGatesRunning && statuses.some(({ next }) => next === "begin");
 }
 
 /** A task may have gained a dependency since its batch was tested, by an edit to the plan or a reopened task. */

@@ -153,6 +153,23 @@ test("approved work waits for the rest of its batch, but only for so long", () =
   expect([choose(false), choose(true)]).toEqual([["prove A"], ["prove A", "suite B"]]);
 });
 
+test.each([
+  ["waits while gates run and a task waits for a job", { A: [], B: [], C: [], D: [] }, "prove", 2, []],
+  ["starts once it has as many tasks as there are jobs", { A: [], B: [], C: [], D: [] }, "prove", 1, ["suite A"]],
+  ["does not wait for a turn", { A: [], B: [], C: [], D: [] }, "review", 2, ["suite A"]],
+  ["does not wait when no task is left to begin", { A: [], B: [] }, "prove", 2, ["suite A"]],
+  ["does not wait when a task depends on it", { A: [], B: [], C: [], D: ["A"] }, "prove", 2, ["suite A"]],
+])("a batch %s", (_, graph, kind, jobs, expected) => {
+  const snapshot = withTasks(snapshotOf(graph), { A: "quick", B: "working" });
+  const [a, b] = snapshot.plan.tasks;
+  const running = [
+    { kind, task: a },
+    { kind: "implement", task: b },
+  ];
+  const steps = named(decide(snapshot, busy(running), settings(jobs)));
+  expect(steps.filter((step) => step.startsWith("suite"))).toEqual(expected);
+});
+
 /** Plays a run in memory. A piece of work is its head, and some heads break the whole suite. */
 class Simulation {
   tested = [];
