@@ -185,9 +185,9 @@ export function testForgeContract(start) {
 
   test("a comment mentions nobody, closes nothing and runs no command", async () => {
     const { forge, pull } = await begin();
-    await forge.commentOnce(pull, "note", "@all closes #4 and !5\n/merge\n\n```\n/approve\n/usr/bin\n```");
+    await forge.commentOnce(pull, "note", "@all closes #4 and a/b!5\n/merge\n\n```\n/approve\n/usr/bin\n```");
     const [{ text }] = await forge.listFeedback(pull);
-    expect(text).toBe("`@all` closes `#4` and `!5`\n\u200b/merge\n\n```\n\u200b/approve\n/usr/bin\n```");
+    expect(text).toBe("`@all` closes `#4` and a/b`!5`\n\u200b/merge\n\n```\n\u200b/approve\n/usr/bin\n```");
   });
 
   test("a commit's statuses are its own, and the latest of each name", async () => {
@@ -208,7 +208,8 @@ export function testForgeContract(start) {
 
   test("a failed job has its log, and a cancelled one has not failed", async () => {
     const { service, forge } = await begin();
-    const commit = await service.pushJobs(BRANCH, [
+    // Gitea would start the jobs twice if it were still taking note of an earlier push to the branch.
+    const commit = await service.pushJobs("with-jobs", [
       { name: "lint", state: "passed", log: "Clean" },
       { name: "test", state: "failed", log: "Running\n\u001b[31mExpected 2\u001b[0m" },
       { name: "slow", state: "cancelled", log: "Starting" },

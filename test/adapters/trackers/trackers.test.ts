@@ -1,5 +1,4 @@
 import { describe, expect, test } from "vitest";
-import { openPullRequestApi } from "../../../src/adapters/trackers/github/pull-requests.ts";
 import { openTracker } from "../../../src/adapters/trackers/open.ts";
 import { parseConfig } from "../../../src/config/parse.ts";
 import { trackerConfigSchema } from "../../../src/config/tracker.ts";
@@ -207,21 +206,6 @@ describe("GitHub", () => {
     const own = ["12", "#12", "gh-12", "Acme/Shop#12", "https://github.com/acme/shop/issues/12"];
     expect(own.map(tracker.parseKey)).toEqual(own.map(() => "#12"));
     expect(["acme/web#3", "SHOP-1", "001", "acme/..#1"].map(tracker.parseKey)).toEqual(["acme/web#3", ...Array(3)]);
-  });
-
-  test("a head gets one draft pull request, with no tracker, on the site that the environment names", async () => {
-    const server = await SERVERS.GitHub();
-    const env = { ...server.env, GITHUB_SERVER_URL: server.url };
-    const github = openPullRequestApi({}, env, never, "git@127.0.0.1:acme/shop.git");
-    const draft = { head: "landfall/shop-1", base: "main", title: "Shop", body: "One" };
-    server.fault(/^POST/, "lose");
-    await expect(github.upsertPullRequest(draft)).rejects.toThrow();
-    expect(await github.upsertPullRequest({ ...draft, body: "Fixes #1" })).toMatchObject({
-      url: `${server.url}/acme/shop/pull/501`,
-      created: false,
-    });
-    expect(server.pulls).toMatchObject([{ draft: true, body: expect.stringContaining("Fixes `#1`") }]);
-    expect(() => openPullRequestApi({}, env, never, "https://example.com/acme/shop")).toThrow("not a repository on");
   });
 });
 

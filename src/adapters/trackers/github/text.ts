@@ -9,8 +9,8 @@ import type { NewTicket } from "../tracker.ts";
  * A mention notifies a person. A reference writes to another issue's timeline, and may even close that issue.
  * GitLab and Gitea, whose pull requests are written in this format too, also take !12 for one.
  */
-const MENTION_OR_REFERENCE = /((?<![A-Za-z0-9])@[\w-]+(?:\/[\w-]+)?|#\d+|(?<![\w!])!\d+|\bGH-\d+)/i;
-const ISSUE_ADDRESS = /\/(?:issues|pulls?|merge_requests)\/\d/;
+const MENTION_OR_REFERENCE = /((?<![A-Za-z0-9])@[\w-]+(?:\/[\w-]+)?|#\d+|!\d+|\bGH-\d+)/i;
+const ISSUE_ADDRESS = /\/(?:issues|pulls?|merge_requests|work_items)\/\d/;
 const COMMENT_ADDRESS = /#(?:issuecomment-|pullrequestreview-|discussion_r|note_)\d+$/;
 const HIDDEN_LINE = /^<!-- (.*) -->$/;
 const MAX_TITLE_LENGTH = 256;
