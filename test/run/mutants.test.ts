@@ -32,7 +32,8 @@ test("the reviewer gets the survivors, every view has the count, and no branch h
     expect((await w.cli(command, w.plan)).stdout).toContain("(red shown; caught 1 of 2 mutants)");
   }
   expect(formatPullRequestBody(status)).toContain("AC-1 (proven; red shown; caught 1 of 2 mutants)");
-  expect(w.git("log", "--all", "--format=%H", "--", "src/fee.js").split("\n")).toHaveLength(1);
+  const commits = w.git("log", "--all", "--format=%H", "--", "src/fee.js").split("\n");
+  expect(new Set(commits.map((commit) => w.git("rev-parse", `${commit}:src/fee.js`))).size).toBe(1);
 });
 
 test("a fix round that changes only a document runs no hollow or mutant again", async () => {

@@ -6,7 +6,7 @@ import { resolveHold } from "../../src/commands/resolve.ts";
 import { blocks, builds, fails, insists, rule, writes } from "../support/script.ts";
 import { DELIVERABLE, PARENT, until, World } from "../support/world.ts";
 
-test("a graph lands in dependency order, with one merge for each task, and a second run does nothing", async () => {
+test("a graph lands in dependency order, with each task in one merge, and a second run does nothing", async () => {
   const w = new World({ graph: { T1: [], T2: ["T1"], T3: [] } });
   let sawDependency = false;
   w.script.on("implementer T2", (turn) => {
@@ -17,11 +17,9 @@ test("a graph lands in dependency order, with one merge for each task, and a sec
 
   expect((await w.run()).succeeded).toBe(true);
   expect(sawDependency).toBe(true);
-  expect(w.git("log", "--first-parent", "--merges", "--format=%s", PARENT).split("\n").sort()).toEqual([
-    "Build T1",
-    "Build T2",
-    "Build T3",
-  ]);
+  // Tasks that are ready together share a merge.
+  const merges = w.git("log", "--first-parent", "--merges", "--format=%b", PARENT);
+  expect(merges.match(/(?<=^Task: ).*/gm).sort()).toEqual(["T1", "T2", "T3"]);
   expect(w.git("branch", "--format=%(refname:short)")).toBe(`${PARENT}\n${DELIVERABLE}\nmain`);
   expect([w.git("rev-parse", "main"), w.git("status", "--porcelain")]).toEqual([main, ""]);
 
