@@ -1,10 +1,10 @@
 import { AsyncCache, groupBy, joinParagraphs } from "../../lib/index.ts";
 import { ignoreHttpStatuses } from "../../platform/http/index.ts";
 import { parseGitHubBody, withWriteLock } from "../trackers/index.ts";
-import type { ForgeApi } from "./api.ts";
-import type { CommitCheck, Feedback, Forge, ForgeUser } from "./forge.ts";
+import type { ForgeApi, PullRequestText } from "./api.ts";
+import type { CommitCheck, Feedback, Forge, ForgeUser, NewPullRequest } from "./forge.ts";
 import { tidyLog } from "./log.ts";
-import { disarmMentions, formatForgeBody, formatPullRequest, revisePullRequest } from "./text.ts";
+import { disarmMentions, formatForgeBody, formatPullRequest, hasOurText, revisePullRequest } from "./text.ts";
 
 const MAX_LOG_BYTES = 1_000_000;
 /** The token may not read the log, or there is none, or it has expired. */
@@ -30,6 +30,13 @@ export function createForge(api: ForgeApi): Forge {
     return all.sort((a, b) => a.created.localeCompare(b.created));
   }
 
+  const wordTitle = ({ title }: NewPullRequest) => (api.hasMentionsInTitles ? disarmMentions(title) : title);
+
+  async function revise(open: PullRequestText & { number: number }, pull: NewPullRequest): Promise<void> {
+    const revised = revisePullRequest(open, wordTitle(pull), pull.text);
+    if (revised.title !== open.title || revised.body !== open.body) await api.editPull(open.number, revised);
+  }
+
   return {
     name: api.name,
     readSelf,
@@ -37,17 +44,21 @@ export function createForge(api: ForgeApi): Forge {
     findPullRequest: async (branch) => (await api.findOpenPull(branch)) ?? api.findLastPull(branch),
     listFeedback: ({ number }) => listFeedback(number),
 
-    async upsertPullRequest({ branch, base, title: words, text, isDraft }) {
-      const title = api.hasMentionsInTitles ? disarmMentions(words) : words;
+    async upsertPullRequest(pull) {
+      const { branch, base, text, isDraft } = pull;
       const open = await api.findOpenPull(branch);
       if (!open) {
-        const written = formatPullRequest(title, text, (isDraft && api.draftPrefix) || "");
+        const written = formatPullRequest(wordTitle(pull), text, (isDraft && api.draftPrefix) || "");
         const { url } = await api.createPull({ branch, base, isDraft, ...written });
         return { url, created: true };
       }
-      const revised = revisePullRequest(open, title, text);
-      if (revised.title !== open.title || revised.body !== open.body) await api.editPull(open.number, revised);
+      await revise(open, pull);
       return { url: open.url, created: false };
+    },
+
+    async updatePullRequest(pull) {
+      const open = await api.findOpenPull(pull.branch);
+      if (open && hasOurText(open)) await revise(open, pull);
     },
 
     async listChecks(commit) {

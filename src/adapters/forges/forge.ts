@@ -80,6 +80,8 @@ export interface Forge {
   findPullRequest(branch: string): Promise<PullRequest | undefined>;
   /** Opens a pull request, or updates the branch's open one. What people have written there is kept. */
   upsertPullRequest(pull: NewPullRequest): Promise<{ url: string; created: boolean }>;
+  /** Updates what Landfall wrote in the branch's open pull request, if there is any such text. It opens none. */
+  updatePullRequest(pull: NewPullRequest): Promise<void>;
   /** Lists all of it, oldest first. */
   listFeedback(pull: PullRequest): Promise<Feedback[]>;
   listChecks(commit: string): Promise<CommitCheck[]>;

@@ -30,6 +30,8 @@ export function formatPullRequest(title: string, markdown: string, draftPrefix: 
   };
 }
 
+export const hasOurText = ({ body }: PullRequestText): boolean => END.test(body);
+
 /** Replaces our part of the description, and the title unless a person has changed it. A draft stays a draft. */
 export function revisePullRequest(old: PullRequestText, title: string, markdown: string): PullRequestText {
   const prefix = DRAFT_PREFIX.exec(old.title)?.[0] ?? "";

@@ -44,6 +44,20 @@ export function testForgeContract(start) {
     ]);
   });
 
+  test("an update opens no pull request, and leaves a description that has no text of ours", async () => {
+    const service = await start();
+    const forge = connect(service);
+    await service.push(BRANCH);
+    await forge.updatePullRequest(PULL);
+    expect(await service.listPulls()).toEqual([]);
+    await forge.upsertPullRequest(PULL);
+    await forge.updatePullRequest({ ...PULL, text: "Second" });
+    expect(await service.listPulls()).toMatchObject([{ body: expect.stringContaining("Second") }]);
+    await service.editPull({ title: "Mine", body: "My words" });
+    await forge.updatePullRequest(PULL);
+    expect(await service.listPulls()).toMatchObject([{ title: "Mine", body: "My words" }]);
+  });
+
   test("a draft stays a draft when its text is replaced", async () => {
     const service = await start();
     await service.push(BRANCH);
