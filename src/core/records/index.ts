@@ -79,6 +79,7 @@ export {
 } from "./receipt.ts";
 export { restoreSplit, shortenPlanRecord, shortenTaskRecord } from "./short-records.ts";
 export {
+  changeTypeSchema,
   conversationSchema,
   type DeclaredChange,
   type FeedbackEntry,

@@ -67,6 +67,9 @@ export const untrackedSchema = z.object({
   tree: oidSchema.optional(),
 });
 
+/** The conventional type of a change's commit. Release tools list a `fix` as a repaired bug, and the rest not. */
+export const changeTypeSchema = z.enum(["fix", "refactor", "test", "docs", "chore"]);
+
 /** A piece of feedback on finished work that a task has taken up. */
 const feedbackEntrySchema = z.object({
   /** The same feedback has the same key in every clone. */
@@ -163,6 +166,7 @@ const fieldsSchema = z.object({
   /** The existing tests and rules that the implementer has changed on purpose. */
   declaredChanges: z.array(declaredChangeSchema).default([]),
   feedback: z.array(feedbackEntrySchema).default([]),
+  changeType: changeTypeSchema.optional(),
   flaky: z.array(z.string()).default([]),
   conversation: conversationSchema.optional(),
   ...baseRecordSchema.shape,

@@ -2,7 +2,7 @@ import { groupBy, toOneLine, truncate } from "../../lib/index.ts";
 
 // These functions learn how a repository words its commits from its latest ones, and word a new subject alike.
 
-export type CommitType = "feat" | "fix" | "docs" | "chore";
+export type CommitType = "feat" | "fix" | "refactor" | "test" | "docs" | "chore";
 
 export interface CommitStyle {
   /** What stands before the words: `feat(cart): `, `cart: `, an emoji, its `:code:`, or nothing. */
@@ -41,8 +41,15 @@ const SUBJECT = new RegExp(
 const NOT_BY_PEOPLE = /^(?:Bump |Merge |Revert |Record |Initial commit|v?\d+\.\d+\.\d+)/;
 
 const MARKS = {
-  emoji: { feat: "✨", fix: "🐛", docs: "📝", chore: "🔧" },
-  code: { feat: ":sparkles:", fix: ":bug:", docs: ":memo:", chore: ":wrench:" },
+  emoji: { feat: "✨", fix: "🐛", refactor: "♻️", test: "✅", docs: "📝", chore: "🔧" },
+  code: {
+    feat: ":sparkles:",
+    fix: ":bug:",
+    refactor: ":recycle:",
+    test: ":white_check_mark:",
+    docs: ":memo:",
+    chore: ":wrench:",
+  },
 };
 
 const rankByCount = (values: string[]) =>

@@ -66,7 +66,8 @@ export function findResponseProblem({ responses }: ChangeReply): string | undefi
 
 /** Feedback that the reply does not mark stays open, for the reviewer to see fixed. */
 export function applyChangeReply(record: TaskRecord, reply: ChangeReply, at: string, policy: TaskPolicy): TaskRecord {
-  const answered = { ...applyResponses(record, reply), title: formatTitle(reply.subject) || record.title };
+  const title = formatTitle(reply.subject);
+  const answered = { ...applyResponses(record, reply), ...(title && { title, changeType: reply.type }) };
   const isAllAnswered = listOpenFindings(record).length > 0 && listOpenFindings(answered).length === 0;
   const hasEarlierWork = listWorkParents(record).some((commit) => commit !== record.base);
   const isOnlyWords = reply.status === "done" && isAllAnswered && !hasEarlierWork;

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { changeTypeSchema } from "../records/index.ts";
 
 // Most fields have a default, so that an agent may leave out what it has nothing to say about.
 const list = <T extends z.ZodType>(item: T) => z.array(item).default([]);
@@ -49,6 +50,7 @@ const implementer = z.object({
 /** The implementer's reply in a task that answers feedback. */
 export const changeReplySchema = implementer.extend({
   subject: prose,
+  type: changeTypeSchema.default("fix"),
   responses: list(
     z.object({
       finding: words,

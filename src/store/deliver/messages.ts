@@ -75,7 +75,7 @@ export async function wordDeliveryMessage(
     formatSubject(style, { type, words, key, paths }, SHORT_SUBJECT),
   ];
   // The parent's commits have passed the hook in these forms.
-  const plain = { type: type === "docs" ? "chore" : type, subject: words } as const;
+  const plain = { type: type === "feat" || type === "fix" ? type : "chore", subject: words } as const;
   const id = key ?? session.location.name;
   const wordings = [
     ...(template ? [] : subjects.map((subject) => joinParagraphs(subject, body))),
@@ -119,6 +119,9 @@ export function describeTask(session: Session, { plan, record }: LandedTask, wor
   const { task, kind, generation, title, summary, requirements, rulings, findings } = record;
   const ticket = plan.plan?.tasks.find(({ id }) => id === task)?.ticket ?? plan.tickets.get(task);
   const criteria = requirements.criteria.map(({ id, words }) => (isPrivate(plan) ? id : `${id}: ${words}`));
+  const answers = (isPrivate(plan) ? [] : (plan.plan?.questions ?? []))
+    .filter(({ id }) => Object.hasOwn(requirements.answers ?? {}, id))
+    .flatMap(({ id, answer }) => (answer ? `${id}: ${answer}` : []));
   // What others wrote stays out of a commit's message, where a forge would act on words such as "closes #1".
   const isOwn = kind !== "task" && kind !== "change";
   const fixed = isOwn ? findings.filter(({ state, round }) => state === "addressed" && round === 0) : [];
@@ -127,8 +130,8 @@ export function describeTask(session: Session, { plan, record }: LandedTask, wor
   const reason =
     generation > 1 ? `What ${source} asks of this task has changed.` : `${asker} (${source}) asks for this.`;
   return {
-    type: kind === "task" && generation === 1 ? "feat" : "fix",
-    words: stripStrongMark(title),
+    type: kind === "task" && generation === 1 ? "feat" : (record.changeType ?? "fix"),
+    words: kind === "task" && generation > 1 ? `Revise "${stripStrongMark(title)}"` : stripStrongMark(title),
     key: formatKey(ticket) ?? findStoryKey(session, plan),
     body: joinParagraphs(
       summary.trim(),
@@ -138,6 +141,7 @@ export function describeTask(session: Session, { plan, record }: LandedTask, wor
       ) ||
         listItems(`${reason} It has to meet:`, criteria) ||
         reason,
+      listItems("The owner's answers, which outrank the criteria:", answers),
       describeNewRulings(plan, getTaskFile(task), rulings),
     ),
     trailers: [`Task: ${toOneLine(task)}`, ...(workMessage.match(/^Co-authored-by: .*/gm) ?? [])],

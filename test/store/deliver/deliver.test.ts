@@ -162,7 +162,7 @@ describe("once the base has the deliverable", () => {
     w.edit(PLAN, "gives 2", "gives 20");
     const { handover } = await w.run();
     expect(listBuilt(w)).toEqual(["T1", "T2", "T2"]);
-    expect(listSubjects(w)).toEqual(["Update the plan for Shop (SHOP-1)", "Build T2 (SHOP-1)", PROOFS]);
+    expect(listSubjects(w)).toEqual(["Update the plan for Shop (SHOP-1)", 'Revise "Build T2" (SHOP-1)', PROOFS]);
     w.sh(handover.merge);
     expect(await w.status()).toMatchObject({ merged: true, done: true });
   });
