@@ -36,6 +36,30 @@ test("a change costs one implementer turn and one review, once", async () => {
   expect(listRoles(w)).toEqual(["implementer", "reviewer"]);
 });
 
+test("a change's commit has the type that its implementer chose", async () => {
+  const w = new World({ graph: { T1: [] }, files: { "cog.toml": "" } });
+  await w.run();
+  w.script.on("implementer", (turn) => {
+    turn.write({ "src/money.txt": "moved\n" });
+    return { subject: "Move the rounding", type: "refactor" };
+  });
+  await changes(w, "Move this function");
+  expect(w.git("log", "--format=%s", `${PARENT}.ready`)).toContain("refactor: move the rounding");
+});
+
+test("the implementer of a change is told why things were decided, and its reviewer is not", async () => {
+  const w = await finish();
+  const rulings = [{ decision: "Ids are strings", why: "The API has them so", costIfWrong: "A migration" }];
+  w.script.on("implementer", (turn) => {
+    turn.write({ "src/ids.txt": "strings\n" });
+    return { rulings };
+  });
+  await changes(w, "Add ids");
+  w.script.on("implementer", writes({ "src/money.txt": "moved\n" }));
+  await changes(w, "Move this function");
+  expect(w.script.turns.slice(-2).map(({ prompt }) => prompt.includes("The API has them so"))).toEqual([true, false]);
+});
+
 test("a change goes through the gates and gets fix rounds", async () => {
   const w = await finish();
   w.script.on("implementer", writes({ "src/T1.txt": "broken\n" }), (turn) => {

@@ -29,7 +29,7 @@ import { testsGate } from "../gates/tests.ts";
 import { quoteBindingDiff, quoteTaskDiff } from "./binding-change.ts";
 import { describeDeclaredFiles } from "./declared-files.ts";
 import { describeDependencies, describeIndirectInterfaces, formatRulings } from "./dependencies.ts";
-import { describeChange } from "./feedback.ts";
+import { describeChange, describeSync } from "./feedback.ts";
 import { fitEntries } from "./fitting.ts";
 import {
   assembleBrief,
@@ -63,6 +63,7 @@ export async function buildImplementerBrief(session: Session, subject: TaskInPro
     { shared, title: `Task ${task.id}: ${task.title}` },
     describeTaskInPlan(snapshot, task),
     describeChange(subject, "implementer"),
+    describeSync(subject),
     describeAnswers(snapshot, (question) => questions.includes(question) && !concernsTask(question, task)),
     formatSection(
       "Open questions",

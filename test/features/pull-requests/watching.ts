@@ -127,6 +127,7 @@ export function testWatching(start) {
     other.git("push", "-q");
     w.script.on("implementer", writes({ "src/T1.txt": `Theirs\n${w.show("src/T1.txt")}\n` }));
     expect((await watches(w)).succeeded).toBe(true);
+    expect(w.script.turns[0].prompt).toMatch(new RegExp(`${tip("main")} is being merged.*AC-1: `, "s"));
     for (const ancestor of [before, tip("main")]) w.git("merge-base", "--is-ancestor", ancestor, tip());
     const merge = w.git("log", "--merges", "--format=%H", `${before}..${tip()}`).slice(0, 7);
     expect(listTexts(await replies())).toEqual([
