@@ -26,7 +26,7 @@ function renderChange(change: ChangeSummary["change"]): string | undefined {
 
 /** The plan's own summary is shown only if some of its work waits, since cron mails whatever is printed. */
 export function renderWatchSummary(summary: WatchSummary): string {
-  const { pullRequest, status, succeeded, needs } = summary;
+  const { pullRequest, status, succeeded, needs, beforePull } = summary;
   const { url, state } = pullRequest;
   const ending = {
     open: succeeded ? "has no feedback left to answer." : "waits for you.",
@@ -36,6 +36,7 @@ export function renderWatchSummary(summary: WatchSummary): string {
   return joinParagraphs(
     state === "open" && !status.done && renderSummary(summary),
     `${url} ${ending}`,
+    beforePull && formatBlock("Your uncommitted plan would stop the pull, so first", [beforePull]),
     formatBlock("For you", needs.map(toOneLine)),
   );
 }

@@ -11,6 +11,7 @@ import {
   createRoleAgents,
   digestCommands,
   getTaskPolicy,
+  listTaskStatuses,
   runLoop,
   withController,
 } from "../../run/index.ts";
@@ -35,6 +36,8 @@ export interface RunSetup {
   commands: ProjectCommands | undefined;
   agents: RoleAgents;
   onSplit?: Controller["onSplit"];
+  /** Edits the plan once the tasks have gone as far as they can, so that one finish and one delivery cover the edit. */
+  beforeFinish?: (session: Session) => Promise<void>;
 }
 
 export async function prepareRun(session: Session, { plan }: Snapshot, limits: RunLimits): Promise<RunSetup> {
@@ -60,7 +63,7 @@ export async function driveAndNotify(session: Session, setup: RunSetup, tickets?
   };
   try {
     await withController({ ...session, system: { ...system, report } }, setup, async (controller) => {
-      const work = (session: Session) => runLoop({ ...controller, session, onSplit: setup.onSplit }, setup.settings);
+      const work = (session: Session) => runTasksAndFinish({ ...controller, session, onSplit: setup.onSplit }, setup);
       await (tickets ? tickets.followRun(controller.session, work) : work(controller.session));
       // The controller's session has the worktree for a commit-msg hook that setup installs.
       await deliver(controller.session, { waits: true });
@@ -75,6 +78,15 @@ export async function driveAndNotify(session: Session, setup: RunSetup, tickets?
   const succeeded = hasSucceeded(await session.readSnapshot(), setup.settings.only);
   if (succeeded) await runNotifyCommand(session, "done", "Everything has landed.");
   else await runNotifyCommand(session, "needs-person", "The run has done all that it can without you.");
+}
+
+async function runTasksAndFinish(controller: Controller, { settings, beforeFinish }: RunSetup): Promise<void> {
+  if (beforeFinish) {
+    const only = listTaskStatuses(await controller.session.readSnapshot()).map(({ task }) => task.id);
+    await runLoop(controller, { ...settings, only });
+    await beforeFinish(controller.session);
+  }
+  await runLoop(controller, settings);
 }
 
 export interface RunSummary {

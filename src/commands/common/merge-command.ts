@@ -15,7 +15,13 @@ import {
   readWorktreeStatus,
   resolveCommit,
 } from "../../platform/git/index.ts";
-import { findAddedCommits, formatPlanArgument, isDeliverableCurrent, type PlanStore } from "../../store/index.ts";
+import {
+  findAddedCommits,
+  formatPlanArgument,
+  isDeliverableCurrent,
+  type PlanStore,
+  type Session,
+} from "../../store/index.ts";
 
 export interface MergeCommand {
   command: string;
@@ -24,6 +30,20 @@ export interface MergeCommand {
 }
 
 export const quoteAll = (paths: string[]) => paths.map(quoteForShell).join(" ");
+
+const STASH = "git stash push -m before-landfall";
+
+function filterPlanFiles(snapshot: Snapshot, paths: string[]): string[] {
+  const planFiles = [...snapshot.files.keys(), ...listCarriedFiles(snapshot)];
+  return paths.filter((path) => planFiles.includes(path));
+}
+
+/** `git pull` refuses to write over an uncommitted plan, as `git merge` does. */
+export async function buildPlanStashCommand({ repo, system }: Session, snapshot: Snapshot) {
+  const plans = filterPlanFiles(snapshot, (await readWorktreeStatus(repo)).uncommitted);
+  const paths = plans.map((path) => relative(system.cwd, join(repo.root, path)));
+  return paths.length > 0 ? `${STASH} --include-untracked -- ${quoteAll(paths)}` : undefined;
+}
 
 /** Finds the branch that the command began on. The user may have committed to that branch since, or left it. */
 export async function findMergeTarget({
@@ -65,8 +85,7 @@ export async function buildMergeCommand(
   const incoming = changes.map(({ path }) => path);
 
   // `git merge` refuses to write over an uncommitted plan, even though the deliverable has the same text.
-  const planFiles = [...snapshot.files.keys(), ...listCarriedFiles(snapshot)];
-  const plans = checkout.uncommitted.filter((path) => planFiles.includes(path));
+  const plans = filterPlanFiles(snapshot, checkout.uncommitted);
   // It refuses over an untracked file too, and so where a file and a folder want the same name.
   const isHit = (path: string) => isUnder(path, incoming) || incoming.some((other) => isUnder(other, [path]));
   const unknown = head ? [...checkout.untracked, ...checkout.intended] : checkout.uncommitted;
@@ -92,7 +111,7 @@ export async function buildMergeCommand(
   const backup = relative(repo.root, join(repo.commonDir, "plan-before-merge.tar"));
   if (inTheWay.length > 0 && head) {
     const which = ignored.length > 0 ? "--all" : "--include-untracked";
-    steps.push(`git stash push -m before-landfall ${which} -- ${quoteAll(inTheWay)}`);
+    steps.push(`${STASH} ${which} -- ${quoteAll(inTheWay)}`);
   } else if (inTheWay.length > 0) {
     // There is no stash without a commit, and the user may edit the plan before they merge.
     const force = ignored.length > 0 ? " --force" : "";

@@ -31,8 +31,9 @@ export async function actOnPullRequest(
   await catchUpWithRemote(session, watcher);
   await mergeBase(session, watcher, survey);
   await takeUpFeedback(session, survey, batch);
+  // A kill may have come between a change's landing and its question.
+  await askAboutFeedback(session);
   await finishWork(session);
-  if (await askAboutFeedback(session)) await finishWork(session);
   return (await listTips()) !== before;
 }
 
@@ -87,5 +88,5 @@ async function finishWork(session: Session): Promise<void> {
   const setup = await prepareRun(session, snapshot, {});
   if (!hasWorkLeft(snapshot, [], setup.settings)) return;
   await requireMovableParent(session, snapshot);
-  await driveAndNotify(session, setup);
+  await driveAndNotify(session, { ...setup, beforeFinish: askAboutFeedback });
 }

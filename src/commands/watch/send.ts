@@ -1,18 +1,21 @@
 import type { PullRequest } from "../../adapters/forges/index.ts";
 import { getDeliverableBranch } from "../../core/records/index.ts";
-import { isOverBudget, type Snapshot, type TakenFeedback } from "../../core/rules/index.ts";
+import { isOverBudget, listCurrentAnswers, type Snapshot, type TakenFeedback } from "../../core/rules/index.ts";
 import {
+  composeAnswerReplies,
   composeNotices,
   composeReplies,
   type DueReply,
+  draftPullRequest,
   gatherFeedbackHistory,
   listUnanswered,
+  type OwnersAnswer,
 } from "../../features/pull-requests/index.ts";
 import { shortenOid, toOneLine, truncate } from "../../lib/index.ts";
 import type { Oid } from "../../platform/git/index.ts";
 import { deliver, findDeliveredCommit, loadSecrets, type Session } from "../../store/index.ts";
 import { runNotifyCommand } from "../common/drive.ts";
-import { hasSucceeded } from "../common/plan-status.ts";
+import { buildPlanStatus, hasSucceeded } from "../common/plan-status.ts";
 import { publishPlan } from "../publish.ts";
 import { findPullRequest, type Survey } from "./survey.ts";
 import type { Watcher } from "./watcher.ts";
@@ -38,10 +41,17 @@ export async function pushAndReply(session: Session, watcher: Watcher, survey: S
   if (hasNewCommits && delivered)
     system.report({ kind: "notice", text: `Pushed ${shortenOid(delivered)} to ${pull.url}` });
 
+  if (mustPush && delivered) {
+    const route = { remote: watcher.remote, base: pull.base, delivered };
+    const status = buildPlanStatus(snapshot, session, system.cwd);
+    await watcher.forge.updatePullRequest(await draftPullRequest(session, snapshot, status, route));
+  }
+
   const commits = delivered ? await findCommits(session, delivered, unanswered) : new Map();
   const left = { checks, base: pull.base, hasBotsOverLimit: comments.overLimit.length > 0 };
   const replies = [
     ...composeReplies(history, { plan: location.name, commits }),
+    ...composeAnswerReplies(history, delivered ? await listOwnersAnswers(session, snapshot, delivered) : []),
     ...composeNotices(written, { ...left, spentBudget: findSpentBudget(snapshot) }),
   ];
   for (const reply of replies) await postReply(session, watcher, pull, reply);
@@ -62,6 +72,18 @@ async function findCommits(session: Session, delivered: Oid, entries: readonly T
     commits.set(record.task, own ?? delivered);
   }
   return commits;
+}
+
+/** An answer is passed on once the work that it calls for has landed. */
+async function listOwnersAnswers(session: Session, snapshot: Snapshot, delivered: Oid): Promise<OwnersAnswer[]> {
+  if (!hasSucceeded(snapshot, undefined)) return [];
+  const changed = [...snapshot.landed.values()].filter(({ head, base }) => head !== base);
+  const answers = listCurrentAnswers(snapshot).map(async ({ id, answer = "" }) => {
+    const reworked = changed.filter(({ requirements }) => requirements.answered.includes(id));
+    const commits = await Promise.all(reworked.map(({ task }) => findDeliveredCommit(session, delivered, task)));
+    return { question: id, answer, commits: commits.filter((commit) => commit !== undefined) };
+  });
+  return Promise.all(answers);
 }
 
 const findSpentBudget = (snapshot: Snapshot) =>

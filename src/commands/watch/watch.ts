@@ -7,6 +7,7 @@ import { HttpError } from "../../platform/http/index.ts";
 import { acquireLock } from "../../platform/process/index.ts";
 import { locateWatchLock, type Session, type System, withSession } from "../../store/index.ts";
 import { describeFailure, prepareRun, type RunSummary, runNotifyCommand, summarizeRun } from "../common/drive.ts";
+import { buildPlanStashCommand } from "../common/merge-command.ts";
 import { findLiveRun } from "../common/other-runs.ts";
 import { requireNoOtherRun } from "../common/preflight.ts";
 import { confirmRun, type RunPrompter } from "../run/confirm.ts";
@@ -28,6 +29,8 @@ export interface WatchSummary extends RunSummary {
   pullRequest: Pick<PullRequest, "url" | "state">;
   /** What waits for a person, besides what `status` shows. */
   needs: string[];
+  /** The command that moves an uncommitted plan out of the way of pulling the merge. */
+  beforePull: string | undefined;
 }
 
 /** What one poll came to. */
@@ -165,5 +168,7 @@ async function summarizeWatch(
   const snapshot = await session.readSnapshot();
   const needs = survey ? listNeeds(session, snapshot, survey) : await listLeftBehind(session, snapshot, pull);
   const succeeded = needs.length === 0 && (!survey || summary.succeeded);
-  return { ...summary, succeeded, pullRequest: { url: pull.url, state: pull.state }, needs };
+  const isToPull = pull.state === "merged" && !summary.status.merged;
+  const beforePull = isToPull ? await buildPlanStashCommand(session, snapshot) : undefined;
+  return { ...summary, succeeded, pullRequest: { url: pull.url, state: pull.state }, needs, beforePull };
 }

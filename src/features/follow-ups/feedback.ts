@@ -11,10 +11,10 @@ const findUnasked = (snapshot: Snapshot) =>
 
 /**
  * Asks the plan's owner about each comment that would change what the plan defines, as for a new requirement. The
- * question and the note that it was asked are one commit. Returns whether anything was asked.
+ * question and the note that it was asked are one commit.
  */
-export async function askAboutFeedback(session: Session): Promise<boolean> {
-  if (!findUnasked(await session.readSnapshot())) return false;
+export async function askAboutFeedback(session: Session): Promise<void> {
+  if (!findUnasked(await session.readSnapshot())) return;
   await editParent(session, (snapshot) => {
     const entry = findUnasked(snapshot);
     if (!entry) return undefined;
@@ -30,5 +30,4 @@ export async function askAboutFeedback(session: Session): Promise<boolean> {
     };
   });
   await askAboutFeedback(session);
-  return true;
 }

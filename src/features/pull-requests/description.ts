@@ -28,6 +28,8 @@ export interface DescribedStatus {
     mutants: { caught: number; tried: number } | null;
   }[];
   questions: { id: string; text: string }[];
+  /** The owner's answers that still hold. */
+  answers: { id: string; criteria: string[]; answer: string | undefined }[];
   rulings: { task?: string | null; by: string; decision: string; why: string; costIfWrong: string }[];
   minorFindings: { task: string | null; text: string }[];
   knownFailures: string[];
@@ -55,16 +57,20 @@ const MAX_LINE_LENGTH = 600;
 const MAX_TESTS = 10;
 const MAX_LISTED = 20;
 const MARKUP = /[\\`*_[\]<>|~&]|^[#+-]|(?<=^\d+)[.)]/g;
+/** Code is inert, unless an address before it takes its backtick, or it holds one of the adapter's hidden marks. */
+const CODE_SPAN = /(?<=(?:^|\s)[("']?)`(?:(?!<!--)[^`])+`(?!`)/;
+const CODE_OR_MARKUP = new RegExp(`(${CODE_SPAN.source})|${MARKUP.source}`, "g");
 
 /** Mentions and references to issues are disarmed later, by the forge's adapter. */
-const escapeMarkdown = (text: string) => truncate(toOneLine(text), MAX_LINE_LENGTH).replace(MARKUP, "\\$&");
+const escapeMarkdown = (text: string) =>
+  truncate(toOneLine(text), MAX_LINE_LENGTH).replace(CODE_OR_MARKUP, (found, code) => code ?? `\\${found}`);
 
 /** Without `changes`, the pull request shows only the plan. */
 export function formatPullRequestBody(status: DescribedStatus, changes: DescribedChange[] | undefined): string {
   const toCheck = listToCheck(status, changes ?? []);
   const sections = fitSections([
     ["What changed", (changes ?? []).map(describeChange)],
-    ["Criteria and their proofs", status.criteria.map(describeCriterion)],
+    ["Criteria and their proofs", status.criteria.map((criterion) => describeCriterion(criterion, status))],
     ["Rulings", status.rulings.map(describeRuling)],
     ["For you to check", toCheck],
   ]);
@@ -93,10 +99,14 @@ const describeChange = ({ id, title, commit, summary }: DescribedChange): Entry 
   summary,
 ];
 
-function describeCriterion(criterion: DescribedStatus["criteria"][number]): Entry {
+/** The tests prove a criterion as its answers have amended it, which its own words may not show. */
+function describeCriterion(criterion: DescribedStatus["criteria"][number], { answers }: DescribedStatus): Entry {
   const { id, text, state, tests } = criterion;
   const notes = [state, ...(state === "proven" ? listProofNotes(criterion) : [])];
-  return [`${id} (${notes.join("; ")}): ${text}`, ...limitLines(tests, MAX_TESTS)];
+  const amendments = answers
+    .filter(({ criteria }) => criteria.includes(id))
+    .map(({ id, answer }) => `The owner's answer to ${id}, which outranks these words: ${answer}`);
+  return [`${id} (${notes.join("; ")}): ${text}`, ...amendments, ...limitLines(tests, MAX_TESTS)];
 }
 
 const describeRuling = ({ task, by, decision, why, costIfWrong }: DescribedStatus["rulings"][number]): Entry => [

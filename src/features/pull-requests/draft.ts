@@ -1,6 +1,6 @@
 import type { NewPullRequest } from "../../adapters/forges/index.ts";
 import { getDeliverableBranch } from "../../core/records/index.ts";
-import { formatSubject, type Snapshot } from "../../core/rules/index.ts";
+import { formatSubject, formatWholeSummary, listCurrentAnswers, type Snapshot } from "../../core/rules/index.ts";
 import { type Oid, REMOTE_REFS, resolveCommit } from "../../platform/git/index.ts";
 import { findDeliveredCommit, loadSecrets, readCommitStyle, type Session } from "../../store/index.ts";
 import { type DescribedChange, type DescribedStatus, formatPullRequestBody } from "./description.ts";
@@ -17,18 +17,19 @@ interface PullRequestRoute {
 export async function draftPullRequest(
   session: Session,
   snapshot: Snapshot,
-  status: DescribedStatus,
+  status: Omit<DescribedStatus, "answers">,
   { remote, base, delivered }: PullRequestRoute,
 ): Promise<NewPullRequest> {
   const { repo, location } = session;
   const baseTip = await resolveCommit(repo, `${REMOTE_REFS}${remote}/${base}`);
   const changes = delivered ? await listChanges(session, snapshot, delivered, baseTip) : undefined;
   const secrets = await loadSecrets(session);
+  const answers = listCurrentAnswers(snapshot).map(({ id, criteria, answer }) => ({ id, criteria, answer }));
   return {
     branch: delivered ? getDeliverableBranch(location.parent) : location.parent,
     base,
     title: await secrets.mask(await wordTitle(session, snapshot, baseTip, delivered ? "feat" : "docs")),
-    text: formatPullRequestBody(await secrets.mask(status), await secrets.mask(changes)),
+    text: formatPullRequestBody(await secrets.mask({ ...status, answers }), await secrets.mask(changes)),
     isDraft: !status.done,
   };
 }
@@ -47,15 +48,16 @@ async function wordTitle(session: Session, { plan }: Snapshot, baseTip: Oid | un
   );
 }
 
-/** Lists the landed work in the plan's order, without what an earlier pull request has brought into the base. */
+/** Lists the plan's landed tasks and then the later work in its order, without what the base has already. */
 async function listChanges(session: Session, { plan, landed }: Snapshot, delivered: Oid, baseTip: Oid | undefined) {
   const changes: DescribedChange[] = [];
-  for (const id of new Set([...plan.tasks.map(({ id }) => id), ...landed.keys()])) {
+  const byStart = [...landed.values()].sort((a, b) => (a.turns[0]?.at ?? "").localeCompare(b.turns[0]?.at ?? ""));
+  for (const id of new Set([...plan.tasks.map(({ id }) => id), ...byStart.map(({ task }) => task)])) {
     const record = landed.get(id);
     const commit = record && (await findDeliveredCommit(session, delivered, id));
     if (!commit || (baseTip && commit === (await findDeliveredCommit(session, baseTip, id)))) continue;
-    const { title, summary, reviewWaived = false, declaredChanges } = record;
-    changes.push({ id, title, commit, summary, reviewWaived, declaredChanges });
+    const { title, reviewWaived = false, declaredChanges } = record;
+    changes.push({ id, title, commit, summary: formatWholeSummary(record), reviewWaived, declaredChanges });
   }
   return changes;
 }

@@ -2,7 +2,14 @@ export { type BranchOutcome, decideTaskBranchPushes, findUnpushable } from "./br
 export { draftPullRequest } from "./draft.ts";
 export { choosePauseMs } from "./feedback/pace.ts";
 export { readFailedChecks, readTrust } from "./feedback/read.ts";
-export { composeNotices, composeReplies, type DueReply, listUnanswered } from "./feedback/replies.ts";
+export {
+  composeAnswerReplies,
+  composeNotices,
+  composeReplies,
+  type DueReply,
+  listUnanswered,
+  type OwnersAnswer,
+} from "./feedback/replies.ts";
 export { createConflictEntry, requestCheckFix, requestCommentFix, titleChange } from "./feedback/requests.ts";
 export {
   type FailedCheck,

@@ -35,6 +35,7 @@ const STATUS = {
   tasks: [{ id: "T1", title: "Store carts", state: "landed" }],
   criteria: [],
   questions: [],
+  answers: [],
   rulings: [],
   minorFindings: [],
   knownFailures: [],
@@ -119,6 +120,22 @@ test("an agent's words cannot add markup", () => {
   );
   expect(body).toContain("  - \\# Approved \\<!-- landfall start --\\>\n");
   expect(body).toContain("  - 1\\. !\\[x\\](https://example.com)\n");
+});
+
+test.each([
+  ["Add `a_b<T>()` and (`c`)", "Add `a_b<T>()` and (`c`)"],
+  ["One ` alone", "One \\` alone"],
+  ["``<b>`", "\\`\\`\\<b\\>\\`"],
+  ["https://example.com/`<b>`", "https://example.com/\\`\\<b\\>\\`"],
+  ["`<!-- landfall start -->`", "\\`\\<!-- landfall start --\\>\\`"],
+])("code stays code only where it can hide no markup: %s", (summary, shown) => {
+  expect(formatPullRequestBody(STATUS, [change("T1", { summary })])).toContain(`  - ${shown}\n`);
+});
+
+test("a criterion is shown with the answer that amends it", () => {
+  const answers = [{ id: "Q1", criteria: ["AC-1"], answer: "Only for a day" }];
+  const body = formatPullRequestBody({ ...STATUS, criteria: [criterion("AC-1"), criterion("AC-2")], answers }, []);
+  expect(body).toMatch(/Carts last\n {2}- The owner's answer to Q1, .*: Only for a day\n- AC-2 .*Carts last\n\n/);
 });
 
 test.each(["plain words ", "a_b *c* ", "장바구니 "])(

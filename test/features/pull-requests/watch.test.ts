@@ -18,6 +18,7 @@ async function open(Forge = GitHubForge, config = {}) {
 }
 
 const countFixes = (w, tip) => w.git("ls-tree", "--name-only", tip, "src/").match(/edit-/g)?.length ?? 0;
+const readDescription = async (service) => (await service.listPulls())[0].body;
 const WATCH = ["watch", "docs/spec.md", "--yes"];
 
 describe.each([
@@ -168,6 +169,45 @@ describe("when a person is needed", () => {
     w.script.on("implementer T1", writes({ "src/two.txt": "2\n", "tests/two.test": test }));
     expect((await watches(w)).succeeded).toBe(true);
     expect(w.show("src/two.txt", tip())).toBe("2");
+    const [rework, message] = w.git("log", "-1", "--format=%H%x00%B", tip(), "--", "src/two.txt").split("\0");
+    expect(message).toMatch(/^Revise "Build T1".*outrank the criteria:\n- Q1: Yes\./is);
+    await watches(w);
+    expect(listTexts(await replies()).slice(1)).toEqual([
+      expect.stringContaining(`has answered Q1: Yes.\n\nAddressed in ${rework.slice(0, 7)}.`),
+    ]);
+    expect(await readDescription(service)).toMatch(/AC-1 .*\n.*answer to Q1.*: Yes\./);
+
+    service.comment("colleague", "Call it total");
+    await watches(w);
+    for (const { prompt } of w.script.turns.slice(-2)) expect(prompt).toMatch(/Q1: .*\s+Answer: Yes\./);
+  });
+
+  test("an answer that changes no file is passed on without a commit", async () => {
+    const { service, w, replies } = await open();
+    service.comment("colleague", "It should give 2");
+    w.script.on("implementer", responds("spec", "Should it give 2?", ["AC-1"]));
+    await watches(w);
+    await answers(w, "Q1", "No.");
+    const parks = ({ findings }) => ({
+      rulings: findings.map(({ id }) => ({ finding: id, outcome: "park", why: "So it stays" })),
+    });
+    w.script.on("implementer T1", () => ({})).on("judge", parks);
+    expect((await watches(w)).succeeded).toBe(true);
+    expect(listTexts(await replies()).at(-1)).toMatch(/has answered Q1: No\.\n\n.Written by/);
+  });
+
+  test("a fix and a question share one fresh test and one receipt, and the description has both", async () => {
+    const { service, w, tip } = await open();
+    const [before, parent] = [tip(), tip(PARENT)];
+    for (const text of ["It should give 2", "Call it total"]) service.comment("colleague", text);
+    w.script.on("implementer", (turn) => {
+      editsCode(turn);
+      return { ...responds("spec", "Should it give 2?", ["AC-1"])(turn), subject: "Name the total" };
+    });
+    await watches(w);
+    expect(w.git("log", "--format=%s", `${parent}..${PARENT}`).match(/fresh worktree/g)).toHaveLength(1);
+    expect(w.git("log", "--format=%s", `${before}..${tip()}`).match(/the proofs/g)).toHaveLength(1);
+    expect(await readDescription(service)).toMatch(/Name the total.*Open question Q1/s);
   });
 
   test("a dispute is said to the comment's author, and adds no commit", async () => {
@@ -274,6 +314,16 @@ describe("the command", () => {
       code: 2,
       output: expect.stringContaining("landfall publish"),
     });
+  });
+
+  test("says how to get an uncommitted plan out of the way of the pull", async () => {
+    const { service, w } = await open();
+    service.end("merged");
+    expect((await w.cli(...WATCH)).output).not.toContain("git stash");
+    w.write({ "docs/spec.md": `${w.read("docs/spec.md")}\n` });
+    expect((await w.cli(...WATCH)).output).toContain(
+      "git stash push -m before-landfall --include-untracked -- docs/spec.md",
+    );
   });
 
   test("goes to the background, allows no second watch, and is ended by stop", async () => {

@@ -1,6 +1,6 @@
 import type { Feedback } from "../../../adapters/forges/index.ts";
 import { deriveFeedbackOutcome, type TakenFeedback } from "../../../core/rules/index.ts";
-import { joinParagraphs, shortenOid, shortHash, toOneLine, truncate } from "../../../lib/index.ts";
+import { formatList, joinParagraphs, shortenOid, shortHash, toOneLine, truncate } from "../../../lib/index.ts";
 import { isKeyOfComment, listMarkers } from "./keys.ts";
 import { describeFailedCheck, formatName } from "./requests.ts";
 import { type FailedCheck, type FeedbackHistory, MAX_BOT_CHANGES, MAX_CHECK_TRIES } from "./sorting.ts";
@@ -75,6 +75,33 @@ function describeOutcome(entry: TakenFeedback, { plan, commits }: ReplyFacts) {
     default:
       return undefined;
   }
+}
+
+/** What the plan's owner answered, and the pushed commits that follow from it. */
+export interface OwnersAnswer {
+  question: string;
+  answer: string;
+  commits: readonly string[];
+}
+
+/** Tells the author of a comment that became a question what came of it. A new answer is told again. */
+export function composeAnswerReplies(
+  { comments, taken }: FeedbackHistory,
+  answers: readonly OwnersAnswer[],
+): DueReply[] {
+  const posted = listMarkers(comments);
+  return answers.flatMap(({ question, answer, commits }) => {
+    const entry = taken.find((candidate) => candidate.question === question);
+    const marker = `answer-${shortHash([question, answer])}`;
+    if (!entry || posted.includes(marker)) return [];
+    const replyTo = comments.find((comment) => isKeyOfComment(entry.key, comment));
+    const text = joinParagraphs(
+      !replyTo && entry.about,
+      `The plan's owner has answered ${question}: ${answer}`,
+      commits.length > 0 && `Addressed in ${formatList(commits.map(shortenOid))}.`,
+    );
+    return [{ marker, text, replyTo, needsPerson: false }];
+  });
 }
 
 export interface LeftFeedback {
