@@ -2,7 +2,7 @@ import { getDeliverableBranch, ledgerLine, RECORDS_FOLDER, type TaskRecord } fro
 import { findDuplicateChange, isAnsweredBy, settleTaskRecord } from "../../core/rules/index.ts";
 import { shortenOid } from "../../lib/index.ts";
 import { digestTreeWithout, findMergeBase, LOCAL_REFS, type Oid, resolveCommit } from "../../platform/git/index.ts";
-import { editParent, listBranchUpdates, type Session, updateBranches } from "../../store/index.ts";
+import { editParent, findAddedCommits, listBranchUpdates, type Session, updateBranches } from "../../store/index.ts";
 
 // Two clones may take up the same feedback, when one is killed or both look at once. The first to push wins, and the
 // other's work is kept under a ref of its own.
@@ -16,7 +16,8 @@ const setAside = (commit: Oid) => ({
 /** Moves the parent to the remote's, if all that it has of its own is a change that the remote has made too. */
 export async function yieldToFetchedParent(session: Session): Promise<void> {
   const { repo, records, location, system } = session;
-  const { diverged, tip, landed } = await session.readSnapshot();
+  const snapshot = await session.readSnapshot();
+  const { diverged, tip, landed } = snapshot;
   const shared = diverged && (await findMergeBase(repo, tip, diverged.tip));
   if (!shared) return;
   const [earlier, theirs] = [await records.readLanded(shared), await records.readLanded(diverged.tip)];
@@ -26,7 +27,9 @@ export async function yieldToFetchedParent(session: Session): Promise<void> {
   const digest = (commit: Oid) => digestTreeWithout(repo, commit, [RECORDS_FOLDER]);
   if ((await digest(own.base)) !== (await digest(shared)) || (await digest(own.head)) !== (await digest(tip))) return;
 
-  // The local deliverable has the same change, and is made again from the remote's.
+  if (await findAddedCommits(session, snapshot)) return;
+
+  // The local deliverable has only the same change, and is made again from the remote's.
   const ref = LOCAL_REFS + getDeliverableBranch(location.parent);
   const delivered = await resolveCommit(repo, ref);
   const moves = [{ ref: LOCAL_REFS + location.parent, from: tip, to: diverged.tip }, setAside(tip)];

@@ -117,6 +117,18 @@ describe("across kills and clones", () => {
     expect(w.git("for-each-ref", "refs/landfall/aside")).toContain(own);
   });
 
+  test("a person's commit on the second clone's deliverable is not put aside with the fix", async () => {
+    const { service, w, tip, clone } = await open();
+    service.comment("colleague", "Call it total");
+    await failToPush(w);
+    w.git("switch", "-q", READY);
+    w.commit("Fix a typo", { "src/notes.txt": "Fixed\n" });
+    w.git("switch", "-q", "main");
+    await watches(clone());
+    await watches(w);
+    expect(w.show("src/notes.txt", tip())).toBe("Fixed");
+  });
+
   test("two clones that fixed different things keep both", async () => {
     const { service, w, tip, replies, clone } = await open();
     service.review("colleague", "", [{ path: "src/T1.txt", line: 1, text: "Call it total" }]);
