@@ -8,7 +8,7 @@ import {
   type Snapshot,
 } from "../core/rules/index.ts";
 import { formatCodeBlock, joinParagraphs, LandfallError, quoteForShell, shortHash } from "../lib/index.ts";
-import { listTaskStatuses, startChange } from "../run/index.ts";
+import { hasSameCode, listTaskStatuses, startChange } from "../run/index.ts";
 import { type Session, type System, withSession } from "../store/index.ts";
 import { driveAndNotify, prepareRun, type RunSummary, summarizeRun } from "./common/drive.ts";
 import { getPlanNames } from "./common/find-plan.ts";
@@ -34,10 +34,6 @@ export async function changeBranch(
   prompter: RunPrompter,
 ): Promise<ChangeSummary | undefined> {
   const text = parseChangeText(typed);
-  const key = `typed-${shortHash(text)}`;
-  const findChange = (snapshot: Snapshot) =>
-    listTakenFeedback(snapshot).find((taken) => taken.key === key && taken.record.stage !== "skipped");
-
   return withSession(system, options, async (session) => {
     const began = system.now();
     if (!options.dryRun) await requireNoOtherRun(session);
@@ -46,7 +42,8 @@ export async function changeBranch(
     requireFinishedTasks(session, before);
     await requireNothingDoneElsewhere(session, before, undefined);
     const setup = await prepareRun(session, before, options);
-    const isNew = findChange(before) === undefined;
+    const key = await chooseKey(session, before, text);
+    const isNew = findChange(before, key) === undefined;
     if (isNew || options.dryRun || hasWorkLeft(before, [], setup.settings)) {
       const extras = { dryRun: options.dryRun, feedback: isNew ? [text] : [] };
       if (!(await confirmRun(session, before, setup, prompter, extras))) return undefined;
@@ -58,7 +55,7 @@ export async function changeBranch(
     }
 
     const summary = await summarizeRun(session, undefined, began);
-    const taken = findChange(await session.readSnapshot());
+    const taken = findChange(await session.readSnapshot(), key);
     if (!taken) throw new LandfallError("person", "The change was skipped.", "The same command starts it again.");
     const outcome = deriveFeedbackOutcome(taken);
     const followup = `landfall followup ${getPlanNames(session).typed} ${quoteForShell(text)}`;
@@ -66,6 +63,23 @@ export async function changeBranch(
     const isDeclined = outcome.kind === "spec" || outcome.kind === "disagreement";
     return { ...summary, succeeded: summary.succeeded && !isDeclined, change };
   });
+}
+
+const findChange = (snapshot: Snapshot, key: string) =>
+  listTakenFeedback(snapshot).find((taken) => taken.key === key && taken.record.stage !== "skipped");
+
+/** The same text is the same change while that is unfinished, or while the code is as that change left it. */
+async function chooseKey(session: Session, snapshot: Snapshot, text: string): Promise<string> {
+  const getKey = (repeats: number) => `typed-${shortHash(text)}${repeats > 0 ? `-${repeats}` : ""}`;
+  let count = 0;
+  while (findChange(snapshot, getKey(count))) count++;
+  const last = count > 0 && findChange(snapshot, getKey(count - 1));
+  if (!last) return getKey(count);
+  const { stage, head } = last.record;
+  if (stage !== "complete") return last.key;
+  const isCurrent =
+    (await session.repo.objects.has(head)) && (await hasSameCode(session, snapshot, head, snapshot.tip));
+  return isCurrent ? last.key : getKey(count);
 }
 
 function parseChangeText(typed: string): string {

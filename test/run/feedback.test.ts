@@ -108,3 +108,21 @@ test("a plan that is not finished takes no change", async () => {
   await w.run({ only: ["T1"] });
   await expect(changes(w, "Move this function")).rejects.toThrow("docs/spec.md is not finished: T2 is ready.");
 });
+
+test("a change that a person accepted without a review does not count as reviewed", async () => {
+  const w = await finish();
+  w.script.on("implementer", writes({ "src/money.txt": "moved\n" })).on("reviewer", fails, fails, fails);
+  const { change } = await changes(w, "Move this function");
+  await w.decide(change.task, "accept");
+  await w.run();
+  expect(w.script.taken("reviewer final").map(({ prompt }) => prompt)).toEqual([expect.stringContaining("money.txt")]);
+});
+
+test("the same words ask for a new change once the code has moved on", async () => {
+  const w = await finish();
+  for (const name of ["total", "sum", "total"]) {
+    w.script.on("implementer", writes({ "src/name.txt": name }));
+    await changes(w, `Call it ${name}`);
+  }
+  expect(w.show("src/name.txt")).toBe("total");
+});

@@ -66,7 +66,7 @@ export async function buildLanding(
 
 /** A change lands alone. */
 async function findExtendedReview({ repo }: Session, snapshot: ReadySnapshot, [first]: TaskRecord[], tip: Oid) {
-  if (first?.kind !== "change") return undefined;
+  if (first?.kind !== "change" || first.reviewWaived) return undefined;
   return extendReview(snapshot, { tip, code: await digestTreeWithout(repo, tip, [RECORDS_FOLDER]) });
 }
 
