@@ -11,6 +11,7 @@ const LONG = [
   "test/run/spend.test.ts",
   "test/store/by-hand.test.ts",
   "test/store/deliver/deliver.test.ts",
+  "test/store/deliver/guarantees.test.ts",
   "test/store/repositories.test.ts",
   "test/run/worktrees.test.ts",
   "test/run/detected-commands.test.ts",

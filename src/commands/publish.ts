@@ -1,5 +1,6 @@
 import { describePlanPath } from "../core/plan/index.ts";
 import { getDeliverableBranch, isBranchOf } from "../core/records/index.ts";
+import type { Snapshot } from "../core/rules/index.ts";
 import {
   type BranchOutcome,
   decideTaskBranchPushes,
@@ -23,6 +24,7 @@ import {
 import {
   deliver,
   isCutAfterMerge,
+  isDeliveredTo,
   type PlanChoice,
   prepareParent,
   requirePushAllowed,
@@ -74,6 +76,7 @@ export function publishPlan(system: System, options: PublishOptions): Promise<Pu
     await requirePushAllowed(session, snapshot, remote, theirs.tips.get(location.parent));
     await requirePushableHistory(session, location.parent, snapshot.tip, REBASE_HINT);
     const delivered = await deliver(session);
+    await reportUntestedCommits(session, snapshot, delivered);
     const deliverable = delivered ? [await decideDeliverablePush(session, delivered, theirs)] : [];
     const branches = [parent, ...deliverable, ...(await decideTaskBranchPushes(session, snapshot, theirs.tips))];
     const updates = branches.flatMap(({ update }) => update ?? []);
@@ -89,6 +92,13 @@ export function publishPlan(system: System, options: PublishOptions): Promise<Pu
     const pull = await draftPullRequest(session, snapshot, status, { remote, base, delivered });
     return { ...result, pullRequest: await sendPullRequest(forge, pull, delivered ?? snapshot.tip) };
   });
+}
+
+async function reportUntestedCommits(session: Session, { tip, landed }: Snapshot, delivered: Oid | undefined) {
+  const { repo, location, system } = session;
+  if (landed.size === 0 || (delivered && (await isDeliveredTo(repo, delivered, tip, location.parent)))) return;
+  const lead = `${location.parent} has commits that no test has seen, so ${getDeliverableBranch(location.parent)} lacks them.`;
+  system.report({ kind: "notice", text: `${lead} To test them: landfall run ${getPlanNames(session).typed}` });
 }
 
 async function chooseBase({ repo, location }: Session, remote: string, { defaultBranch }: RemoteState) {

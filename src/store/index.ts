@@ -31,12 +31,13 @@ export {
   explainDivergence,
   findCheckoutObstacle,
   findObsoleteBranches,
+  listNewerTasks,
   supersedes,
 } from "./read/plan-branches.ts";
 export { findPlanFile, readPlanFiles, requireApprovedPlan, requireValidPlan } from "./read/plan-files.ts";
 export type { PlanStore } from "./read/plan-store.ts";
 export { toRecordedFolder } from "./read/project-folder.ts";
-export { isCutAfterMerge } from "./read/receipts.ts";
+export { isCutAfterMerge, isDeliveredTo } from "./read/receipts.ts";
 export { RecordReader } from "./read/record-reader.ts";
 export { findReviewStart, findStartOfWork, isReviewedAlready } from "./read/review-range.ts";
 export { buildFeatureEdits, buildRegisterEdits, findFeature, MAX_FEATURE_BYTES, readArtifacts } from "./register.ts";

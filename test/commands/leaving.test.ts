@@ -36,6 +36,7 @@ test("the merge command goes back to the branch that the run began on", async ()
 test("the merge command stashes an ignored file that it would write over", async () => {
   const w = await ticked();
   w.sh("echo theirs > .env && git add -f .env && git commit -qm Env", await openWorktree(w.system(), {}, undefined));
+  await w.run();
   w.write({ ".env": "mine\n" });
   w.sh((await handover(w)).merge);
   expect([w.read(".env"), w.git("show", "stash^3:.env")]).toEqual(["theirs\n", "mine"]);
@@ -45,6 +46,7 @@ test("the merge command says that it moves untracked files, and gets past them a
   const w = await ticked();
   const open = await openWorktree(w.system(), {}, undefined);
   w.sh("mkdir lib && echo theirs > a.txt && cp a.txt lib/b && cp a.txt c && git add . && git commit -qm Add", open);
+  await w.run();
   w.commit("Move on", { "other.txt": "" });
   w.write({ "a.txt": "mine\n", lib: "mine\n", "c/d": "mine\n", "other.txt": "staged\n", "kept.txt": "" });
   const { merge, notes } = await handover(w, "git add other.txt");

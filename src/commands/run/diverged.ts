@@ -2,12 +2,16 @@ import { needsPlannerTable, readPlan } from "../../core/plan/index.ts";
 import {
   deriveFinishStatus,
   getCurrentFinish,
+  isSettled,
   listTasksDueForRequests,
   type RunSettings,
   type Snapshot,
 } from "../../core/rules/index.ts";
+import { formatList, LandfallError } from "../../lib/index.ts";
 import { listTaskStatuses } from "../../run/index.ts";
-import { explainDivergence, type Session } from "../../store/index.ts";
+import { explainDivergence, listNewerTasks, type Session } from "../../store/index.ts";
+import { getPlanNames } from "../common/find-plan.ts";
+import { listNewerWork } from "../common/newer-work.ts";
 
 /** Refuses a run that would pay again for work that a fetched, diverged parent already has. */
 export async function requireNothingDoneElsewhere(session: Session, snapshot: Snapshot, only: RunSettings["only"]) {
@@ -40,4 +44,20 @@ export async function requireNothingDoneElsewhere(session: Session, snapshot: Sn
     ...(hasNewReview ? ["the whole-branch review"] : []),
   ];
   if (done.length > 0) throw explainDivergence(diverged, done);
+}
+
+/** Refuses to build a task that the base has. Another clone's work may have been merged, and its branches deleted. */
+export async function requireNothingDoneInBase(session: Session, snapshot: Snapshot, only: RunSettings["only"]) {
+  const { landed, branches } = snapshot;
+  const incoming = [...branches.values()].flatMap(({ brings = [] }) => brings);
+  const due = listTaskStatuses(snapshot)
+    .flatMap((status) => (isSettled(status) ? [] : status.task.id))
+    .filter((id) => (!only || only.includes(id)) && !incoming.includes(id));
+  if (due.length === 0) return;
+  for (const { name, commit } of await listNewerWork(session, snapshot)) {
+    const done = (await listNewerTasks(session, commit, landed)).filter((id) => due.includes(id));
+    if (done.length === 0) continue;
+    const hint = `Take that in first: landfall sync ${getPlanNames(session).typed} ${name}`;
+    throw new LandfallError("person", `${name} already has ${formatList(done)}, which your parent lacks.`, hint);
+  }
 }

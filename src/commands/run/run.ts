@@ -18,7 +18,7 @@ import { findTask } from "../common/find-task.ts";
 import { requireNoOtherRun } from "../common/preflight.ts";
 import { beginAddedCommits } from "../sync/sync.ts";
 import { confirmRun, type RunPrompter, requireRunnablePlan } from "./confirm.ts";
-import { requireNothingDoneElsewhere } from "./diverged.ts";
+import { requireNothingDoneElsewhere, requireNothingDoneInBase } from "./diverged.ts";
 
 export interface RunOptions extends PlanChoice, RunLimits {
   /** Settles a conflict between the user's copy of the plan and the parent's in favour of the user's. */
@@ -46,6 +46,7 @@ function runOnce(system: System, options: RunOptions, prompter: RunPrompter): Pr
     const snapshot = tickets?.snapshot ?? observed;
     const setup = await prepareRun(session, snapshot, { ...options, only: chooseTasks(snapshot) });
     await requireNothingDoneElsewhere(session, snapshot, setup.settings.only);
+    await requireNothingDoneInBase(session, snapshot, setup.settings.only);
 
     const added = await findAddedCommits(session, snapshot);
 

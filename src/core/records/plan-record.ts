@@ -9,6 +9,8 @@ const copySchema = z.object({
   blob: oidSchema,
   /** Hashes of the earlier copies. */
   older: z.array(z.string()).default([]),
+  /** Git ignored the file when it was first taken in. The checkout's rules may be gone by the time it is delivered. */
+  ignored: z.literal(true).optional(),
 });
 
 /** The user's branch that the copies were last taken from, and its commit then. */

@@ -88,6 +88,8 @@ export interface TaskBranch {
   /** False while the local branch is missing, or behind its fetched copy. */
   local: boolean;
   record: TaskRecord;
+  /** For a sync: the ids of the tasks that have landed in what it takes in, and not yet here. */
+  brings?: string[];
   /** Someone else has added commits to the branch. */
   edited: boolean;
   /** Why Landfall may not move the branch, and what would put that right. */

@@ -79,6 +79,8 @@ function deriveOwnStatus(facts: StatusFacts, task: Task, gates: readonly GateRul
     const remedy: Remedy = { kind: "other", hint: diverged.remedy };
     return { task, state: "held", reason: `it has landed on ${diverged.name}`, remedy };
   }
+  const sync = [...facts.branches.values()].find(({ brings }) => brings?.includes(task.id));
+  if (sync) return { task, state: "waiting", reason: `has landed elsewhere, and comes with ${sync.record.task}` };
   const branch = facts.branches.get(task.id);
   if (branch) return deriveStartedStatus(plan, task, branch, gates);
 

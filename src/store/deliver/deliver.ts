@@ -1,11 +1,12 @@
-import { formatReceipt, getDeliverableBranch, getPlanFolder, getReceiptPath } from "../../core/records/index.ts";
+import { formatReceipt, getDeliverableBranch, getReceiptPath } from "../../core/records/index.ts";
 import type { Snapshot } from "../../core/rules/index.ts";
-import { LandfallError, quoteForShell } from "../../lib/index.ts";
+import { LandfallError, quoteForShell, shortenOid } from "../../lib/index.ts";
 import {
   commitOverlay,
   editTree,
   findLocalBranch,
   findMergeBase,
+  isAncestor,
   LOCAL_REFS,
   listRefs,
   type Oid,
@@ -21,12 +22,13 @@ import { DeliveryDraft } from "./draft.ts";
 import { type DeliverableHead, hasAddedWork, listHeads } from "./heads.ts";
 import { listParentChanges } from "./history.ts";
 import { describeReceipts, readCommitStyle } from "./messages.ts";
-import { buildReceipt, type DeliveredPlan, readDeliveredPlans } from "./plans.ts";
+import { buildReceipt, type DeliveredPlan, listPrivatePaths, readDeliveredPlans } from "./plans.ts";
+import { findTestedCommit } from "./tested.ts";
 
 /**
- * Brings the local deliverable up to date with the parent, and returns its tip. It goes on from its fetched copy, and
- * only ever gains commits. There is none until a task has landed, or once the base has merged the plan. People's
- * commits on it have to be on the parent first. Until then this throws, or with `waits` delivers nothing.
+ * Brings the local deliverable up to date with the parent's tested code, and returns its tip. It goes on from its
+ * fetched copy, and only ever adds to that. There is none until a task has landed, or once the base has merged the plan.
+ * People's commits on it have to be on the parent first. Until then this throws, or with `waits` delivers nothing.
  */
 export async function deliver(session: Session, { waits = false } = {}): Promise<Oid | undefined> {
   const branch = getDeliverableBranch(session.location.parent);
@@ -43,7 +45,13 @@ export async function deliver(session: Session, { waits = false } = {}): Promise
 
     const from = findLocalBranch(snapshot.refs, branch)?.tip;
     const to = await buildDelivery(session, snapshot, heads);
-    if (to === from || (await updateBranches(session, [{ ref: LOCAL_REFS + branch, from, to }], "deliver"))) return to;
+    if (to === from) return to;
+    if (!(await updateBranches(session, [{ ref: LOCAL_REFS + branch, from, to }], "deliver"))) continue;
+    if (from && to && heads[0]?.ref.tip !== from && !(await isAncestor(session.repo, from, to))) {
+      const text = `${branch} now follows its fetched copy, which has the same work in other commits. It was at ${shortenOid(from)}.`;
+      session.system.report({ kind: "notice", text });
+    }
+    return to;
   }
 }
 
@@ -58,7 +66,7 @@ function explainAddedWork(session: Session, branch: string): LandfallError {
 
 async function buildDelivery(
   session: Session,
-  { tip, record }: Snapshot,
+  { tip, record }: Pick<Snapshot, "tip" | "record">,
   heads: DeliverableHead[],
 ): Promise<Oid | undefined> {
   const { repo, location } = session;
@@ -84,12 +92,15 @@ async function buildDelivery(
   if (!lead) return first?.ref.tip;
 
   const unmerged = new Set(ownCommits);
-  const draft = new DeliveryDraft({ session, style, lead, plans, unmerged }, first?.ref.tip);
-  for (const change of await listParentChanges({ repo, tip, plans, heads, unmerged, shared })) await draft.add(change);
+  const history = { repo, tip, plans, heads, unmerged, shared };
+  const tested = await findTestedCommit(history);
+  if (tested !== tip) return tested ? buildDelivery(session, { tip: tested, record }, heads) : first?.ref.tip;
+
+  const draft = new DeliveryDraft({ session, style, lead, plans, heads, unmerged });
+  for (const change of await listParentChanges(history)) await draft.add(change);
 
   // Whatever the commits so far have left out is in the last one, so the tip always has the parent's code and plans.
-  const left = plans.flatMap((plan) => [getPlanFolder(plan.location.name), ...plan.withheld]);
-  const bare = await commitOverlay(repo, tip, new Map(left.map((path) => [path, undefined])));
+  const bare = await commitOverlay(repo, tip, new Map(listPrivatePaths(plans).map((path) => [path, undefined])));
   const earlier = [...plans.map(({ receipt }) => receipt?.deliveries.at(-1)), ...heads.map(({ last }) => last)];
   const number = 1 + Math.max(0, ...earlier.map((each) => each?.delivery ?? 0));
   const delivery = { delivery: number, from: tip, work, tree: await digestDeliveredTree(repo, bare) };

@@ -1,4 +1,3 @@
-import { getPlanFolder } from "../../core/records/index.ts";
 import type { CommitStyle } from "../../core/rules/index.ts";
 import { shortenOid } from "../../lib/index.ts";
 import {
@@ -10,9 +9,11 @@ import {
   type Oid,
   readAuthorship,
   readEntries,
+  shortenRef,
   type TreeEdits,
 } from "../../platform/git/index.ts";
 import type { Session } from "../session.ts";
+import type { DeliverableHead } from "./heads.ts";
 import type { LandedTask, ParentChange } from "./history.ts";
 import {
   type DeliveryMessage,
@@ -21,7 +22,7 @@ import {
   describeTask,
   wordDeliveryMessage,
 } from "./messages.ts";
-import type { DeliveredPlan } from "./plans.ts";
+import { type DeliveredPlan, listPlanPaths, listPrivatePaths } from "./plans.ts";
 
 export interface DraftSetting {
   session: Session;
@@ -29,6 +30,8 @@ export interface DraftSetting {
   /** The session's own plan, which names the commits that belong to no task. */
   lead: DeliveredPlan;
   plans: DeliveredPlan[];
+  /** The draft goes on from the first. */
+  heads: DeliverableHead[];
   /** The commits of the parent that the base lacks. */
   unmerged: ReadonlySet<Oid>;
 }
@@ -40,16 +43,11 @@ export class DeliveryDraft {
   /** The commit that each task was given. */
   readonly tasks: (LandedTask & { commit: Oid })[] = [];
   readonly #setting: DraftSetting;
-  readonly #documents: string[];
-  /** The paths that never come from the parent. */
-  readonly #private: string[];
   #hasDocuments = false;
 
-  constructor(setting: DraftSetting, tip: Oid | undefined) {
+  constructor(setting: DraftSetting) {
     this.#setting = setting;
-    this.tip = tip;
-    this.#documents = setting.plans.flatMap(({ documents }) => documents);
-    this.#private = setting.plans.flatMap(({ location, withheld }) => [getPlanFolder(location.name), ...withheld]);
+    this.tip = setting.heads[0]?.ref.tip;
   }
 
   async add({ commit, before, tasks, merged }: ParentChange): Promise<void> {
@@ -81,9 +79,10 @@ export class DeliveryDraft {
   async #addDocuments(commit: Oid): Promise<void> {
     if (this.#hasDocuments) return;
     this.#hasDocuments = true;
-    const { session, lead } = this.#setting;
+    const { session, lead, plans } = this.#setting;
+    const documents = plans.flatMap((plan) => plan.documents);
     const { repo } = session;
-    const tree = await editTree(repo, await this.#readTree(), await readEntries(repo, commit, this.#documents));
+    const tree = await editTree(repo, await this.#readTree(), await readEntries(repo, commit, documents));
     const isNew = !(await repo.objects.findEntryInTree(await this.#readTree(), lead.record.plan));
     await this.commit(tree, describeDocuments(session, lead, isNew));
   }
@@ -115,7 +114,7 @@ export class DeliveryDraft {
   }
 
   async #addMerge(commit: Oid, merged: Oid[]): Promise<void> {
-    const { session, lead, unmerged } = this.#setting;
+    const { session, lead, plans, heads, unmerged } = this.#setting;
     const { repo, location } = session;
     const all = [...this.#listTip(), ...merged];
     const independent = all.length > 1 ? await repo.gitLines(["merge-base", "--independent", ...all]) : all;
@@ -127,16 +126,19 @@ export class DeliveryDraft {
     const tree = await editTree(
       repo,
       await repo.objects.resolveTree(commit),
-      await this.#readOwnEntries(this.#private),
+      await this.#readOwnEntries(listPrivatePaths(plans)),
     );
-    const names = others.map((other) => (!unmerged.has(other) && location.base) || shortenOid(other));
+    const names = others.map((other) => {
+      const head = heads.find(({ ref }) => ref.tip === other);
+      return head ? shortenRef(head.ref.name) : (!unmerged.has(other) && location.base) || shortenOid(other);
+    });
     if (first || others.length > 0) await this.commit(tree, describeMerge(session, lead, names), others);
   }
 
   /** Gives a tree that has the code of `source`, and the tip's own plans and receipts. */
   async #takeCode(source: Oid): Promise<Oid> {
     const { repo } = this.#setting.session;
-    const own = await this.#readOwnEntries([...this.#documents, ...this.#private]);
+    const own = await this.#readOwnEntries(listPlanPaths(this.#setting.plans));
     return editTree(repo, await repo.objects.resolveTree(source), own);
   }
 
@@ -148,7 +150,7 @@ export class DeliveryDraft {
 
   async #hasSameCode(a: Oid, b: Oid): Promise<boolean> {
     const digestCode = (commit: Oid) =>
-      digestTreeWithout(this.#setting.session.repo, commit, [...this.#documents, ...this.#private]);
+      digestTreeWithout(this.#setting.session.repo, commit, listPlanPaths(this.#setting.plans));
     return (await digestCode(a)) === (await digestCode(b));
   }
 

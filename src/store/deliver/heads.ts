@@ -3,6 +3,7 @@ import { nameSyncTask, type Snapshot } from "../../core/rules/index.ts";
 import {
   findFetchedBranch,
   findLocalBranch,
+  findMergeBase,
   isAncestor,
   type Oid,
   type Ref,
@@ -36,8 +37,22 @@ export async function listHeads({ repo, location }: LocatedPlan, { refs, diverge
   if (local && fetched) {
     if (await isAncestor(repo, fetched.tip, local.tip)) heads = [local];
     else if (await isAncestor(repo, local.tip, fetched.tip)) heads = [fetched];
+    else if (await isSuperseded(repo, local, fetched, location.parent)) heads = [fetched];
   }
   return Promise.all(heads.map((ref) => readHead(repo, ref, location.parent)));
+}
+
+/**
+ * Whether the fetched deliverable has one of the local one's deliveries in other commits, as after a rebase on the forge.
+ * To join the two would bring back what people took out. Whatever else the local one has is delivered again.
+ */
+async function isSuperseded(repo: Repo, local: Ref, fetched: Ref, parent: string): Promise<boolean> {
+  if ((await readHead(repo, local, parent)).isEdited) return false;
+  const listSources = async (commit: Oid | undefined) =>
+    commit ? (await listDeliveries(repo, commit, parent)).map(({ from }) => from) : [];
+  const shared = await listSources(await findMergeBase(repo, local.tip, fetched.tip));
+  const theirs = await listSources(fetched.tip);
+  return (await listSources(local.tip)).some((from) => theirs.includes(from) && !shared.includes(from));
 }
 
 /** Finds the deliverable, local or fetched, if it has work that the parent lacks, such as a person's commit. */

@@ -1,7 +1,7 @@
 import { getPlanFolder, getPlanRecordPath, type TaskRecord } from "../../core/records/index.ts";
 import { digestTreeWithout, isAncestor, listPresentParents, type Oid, type Repo } from "../../platform/git/index.ts";
 import type { DeliverableHead } from "./heads.ts";
-import type { DeliveredPlan } from "./plans.ts";
+import { type DeliveredPlan, listPlanPaths } from "./plans.ts";
 
 // This file reads the parent's history as the changes that the deliverable is to show.
 
@@ -21,7 +21,7 @@ export interface ParentChange {
   merged?: Oid[];
 }
 
-interface History {
+export interface History {
   repo: Repo;
   tip: Oid;
   plans: DeliveredPlan[];
@@ -155,12 +155,7 @@ async function claimWork(history: History, earlier: ParentChange[], change: Pare
   const work = tasks.length > 0 ? earlier.slice(-tasks.length) : [];
   const isPlain = work.length === tasks.length && work.every((each) => !each.merged && each.tasks.length === 0);
   if (work.length === 0 || !isPlain || !before) return [change];
-  const own = history.plans.flatMap(({ location, documents, withheld }) => [
-    getPlanFolder(location.name),
-    ...documents,
-    ...withheld,
-  ]);
-  const digestCode = (at: Oid) => digestTreeWithout(history.repo, at, own);
+  const digestCode = (at: Oid) => digestTreeWithout(history.repo, at, listPlanPaths(history.plans));
   if ((await digestCode(commit)) !== (await digestCode(before))) return [change];
   earlier.splice(-work.length);
   return work.map((each, index) => ({ ...each, tasks: tasks.slice(index, index + 1) }));

@@ -40,8 +40,18 @@ export interface DeliveredPlan extends LocatedPlan {
   receipt: Receipt | undefined;
 }
 
-export const isPrivate = ({ withheld, record }: DeliveredPlan): boolean =>
-  isKeptPlan(record.plan) || withheld.includes(record.plan);
+/** Any of a plan's documents may be the one that words its criteria. */
+export const isPrivate = ({ withheld }: DeliveredPlan): boolean => withheld.length > 0;
+
+/** Lists the paths that never come from the parent. */
+export const listPrivatePaths = (plans: DeliveredPlan[]): string[] =>
+  plans.flatMap(({ location, withheld }) => [getPlanFolder(location.name), ...withheld]);
+
+/** Lists the paths that are no part of the code. */
+export const listPlanPaths = (plans: DeliveredPlan[]): string[] => [
+  ...plans.flatMap(({ documents }) => documents),
+  ...listPrivatePaths(plans),
+];
 
 /** `shared` is the newest commit of the base that the parent has, and `heads` are the deliverable's tips. */
 export async function readDeliveredPlans(
@@ -60,11 +70,16 @@ export async function readDeliveredPlans(
   });
   const plans = (await Promise.all(found)).flat();
 
-  // Another clone may lack the rule that ignores a document, so what was withheld once stays so.
-  const inCheckout = plans.flatMap(({ documents }) => documents).filter((path) => !isKeptPlan(path));
-  const earlier = plans.flatMap(({ receipt }) => receipt?.withheld ?? []);
+  // A checkout may lack the rule that ignores a document, so what was ignored once stays so until the base has it.
+  const earlier = plans.flatMap(({ receipt, record }) => [
+    ...(receipt?.withheld ?? []),
+    ...listCopies(record).flatMap(({ path, ignored }) => (ignored ? path : [])),
+  ]);
   const withheld: string[] = [];
-  for (const path of unique([...earlier, ...(await filterIgnored(repo, repo.root, inCheckout))])) {
+  for (const path of unique([
+    ...earlier,
+    ...(await filterIgnored(repo, repo.root, plans.flatMap(listCheckoutPaths))),
+  ])) {
     if (!shared || !(await findId(store, shared, path))) withheld.push(path);
   }
   return plans.map((plan) => {
@@ -73,10 +88,21 @@ export async function readDeliveredPlans(
     return {
       ...plan,
       documents: [...documents, getApiFolder(plan.location.name)],
-      withheld: [...kept, ...plan.documents.filter((path) => withheld.includes(path))],
+      withheld: [...kept, ...listCheckoutPaths(plan).filter((path) => withheld.includes(path))],
     };
   });
 }
+
+const listCopies = ({ copies, otherClones }: PlanRecord) => [
+  ...copies,
+  ...otherClones.flatMap((other) => other.copies),
+];
+
+/** A document that the plan no longer names stays on the parent, so the records are read too. */
+const listCheckoutPaths = ({ documents, record, receipt }: DeliveredPlan) =>
+  unique([...documents, ...listCopies(record).map(({ path }) => path), ...(receipt?.withheld ?? [])]).filter(
+    (path) => !isKeptPlan(path),
+  );
 
 const findId = async ({ repo }: LocatedPlan, commit: Oid, path: string) =>
   (await repo.objects.findEntry(commit, path))?.id;

@@ -1,7 +1,7 @@
 import { readdir } from "node:fs/promises";
 import { basename, dirname, extname, join, relative, resolve } from "node:path";
 import { getOutsidePath, getSentencePath, isKeptPlan, readPlan, splitKeptPath } from "../../core/plan/index.ts";
-import { getDefaultParent } from "../../core/records/index.ts";
+import { getDefaultParent, getDeliverableBranch } from "../../core/records/index.ts";
 import { LandfallError, quoteForShell, shortHash } from "../../lib/index.ts";
 import { resolveRealPath } from "../../platform/files/index.ts";
 import {
@@ -95,6 +95,7 @@ export async function locatePlan(repo: Repo, repoHome: string, query: PlanQuery)
   // A new plan on a shared parent takes its base from the plans that are already there.
   const existing =
     run ?? known.find((plan) => plan.ref && isNeighbour(plan)) ?? (await findOrphanedPlans(search, isNeighbour))[0];
+  if (!existing && parent !== getDefaultParent(name)) requireFreeDeliverable(refs, parent);
   const found = existing
     ? await findOriginOfRun(search, existing)
     : await findOriginOfNewPlan(search, { name, path, parent, folder }, query.base);
@@ -212,6 +213,14 @@ async function requireUsableParent(repo: Repo, refs: Ref[], parent: string): Pro
   if (listDefaultBranches(repo, refs).includes(parent)) {
     throw new LandfallError("input", `${parent} is a default branch, which Landfall never writes.`, hint);
   }
+}
+
+/** A branch of that name would be taken for the deliverable, merged into the parent and added to. */
+function requireFreeDeliverable(refs: Ref[], parent: string): void {
+  const branch = getDeliverableBranch(parent);
+  if (!findBranch(refs, branch)) return;
+  const cause = `Landfall would deliver ${parent} to ${branch}, but you have a branch of that name.`;
+  throw new LandfallError("input", cause, "Rename that branch, or give --parent another name.");
 }
 
 export const locateLock = (repo: Repo, name: string): string => join(repo.commonDir, "landfall", "plans", name);

@@ -45,10 +45,18 @@ export async function readTaskBranches(store: PlanStore, refs: Ref[], landed: Re
   for (const name of names) {
     const branch = await readNewestBranch(store, refs, name, `${name.slice(prefix.length)}.md`);
     if (!branch) continue;
-    const { task, generation } = branch.record;
-    if (generation > (landed.get(task)?.generation ?? 0)) branches.set(task, branch);
+    const { task, generation, synced } = branch.record;
+    if (generation <= (landed.get(task)?.generation ?? 0)) continue;
+    branches.set(task, synced ? { ...branch, brings: await listNewerTasks(store, synced, landed) } : branch);
   }
   return branches;
+}
+
+/** Lists the ids of the tasks that have landed in a commit, in a generation that is not among `landed`. */
+export async function listNewerTasks({ records }: RecordSource, commit: Oid, landed: Snapshot["landed"]) {
+  const isNewer = ({ task, kind, stage, generation }: TaskRecord) =>
+    kind !== "sync" && stage === "complete" && generation > (landed.get(task)?.generation ?? 0);
+  return [...(await records.readLanded(commit)).values()].filter(isNewer).map(({ task }) => task);
 }
 
 /** Reads the local branch, or its fetched copy if that copy is a later state of the same work. */
@@ -167,19 +175,17 @@ function continues(later: TaskRecord, earlier: TaskRecord): boolean {
 }
 
 export async function findDivergedParent(store: PlanStore, view: ParentView): Promise<DivergedParent | undefined> {
-  const { repo, location, records } = store;
+  const { repo, location } = store;
   const { refs, tip, landed } = view;
   const fetched = findFetchedBranch(refs, location.parent);
   if (!fetched || (await isAncestor(repo, fetched.tip, tip))) return undefined;
   if (location.merged && (await isAncestor(repo, fetched.tip, location.merged))) return undefined;
   if (await isCutAfterMerge(repo, tip, fetched.tip, location.parent)) return undefined;
-  const isNewer = ({ task, kind, stage, generation }: TaskRecord) =>
-    kind !== "sync" && stage === "complete" && generation > (landed.get(task)?.generation ?? 0);
   const name = shortenRef(fetched.name);
   return {
     name,
     tip: fetched.tip,
-    landed: [...(await records.readLanded(fetched.tip)).values()].filter(isNewer).map(({ task }) => task),
+    landed: await listNewerTasks(store, fetched.tip, landed),
     remedy: `landfall sync ${quoteForShell(location.name)} ${quoteForShell(name)}`,
   };
 }

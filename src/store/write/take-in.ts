@@ -39,7 +39,9 @@ export async function takeInChanges(session: Session, snapshot: Snapshot): Promi
   // A document that is added during a run would be pushed with the next worker's job.
   if (snapshot.record?.baseline) await requireWorkerPushAllowed(session, snapshot);
   const byHand = snapshot.record ? undefined : await readHandRunProgress(repo, plan, tip);
-  const { copies, files } = await takeCopies(session, snapshot);
+  const added = [...untaken.keys()].filter((path) => !snapshot.record?.copies.some((copy) => copy.path === path));
+  const ignored = added.length > 0 ? await selectIgnoredDocuments(repo, added) : [];
+  const { copies, files } = await takeCopies(session, snapshot, ignored);
   const isStart = snapshot.parent === "uncut" || !snapshot.record;
   const start = {
     parent: location.parent,
@@ -65,9 +67,7 @@ export async function takeInChanges(session: Session, snapshot: Snapshot): Promi
   const tasks = [...(byHand?.complete ?? []), ...recordTickedTasks(snapshot)];
   const message = { type: "chore", subject } as const;
   const isTaken = await commitToParent(session, snapshot, { message, record, files, tasks });
-  const added = [...untaken.keys()].filter((path) => !snapshot.record?.copies.some((copy) => copy.path === path));
-  const ignored = isTaken && added.length > 0 ? await selectIgnoredDocuments(repo, added) : [];
-  if (ignored.length > 0) {
+  if (isTaken && ignored.length > 0) {
     session.system.report({ kind: "notice", text: describeIgnoredDocuments(ignored, location.parent) });
   }
   return isTaken;
@@ -112,7 +112,7 @@ export function recordTickedTasks({ plan, landed, branches, tip }: Snapshot): Ta
 }
 
 /** Returns the record's new list of copies, and the edits that put the user's copies on the parent. */
-async function takeCopies({ repo, location }: LocatedPlan, snapshot: Snapshot) {
+async function takeCopies({ repo, location }: LocatedPlan, snapshot: Snapshot, ignored: string[]) {
   const copies = new Map(snapshot.record?.copies.map((copy) => [copy.path, copy]));
   const files = new Map<string, string | TreeEntry | undefined>();
 
@@ -131,7 +131,13 @@ async function takeCopies({ repo, location }: LocatedPlan, snapshot: Snapshot) {
     const replaced =
       previous && (await repo.objects.has(previous.blob)) ? await repo.objects.readText(previous.blob) : theirs;
     const older = unique([...(previous?.older ?? []), ...(replaced === undefined ? [] : [digestCopy(replaced)])]);
-    copies.set(path, { path, blob, older: older.filter((digest) => digest !== digestCopy(mine)) });
+    const isIgnored = previous?.ignored || ignored.includes(path);
+    copies.set(path, {
+      path,
+      blob,
+      older: older.filter((digest) => digest !== digestCopy(mine)),
+      ...(isIgnored && { ignored: true }),
+    });
   }
   return { copies: [...copies.values()], files };
 }
