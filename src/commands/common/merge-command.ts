@@ -7,6 +7,7 @@ import {
   diffTrees,
   findLocalBranch,
   findMergeBase,
+  isAncestor,
   isUnder,
   LOCAL_REFS,
   mergeTrees,
@@ -40,6 +41,9 @@ function filterPlanFiles(snapshot: Snapshot, paths: string[]): string[] {
 
 /** `git pull` refuses to write over an uncommitted plan, as `git merge` does. */
 export async function buildPlanStashCommand({ repo, system }: Session, snapshot: Snapshot) {
+  // Once the merge is fetched, the plan is read from the base that has it, although the checkout may not.
+  const { commit } = await readCheckoutHead(repo);
+  if (!commit || (await isAncestor(repo, snapshot.tip, commit))) return undefined;
   const plans = filterPlanFiles(snapshot, (await readWorktreeStatus(repo)).uncommitted);
   const paths = plans.map((path) => relative(system.cwd, join(repo.root, path)));
   return paths.length > 0 ? `${STASH} --include-untracked -- ${quoteAll(paths)}` : undefined;

@@ -168,7 +168,6 @@ async function summarizeWatch(
   const snapshot = await session.readSnapshot();
   const needs = survey ? listNeeds(session, snapshot, survey) : await listLeftBehind(session, snapshot, pull);
   const succeeded = needs.length === 0 && (!survey || summary.succeeded);
-  const isToPull = pull.state === "merged" && !summary.status.merged;
-  const beforePull = isToPull ? await buildPlanStashCommand(session, snapshot) : undefined;
+  const beforePull = pull.state === "merged" ? await buildPlanStashCommand(session, snapshot) : undefined;
   return { ...summary, succeeded, pullRequest: { url: pull.url, state: pull.state }, needs, beforePull };
 }

@@ -338,6 +338,17 @@ describe("the command", () => {
     );
   });
 
+  test("says so too when the merge is fetched already, and no longer once it is pulled", async () => {
+    const { service, w } = await open();
+    service.end("merged");
+    w.git("push", "-q", "origin", `${READY}:main`);
+    const edit = () => w.write({ "docs/spec.md": `${w.read("docs/spec.md")}\n` });
+    edit();
+    w.sh(`${(await watches(w)).beforePull} && git pull -q origin main`);
+    edit();
+    expect((await watches(w)).beforePull).toBeUndefined();
+  });
+
   test("goes to the background, allows no second watch, and is ended by stop", async () => {
     const { w } = await open();
     await w.relay();
