@@ -43,6 +43,8 @@ class Shell {
       this.#onEnd();
     };
     this.#child.on("error", end).on("close", end).stdin.on("error", end);
+    // Where `sh` is bash, an exported SHELLOPTS could end it at the first failure, or add a trace to the output.
+    this.#child.stdin.write("{ set +exv; } 2>/dev/null\n");
   }
 
   run(argv: readonly string[], { input, mayLeaveChildren }: ProgramOptions): Promise<ProgramResult> {
