@@ -12,7 +12,16 @@ export async function listIgnoredDocuments(store: PlanStore, snapshot: Snapshot)
   const { repo, records, location } = store;
   const neighbours = await records.readNeighbours(snapshot.tip, location.parent);
   const copies = [snapshot, ...neighbours].flatMap(({ record }) => record?.copies ?? []);
-  return selectIgnoredDocuments(repo, unique([...snapshot.files.keys(), ...copies.map(({ path }) => path)]));
+  const ignored = await selectIgnoredDocuments(
+    repo,
+    unique([...snapshot.files.keys(), ...copies.map(({ path }) => path)]),
+  );
+  // The branch that is checked out may lack the rule, so what was ignored once stays so until the user commits it.
+  const { commit } = location.head;
+  for (const { path } of copies.filter((copy) => copy.ignored)) {
+    if (!commit || !(await repo.objects.findEntry(commit, path))) ignored.push(path);
+  }
+  return unique(ignored);
 }
 
 /** A plan from outside the repository is as private as one that git ignores. */

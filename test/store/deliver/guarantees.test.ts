@@ -136,6 +136,10 @@ describe("an ignored document is not delivered", () => {
     );
     await w.run({ only: ["T1"] });
     expect(w.git("log", "--format=", "--name-only", DELIVERABLE)).not.toContain(PLAN);
+
+    w.sh("git init -q --bare ../origin.git && git remote add origin ../origin.git");
+    expect((await w.cli("publish", w.plan)).output).toContain("so nothing was pushed");
+    expect(w.git("ls-remote", "origin")).toBe("");
   });
 
   test("as the words of its criteria", async () => {
