@@ -1,14 +1,14 @@
 // Needs `npm run build`, openssl, and Temporal's command line on PATH or in TEMPORAL_CLI.
 import { execFileSync } from "node:child_process";
 import { EventEmitter } from "node:events";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { connect, createSecureServer } from "node:http2";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { processTable } from "../../src/platform/process/table/processes.ts";
 import { addRemote, refsOn } from "../execution/temporal/kit.ts";
 import { cable, listen, startTemporal } from "../execution/temporal/temporal.ts";
-import { until, World } from "../support/world.ts";
+import { DELIVERABLE, until, World } from "../support/world.ts";
 
 async function fleet(workers = {}) {
   const w = await new World().relay();
@@ -209,4 +209,20 @@ test("a worker that cannot run the committed config's agent says so at its start
   const { code, output } = await w.cli("worker", "--temporal", "127.0.0.1:1", "--repo", addRemote(w));
   expect(code).toBe(1);
   expect(output).toContain("no-such-agent was not found");
+});
+
+test("a change to a finished branch is made on a worker that sees no records, and is delivered", async () => {
+  const { w, worker, run } = await fleet();
+  const serving = worker("worker-a");
+  await expectLanded(w, run());
+  w.script.on("implementer", ({ cwd, write }) => {
+    write({ "src/moved.txt": `Records: ${existsSync(join(cwd, ".landfall/shop-1"))}\n` });
+  });
+
+  const { code, output } = await w.start(["change", w.plan, "Move this function", "--yes"]).ended;
+  expect(code, output).toBe(0);
+  expect(w.git("show", `${DELIVERABLE}:src/moved.txt`)).toBe("Records: false");
+  expect(w.script.turns.at(-1).cwd).toContain("/worker-a/");
+  serving.child.kill("SIGINT");
+  await serving.ended;
 });
