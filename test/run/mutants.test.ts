@@ -31,7 +31,9 @@ test("the reviewer gets the survivors, every view has the count, and no branch h
   for (const command of ["status", "trace"]) {
     expect((await w.cli(command, w.plan)).stdout).toContain("(red shown; caught 1 of 2 mutants)");
   }
-  expect(formatPullRequestBody(status)).toContain("AC-1 (proven; red shown; caught 1 of 2 mutants)");
+  expect(formatPullRequestBody({ ...status, answers: [] })).toContain(
+    "AC-1 (proven; red shown; caught 1 of 2 mutants)",
+  );
   const commits = w.git("log", "--all", "--format=%H", "--", "src/fee.js").split("\n");
   expect(new Set(commits.map((commit) => w.git("rev-parse", `${commit}:src/fee.js`))).size).toBe(1);
 });

@@ -61,5 +61,5 @@ test("every view lists the minor findings, and counts those that it has no room 
   for (const text of [renderStatus(status), renderSummary({ status, succeeded: true, seconds: 1 })]) {
     expect(text).toContain("  T1: Vague *name* 9\n  and 15 more, in `landfall status --json`");
   }
-  expect(formatPullRequestBody(status)).toContain("- T1: Vague \\*name\\* 19\n  - and 5 more");
+  expect(formatPullRequestBody({ ...status, answers: [] })).toContain("- T1: Vague \\*name\\* 19\n  - and 5 more");
 });
