@@ -189,10 +189,12 @@ export class World {
 
   /** Makes the built CLI's agent play this world's script. */
   async relay() {
-    const server = createServer(async (socket) => {
+    const server = createServer((socket) => {
+      // A killed agent resets its connection, and readline passes that error on as its own.
+      createInterface({ input: socket })
+        .on("error", () => {})
+        .once("line", async (line) => socket.end(JSON.stringify(await this.script.play(JSON.parse(line)))));
       socket.on("error", () => {});
-      const [line] = await once(createInterface({ input: socket }), "line");
-      socket.end(JSON.stringify(await this.script.play(JSON.parse(line))));
     }).listen(0, "127.0.0.1");
     await once(server, "listening");
     onTestFinished(() => void server.close());
