@@ -1,9 +1,6 @@
-// Needs a build, and Chromium on PATH or in CHROMIUM.
-import { execFileSync } from "node:child_process";
 import { appendFileSync } from "node:fs";
-import { chromium } from "playwright-core";
 import { globSync } from "tinyglobby";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { formatRecord } from "../../src/core/records/file.ts";
 import { getTaskRecordPath } from "../../src/core/records/paths.ts";
 import { createTaskRecord } from "../../src/core/rules/transitions.ts";
@@ -12,35 +9,9 @@ import { findPlanStore, withProject } from "../../src/store/project.ts";
 import { serve } from "../server/kit.ts";
 import { blocks, builds, insists, revises, writeFiles, writes } from "../support/script.ts";
 import { specOf, until, World } from "../support/world.ts";
+import { box, open, press, sees, show, useBrowser } from "./browser.ts";
 
-const OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"];
-
-let browser: Awaited<ReturnType<typeof chromium.launch>>;
-beforeAll(async () => {
-  const executablePath = process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
-  browser = await chromium.launch({ executablePath, args: OFFLINE });
-}, 60_000);
-afterAll(() => browser?.close());
-
-/** Fails the test if the page throws, breaks its own policy or asks anything of another origin. */
-async function open(address, options = {}) {
-  const page = await browser.newPage(options);
-  const faults = [];
-  page.on("pageerror", (error) => faults.push(error.message));
-  page.on("console", (message) => /Security Policy|Trusted/.test(message.text()) && faults.push(message.text()));
-  page.on("request", (sent) => new URL(sent.url()).origin !== new URL(address).origin && faults.push(sent.url()));
-  onTestFinished(async () => {
-    await page.close();
-    expect(faults).toEqual([]);
-  });
-  await page.goto(address);
-  return page;
-}
-
-const show = (page, view) => page.getByRole("navigation").getByRole("link", { name: view }).click();
-const press = (within, name) => within.getByRole("button", { name }).click();
-const sees = (within, text) => within.getByText(text).first().waitFor();
-const box = (page, id) => page.locator(`.box[data-id="${id}"]`);
+useBrowser();
 
 test("a live run takes up an answer, a retry, an acceptance and a skip from the inbox", async () => {
   const graph = { T1: [], T2: [], T3: [], T4: [], Slow: [] };
