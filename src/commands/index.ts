@@ -23,6 +23,7 @@ export { type InitResult, initConfig, proposeCommands, type ShownProposal } from
 export { followLogs } from "./log/follow.ts";
 export { readFullLedger, readTaskLog, type TaskLog } from "./log/log.ts";
 export { openWorktree } from "./open.ts";
+export { listPlanStatuses, type PlanNeed, type PlanSummary, readEveryStatus } from "./plans.ts";
 export { type PublishOptions, type PublishResult, publishPlan } from "./publish.ts";
 export { allowDroppingTests, resolveHold } from "./resolve.ts";
 export type { RunPrompter } from "./run/confirm.ts";

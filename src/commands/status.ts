@@ -1,4 +1,4 @@
-import { formatPlanArgument, type PlanChoice, type System } from "../store/index.ts";
+import { formatPlanArgument, type PlanChoice, type PlanStore, type System } from "../store/index.ts";
 import { withPlanStore } from "./common/find-plan.ts";
 import { findLiveRun } from "./common/other-runs.ts";
 import { buildPlanStatus, type PlanStatus } from "./common/plan-status.ts";
@@ -8,19 +8,21 @@ import { readSpecState, type SpecState } from "./common/spec-state.ts";
 export type StatusReport = PlanStatus & Pick<SpecState, "contract"> & { running: number | null };
 
 export function readPlanStatus(system: System, choice: PlanChoice): Promise<StatusReport> {
-  return withPlanStore(system, choice, async (store) => {
-    const snapshot = await store.readSnapshot();
-    const run = await findLiveRun(store);
-    const status = buildPlanStatus(snapshot, store, system.cwd, run !== undefined);
-    const { contract, unmerged, blocker, notes } = await readSpecState(store, snapshot, system.cwd);
-    const report = { ...status, running: run?.pid ?? null, contract, warnings: [...notes, ...status.warnings] };
+  return withPlanStore(system, choice, (store) => readStatusReport(store, system.cwd));
+}
 
-    // Wherever `spec` has to come first, it becomes the next command.
-    const typed = formatPlanArgument(store, system.cwd);
-    const spec = `landfall spec ${typed}`;
-    if (blocker) return { ...report, done: false, warnings: [blocker, ...report.warnings], next: [spec] };
-    if (status.done || (unmerged.length === 0 && !contract?.stale)) return report;
-    const isPremature = (command: string) => unmerged.length > 0 && command === `landfall approve ${typed}`;
-    return { ...report, next: [spec, ...status.next.filter((command) => !isPremature(command))] };
-  });
+export async function readStatusReport(store: PlanStore, cwd: string): Promise<StatusReport> {
+  const snapshot = await store.readSnapshot();
+  const run = await findLiveRun(store);
+  const status = buildPlanStatus(snapshot, store, cwd, run !== undefined);
+  const { contract, unmerged, blocker, notes } = await readSpecState(store, snapshot, cwd);
+  const report = { ...status, running: run?.pid ?? null, contract, warnings: [...notes, ...status.warnings] };
+
+  // Wherever `spec` has to come first, it becomes the next command.
+  const typed = formatPlanArgument(store, cwd);
+  const spec = `landfall spec ${typed}`;
+  if (blocker) return { ...report, done: false, warnings: [blocker, ...report.warnings], next: [spec] };
+  if (status.done || (unmerged.length === 0 && !contract?.stale)) return report;
+  const isPremature = (command: string) => unmerged.length > 0 && command === `landfall approve ${typed}`;
+  return { ...report, next: [spec, ...status.next.filter((command) => !isPremature(command))] };
 }

@@ -20,10 +20,8 @@ export {
   derivePlanName,
   formatPathArgument,
   formatPlanArgument,
-  listLockNames,
-  locateLock,
-  locateWatchLock,
 } from "./read/locate.ts";
+export { listLockNames, locateLock, locateWatchLock } from "./read/locks.ts";
 export { findUnmetDependencies } from "./read/other-stories.ts";
 export { readPastPlans } from "./read/past-plans.ts";
 export {
@@ -35,6 +33,7 @@ export {
   supersedes,
 } from "./read/plan-branches.ts";
 export { findPlanFile, readPlanFiles, requireApprovedPlan, requireValidPlan } from "./read/plan-files.ts";
+export { explainNoPlans, type ListedPlan, listEveryPlan, listFittingPlans, searchPlans } from "./read/plan-search.ts";
 export type { PlanStore } from "./read/plan-store.ts";
 export { toRecordedFolder } from "./read/project-folder.ts";
 export { isCutAfterMerge, isDeliveredTo } from "./read/receipts.ts";

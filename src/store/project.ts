@@ -5,6 +5,7 @@ import { protectRepoHome } from "../platform/files/index.ts";
 import { Repo, requireRecentGit } from "../platform/git/index.ts";
 import { buildGitEnvironment, type RunCommand } from "../platform/process/index.ts";
 import { locatePlan, type PlanQuery } from "./read/locate.ts";
+import { type PlanSearch, searchPlans } from "./read/plan-search.ts";
 import { openPlanStore, type PlanStore } from "./read/plan-store.ts";
 import { chooseProjectFolder } from "./read/project-folder.ts";
 import { diagnoseFailure, diagnoseHead } from "./repair.ts";
@@ -52,11 +53,12 @@ export function findProjectFolder({ system, repo, openWorktree }: Project): stri
   return chooseProjectFolder(repo.root, system.env, cwd);
 }
 
-export async function findPlanStore(project: Project, choice: PlanChoice): Promise<PlanStore> {
+/** A command that opens many plans passes one search for them all. */
+export async function findPlanStore(project: Project, choice: PlanChoice, search?: PlanSearch): Promise<PlanStore> {
   const { system, repo, repoHome, openWorktree } = project;
   // A path into a worktree of `landfall open` means the same file in the user's checkout.
   const isInOpenWorktree = openWorktree && resolve(system.cwd, choice.plan ?? "").startsWith(`${openWorktree}/`);
   const cwd = isInOpenWorktree ? join(repo.root, relative(openWorktree, system.cwd)) : system.cwd;
-  const location = await locatePlan(repo, repoHome, { ...choice, cwd, env: system.env });
+  const location = await locatePlan(search ?? (await searchPlans(repo)), repoHome, { ...choice, cwd, env: system.env });
   return openPlanStore(repo, location, choice.drafting !== undefined);
 }

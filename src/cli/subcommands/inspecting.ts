@@ -5,6 +5,7 @@ import {
   followLogs,
   type LogFile,
   parsePlanAndTask,
+  readEveryStatus,
   readFullLedger,
   readPlanStatus,
   readTaskLog,
@@ -21,6 +22,7 @@ import type { Terminal } from "../terminal.ts";
 import { formatBlock, formatTable, formatWithNotes } from "../views/format.ts";
 import { renderMermaid } from "../views/graph.ts";
 import { renderPlan, renderProblems, toPlanJson } from "../views/plan.ts";
+import { renderPlanList } from "../views/plan-list.ts";
 import { renderRecord, renderTurnHeading } from "../views/record.ts";
 import { renderStatus } from "../views/status.ts";
 
@@ -30,10 +32,14 @@ export function defineInspectingCommands(context: CliContext): void {
   const { program, system, terminal } = context;
   program
     .command("status")
-    .description("show where every task and criterion stands, and the next command")
-    .argument("[plan]", PLAN_HELP)
+    .description("show where a plan's tasks and criteria stand, or list every plan")
+    .argument("[plan]", "a plan's path, or the name of one that has been run; without it, every plan")
     .option(...JSON_OPTION)
     .action(async (plan: string | undefined, { json }: { json?: boolean }) => {
+      if (plan === undefined) {
+        const { only, plans } = await readEveryStatus(system);
+        return json ? terminal.printJson({ ...only, plans }) : terminal.say(renderPlanList(plans, only));
+      }
       const status = await readPlanStatus(system, { plan });
       if (json) terminal.printJson(status);
       else terminal.say(renderStatus(status));

@@ -1,35 +1,18 @@
-import { readdir } from "node:fs/promises";
 import { basename, dirname, extname, join, relative, resolve } from "node:path";
 import { getOutsidePath, getSentencePath, isKeptPlan, readPlan, splitKeptPath } from "../../core/plan/index.ts";
 import { getDefaultParent, getDeliverableBranch } from "../../core/records/index.ts";
 import { LandfallError, quoteForShell, shortHash } from "../../lib/index.ts";
 import { resolveRealPath } from "../../platform/files/index.ts";
-import {
-  type CheckoutHead,
-  findBranch,
-  isBranchName,
-  LOCAL_REFS,
-  listRefs,
-  REMOTE_REFS,
-  type Ref,
-  type Repo,
-  readCheckoutHead,
-} from "../../platform/git/index.ts";
+import { type CheckoutHead, findBranch, isBranchName, type Ref, type Repo } from "../../platform/git/index.ts";
 import type { Environment } from "../../platform/os/index.ts";
 import { findLockHolder, isHeldForOtherPurpose } from "../../platform/process/index.ts";
 import { readCloneId } from "./copies.ts";
 import { type PlanOriginal, type PlanWithOriginal, readUserFiles, recallOriginal } from "./kept-plans.ts";
-import {
-  findOrphanedPlans,
-  isPlanMerged,
-  type KnownPlan,
-  listDefaultBranches,
-  listKnownPlans,
-  type PlanIdentity,
-  type RepoState,
-} from "./known-plans.ts";
+import { findOrphanedPlans, type KnownPlan, listDefaultBranches, type PlanIdentity } from "./known-plans.ts";
+import { locateLock } from "./locks.ts";
 import { findOriginOfNewPlan, findOriginOfRun, type ParentOrigin } from "./origin.ts";
 import { findPlanFile } from "./plan-files.ts";
+import { findOnlyPlan, listStartingPlans, listUnmerged, type PlanSearch } from "./plan-search.ts";
 import { chooseProjectFolder } from "./project-folder.ts";
 
 /** Which plan a command is about, and where the plan is stored. A location does not change during a command. */
@@ -60,6 +43,8 @@ export interface PlanQuery {
   env: Environment;
   /** A path or a name, as typed. */
   plan: string | undefined;
+  /** The path that a plan is known under, in place of what was typed. */
+  path?: string;
   /** The text of `landfall do`, in place of a plan. */
   sentence?: string | undefined;
   parent?: string | undefined;
@@ -69,10 +54,8 @@ export interface PlanQuery {
   drafting?: { id: string; path: string };
 }
 
-export async function locatePlan(repo: Repo, repoHome: string, query: PlanQuery): Promise<PlanLocation> {
-  const [head, refs] = await Promise.all([readCheckoutHead(repo), listRefs(repo, LOCAL_REFS, REMOTE_REFS)]);
-  const known = await listKnownPlans(repo, head, refs);
-  const search = { repo, refs, head, known };
+export async function locatePlan(search: PlanSearch, repoHome: string, query: PlanQuery): Promise<PlanLocation> {
+  const { repo, refs, head, known } = search;
   const wanted = recallOriginal(repo, await findWantedPlan(search, query));
   const { path, file } = wanted;
 
@@ -117,53 +100,20 @@ export async function locatePlan(repo: Repo, repoHome: string, query: PlanQuery)
   };
 }
 
-interface PlanSearch extends RepoState {
-  known: KnownPlan[];
-}
-
 async function findKnownOrOrphaned(search: PlanSearch, isWanted: (plan: PlanIdentity) => boolean) {
   return search.known.find(isWanted) ?? (await findOrphanedPlans(search, isWanted))[0];
 }
 
 async function findWantedPlan(
   search: PlanSearch,
-  { cwd, plan, sentence, drafting }: PlanQuery,
+  { cwd, plan, path, sentence, drafting }: PlanQuery,
 ): Promise<PlanWithOriginal> {
+  if (path !== undefined) return { path };
   if (sentence !== undefined) return { path: getSentencePath(sentence), sentence };
-  if (!drafting) return plan === undefined ? { path: await findOnlyPlan(search) } : resolveTypedPlan(search, cwd, plan);
+  if (!drafting)
+    return plan === undefined ? { path: (await findOnlyPlan(search)).path } : resolveTypedPlan(search, cwd, plan);
   const name = derivePlanName(drafting.path, drafting.id);
   return { path: (await findKnownOrOrphaned(search, (known) => known.name === name))?.path ?? drafting.path };
-}
-
-async function listUnmerged(repo: Repo, plans: KnownPlan[]): Promise<KnownPlan[]> {
-  const merged = await Promise.all(plans.map((plan) => isPlanMerged(repo, plan)));
-  return plans.filter((_, i) => !merged[i]);
-}
-
-async function findOnlyPlan({ repo, known }: PlanSearch): Promise<string> {
-  const starting = await listStartingPlans(repo, known);
-  const hasChoice = known.length + starting.length > 1;
-  const unmerged = [...(hasChoice ? await listUnmerged(repo, known) : known), ...starting];
-  const [first, ...others] = unmerged.length > 0 ? unmerged : known;
-  if (!first) {
-    const hint = "Give the path of a plan, such as docs/spec.md.";
-    throw new LandfallError("input", "No plan has been run here yet.", hint);
-  }
-  if (others.length === 0) return first.path;
-  const choices = [first, ...others]
-    .map(({ name, path }) => (isKeptPlan(path) ? name : `${name} (${path})`))
-    .join(", ");
-  throw new LandfallError("input", `Several plans fit: ${choices}.`, "Name one of them.");
-}
-
-/** While its base is first tested, a plan has a lock and no record. */
-async function listStartingPlans(repo: Repo, known: KnownPlan[]): Promise<Pick<PlanIdentity, "name" | "path">[]> {
-  const names = (await listLockNames(repo)).filter((name) => !known.some((plan) => plan.name === name));
-  const plans = names.map(async (name) => {
-    const path = (await findLockHolder(locateLock(repo, name)))?.purpose;
-    return path === undefined ? [] : [{ name, path }];
-  });
-  return (await Promise.all(plans)).flat();
 }
 
 async function resolveTypedPlan(search: PlanSearch, cwd: string, typed: string): Promise<PlanWithOriginal> {
@@ -177,7 +127,7 @@ async function resolveTypedPlan(search: PlanSearch, cwd: string, typed: string):
     plan.path === path || plan.name === typed.toLowerCase() || plan.parent === typed;
   const named =
     (await findKnownOrOrphaned(search, isNamed)) ??
-    (await listStartingPlans(repo, known)).find(({ name }) => name === typed.toLowerCase());
+    (await listStartingPlans(search)).find(({ name }) => name === typed.toLowerCase());
   if (named) return { path: named.path };
   const hint = known.length > 0 ? `The plans here are ${known.map(({ name }) => name).join(", ")}.` : "Check the path.";
   throw new LandfallError("input", `There is no file or plan named ${typed}.`, hint);
@@ -207,7 +157,7 @@ export function derivePlanName(path: string, id: string | undefined): string {
   return [...letters].slice(0, 60).join("").replace(/-$/, "") || "plan";
 }
 
-async function requireUsableParent(repo: Repo, refs: Ref[], parent: string): Promise<void> {
+async function requireUsableParent(repo: Repo, refs: readonly Ref[], parent: string): Promise<void> {
   const hint = "Give --parent another branch's name, or leave it out.";
   if (!(await isBranchName(repo, parent))) throw new LandfallError("input", `"${parent}" cannot name a branch.`, hint);
   if (listDefaultBranches(repo, refs).includes(parent)) {
@@ -216,21 +166,11 @@ async function requireUsableParent(repo: Repo, refs: Ref[], parent: string): Pro
 }
 
 /** A branch of that name would be taken for the deliverable, merged into the parent and added to. */
-function requireFreeDeliverable(refs: Ref[], parent: string): void {
+function requireFreeDeliverable(refs: readonly Ref[], parent: string): void {
   const branch = getDeliverableBranch(parent);
   if (!findBranch(refs, branch)) return;
   const cause = `Landfall would deliver ${parent} to ${branch}, but you have a branch of that name.`;
   throw new LandfallError("input", cause, "Rename that branch, or give --parent another name.");
-}
-
-export const locateLock = (repo: Repo, name: string): string => join(repo.commonDir, "landfall", "plans", name);
-
-/** A watch holds the plan's own lock only while it builds, and this one all the time. */
-export const locateWatchLock = (repo: Repo, name: string): string => join(locateLock(repo, name), "watch");
-
-export async function listLockNames(repo: Repo): Promise<string[]> {
-  const entries = await readdir(locateLock(repo, ""), { withFileTypes: true }).catch(() => []);
-  return entries.filter((entry) => entry.isDirectory()).map(({ name }) => name);
 }
 
 /** Formats the plan as the user would have to type it in `cwd`. A name also works in a clone, which has no outside file. */

@@ -1,0 +1,35 @@
+import { LandfallError } from "../../lib/index.ts";
+import { GitFailure } from "../../platform/git/index.ts";
+import {
+  findPlanStore,
+  type ListedPlan,
+  listEveryPlan,
+  listFittingPlans,
+  type PlanStore,
+  type Project,
+  searchPlans,
+} from "../../store/index.ts";
+
+/** What was read of one plan, or why the plan cannot be read. */
+export type PlanResult<T> = ListedPlan & {
+  /** A command that names no plan means this one. */
+  isOnly: boolean;
+} & ({ value: T } | { error: LandfallError });
+
+/** Reads each plan that has been run or is starting, in the order of their names. One failure does not stop the rest. */
+export async function readEveryPlan<T>(project: Project, read: (store: PlanStore) => Promise<T>) {
+  const search = await searchPlans(project.repo);
+  const [plans, fitting] = await Promise.all([listEveryPlan(search), listFittingPlans(search)]);
+  const sorted = plans.toSorted((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
+  const results = sorted.map(async ({ name, path }): Promise<PlanResult<T>> => {
+    const plan = { name, path, isOnly: fitting.length === 1 && fitting[0]?.path === path };
+    try {
+      return { ...plan, value: await read(await findPlanStore(project, { plan: undefined, path }, search)) };
+    } catch (error) {
+      // When git itself fails, the fault is the repository's.
+      if (error instanceof LandfallError && !(error instanceof GitFailure)) return { ...plan, error };
+      throw error;
+    }
+  });
+  return Promise.all(results);
+}

@@ -1,0 +1,108 @@
+import { FINAL, type TaskStatus } from "../core/rules/index.ts";
+import { formatDollars } from "../lib/index.ts";
+import { findLockHolder } from "../platform/process/index.ts";
+import { explainNoPlans, locateLock, type Project, type System, withProject } from "../store/index.ts";
+import { type PlanResult, readEveryPlan } from "./common/every-plan.ts";
+import { readStatusReport, type StatusReport } from "./status.ts";
+
+/** One plan among many. `status --json` prints these as `plans`. */
+export interface PlanSummary {
+  /** The plan's path, from the repository's root. */
+  plan: string;
+  name: string;
+  title: string;
+  /** A plan is "held" when it has no run and needs a person, and "stopped" when a run would be enough. */
+  state: "running" | "held" | "stopped" | "done" | "merged" | "unreadable";
+  tasks: Record<TaskStatus["state"] | "total", number>;
+  spend: Pick<StatusReport["spend"], "usd" | "unpriced" | "budget">;
+  needs: PlanNeed[];
+  next: string[];
+  running: number | null;
+  deliverable: string | null;
+  error: { cause: string; next: string } | null;
+}
+
+/** Something that waits for a person. */
+export interface PlanNeed {
+  kind: "question" | "approval" | "held" | "budget";
+  /** The question or the task. */
+  id: string | null;
+  text: string;
+  next: string[];
+}
+
+export function listPlanStatuses(system: System): Promise<PlanSummary[]> {
+  return withProject(system, async (project) => (await readPlans(project)).map(({ summary }) => summary));
+}
+
+/** Lists every plan. Where only one plan fits a command that names none, its whole status comes too. */
+export function readEveryStatus(system: System): Promise<{ plans: PlanSummary[]; only: StatusReport | undefined }> {
+  return withProject(system, async (project) => {
+    const plans = await readPlans(project);
+    if (plans.length === 0) throw explainNoPlans();
+    const only = plans.find(({ isOnly }) => isOnly);
+    if (only && "error" in only && plans.length === 1) throw only.error;
+    return { plans: plans.map(({ summary }) => summary), only: only && "value" in only ? only.value : undefined };
+  });
+}
+
+async function readPlans(project: Project) {
+  const results = await readEveryPlan(project, (store) => readStatusReport(store, project.system.cwd));
+  return Promise.all(results.map(async (result) => ({ ...result, summary: await summarizeResult(project, result) })));
+}
+
+async function summarizeResult({ repo }: Project, result: PlanResult<StatusReport>): Promise<PlanSummary> {
+  const { name, path } = result;
+  if ("value" in result) return summarizeStatus(name, result.value);
+  return {
+    plan: path,
+    name,
+    title: name,
+    state: "unreadable",
+    tasks: countTasks([]),
+    spend: { usd: null, unpriced: 0, budget: null },
+    needs: [],
+    next: [],
+    running: (await findLockHolder(locateLock(repo, name)))?.pid ?? null,
+    deliverable: null,
+    error: { cause: result.error.message, next: result.error.hint },
+  };
+}
+
+function summarizeStatus(name: string, status: StatusReport): PlanSummary {
+  const { plan, title, next, running, deliverable } = status;
+  const { usd, unpriced, budget } = status.spend;
+  const needs = listNeeds(status);
+  const [state, tasks] = [chooseState(status, needs), countTasks(status.tasks)];
+  const spend = { usd, unpriced, budget };
+  return { plan, name, title, state, tasks, spend, needs, next, running, deliverable, error: null };
+}
+
+function chooseState({ running, done, merged }: StatusReport, needs: PlanNeed[]): PlanSummary["state"] {
+  if (running !== null) return "running";
+  if (done) return merged ? "merged" : "done";
+  return needs.length > 0 ? "held" : "stopped";
+}
+
+function countTasks(tasks: StatusReport["tasks"]): PlanSummary["tasks"] {
+  const counts = { total: tasks.length, waiting: 0, ready: 0, started: 0, held: 0, landed: 0, stale: 0, skipped: 0 };
+  for (const { state } of tasks) counts[state]++;
+  return counts;
+}
+
+function listNeeds({ questions, draft, tasks, finish, spend, next }: StatusReport): PlanNeed[] {
+  const answers = questions.map((question) => question.next);
+  const others = next.filter((command) => !answers.includes(command));
+  const needs = questions.map(({ id, text, next }): PlanNeed => ({ kind: "question", id, text, next: [next] }));
+  if (draft) needs.push({ kind: "approval", id: null, text: "The plan is a draft.", next: others });
+  // A task that only waits for an answer is covered by its question.
+  const held = tasks.filter(({ state, next }) => state === "held" && !answers.includes(next[0] ?? ""));
+  for (const { id, reason, next } of [...held, ...(finish.state === "held" ? [{ ...finish, id: FINAL }] : [])]) {
+    needs.push({ kind: "held", id, text: reason, next });
+  }
+  if (spend.overBudget) {
+    const text = `The budget of ${formatDollars(spend.budget ?? 0)} is spent.`;
+    needs.push({ kind: "budget", id: null, text, next: others.filter((command) => command.includes(" --budget ")) });
+  }
+  return needs;
+}

@@ -1,0 +1,13 @@
+import { readdir } from "node:fs/promises";
+import { join } from "node:path";
+import type { Repo } from "../../platform/git/index.ts";
+
+export const locateLock = (repo: Repo, name: string): string => join(repo.commonDir, "landfall", "plans", name);
+
+/** A watch holds the plan's own lock only while it builds, and this one all the time. */
+export const locateWatchLock = (repo: Repo, name: string): string => join(locateLock(repo, name), "watch");
+
+export async function listLockNames(repo: Repo): Promise<string[]> {
+  const entries = await readdir(locateLock(repo, ""), { withFileTypes: true }).catch(() => []);
+  return entries.filter((entry) => entry.isDirectory()).map(({ name }) => name);
+}

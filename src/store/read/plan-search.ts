@@ -1,0 +1,70 @@
+import { isKeptPlan } from "../../core/plan/index.ts";
+import { LandfallError } from "../../lib/index.ts";
+import { LOCAL_REFS, listRefs, REMOTE_REFS, type Repo, readCheckoutHead } from "../../platform/git/index.ts";
+import { findLockHolder } from "../../platform/process/index.ts";
+import {
+  findOrphanedPlans,
+  isPlanMerged,
+  type KnownPlan,
+  listKnownPlans,
+  type PlanIdentity,
+  type RepoState,
+} from "./known-plans.ts";
+import { listLockNames, locateLock } from "./locks.ts";
+
+/** One look at a repository, in which any number of plans can be found. */
+export interface PlanSearch extends RepoState {
+  known: KnownPlan[];
+}
+
+export type ListedPlan = Pick<PlanIdentity, "name" | "path">;
+
+export async function searchPlans(repo: Repo): Promise<PlanSearch> {
+  const [head, refs] = await Promise.all([readCheckoutHead(repo), listRefs(repo, LOCAL_REFS, REMOTE_REFS)]);
+  return { repo, refs, head, known: await listKnownPlans(repo, head, refs) };
+}
+
+/** Lists each plan that has been run or is starting, once. */
+export async function listEveryPlan(search: PlanSearch): Promise<ListedPlan[]> {
+  const { known } = search;
+  const orphaned = await findOrphanedPlans(search, ({ path }) => !known.some((plan) => plan.path === path));
+  const plans = [...known, ...orphaned, ...(await listStartingPlans(search))];
+  return [...new Map(plans.map(({ name, path }) => [path, { name, path }])).values()];
+}
+
+/** Lists the plans that a command may mean when it names none. A merged plan counts only where all are merged. */
+export async function listFittingPlans(search: PlanSearch): Promise<ListedPlan[]> {
+  const { repo, known } = search;
+  const starting = await listStartingPlans(search);
+  const hasChoice = known.length + starting.length > 1;
+  const unmerged = [...(hasChoice ? await listUnmerged(repo, known) : known), ...starting];
+  return unmerged.length > 0 ? unmerged : known;
+}
+
+export async function findOnlyPlan(search: PlanSearch): Promise<ListedPlan> {
+  const [first, ...others] = await listFittingPlans(search);
+  if (!first) throw explainNoPlans();
+  if (others.length === 0) return first;
+  const choices = [first, ...others]
+    .map(({ name, path }) => (isKeptPlan(path) ? name : `${name} (${path})`))
+    .join(", ");
+  throw new LandfallError("input", `Several plans fit: ${choices}.`, "Name one of them.");
+}
+
+export const explainNoPlans = (): LandfallError =>
+  new LandfallError("input", "No plan has been run here yet.", "Give the path of a plan, such as docs/spec.md.");
+
+export async function listUnmerged(repo: Repo, plans: KnownPlan[]): Promise<KnownPlan[]> {
+  const merged = await Promise.all(plans.map((plan) => isPlanMerged(repo, plan)));
+  return plans.filter((_, i) => !merged[i]);
+}
+
+/** While its base is first tested, a plan has a lock and no record. */
+export async function listStartingPlans({ repo, known }: PlanSearch): Promise<ListedPlan[]> {
+  const names = (await listLockNames(repo)).filter((name) => !known.some((plan) => plan.name === name));
+  const plans = names.map(async (name) => {
+    const path = (await findLockHolder(locateLock(repo, name)))?.purpose;
+    return path === undefined ? [] : [{ name, path }];
+  });
+  return (await Promise.all(plans)).flat();
+}
