@@ -24,8 +24,6 @@ import { fitEntries } from "./fitting.ts";
 import { formatAnswer } from "./sections.ts";
 
 const MAX_CHARACTERS = 24_000;
-const MAX_INDIRECT_CHARACTERS = 4000;
-const MAX_INDIRECT = 8;
 const MAX_DEPENDENCIES = 30;
 const MAX_FILES = 12;
 
@@ -40,21 +38,6 @@ export async function describeDependencies(repo: Repo, subject: TaskInProgress):
   const fitted = fitEntries(described.flat(), MAX_CHARACTERS);
   const entries = dependencies.map((_, index) => joinParagraphs(...fitted.splice(0, described[index]?.length ?? 0)));
   return formatListSection("What this task builds on", limitLines(entries, MAX_DEPENDENCIES));
-}
-
-/** In a chain, what a task has to call often comes from further back than its own dependency. The nearest come first. */
-export function describeIndirectInterfaces({ snapshot, task }: TaskInProgress): string {
-  const edges = new Map(snapshot.plan.tasks.map(({ id, dependsOn }) => [id, dependsOn]));
-  // A loop over a set also visits what is added to it on the way.
-  const reached = new Set(task.dependsOn);
-  for (const id of reached) for (const next of edges.get(id) ?? []) reached.add(next);
-  const entries = [...reached]
-    .filter((id) => !task.dependsOn.includes(id))
-    .flatMap((id) => findTaskRecord(snapshot, id) ?? [])
-    .filter(({ stage, interfaces }) => stage !== "skipped" && interfaces)
-    .slice(0, MAX_INDIRECT)
-    .map(({ task: id, title, interfaces }) => `${id} (${title}): ${interfaces}`);
-  return formatListSection("Interfaces from further back, nearest first", fitEntries(entries, MAX_INDIRECT_CHARACTERS));
 }
 
 async function listParts(repo: Repo, { snapshot, task, branch }: TaskInProgress, dependency: Task): Promise<string[]> {

@@ -28,7 +28,7 @@ import { readFaultOutput } from "../fault-output.ts";
 import { testsGate } from "../gates/tests.ts";
 import { quoteBindingDiff, quoteTaskDiff } from "./binding-change.ts";
 import { describeDeclaredFiles } from "./declared-files.ts";
-import { describeDependencies, describeIndirectInterfaces, formatRulings } from "./dependencies.ts";
+import { describeDependencies, formatRulings } from "./dependencies.ts";
 import { describeChange, describeSync } from "./feedback.ts";
 import { fitEntries } from "./fitting.ts";
 import {
@@ -79,7 +79,6 @@ export async function buildImplementerBrief(session: Session, subject: TaskInPro
     describeEarlierReplies(record),
     await describeDeclaredFiles(session, subject),
     await describeDependencies(session.repo, subject),
-    describeIndirectInterfaces(subject),
     formatListSection("Rulings that stand", formatRulings(record.rulings)),
     describeTaskDocuments(snapshot, task),
     describeLastFailure(record),

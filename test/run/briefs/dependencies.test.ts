@@ -2,7 +2,6 @@ import { expect, test } from "vitest";
 import { readPlan } from "../../../src/core/plan/index.ts";
 import { createTaskRecord } from "../../../src/core/rules/transitions.ts";
 import { describeDependencies } from "../../../src/run/briefs/dependencies.ts";
-import { builds } from "../../support/script.ts";
 import { PLAN, specOf, World } from "../../support/world.ts";
 
 /** Describes the first task to the second, while both are on their branches. */
@@ -24,15 +23,13 @@ test("a long summary is cut, and does not push out the rest", async () => {
   expect(text.length).toBeLessThan(24_500);
 });
 
-test("a task is told of the work and the interfaces behind its dependency", async () => {
+test("a task is told what has landed in its files", async () => {
   const spec = specOf({ T1: [], T2: ["T1"], T3: ["T2"] })
     .replace("| Depends on |\n| --- ", "| Depends on | Files |\n| --- | --- ")
     .replace(/^\| T3 .*/m, "$& src |");
   const w = new World({ spec });
-  w.script.on("implementer T1", builds({}, { interfaces: "total(items)" }));
   await w.run();
   const [{ prompt }] = w.script.taken("implementer T3");
-  expect(prompt).toMatch(/further back.*\n\n- T1 \(Build T1\): total\(items\)\n/);
   expect(prompt).toMatch(/- \w{7} T2 \(Build T2\), in src\/T2\.txt\n/);
   expect(prompt).not.toContain("Stand on");
 });
