@@ -9,6 +9,7 @@ const LONG = [
   "test/run/baseline.test.ts",
   "test/run/chosen-tests.test.ts",
   "test/run/spend.test.ts",
+  "test/run/steering.test.ts",
   "test/store/by-hand.test.ts",
   "test/store/deliver/deliver.test.ts",
   "test/store/deliver/guarantees.test.ts",

@@ -32,6 +32,7 @@ const EXAMPLES: Record<string, Record<string, string>> = {
     "Read a task's record and transcripts": "docs/spec.md T1",
     "Watch its agents at work": "docs/spec.md T1 --follow",
   },
+  tell: { "Steer a task, whether or not it is running": 'docs/spec.md T1 "Use the existing queue."' },
   resolve: {
     "Send a task back with advice": 'docs/spec.md T1 --retry --note "Use the existing parser."',
     "Override its review": "docs/spec.md T1 --accept",

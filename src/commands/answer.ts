@@ -4,6 +4,7 @@ import { isOpenQuestion, type ReadySnapshot, recordAnswer, type Snapshot } from 
 import { readAuthoringRecord } from "../features/authoring/index.ts";
 import { editParent, formatToday, type PlanChoice, type System, withSession } from "../store/index.ts";
 import { getPlanNames } from "./common/find-plan.ts";
+import { describeWhatFollows } from "./common/other-runs.ts";
 
 /** A second answer replaces the first. Giving the same answer again confirms it for the criteria as they now read. */
 export function commitAnswer(system: System, choice: PlanChoice, id: string, text: string): Promise<string> {
@@ -23,10 +24,10 @@ export function commitAnswer(system: System, choice: PlanChoice, id: string, tex
     const repeated = isSame ? "keeps its answer" : "has a new answer in place of the old one";
     const hasSources = (await readAuthoringRecord(session, before)).sources.length > 0;
     const needsMerging = hasSources && (before.plan.draft || !(isFirst || isSame));
-    const usual = before.plan.draft ? "approve" : "run";
     const { parent, typed } = getPlanNames(session);
-    const [outcome, next] = [isFirst ? "is answered" : repeated, needsMerging ? "spec" : usual];
-    return `${id} ${outcome} on ${parent}. Continue with: landfall ${next} ${typed}`;
+    const outcome = `${id} ${isFirst ? "is answered" : repeated} on ${parent}.`;
+    if (!needsMerging && !before.plan.draft) return `${outcome} ${await describeWhatFollows(session)}`;
+    return `${outcome} Continue with: landfall ${needsMerging ? "spec" : "approve"} ${typed}`;
   });
 }
 

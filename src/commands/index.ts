@@ -34,6 +34,7 @@ export { type SpecOutcome, type SpecRequest, writeSpec } from "./spec.ts";
 export { readPlanStatus, type StatusReport } from "./status.ts";
 export { stopRun } from "./stop.ts";
 export { syncParent } from "./sync/sync.ts";
+export { tellTask } from "./tell.ts";
 export { type TraceResult, traceCriteria } from "./trace.ts";
 export { readOverview } from "./ui/overview.ts";
 export { type PlanReader, type PlanReading, withPlanReader } from "./ui/plan-reader.ts";

@@ -24,7 +24,6 @@ import {
   editParent,
   editPlanRecord,
   formatNow,
-  formatPlanArgument,
   type PlanChoice,
   type Session,
   type System,
@@ -33,6 +32,7 @@ import {
   withSession,
 } from "../store/index.ts";
 import { findTask, isFinalReviewId } from "./common/find-task.ts";
+import { describeWhatFollows } from "./common/other-runs.ts";
 
 const SEE_STATUS = "`landfall status` shows what waits for you.";
 
@@ -46,7 +46,7 @@ export function resolveHold(system: System, choice: PlanChoice, typed: string, d
     if (isFinal) await resolveFinish(session, snapshot, resolution);
     else await resolveTask(session, snapshot, findTask(all, typed).task.id, resolution);
     const outcome = { accept: "is accepted", retry: "will be tried again", skip: "is skipped" }[decision.choice];
-    return `${isFinal ? "The whole branch" : typed} ${outcome}. Continue with: landfall run ${formatPlanArgument(session, system.cwd)}`;
+    return `${isFinal ? "The whole branch" : typed} ${outcome}. ${await describeWhatFollows(session)}`;
   });
 }
 
@@ -113,7 +113,8 @@ async function resolveOnBranch(session: Session, snapshot: Snapshot, status: Tas
     const leftover = { tip: left.tip, record: kept };
     const isEdited = !(await session.repo.objects.readCommit(left.tip)).parents.includes(kept.head);
     const work = isEdited ? await adoptIntoRecord(session, snapshot, leftover) : kept;
-    const revived = { ...work, generation: reopened.generation, rulings: reopened.rulings, ledger: [] };
+    const { generation, rulings, hasNewAdvice = work.hasNewAdvice } = reopened;
+    const revived = { ...work, generation, rulings, hasNewAdvice, ledger: [] };
     return saveTask(session, leftover, await retry(revived));
   }
   requireNoLeftoverBranch(session, snapshot, task.id);

@@ -16,8 +16,11 @@ import type { Oid } from "../platform/git/index.ts";
 export interface Executor {
   /** `signal` stops a run whose result is no longer wanted. */
   runTests(job: TestJob, signal?: AbortSignal): Promise<TestRun>;
-  /** `save` commits the result. Until `save` returns, the result is stored where a later run can find it. */
-  runTurn(job: TurnJob, save: SaveResult): Promise<void>;
+  /**
+   * `save` commits the result. Until `save` returns, the result is stored where a later run can find it. A turn that
+   * `signal` stops has a result too, once its agent has started.
+   */
+  runTurn(job: TurnJob, save: SaveResult, signal?: AbortSignal): Promise<void>;
 }
 
 export type SaveResult = (result: TurnResult) => Promise<void>;

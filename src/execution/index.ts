@@ -34,7 +34,7 @@ export { runTestJob } from "./local/test-job.ts";
 export { NO_RUNNER, runTestsInSlot } from "./local/test-run.ts";
 export { TestSlots } from "./local/test-slots.ts";
 export { findView } from "./local/views.ts";
-export { MessageWorktree, prepareSlot, resetSlot, type Workspace } from "./local/workspace.ts";
+export { addStopSignal, MessageWorktree, prepareSlot, resetSlot, type Workspace } from "./local/workspace.ts";
 export { cleanWork, maskExecutor, maskTurn } from "./masked-executor.ts";
 export { PassedRuns } from "./passed-runs.ts";
 export { type BlockedContent, CommitScreen, LARGEST_FILE_BYTES } from "./secrets/commit-screen.ts";

@@ -8,7 +8,8 @@ export function maskExecutor(executor: Executor, secrets: Secrets): Executor {
   return {
     // Only known secrets are masked, since a test's name identifies the test and may quote a fake key.
     runTests: async (job, signal) => secrets.mask(await executor.runTests(job, signal), { knownOnly: true }),
-    runTurn: (job, save) => executor.runTurn(job, async (result) => save(await maskTurn(result, secrets))),
+    runTurn: (job, save, signal) =>
+      executor.runTurn(job, async (result) => save(await maskTurn(result, secrets)), signal),
   };
 }
 

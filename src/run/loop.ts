@@ -1,7 +1,7 @@
 import { EventEmitter, once } from "node:events";
 import { isDeepStrictEqual } from "node:util";
 import type { PlanSplit } from "../core/plan/index.ts";
-import { decide, hasWorkLeft, isAbandoned, type RunSettings, type Step } from "../core/rules/index.ts";
+import { decide, hasWorkLeft, isOvertaken, type RunSettings, type Step } from "../core/rules/index.ts";
 import type { Workspace } from "../execution/index.ts";
 import { formatList, UnsavedWorkError } from "../lib/index.ts";
 import { GitFailure } from "../platform/git/index.ts";
@@ -47,7 +47,7 @@ export async function runLoop(controller: Controller, settings: RunSettings): Pr
       return startSteps(busy);
     }
     system.follow?.(snapshot, session);
-    for (const [{ kind, batch }, stop] of running) if (kind === "suite" && isAbandoned(snapshot, batch)) stop.abort();
+    for (const [step, stop] of running) if (isOvertaken(snapshot, step)) stop.abort();
     const tested = mergeQueue.list(snapshot);
     for (const step of decide(snapshot, { running: busy, pausedRoles: turns.listPausedRoles(), tested }, settings)) {
       const stop = new AbortController();

@@ -26,12 +26,13 @@ import { restackTask } from "./steps/restack.ts";
 import { judgeTask, reviewTask } from "./steps/review.ts";
 import { sendBackTask } from "./steps/send-back.ts";
 import { splitPlan } from "./steps/split.ts";
+import { steerTask } from "./steps/steer.ts";
 import { testBatch } from "./steps/suite.ts";
 import { verifyTask } from "./steps/verify.ts";
 
 /**
  * Each step ends in a commit or in a result for the merge queue, and what to do next is read from git again. `signal`
- * stops a suite whose result is no longer wanted.
+ * stops a step whose result is no longer wanted.
  */
 export async function performStep(
   controller: Controller,
@@ -48,7 +49,7 @@ export async function performStep(
   report("step");
   try {
     const tools = { workspace, tester, mergeQueue };
-    if (step.task) await performTaskStep(controller, snapshot, step.kind, step.task);
+    if (step.task) await performTaskStep(controller, snapshot, step.kind, step.task, signal);
     else if (!step.batch) await performPlanStep(controller, snapshot, step.kind, settings);
     else if (step.kind === "land") await landBatch(session, tools, snapshot, step.batch);
     else await testBatch(session, tools, snapshot, ids, signal);
@@ -98,16 +99,24 @@ function performPlanStep(
   }
 }
 
-function performTaskStep(controller: Controller, snapshot: Snapshot, kind: TaskStep, task: Task): Promise<void> {
+function performTaskStep(
+  controller: Controller,
+  snapshot: Snapshot,
+  kind: TaskStep,
+  task: Task,
+  signal: AbortSignal,
+): Promise<void> {
   const { session, workspace, turns, tester, mergeQueue } = controller;
   const branch = snapshot.branches.get(task.id);
   if (kind === "begin" || !branch) return beginTask(session, { tester, mergeQueue }, snapshot, task);
-  const subject = { snapshot, task, branch };
+  const subject = { snapshot, task, branch, signal };
   switch (kind) {
     case "adopt":
       return adoptCommits(session, subject);
     case "amend":
       return amendTask(session, subject);
+    case "steer":
+      return steerTask(session, workspace, subject);
     case "implement":
       return implementTask(session, { turns, workspace }, subject);
     case "restack":

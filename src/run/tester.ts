@@ -66,12 +66,12 @@ export class Tester {
 
   /** The run is expected to be red, so it is neither repeated nor remembered. */
   testOnce(request: TestRequest): Promise<TestRun> {
-    return this.#run(request, { repeat: false, fresh: false });
+    return this.#run(request, { repeat: false, fresh: false }, request.signal);
   }
 
   /** Runs only some test files, once, with no lint or type check. */
   testFiles(request: TestRequest, chosen: ChosenTests): Promise<TestRun> {
-    return this.#run(request, { repeat: false, fresh: false, chosen });
+    return this.#run(request, { repeat: false, fresh: false, chosen }, request.signal);
   }
 
   async #recall(request: TestRequest, manner: Manner): Promise<TestRun> {

@@ -19,6 +19,8 @@ export interface Brief extends Omit<TurnJob, "task" | "findings" | "schema" | "m
   task?: TurnJob["task"];
   findings?: Finding[];
   reply: z.ZodType;
+  /** Ends the turn early. What it has done and cost is still kept. */
+  signal?: AbortSignal | undefined;
 }
 
 type KeepTurn = (result: TurnResult) => Promise<unknown>;
@@ -48,19 +50,23 @@ export class TurnRunner {
     return this.#shares && this.#agents[brief.role].agent.hasSpendCap ? this.#shares.withShare(brief.role, run) : run();
   }
 
-  async #run({ reply, ...brief }: Brief, maxUsd: number | undefined, keep: KeepTurn): Promise<void> {
+  async #run({ reply, signal, ...brief }: Brief, maxUsd: number | undefined, keep: KeepTurn): Promise<void> {
     const findings = (brief.findings ?? []).map(({ id, text }) => ({ id, text }));
     const job = { ...brief, maxUsd, task: brief.task ?? null, findings, schema: toStrictJsonSchema(reply) };
     const task = job.task?.id;
     let ending: TurnResult["ending"] | undefined;
-    await this.#executor.runTurn(job, async (result) => {
+    const save = async (result: TurnResult) => {
       for (const text of result.denials) {
         if (!this.#reportedDenials.has(text)) this.#system.report({ kind: "notice", task, text });
         this.#reportedDenials.add(text);
       }
       await keep(result);
       ending = result.ending;
-    });
+    };
+    signal?.throwIfAborted();
+    await this.#executor.runTurn(job, save, signal);
+    // Only a signal from outside counts against the run.
+    if (signal?.aborted && ending?.kind === "interrupted") return;
     if (ending?.kind === "capped") {
       const text = `The ${job.role}'s turn has cost its share of the budget, ${formatDollars(maxUsd ?? 0)}. It is taken up again while there is money left.`;
       this.#system.report({ kind: "notice", task, text });
@@ -80,10 +86,10 @@ export function createPlanBrief(role: RunRole, commit: Oid, prompt: string, find
 
 /** The brief for a turn on a task's work. */
 export function createTaskBrief(role: RunRole, subject: TaskInProgress, prompt: string, findings: Finding[]): Brief {
-  const { snapshot, task, branch } = subject;
+  const { snapshot, task, branch, signal } = subject;
   const criteria = findCriteria(snapshot.plan, task.criteria).map(({ id, text }) => ({ id, text }));
   const header = { id: task.id, title: task.title, criteria };
-  return { ...createPlanBrief(role, branch.record.head, prompt, findings), key: branch.tip, task: header };
+  return { ...createPlanBrief(role, branch.record.head, prompt, findings), key: branch.tip, task: header, signal };
 }
 
 export interface ReplyRules<Reply> {

@@ -1,4 +1,11 @@
-import { allowDroppingTests, commitAnswer, openWorktree, parsePlanAndTask, resolveHold } from "../../commands/index.ts";
+import {
+  allowDroppingTests,
+  commitAnswer,
+  openWorktree,
+  parsePlanAndTask,
+  resolveHold,
+  tellTask,
+} from "../../commands/index.ts";
 import { LandfallError } from "../../lib/index.ts";
 import { type CliContext, PLAN_HELP } from "../subcommand.ts";
 
@@ -8,8 +15,24 @@ type ResolveFlags = Partial<Record<(typeof CHOICES)[number], boolean>> & { note?
 
 export function defineSteeringCommands({ program, system, terminal }: CliContext): void {
   program
+    .command("tell")
+    .description("give a task advice, at once if it is running")
+    .usage("[plan] <task> <text>")
+    .argument("<words...>", "the plan, the task's id, and the advice in quotes")
+    // Advice may start with a dash.
+    .allowUnknownOption()
+    .action(async (words: string[]) => {
+      const [plan, task, text, ...extra] = words.length === 2 ? [undefined, ...words] : words;
+      if (!task || text === undefined || extra.length > 0) {
+        const hint = 'For example: landfall tell docs/spec.md T1 "Use the existing queue."';
+        throw new LandfallError("input", "tell takes a task's id, and the advice in quotes.", hint);
+      }
+      terminal.say(await tellTask(system, { plan }, task, text));
+    });
+
+  program
     .command("resolve")
-    .description("decide on a held task")
+    .description("decide on a held task, or skip any")
     .argument("[plan]", PLAN_HELP)
     .argument("[task]", 'a task\'s id, or "final" for the whole-branch review')
     .option("--accept", "override its review findings (never a failing test), or mark a manual task as done")

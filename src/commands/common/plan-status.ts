@@ -15,13 +15,14 @@ import {
   listRemovedProofs,
   listTaskRecords,
   listUncoveredChanges,
+  listUntakenRulings,
   type Remedy,
   type RunSettings,
   type Snapshot,
   sumPlanSpend,
   type TaskStatus,
 } from "../../core/rules/index.ts";
-import { quoteForShell, unique } from "../../lib/index.ts";
+import { listIds, quoteForShell, unique } from "../../lib/index.ts";
 import { findBranch } from "../../platform/git/index.ts";
 import { listTaskStatuses } from "../../run/index.ts";
 import { formatPathArgument, formatPlanArgument, type PlanStore } from "../../store/index.ts";
@@ -46,7 +47,8 @@ export function buildPlanStatus(snapshot: Snapshot, store: PlanStore, cwd: strin
   const run = isRunning
     ? `landfall log ${typed} --follow`
     : `landfall run ${typed}${isOverBudget(snapshot) ? " --budget <more dollars>" : ""}`;
-  const rulings = [{ task: null, rulings: record?.rulings ?? [] }, ...listTaskRecords(snapshot)].flatMap(
+  const advised = listUntakenRulings(snapshot, listIds(tasks));
+  const rulings = [{ task: null, rulings: record?.rulings ?? [] }, ...listTaskRecords(snapshot), ...advised].flatMap(
     ({ task, rulings }) => rulings.map((ruling) => ({ task, ...ruling })),
   );
   const questions = plan.questions

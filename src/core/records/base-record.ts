@@ -24,6 +24,8 @@ const decisionSchema = z.object({ decision: z.string(), why: z.string(), costIfW
 const rulingSchema = decisionSchema.extend({
   by: z.enum(["planner", "implementer", "judge", "person", "landfall"]),
   at: z.string(),
+  /** The id of the advice that the ruling passes on. Its text is in `why`. */
+  advice: z.string().optional(),
 });
 
 export const ROLES = ["planner", "implementer", "reviewer", "judge", "author"] as const;

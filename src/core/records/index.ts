@@ -55,6 +55,7 @@ export {
   toSafeName,
 } from "./paths.ts";
 export {
+  type Advice,
   type Baseline,
   type CloneCopies,
   type Finish,

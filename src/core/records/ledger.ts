@@ -9,6 +9,7 @@ export const ledgerLine = {
   minor: (text: string) => `minor (deferred): ${text}`,
   parked: (text: string, why: string) => `parked — ${text} — ruling: ${why}`,
   ruling: ({ decision, why, costIfWrong }: Decision) => `Ruling: ${decision} — why: ${why} — if wrong: ${costIfWrong}`,
+  advice: (task: string, text: string) => `advice for ${task}: ${text}`,
   flaky: (test: string) => `flaky: ${test}`,
   complete: (from: string, to: string, parked: number) =>
     `complete (commits ${shortenOid(from)}..${shortenOid(to)}, ${parked > 0 ? `${parked} parked` : "review clean"})`,

@@ -75,6 +75,8 @@ const answerSchema = z.object({
   merged: z.boolean().default(false),
 });
 
+const adviceSchema = z.object({ id: z.string(), task: z.string(), text: z.string(), at: z.string() });
+
 const finishSchema = z.object({
   /** A hash of the landed tasks' fingerprints. When it changes, the branch needs another review. */
   key: z.string(),
@@ -115,6 +117,8 @@ const fieldsSchema = z.object({
   /** Removed criteria whose tests may be deleted. */
   dropped: z.array(z.string()).default([]),
   answers: z.array(answerSchema).default([]),
+  /** What people have told tasks. It is kept here because no step of a task writes this record. */
+  advice: z.array(adviceSchema).default([]),
   /** The reason for each failed try at the impact step. */
   impactFailures: z.array(z.string()).default([]),
   finish: finishSchema.optional(),
@@ -130,6 +134,7 @@ const fieldsSchema = z.object({
 export const planRecordSchema = z.preprocess(upgradePlanRecord, fieldsSchema);
 
 export type PlanRecord = z.infer<typeof planRecordSchema>;
+export type Advice = z.infer<typeof adviceSchema>;
 export type RecordedCopy = z.infer<typeof copySchema>;
 export type Baseline = z.infer<typeof baselineSchema>;
 export type SetAsideCheck = z.infer<typeof setAsideCheckSchema>;

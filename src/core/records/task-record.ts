@@ -148,6 +148,8 @@ const fieldsSchema = z.object({
     .optional(),
   /** These tell the implementer and the reviewer what changed in the plan, and what a person said. */
   notes: z.array(z.string()).default([]),
+  /** The rulings hold advice that no implementer has replied to yet. */
+  hasNewAdvice: z.literal(true).optional(),
   /** The ids of the questions that the task's implementer asked. */
   questions: z.array(z.string()).default([]),
   /** The summary of each earlier generation, oldest first. */

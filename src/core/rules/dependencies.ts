@@ -40,8 +40,9 @@ function waitForDependencies(facts: StatusFacts, status: TaskStatus, awaited: Ta
   const footing = outside.length === 0 ? findFooting(awaited) : undefined;
   const passed = footing && status.passed;
   const record = facts.branches.get(task.id)?.record;
+  const takesIn = next === "amend" || next === "adopt" || next === "steer";
   // A turn or a test on top of work that is being fixed would be wasted.
-  const restsOnFooting = Boolean(record?.standsOn.length) && next !== undefined && next !== "amend" && next !== "adopt";
+  const restsOnFooting = Boolean(record?.standsOn.length) && next !== undefined && !takesIn;
   const isUpToPerson = task.manual && status.remedy?.kind === "resolve";
   if (next !== "begin" && next !== "land" && !isUpToPerson && (footing || !restsOnFooting)) {
     const mustMove = record && restsOnFooting && next !== "judge" && hasOutdatedFooting(facts, record, footing);

@@ -1,3 +1,4 @@
+export { addAdvice, isAdvice, listUntakenRulings } from "./advice.ts";
 export {
   type AnswerFacts,
   describeOutdatedAnswer,
@@ -134,6 +135,7 @@ export {
 } from "./snapshot.ts";
 export { breakDownSpend } from "./spend-breakdown.ts";
 export { type PlanStep, STEPS, type Step, type StepKind, type TaskStep } from "./steps.ts";
+export { isOvertaken } from "./stopping.ts";
 export { formatWholeSummary } from "./summaries.ts";
 export {
   createExtraTask,
@@ -162,5 +164,6 @@ export {
   requireWholeSuite,
   settleTaskRecord,
   setWork,
+  steerTaskRecord,
 } from "./transitions.ts";
 export { type BudgetFacts, chooseTurnCap } from "./turn-caps.ts";

@@ -61,6 +61,7 @@ export function acceptTask(record: TaskRecord, resolution: Resolution, gates: re
   const unchecked: TaskRecord = {
     ...parked,
     stage: "gates",
+    hasNewAdvice: undefined,
     results: {},
     reviewed,
     ...(isWaived && { reviewWaived: true, reviewedOn: record.base }),

@@ -62,7 +62,7 @@ function findNextStep(scheduling: Scheduling, { task, next, footing, mayStartAhe
     return isSound && footing.depth <= lookahead ? { kind: "begin", task } : undefined;
   }
   if (next === undefined || next === "impact") return undefined;
-  if (next === "begin" || next === "adopt" || next === "amend") return { kind: next, task };
+  if (next === "begin" || next === "adopt" || next === "amend" || next === "steer") return { kind: next, task };
   // A failure that is known before a fix round starts is part of that round.
   if (hasFailedAlone(scheduling, task.id)) return { kind: "send-back", task };
   const buildsOnFooting = next === "restack" || next === "implement";

@@ -101,6 +101,8 @@ export interface TaskInProgress {
   snapshot: Snapshot;
   task: Task;
   branch: TaskBranch;
+  /** Stops the step's turn or tests. */
+  signal?: AbortSignal | undefined;
 }
 
 /** A snapshot whose parent is a local branch that has taken in every edit and every fetched commit. */

@@ -26,6 +26,7 @@ const TABLE = {
   begin: { scope: "task", leadsToTurn: true },
   adopt: { scope: "task", label: "taking in the commits on its branch" },
   amend: { scope: "task", label: "taking in the change to the plan" },
+  steer: { scope: "task", label: "taking in the advice" },
   restack: { scope: "task", label: "moving onto its dependencies' new work" },
   implement: { scope: "task", label: "implementing", role: "implementer" },
   verify: { scope: "task", label: "testing" },

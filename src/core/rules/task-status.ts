@@ -1,6 +1,7 @@
 import { shortenOid } from "../../lib/index.ts";
 import type { Plan, Question, Task } from "../plan/index.ts";
 import { hasOpenFinding, listOpenFindings, type Requirements, type TaskRecord } from "../records/index.ts";
+import { listUntakenAdvice, needsSteering } from "./advice.ts";
 import { describeWaitForBase } from "./baseline.ts";
 import { addDependencies, type Footing, isSettled, postpone } from "./dependencies.ts";
 import type { GateRule } from "./gates.ts";
@@ -82,7 +83,7 @@ function deriveOwnStatus(facts: StatusFacts, task: Task, gates: readonly GateRul
   const sync = [...facts.branches.values()].find(({ brings }) => brings?.includes(task.id));
   if (sync) return { task, state: "waiting", reason: `has landed elsewhere, and comes with ${sync.record.task}` };
   const branch = facts.branches.get(task.id);
-  if (branch) return deriveStartedStatus(plan, task, branch, gates);
+  if (branch) return deriveStartedStatus(facts, task, branch, gates);
 
   const record = facts.landed.get(task.id);
   if (record?.stage === "skipped") return { task, state: "skipped", reason: "skipped by a person" };
@@ -92,6 +93,7 @@ function deriveOwnStatus(facts: StatusFacts, task: Task, gates: readonly GateRul
   const built = addMovedCriteria(record, task, facts.landed);
   const changed = describeNewRequirements(plan, built, readRequirements(plan, task));
   if (record.kind === "ticked" && !task.done) changed.push("It is no longer ticked in the plan.");
+  if (listUntakenAdvice(facts, task.id).length > 0) changed.push("It has new advice.");
   const complete: TaskStatus = { task, state: "landed", reason: "its record is complete and matches the plan" };
   const current = record.kind === "ticked" ? deriveTickedStatus(task) : complete;
   const bindingChange = current.state === "skipped" ? [] : describeBindingChange(plan, record);
@@ -127,7 +129,13 @@ function deriveUnstartedStatus(plan: Plan, status: TaskStatus): TaskStatus {
   return structural ? postpone(status, `waits for the answer to ${structural.id}`) : { ...status, next: "begin" };
 }
 
-function deriveStartedStatus(plan: Plan, task: Task, branch: TaskBranch, gates: readonly GateRule[]): TaskStatus {
+function deriveStartedStatus(
+  facts: StatusFacts,
+  task: Task,
+  branch: TaskBranch,
+  gates: readonly GateRule[],
+): TaskStatus {
+  const { plan } = facts;
   const { record, edited, obstacle } = branch;
   const continueWith = (next: TaskStep | NextStep, reason: string): TaskStatus => ({
     task,
@@ -138,6 +146,7 @@ function deriveStartedStatus(plan: Plan, task: Task, branch: TaskBranch, gates: 
   if (obstacle) return { task, state: "held", reason: obstacle.cause, remedy: { kind: "other", hint: obstacle.hint } };
   if (edited) return continueWith("adopt", "someone committed to its branch, so it is verified and reviewed again");
   if (isOutdated(plan, task, record)) return continueWith("amend", "the plan has changed since it was briefed");
+  if (needsSteering(facts, record)) return continueWith("steer", "it has new advice for its implementer");
   if (record.held !== undefined) {
     const isAcceptable = listOpenFindings(record).every(({ parkable }) => parkable);
     return holdForDecision(task, record.held, isAcceptable ? ["retry", "accept", "skip"] : ["retry", "skip"]);

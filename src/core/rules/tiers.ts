@@ -34,8 +34,10 @@ function hasMovedUp(role: Role, record: TaskRecord): boolean {
 const listKnownTurns = (role: Role, { turns }: TaskRecord): Spend[] =>
   turns.filter((turn) => turn.role === role && turn.at !== undefined);
 
-/** The last fix rounds get a fresh implementer. So does a move up, since a conversation may keep its model. */
+/** The last fix rounds get a fresh implementer, unless it is only steered. So does a move up, since a conversation may keep its model. */
 export function findConversation(record: TaskRecord, tier: Tier | undefined): TaskRecord["conversation"] {
-  const movesUp = tier !== "middle" && listKnownTurns("implementer", record).at(-1)?.tier === "middle";
-  return tier === "strong" || movesUp ? undefined : record.conversation;
+  const last = listKnownTurns("implementer", record).at(-1);
+  const movesUp = tier !== "middle" && last?.tier === "middle";
+  const isSteered = record.hasNewAdvice && last?.tier === "strong";
+  return (tier === "strong" && !isSteered) || movesUp ? undefined : record.conversation;
 }

@@ -11,6 +11,7 @@ import {
   type TaskRecord,
   taskRecordSchema,
 } from "../records/index.ts";
+import { listUntakenAdvice, takeAdvice } from "./advice.ts";
 import { dropChangedCriteria } from "./existing-work.ts";
 import { isFromReview, REVIEW, raiseFindings } from "./findings.ts";
 import {
@@ -42,8 +43,12 @@ export function createTaskRecord(plan: Plan, task: Task, kind: TaskRecord["kind"
   return taskRecordSchema.parse({ ...identity, stage: "implement", base: tip, head: tip, requirements });
 }
 
-/** Creates the record that a task starts with. A rework keeps what the earlier generations learnt, proved and spent. */
-export function beginTaskRecord(snapshot: Snapshot, task: Task, kind: TaskRecord["kind"]): TaskRecord {
+/** Creates the record that a task starts with, and gives it any advice that was waiting. */
+export const beginTaskRecord = (snapshot: Snapshot, task: Task, kind: TaskRecord["kind"]): TaskRecord =>
+  takeAdvice(continueHistory(snapshot, task, kind), listUntakenAdvice(snapshot, task.id));
+
+/** A rework keeps what the earlier generations learnt, proved and spent. */
+function continueHistory(snapshot: Snapshot, task: Task, kind: TaskRecord["kind"]): TaskRecord {
   const { plan, tip, landed, record } = snapshot;
   const fresh = createTaskRecord(plan, task, kind, tip);
   const earlier = landed.get(task.id);
@@ -89,6 +94,12 @@ export function amendTaskRecord(record: TaskRecord, plan: Plan, task: Task): Tas
   return appendLog({ ...amended, earlierTexts: listOutdatedTexts(task, record) }, "The plan changed.", ...notes);
 }
 
+/** Advice sends a task back to its implementer within the present round. It lifts a hold, as a retry does. */
+export function steerTaskRecord(snapshot: Snapshot, record: TaskRecord): TaskRecord {
+  const told = takeAdvice(record, listUntakenAdvice(snapshot, record.task));
+  return record.held === undefined ? { ...dropDisputes(told), stage: "implement" } : restartRounds(told);
+}
+
 /** Sends the task back to its implementer, with all of its tries and rounds. */
 export function restartRounds(record: TaskRecord): TaskRecord {
   return { ...dropDisputes(releaseHold(record)), stage: "implement", round: 0, fixing: undefined, results: {} };
@@ -120,6 +131,7 @@ export function applyImplementerReply(
   const next: TaskRecord = {
     ...dropFailedResults(record),
     stage: "gates",
+    hasNewAdvice: undefined,
     failures: [],
     findings,
     declaredChanges: addDeclarations(record.declaredChanges, reply.declaredChanges),
@@ -218,7 +230,15 @@ export function settleTaskRecord(record: TaskRecord, stage: "complete" | "skippe
     testIds: undefined,
   };
   const emptied = { notes: [], results: {}, earlierBindings: [], earlierTexts: [], declaredChanges: [] };
-  return { ...releaseHold(record), ...unset, ...unqueued, ...emptied, stage, ledger: [...record.ledger, lastLine] };
+  return {
+    ...releaseHold(record),
+    hasNewAdvice: undefined,
+    ...unset,
+    ...unqueued,
+    ...emptied,
+    stage,
+    ledger: [...record.ledger, lastLine],
+  };
 }
 
 export function addAskedQuestions(record: TaskRecord, ids: string[]): TaskRecord {

@@ -31,7 +31,7 @@ import { buildSlotEnvironment } from "./run-in-slot.ts";
 import type { Slot } from "./slot.ts";
 import { prepareTestAdvice } from "./test-advice.ts";
 import { runTestJob } from "./test-job.ts";
-import { prepareSlot, resetSlot, type Workspace } from "./workspace.ts";
+import { addStopSignal, prepareSlot, resetSlot, type Workspace } from "./workspace.ts";
 
 type TurnStart = Pick<TurnJob, "key" | "commit" | "protectedPaths">;
 
@@ -39,9 +39,8 @@ const locateTurnNote = ({ home }: Workspace, key: string) => join(home, "turns",
 
 export function createLocalExecutor(workspace: Workspace, agents: RoleAgents): Executor {
   return {
-    runTests: (job, stop) =>
-      runTestJob(stop ? { ...workspace, signal: AbortSignal.any([workspace.signal, stop]) } : workspace, job),
-    runTurn: (job, save) => runTurnJob(workspace, agents[job.role], job, save),
+    runTests: (job, stop) => runTestJob(addStopSignal(workspace, stop), job),
+    runTurn: (job, save, stop) => runTurnJob(addStopSignal(workspace, stop), agents[job.role], job, save),
   };
 }
 

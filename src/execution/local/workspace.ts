@@ -94,3 +94,7 @@ export class MessageWorktree {
     });
   }
 }
+
+/** Makes `stop` end the commands that run in the workspace, as an interruption does. */
+export const addStopSignal = (workspace: Workspace, stop: AbortSignal | undefined): Workspace =>
+  stop ? { ...workspace, signal: AbortSignal.any([workspace.signal, stop]) } : workspace;

@@ -111,13 +111,13 @@ function createTemporalExecutor(
       });
     },
 
-    runTurn(job, save) {
+    runTurn(job, save, stop) {
       const { commit, attachments, restore, ...turn } = job;
       if (attachments) throw new Error("A turn with attachments can only be taken on this machine.");
       const spend = turnReportSchema.shape.spend.extend({ role: z.literal(job.role) });
       const outcomeSchema = turnReportSchema.extend({ spend });
       const step = `${job.role}-${shortHash(job.key)}`;
-      const request = { step, buildDefinition: defineJob(commit, { turn }, restore), outcomeSchema };
+      const request = { step, buildDefinition: defineJob(commit, { turn }, restore), outcomeSchema, stop };
       return client.submit(request, async ({ message, files, untracked: tree }) => {
         await saveLogs(workspace.home, job.task?.id, message);
         const { ending, leftOut, untracked: paths, ...rest } = message.outcome;

@@ -10,6 +10,7 @@ import {
   concernsTask,
   formatWholeSummary,
   getTestPrefix,
+  isAdvice,
   isOpenQuestion,
   listTaskQuestions,
   type Snapshot,
@@ -33,6 +34,7 @@ import { describeChange, describeSync } from "./feedback.ts";
 import { fitEntries } from "./fitting.ts";
 import {
   assembleBrief,
+  describeAdvice,
   describeAnswers,
   describeBindingText,
   describeLastFailure,
@@ -42,6 +44,9 @@ import {
 } from "./sections.ts";
 
 const MAX_REPLY_CHARACTERS = 8000;
+
+const NEW_ADVICE =
+  "Some of it is new, and may have cut your last turn short. Follow it, change any earlier work that goes against it, and finish the task.";
 
 /** The brief covers only this task, its files and its dependencies, so it does not grow as the run goes on. */
 export async function buildImplementerBrief(session: Session, subject: TaskInProgress) {
@@ -64,6 +69,7 @@ export async function buildImplementerBrief(session: Session, subject: TaskInPro
     describeTaskInPlan(snapshot, task),
     describeChange(subject, "implementer"),
     describeSync(subject),
+    describeAdvice(record, record.hasNewAdvice ? NEW_ADVICE : "Keep to it."),
     describeAnswers(snapshot, (question) => questions.includes(question) && !concernsTask(question, task)),
     formatSection(
       "Open questions",
@@ -79,7 +85,7 @@ export async function buildImplementerBrief(session: Session, subject: TaskInPro
     describeEarlierReplies(record),
     await describeDeclaredFiles(session, subject),
     await describeDependencies(session.repo, subject),
-    formatListSection("Rulings that stand", formatRulings(record.rulings)),
+    formatListSection("Rulings that stand", formatRulings(record.rulings.filter((ruling) => !isAdvice(ruling)))),
     describeTaskDocuments(snapshot, task),
     describeLastFailure(record),
   );

@@ -26,6 +26,7 @@ import { describeDiff } from "./diff/describe.ts";
 import { describeDemands } from "./review-context.ts";
 import {
   assembleBrief,
+  describeAdvice,
   describeBindingText,
   describeLastFailure,
   describeTaskDocuments,
@@ -68,6 +69,7 @@ export async function buildJudgeBrief(session: Session, snapshot: Snapshot, requ
     },
     formatListSection("Findings to rule on", entries),
     task ? describeTaskInPlan(snapshot, task) : formatListSection("Criteria", plan.criteria.map(formatCriterion)),
+    describeAdvice(record, "It binds the task as the plan does."),
     await quoteBindingDiff(session, snapshot, record.earlierBindings ?? []),
     formatListSection("Tasks that will build on this one", dependants.map(formatTaskTitle)),
     await describeDemands(

@@ -1,6 +1,7 @@
 import { formatRanges, type Task } from "../../core/plan/index.ts";
 import { type BaseRecord, formatFinding, type TaskRecord } from "../../core/records/index.ts";
 import {
+  isAdvice,
   listOpenReviewFindings,
   listOwnPaths,
   type ReadySnapshot,
@@ -24,6 +25,7 @@ import {
 } from "./review-context.ts";
 import {
   assembleBrief,
+  describeAdvice,
   describeAnswers,
   describeBindingText,
   describeLastFailure,
@@ -68,6 +70,7 @@ export async function buildTaskReviewBrief(
     },
     describeTaskInPlan(snapshot, task),
     describeChange(subject, "reviewer"),
+    describeAdvice(record, "The implementer was given it. Code that goes against it is a blocking finding."),
     formatListSection("What changed in the plan, and what its owner said", record.notes),
     await quoteTaskDiff(session, snapshot, task, record.earlierTexts),
     await quoteBindingDiff(session, snapshot, record.earlierBindings),
@@ -78,7 +81,7 @@ export async function buildTaskReviewBrief(
     ),
     describeOpenFindings(record),
     formatSection("Settled", formatTitledList("Do not raise these again:", settled)),
-    describeRulings([snapshot.record, record]),
+    describeRulings([snapshot.record, { ...record, rulings: record.rulings.filter((ruling) => !isAdvice(ruling)) }]),
     describeChangesOfBehaviour(record),
     await describeDemands(session, [record]),
     formatSection(

@@ -6,6 +6,7 @@ import {
   concernsTask,
   describeOutdatedAnswer,
   findCriteria,
+  isAdvice,
   listCurrentAnswers,
   listOutdatedAnswers,
   listProvenCriteria,
@@ -135,6 +136,13 @@ export function describePriorWork({ existing }: TaskRecord, advice: string): str
     criteria.length > 0 && `That work appears to cover ${criteria.join(", ")}.`,
     advice,
   );
+}
+
+/** `lead` tells the role what to do with the advice. */
+export function describeAdvice({ rulings }: BaseRecord, lead: string): string {
+  const entries = rulings.filter(isAdvice).map(({ why }) => formatCodeBlock(why));
+  const order = entries.length > 1 ? " Where two conflict, the later one holds." : "";
+  return formatSection("Advice from the plan's owner", entries.length > 0 && lead + order, ...entries);
 }
 
 export function describeLastFailure({ failures }: Pick<BaseRecord, "failures">): string {

@@ -1,6 +1,6 @@
 import { listOpenFindings } from "../../core/records/index.ts";
 import { changeReplySchema, chooseTier, findConversation, type TaskInProgress } from "../../core/rules/index.ts";
-import { prepareSlot, type Workspace } from "../../execution/index.ts";
+import { addStopSignal, prepareSlot, type Workspace } from "../../execution/index.ts";
 import type { Session } from "../../store/index.ts";
 import { buildImplementerBrief } from "../briefs/implementer.ts";
 import { getTierPolicy } from "../role-agents.ts";
@@ -45,7 +45,5 @@ function warmWorktrees(workspace: Workspace, { snapshot, task }: TaskInProgress)
   const turns = [...branches.values()].filter(({ record }) => record.stage === "implement" && !record.held).length;
   const hasDependant = config.lookahead > 0 && plan.tasks.some(({ dependsOn }) => dependsOn.includes(task.id));
   const size = Math.min(turns, config.jobs) + Number(hasDependant) + Number(record?.baseline?.canChoose ?? false);
-  pool.warm(size, (slot, stop) =>
-    prepareSlot({ ...workspace, signal: AbortSignal.any([workspace.signal, stop]) }, slot, tip),
-  );
+  pool.warm(size, (slot, stop) => prepareSlot(addStopSignal(workspace, stop), slot, tip));
 }

@@ -12,7 +12,7 @@ export async function sendBackTask(session: Session, tools: QueueTools, subject:
   const { tester, mergeQueue } = tools;
   const { tip } = snapshot;
   // The failure is still in the tester's memory, unless the parent has moved since.
-  const tested = await testBatch(session, tools, snapshot, [task.id]);
+  const tested = await testBatch(session, tools, snapshot, [task.id], subject.signal);
   mergeQueue.forget([task.id]);
   if (tested.evidence) return;
 

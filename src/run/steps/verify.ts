@@ -1,6 +1,6 @@
 import { hasOpenFinding, listOpenFindings } from "../../core/records/index.ts";
 import { applyVerification, type TaskInProgress } from "../../core/rules/index.ts";
-import type { Workspace } from "../../execution/index.ts";
+import { addStopSignal, type Workspace } from "../../execution/index.ts";
 import { type Session, saveTask } from "../../store/index.ts";
 import { reportFaults } from "../fault-output.ts";
 import type { Gate } from "../gates/gate.ts";
@@ -13,11 +13,12 @@ import { createTestRequest, type Tester } from "../tester.ts";
 export async function verifyTask(
   session: Session,
   tools: { workspace: Workspace; tester: Tester },
-  { snapshot, task, branch }: TaskInProgress,
+  { snapshot, task, branch, signal }: TaskInProgress,
   step: Gate["step"],
 ): Promise<void> {
   const isFresh = branch.record.kind === "wave" && step === "verify";
-  const input = { ...tools, session, snapshot, task, record: branch.record, isFresh };
+  const workspace = addStopSignal(tools.workspace, signal);
+  const input = { ...tools, workspace, session, snapshot, task, record: branch.record, isFresh, signal };
   const { record, findings } = await runDueGates(
     input,
     CHECKS.filter((gate) => gate.step === step),

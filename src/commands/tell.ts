@@ -1,0 +1,95 @@
+import {
+  addAdvice,
+  applyFinishResolution,
+  FINAL,
+  getCurrentFinish,
+  isSettled,
+  type ReadySnapshot,
+  type Snapshot,
+  type TaskStatus,
+} from "../core/rules/index.ts";
+import { addRecordedTicketKeys } from "../features/tickets/index.ts";
+import { LandfallError, quoteForShell } from "../lib/index.ts";
+import { listTaskStatuses } from "../run/index.ts";
+import {
+  editPlanRecord,
+  formatNow,
+  loadSecrets,
+  type PlanChoice,
+  type Session,
+  type System,
+  withSession,
+} from "../store/index.ts";
+import { getPlanNames } from "./common/find-plan.ts";
+import { findTask, isFinalReviewId } from "./common/find-task.ts";
+import { describeWhatFollows } from "./common/other-runs.ts";
+
+/** Every later brief of the task quotes its advice in full. */
+const MAX_CHARACTERS = 10_000;
+
+/** Commits advice for a task, or for the whole branch. A run that is under way steers the task within seconds. */
+export async function tellTask(system: System, choice: PlanChoice, task: string, text: string): Promise<string> {
+  const typed = text.trim();
+  requireUsableAdvice(typed);
+  return withSession(system, choice, async (session) => {
+    // The advice is refused before any parent branch is created.
+    const before = await addRecordedTicketKeys(session, await session.readSnapshot());
+    const id = findAdvisee(session, before, task)?.task.id ?? FINAL;
+    const advice = await (await loadSecrets(session)).mask(typed);
+    let outcome = "";
+    await editPlanRecord(session, `Record advice for ${id}`, (now) => {
+      const status = findAdvisee(session, now, id);
+      outcome = describeOutcome(now, status);
+      const at = formatNow(session);
+      if (status) return addAdvice(now.record, status.task.id, advice, at);
+      return applyFinishResolution(now, { choice: "retry", note: advice, at });
+    });
+    const masked = advice === typed ? "" : " A secret in it was masked.";
+    return `${outcome}${masked} ${await describeWhatFollows(session)}`;
+  });
+}
+
+function requireUsableAdvice(text: string): void {
+  if (text === "") {
+    throw new LandfallError("input", "The advice is empty.", 'For example: landfall tell T1 "Use the existing queue."');
+  }
+  if (text.length <= MAX_CHARACTERS) return;
+  const cause = `The advice has ${text.length} characters, and the limit is ${MAX_CHARACTERS}.`;
+  throw new LandfallError("input", cause, "Shorten it, or put it in the task's text in the plan.");
+}
+
+/** Finds the task that is to get the advice. Undefined stands for the whole branch, while no fix wave is at work on it. */
+function findAdvisee(session: Session, snapshot: Snapshot, typed: string): TaskStatus | undefined {
+  const all = listTaskStatuses(snapshot);
+  if (isFinalReviewId(all, typed)) {
+    const wave = all.find(({ task }) => task.id === getCurrentFinish(snapshot).wave);
+    if (wave || (!snapshot.plan.needsSplit && all.every(isSettled))) return wave;
+    const hint = "Tell a task instead. What every task has to follow goes in the plan.";
+    throw new LandfallError("input", "The whole-branch review waits for the tasks, and takes no advice yet.", hint);
+  }
+
+  const status = findTask(all, typed);
+  const { task, state, reason } = status;
+  const resolve = `landfall resolve ${getPlanNames(session).typed} ${quoteForShell(task.id)}`;
+  if (state === "skipped") {
+    throw new LandfallError(
+      "input",
+      `${task.id} is ${reason}.`,
+      `To have it built: ${resolve} --retry --note <advice>`,
+    );
+  }
+  if (task.manual && !snapshot.branches.has(task.id)) {
+    const hint = state === "landed" ? "Tell another task instead." : `Once it is done: ${resolve} --accept`;
+    throw new LandfallError("input", `Only a person can do ${task.id}, so it has no agent to tell.`, hint);
+  }
+  return status;
+}
+
+function describeOutcome({ branches }: ReadySnapshot, status: TaskStatus | undefined): string {
+  if (!status) return "The whole branch will be changed to follow the advice, and reviewed again.";
+  const { task, state, reason, remedy } = status;
+  if (state === "landed") return `${task.id} has landed, so it is reopened with the advice.`;
+  if (state === "held" && remedy?.kind !== "resolve") return `${task.id} has the advice, and is still held. ${reason}`;
+  if (branches.has(task.id)) return `${task.id} goes back to its implementer with the advice, and keeps its files.`;
+  return `${task.id} gets the advice when it starts.`;
+}
