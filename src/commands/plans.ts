@@ -24,7 +24,7 @@ export interface PlanSummary {
 
 /** Something that waits for a person. */
 export interface PlanNeed {
-  kind: "question" | "approval" | "held" | "budget";
+  kind: "question" | "approval" | "held" | "budget" | "failure";
   /** The question or the task. */
   id: string | null;
   text: string;
@@ -90,10 +90,13 @@ function countTasks(tasks: StatusReport["tasks"]): PlanSummary["tasks"] {
   return counts;
 }
 
-function listNeeds({ questions, draft, tasks, finish, spend, next }: StatusReport): PlanNeed[] {
+function listNeeds({ questions, draft, tasks, finish, spend, failure, next }: StatusReport): PlanNeed[] {
   const answers = questions.map((question) => question.next);
   const others = next.filter((command) => !answers.includes(command));
   const needs = questions.map(({ id, text, next }): PlanNeed => ({ kind: "question", id, text, next: [next] }));
+  if (failure && !failure.killed) {
+    needs.unshift({ kind: "failure", id: null, text: failure.cause, next: failure.next.split("\n") });
+  }
   if (draft) needs.push({ kind: "approval", id: null, text: "The plan is a draft.", next: others });
   // A task that only waits for an answer is covered by its question.
   const held = tasks.filter(({ state, next }) => state === "held" && !answers.includes(next[0] ?? ""));

@@ -1,11 +1,12 @@
 import { formatPlanArgument, type PlanChoice, type PlanStore, type System } from "../store/index.ts";
 import { withPlanStore } from "./common/find-plan.ts";
 import { findLiveRun } from "./common/other-runs.ts";
+import { readPlanActivity } from "./common/plan-activity.ts";
 import { buildPlanStatus, type PlanStatus } from "./common/plan-status.ts";
 import { readSpecState, type SpecState } from "./common/spec-state.ts";
 
 /** What `status --json` prints. */
-export type StatusReport = PlanStatus & Pick<SpecState, "contract"> & { running: number | null };
+export type StatusReport = PlanStatus & Pick<SpecState, "contract">;
 
 export function readPlanStatus(system: System, choice: PlanChoice): Promise<StatusReport> {
   return withPlanStore(system, choice, (store) => readStatusReport(store, system.cwd));
@@ -13,10 +14,10 @@ export function readPlanStatus(system: System, choice: PlanChoice): Promise<Stat
 
 export async function readStatusReport(store: PlanStore, cwd: string): Promise<StatusReport> {
   const snapshot = await store.readSnapshot();
-  const run = await findLiveRun(store);
-  const status = buildPlanStatus(snapshot, store, cwd, run !== undefined);
+  const activity = await readPlanActivity(store, await findLiveRun(store));
+  const status = buildPlanStatus(snapshot, store, cwd, activity);
   const { contract, unmerged, blocker, notes } = await readSpecState(store, snapshot, cwd);
-  const report = { ...status, running: run?.pid ?? null, contract, warnings: [...notes, ...status.warnings] };
+  const report = { ...status, contract, warnings: [...notes, ...status.warnings] };
 
   // Wherever `spec` has to come first, it becomes the next command.
   const typed = formatPlanArgument(store, cwd);

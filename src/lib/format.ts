@@ -13,6 +13,13 @@ export const formatDollars = (usd: number): string => `$${usd.toFixed(2)}`;
 export const formatRulingAuthor = (by: string): string =>
   ({ landfall: "Landfall", person: "a person" })[by] ?? `the ${by}`;
 
+/** With no run, nobody is at work on a task that has been started. */
+export const nameTaskState = (state: string, running: number | null): string =>
+  state === "started" && running === null ? "paused" : state;
+
+/** Says what a task's work rests on, while that has yet to land. */
+export const formatFooting = (standsOn: readonly string[]): string => `started ahead, on ${standsOn.join(", ")}`;
+
 type MutantCount = { caught: number; tried: number };
 
 /** Says how well a criterion is proven, as in "red shown" and "caught 2 of 3 mutants". */

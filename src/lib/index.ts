@@ -2,7 +2,15 @@ export { AsyncCache } from "./async-cache.ts";
 export { groupBy, listIds, subtractIds, unique } from "./collections.ts";
 export { hasErrorCode, ignoreMissingFile } from "./errno.ts";
 export { type ErrorKind, LandfallError, tryOrUndefined, UnsavedWorkError } from "./errors.ts";
-export { formatDollars, formatDuration, formatMutantCount, formatRulingAuthor, listProofNotes } from "./format.ts";
+export {
+  formatDollars,
+  formatDuration,
+  formatFooting,
+  formatMutantCount,
+  formatRulingAuthor,
+  listProofNotes,
+  nameTaskState,
+} from "./format.ts";
 export { lenientArraySchema, lenientTextSchema, parseJson, parseJsonAs } from "./json.ts";
 export {
   formatBullets,

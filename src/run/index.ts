@@ -10,9 +10,10 @@ export {
 } from "./briefs/sections.ts";
 export { type Controller, withController } from "./controller.ts";
 export { GATES, getTaskPolicy, listTaskStatuses } from "./gates/table.ts";
-export { Journal, type JournalEntry, readJournal } from "./journal.ts";
+export { Journal, type JournalEntry, readJournal, readPulses } from "./journal.ts";
 export { runLoop } from "./loop.ts";
 export { createRoleAgents, RUN_ROLES } from "./role-agents.ts";
+export { isSpanOf, listSpans, readSpans, type Span } from "./spans.ts";
 export { adoptIntoRecord } from "./steps/adopt.ts";
 export { digestCommands } from "./steps/baseline.ts";
 export { requireNoLeftoverBranch } from "./steps/begin.ts";

@@ -1,8 +1,10 @@
-import { appendFileSync, mkdirSync, renameSync, statSync } from "node:fs";
+import { appendFileSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
-import { truncate } from "../lib/index.ts";
+import { truncate, tryOrUndefined } from "../lib/index.ts";
 import { readJsonLines } from "../platform/files/index.ts";
+import { startHeartbeat } from "../platform/process/index.ts";
 import type { RunEvent } from "../store/index.ts";
 
 export type JournalEntry = RunEvent & { at: string };
@@ -13,12 +15,15 @@ const MAX_TEXT_LENGTH = 2000;
 
 const getNewerFile = (home: string) => join(home, "events.jsonl");
 const getOlderFile = (home: string) => join(home, "events.old.jsonl");
+const getPulseFolder = (home: string) => join(home, "pulses");
 
 const entrySchema = z.object({
   at: z.iso.datetime(),
   kind: z.enum(["step", "over", "finding", "landed", "held", "waiting", "notice"]),
   task: z.string().optional(),
   step: z.custom<NonNullable<RunEvent["step"]>>((step) => typeof step === "string").exactOptional(),
+  batch: z.array(z.string()).exactOptional(),
+  interrupted: z.literal(true).exactOptional(),
   until: z.number().exactOptional(),
   text: z.string(),
 });
@@ -32,12 +37,42 @@ export async function readJournal(home: string): Promise<JournalEntry[]> {
   return entries;
 }
 
+/** A stretch in which a run had steps under way, up to its last sign of life. Times are in epoch milliseconds. */
+export interface Pulse {
+  since: number;
+  until: number;
+}
+
+/** Reads the pulse of the live run and of each killed one, oldest first. Any other run has removed its own. */
+export async function readPulses(home: string): Promise<Pulse[]> {
+  const folder = getPulseFolder(home);
+  const pulses = (await readdir(folder).catch(() => [])).flatMap((name) => {
+    const stats = /^\d+$/.test(name) && statSync(join(folder, name), { throwIfNoEntry: false });
+    return stats ? [{ since: Number(name), until: Math.round(stats.mtimeMs) }] : [];
+  });
+  return pulses.sort((a, b) => a.since - b.since);
+}
+
+/** Touches a file each second, so that its time says how long a killed run lived. The returned function removes it. */
+function startPulse(home: string, since: number): () => void {
+  const file = join(getPulseFolder(home), String(since));
+  mkdirSync(getPulseFolder(home), { recursive: true });
+  writeFileSync(file, "");
+  const stopHeartbeat = startHeartbeat(file);
+  return () => {
+    stopHeartbeat();
+    rmSync(file, { force: true });
+  };
+}
+
 /** Keeps a run's events for whoever watches from another process. Nothing is decided from them. */
 export class Journal {
   #home: string | undefined;
   #unwritten: JournalEntry[] = [];
   /** A kill or a full disk leaves half a line, which must not swallow the next one. */
   #mayBeTorn = true;
+  #stepsUnderWay = 0;
+  #stopPulse: (() => void) | undefined;
 
   /** Events wait in memory until the plan's home is known. */
   keepIn(home: string): void {
@@ -48,6 +83,14 @@ export class Journal {
   add(entry: JournalEntry): void {
     this.#unwritten.push({ ...entry, text: truncate(entry.text, MAX_TEXT_LENGTH) });
     this.#write();
+    tryOrUndefined(() => this.#updatePulse(entry));
+  }
+
+  #updatePulse({ kind, at }: JournalEntry): void {
+    if (kind === "step" && ++this.#stepsUnderWay === 1 && this.#home !== undefined) {
+      this.#stopPulse = startPulse(this.#home, Date.parse(at));
+    }
+    if (kind === "over" && --this.#stepsUnderWay === 0) this.#stopPulse?.();
   }
 
   #write(): void {

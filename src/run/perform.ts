@@ -44,9 +44,8 @@ export async function performStep(
   const { session, workspace, tester, mergeQueue } = controller;
   const ids = step.batch ? listBatchTasks(step.batch) : [];
   const text = labelStep(step, snapshot, ids.slice(0, -1));
-  const report = (kind: "step" | "over") =>
-    text && session.system.report({ kind, task: step.task?.id ?? ids.at(-1), step: step.kind, text });
-  report("step");
+  const subject = { task: step.task?.id ?? ids.at(-1), ...(ids.length > 1 && { batch: ids }), step: step.kind };
+  if (text) session.system.report({ kind: "step", ...subject, text });
   try {
     const tools = { workspace, tester, mergeQueue };
     if (step.task) await performTaskStep(controller, snapshot, step.kind, step.task, signal);
@@ -56,7 +55,8 @@ export async function performStep(
   } catch (error) {
     if (!signal.aborted) throw error;
   } finally {
-    report("over");
+    const interrupted = signal.aborted || session.system.signal.aborted;
+    if (text) session.system.report({ kind: "over", ...subject, text, ...(interrupted && { interrupted }) });
   }
 }
 

@@ -17,7 +17,7 @@ export const PAGE_QUERIES = {
   timeline: readTimeline,
   spec: readSpecView,
   task: (reading: PlanReading, { task = "" }: Query) => readTaskDetail(reading, task),
-  diff: (reading: PlanReading, { task = "" }: Query) => readTaskDiff(reading, task),
+  diff: (reading: PlanReading, { task = "", generation }: Query) => readTaskDiff(reading, task, Number(generation)),
   transcript: (reading: PlanReading, { task = "", file = "" }: Query) => readTaskTranscript(reading, task, file),
 };
 

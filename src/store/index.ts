@@ -13,6 +13,7 @@ export { findPlanStore, findProjectFolder, type PlanChoice, type Project, withPr
 export { findBinding, findTaskText } from "./read/bindings.ts";
 export { digestCopy } from "./read/copies.ts";
 export { findExistingWork } from "./read/existing-work.ts";
+export { type NotedFailure, readFailureNote, removeFailureNote, writeFailureNote } from "./read/failures.ts";
 export { readHandRunProgress } from "./read/hand-run.ts";
 export { readUserFiles } from "./read/kept-plans.ts";
 export { isPlanMerged, type KnownPlan, listKnownPlans } from "./read/known-plans.ts";

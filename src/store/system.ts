@@ -27,6 +27,10 @@ export interface RunEvent {
   /** Undefined for an event of the whole plan. */
   task?: string | undefined;
   step?: Step["kind"];
+  /** All the tasks of a batch that has more than one. `task` is the last of them. */
+  batch?: string[];
+  /** The step was cut short: the run was interrupted, or its result was no longer wanted. */
+  interrupted?: true;
   /** When a wait ends, in epoch milliseconds. */
   until?: number;
   text: string;

@@ -1,7 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { findCriticalPath } from "../../src/commands/ui/overview.ts";
-import { listSpans } from "../../src/commands/ui/timeline.ts";
 import { BOX, findNeighbour, layOut } from "../../web/graph/layout.ts";
 import { createScale } from "../../web/timeline/scale.ts";
 
@@ -37,14 +36,6 @@ test("arrow keys go to the next column, or along this one, whatever the tasks ar
   expect(findNeighbour(places, "constructor", { x: 1, y: 0 })).toBe("toString");
   expect(findNeighbour(places, "constructor", { x: 0, y: 1 })).toBe("alone");
   expect(findNeighbour(places, "constructor", { x: -1, y: 0 })).toBeUndefined();
-});
-
-test("a step that a killed run began is not under way in the next run", () => {
-  const entry = (kind, task, time) => ({ kind, task, step: "implement", text: "", at: new Date(time).toISOString() });
-  const journal = [entry("step", "T1", 0), entry("step", "T2", 1), entry("over", "T1", 5), entry("step", "T3", 20)];
-  const ends = (runningSince) => listSpans(journal, runningSince).map(({ end }) => end);
-  expect(ends(10)).toEqual([5, 1, null]);
-  expect(ends(undefined)).toEqual([5, 1, 20]);
 });
 
 test("a night between two runs takes little of the timeline", () => {

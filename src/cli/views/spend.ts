@@ -1,8 +1,9 @@
 import type { PlanStatus, RunPreview } from "../../commands/index.ts";
 import { needsStrongModel } from "../../core/plan/index.ts";
+import { addUpSpend } from "../../core/records/index.ts";
 import { isSettled } from "../../core/rules/index.ts";
 import { formatCount, formatDollars, formatDuration, formatList } from "../../lib/index.ts";
-import { formatSpend, formatTable, indentLines } from "./format.ts";
+import { formatSpend, formatTable, formatWithNotes, indentLines } from "./format.ts";
 
 const MAX_GATES = 5;
 
@@ -36,6 +37,19 @@ export function renderEstimate({ estimate, needsSplit }: RunPreview): string {
   const scope = needsSplit ? "each task" : estimate.tasks > 0 ? formatCount(estimate.tasks, "task") : "what is left";
   const basis = `going by ${formatCount(estimate.samples, "task")} that landed in this repository`;
   return `Estimate: ${amount} for ${scope}, ${basis}.${usd === null ? " No cost was recorded." : ""}`;
+}
+
+/** Shows the plan's spend as that of its tasks and of all other work, where there is any. */
+export function renderSpendByWork({ tasks, otherWork }: PlanStatus): string[] {
+  const paid = otherWork.filter(({ spend }) => spend.turns > 0);
+  if (paid.length === 0) return [];
+  const others = paid.map(({ id, kind, title, spend }) => {
+    return [
+      id === null ? title : formatWithNotes(id, kind === "removed" && "no longer in the plan"),
+      formatSpend(spend),
+    ];
+  });
+  return indentLines(formatTable([["The tasks", formatSpend(addUpSpend(tasks.map(({ spend }) => spend)))], ...others]));
 }
 
 /** Says where the plan's time and money went. */

@@ -6,11 +6,13 @@ import {
   formatCount,
   formatDollars,
   formatDuration,
+  formatFooting,
   formatList,
   formatRulingAuthor,
   joinParagraphs,
   limitLines,
   listProofNotes,
+  nameTaskState,
   shortenOid,
   toOneLine,
   truncate,
@@ -26,7 +28,7 @@ import {
   indentLines,
 } from "./format.ts";
 import { renderRuling } from "./record.ts";
-import { renderSpendBreakdown } from "./spend.ts";
+import { renderSpendBreakdown, renderSpendByWork } from "./spend.ts";
 
 /** How many minor findings are shown, and how much of each. */
 const MINOR = { count: 10, characters: 300 };
@@ -34,7 +36,7 @@ const MINOR = { count: 10, characters: 300 };
 export function renderStatus(status: StatusReport): string {
   const { finish, running, draft, merged } = status;
   const notes = [draft && "a draft", merged && "merged into its base", running !== null && `running (pid ${running})`];
-  const tasks = status.tasks.map((task) => [task.id, task.state, describeTask(task)]);
+  const tasks = status.tasks.map((task) => [task.id, nameTaskState(task.state, running), describeTask(task)]);
   const criteria = status.criteria.map(({ id, state, tests, text, red, mutants }) => {
     return [
       id,
@@ -44,17 +46,32 @@ export function renderStatus(status: StatusReport): string {
   });
   return joinParagraphs(
     `${formatPlanHeading(status.title, status.plan)}\nParent: ${[status.parent, ...notes].filter(Boolean).join(", ")}`,
+    renderFailure(status),
+    formatBlock(
+      "Now",
+      status.working.flatMap(({ tasks, text }) => (tasks.length === 0 ? toOneLine(text) : [])),
+    ),
     formatTableBlock("Tasks", tasks),
     formatTableBlock("Criteria", criteria),
     toOneLine(`Whole-branch review: ${finish.state}${finish.state === "held" ? `. ${finish.reason}` : ""}`),
     ...renderLooseEnds(status),
-    renderPlanSpend(status),
+    [renderPlanSpend(status), ...renderSpendByWork(status)].join("\n"),
     formatBlock("Next", listNextCommands(status)),
   );
 }
 
-const describeTask = ({ title, state, reason }: PlanStatus["tasks"][number]) =>
-  formatWithNotes(title, state !== "landed" && reason);
+function renderFailure({ failure }: PlanStatus): string {
+  if (!failure) return "";
+  const lines = `${failure.cause}\n${failure.next}`.split("\n").map(toOneLine);
+  return formatBlock(`The last run ended early, at ${new Date(failure.at).toLocaleString("sv")}`, lines);
+}
+
+const describeTask = ({ title, state, reason, standsOn }: PlanStatus["tasks"][number]) =>
+  formatWithNotes(
+    title,
+    state !== "landed" && reason,
+    state === "started" && standsOn.length > 0 && formatFooting(standsOn),
+  );
 
 function listNextCommands({ done, merged, parent, deliverable, next }: PlanStatus): string[] {
   if (!done) return next;
@@ -74,6 +91,12 @@ function renderLooseEnds(status: PlanStatus): string[] {
   const { criteria, knownFailures, setAside, redBase, flaky, warnings } = status;
   const format = ({ id, text }: { id: string; text: string }) => toOneLine(`${id}: ${text}`);
   const manual = criteria.filter(({ state }) => state === "manual");
+  const skipped = new Set(status.tasks.flatMap(({ id, state }) => (state === "skipped" ? id : [])));
+  const unproven = criteria.filter(
+    ({ state, task }) => state === "unproven" && (status.done || skipped.has(task ?? "")),
+  );
+  const formatUnproven = ({ id, text, task }: (typeof criteria)[number]) =>
+    format({ id, text: formatWithNotes(text, skipped.has(task ?? "") && `${task} was skipped`) });
   const neverRed = criteria.filter(({ red }) => red === "red not shown" || red === "passed before");
   const questions = status.questions.flatMap((question) => [format(question), ...indentLines([question.next])]);
   const removed = status.removedCriteria.flatMap(({ id, tests, next }) => {
@@ -81,6 +104,7 @@ function renderLooseEnds(status: PlanStatus): string[] {
   });
   return [
     formatBlock("Open questions", questions),
+    formatBlock("Left unproven", unproven.map(formatUnproven)),
     formatBlock("For you to check by hand (manual)", manual.map(format)),
     formatBlock("Passing, but not seen to fail first", neverRed.map(format)),
     renderMinorFindings(status),
@@ -125,8 +149,13 @@ export function renderSummary(summary: RunSummary): string {
   );
 }
 
-function describeDone({ merged, parent, plan, reviewedAt }: PlanStatus): string {
-  const done = `Done: ${merged ? "the base has merged" : `${parent} has`} all of ${describePlanPath(plan)}`;
+function describeDone({ merged, parent, plan, reviewedAt, tasks }: PlanStatus): string {
+  const skipped = tasks.filter(({ state }) => state === "skipped").length;
+  const [word, share] =
+    skipped > 0
+      ? [`Done, with ${skipped} skipped`, `${tasks.length - skipped} of the ${formatCount(tasks.length, "task")}`]
+      : ["Done", "all"];
+  const done = `${word}: ${merged ? "the base has merged" : `${parent} has`} ${share} of ${describePlanPath(plan)}`;
   if (reviewedAt === null) return `${done}, reviewed and tested in a fresh worktree.`;
   return `${done}. The review ended at ${shortenOid(reviewedAt)}, and what was committed after that is not reviewed.`;
 }

@@ -17,6 +17,7 @@ import {
 } from "../../run/index.ts";
 import { deliver, loadSecrets, type Session, type System } from "../../store/index.ts";
 import { buildHandover, type Handover } from "./handover.ts";
+import { forgetFailure, noteFailure } from "./plan-activity.ts";
 import { buildPlanStatus, hasSucceeded, type PlanStatus } from "./plan-status.ts";
 
 // `run` and `sync` both drive a plan with these functions.
@@ -63,12 +64,14 @@ export async function driveAndNotify(session: Session, setup: RunSetup, tickets?
   };
   try {
     await withController({ ...session, system: { ...system, report } }, setup, async (controller) => {
+      forgetFailure(session);
       const work = (session: Session) => runTasksAndFinish({ ...controller, session, onSplit: setup.onSplit }, setup);
       await (tickets ? tickets.followRun(controller.session, work) : work(controller.session));
       // The controller's session has the worktree for a commit-msg hook that setup installs.
       await deliver(controller.session, { waits: true });
     });
   } catch (error) {
+    await noteFailure(session, error);
     if (!(error instanceof PlanNameTakenError)) notify(...describeFailure(error, system.signal.aborted));
     throw error;
   } finally {

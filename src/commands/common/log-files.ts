@@ -1,6 +1,7 @@
 import { readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { readAgentActivity } from "../../adapters/agents/index.ts";
+import { STEPS, type StepKind } from "../../core/rules/index.ts";
 import { locateLogs } from "../../execution/index.ts";
 
 /** What an agent or one of the project's commands printed. */
@@ -34,9 +35,11 @@ export async function listLogFiles(home: string, task: string | undefined, since
   return files.sort((a, b) => a.began.getTime() - b.began.getTime() || a.what.localeCompare(b.what));
 }
 
-/** Says what a step that began at `since` is doing now, from its newest log. */
-export async function readStepActivity(home: string, task: string | undefined, since: number) {
+/** Says what a step that began at `since` is doing now. A turn and a test run may go on side by side in one task. */
+export async function readStepActivity(home: string, task: string | undefined, since: number, step?: StepKind) {
   const files = await listLogFiles(home, task, since);
-  const newest = files.findLast(({ extension }) => extension === "out" || extension === "log");
-  return newest && (newest.extension === "log" ? `running ${newest.what}` : readAgentActivity(newest.path));
+  const transcript = (!step || STEPS[step].role) && files.findLast(({ extension }) => extension === "out");
+  if (transcript) return readAgentActivity(transcript.path);
+  const output = files.findLast(({ extension }) => extension === "log");
+  return output && `running ${output.what}`;
 }

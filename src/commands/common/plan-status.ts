@@ -10,6 +10,8 @@ import {
   isOpenQuestion,
   isOverBudget,
   isSettled,
+  listOtherWork,
+  listPlanTurns,
   listProvenCriteria,
   listRecords,
   listRemovedProofs,
@@ -19,18 +21,20 @@ import {
   type Remedy,
   type RunSettings,
   type Snapshot,
+  STEPS,
   sumPlanSpend,
   type TaskStatus,
 } from "../../core/rules/index.ts";
 import { listIds, quoteForShell, unique } from "../../lib/index.ts";
 import { findBranch } from "../../platform/git/index.ts";
-import { listTaskStatuses } from "../../run/index.ts";
+import { isSpanOf, listTaskStatuses, type Span } from "../../run/index.ts";
 import { formatPathArgument, formatPlanArgument, type PlanStore } from "../../store/index.ts";
+import { IDLE, type PlanActivity } from "./plan-activity.ts";
 
 /** Every view of a plan is made from this. Its fields are part of what `status --json` prints. */
 export type PlanStatus = ReturnType<typeof buildPlanStatus>;
 
-export function buildPlanStatus(snapshot: Snapshot, store: PlanStore, cwd: string, isRunning = false) {
+export function buildPlanStatus(snapshot: Snapshot, store: PlanStore, cwd: string, activity = IDLE) {
   const { plan, record } = snapshot;
   const typed = formatPlanArgument(store, cwd);
   const deliverable = getDeliverableBranch(store.location.parent);
@@ -38,15 +42,16 @@ export function buildPlanStatus(snapshot: Snapshot, store: PlanStore, cwd: strin
   const all = listTaskStatuses(snapshot);
   const listCommands = ({ task, remedy }: TaskStatus) =>
     remedy ? listRemedyCommands(remedy, remedy.kind === "run" ? formatOtherPlan(remedy.plan) : typed, task.id) : [];
-  const tasks = all.map((status) => ({ ...describeTask(snapshot, status), next: listCommands(status) }));
-  const finish = describeFinish(snapshot, all, typed);
+  const tasks = all.map((status) => ({ ...describeTask(snapshot, status, activity), next: listCommands(status) }));
+  const finish = describeFinish(snapshot, all, typed, activity);
   const done = hasSucceeded(snapshot, undefined, all);
   const canRun =
     plan.needsSplit || all.some(({ next }) => next !== undefined) || finish.state === "due" || snapshot.hasUnreadEdit;
   // While one run holds the plan, a second would be refused.
-  const run = isRunning
-    ? `landfall log ${typed} --follow`
-    : `landfall run ${typed}${isOverBudget(snapshot) ? " --budget <more dollars>" : ""}`;
+  const run =
+    activity.pid !== null
+      ? `landfall log ${typed} --follow`
+      : `landfall run ${typed}${isOverBudget(snapshot) ? " --budget <more dollars>" : ""}`;
   const advised = listUntakenRulings(snapshot, listIds(tasks));
   const rulings = [{ task: null, rulings: record?.rulings ?? [] }, ...listTaskRecords(snapshot), ...advised].flatMap(
     ({ task, rulings }) => rulings.map((ruling) => ({ task, ...ruling })),
@@ -71,7 +76,13 @@ export function buildPlanStatus(snapshot: Snapshot, store: PlanStore, cwd: strin
     /** This names the reviewed commit when the base has merged the plan and has gained other code since. */
     reviewedAt: (snapshot.parent === "uncut" && hasUnreviewedChange(snapshot) && record?.finish?.reviewed) || null,
     done,
+    running: activity.pid,
+    working: activity.working.map(({ task, batch, step, text, start }) => {
+      return { tasks: batch ?? (task === null ? [] : [task]), step, text, at: new Date(start).toISOString() };
+    }),
+    failure: done ? null : findCurrentFailure(snapshot, activity),
     tasks,
+    otherWork: listOtherWork(snapshot),
     criteria: describeCriteria(snapshot, all),
     removedCriteria: listRemovedProofs(snapshot).map(({ id, tests }) => ({ id, tests, next: buildDropCommand(id) })),
     questions,
@@ -93,12 +104,36 @@ export function buildPlanStatus(snapshot: Snapshot, store: PlanStore, cwd: strin
   };
 }
 
-function describeTask(snapshot: Snapshot, { task, state, reason }: TaskStatus) {
+/** A later turn shows that the plan has gone on, though perhaps in another clone. */
+function findCurrentFailure(snapshot: Snapshot, { failure }: PlanActivity) {
+  return failure && listPlanTurns(snapshot).every(({ at = "" }) => at <= failure.at) ? failure : null;
+}
+
+function describeSteps(steps: readonly Span[]): string {
+  const texts = steps.map(({ step, text, batch }) => {
+    return batch ? `${STEPS[step].label} for a batch of ${batch.length}` : text;
+  });
+  return texts.join(", and ");
+}
+
+/** Git says which step comes next. Only the run knows that the step is under way, or was when it was killed. */
+function explainState({ task, state, reason, pending }: TaskStatus, { working, killed }: PlanActivity): string {
+  if (state !== "started") return reason;
+  const describeOwn = (steps: Span[]) => describeSteps(steps.filter((span) => isSpanOf(span, task.id)));
+  const [doing, cut] = [describeOwn(working), describeOwn(killed)];
+  if (doing) return pending ? `${doing}; will be held by ${pending.join(", ")}` : doing;
+  return cut ? `interrupted (${cut}); ${reason}` : reason;
+}
+
+function describeTask(snapshot: Snapshot, status: TaskStatus, activity: PlanActivity) {
+  const { task, state } = status;
   const record = findTaskRecord(snapshot, task.id);
   const { id, title, dependsOn } = task;
   const findings = (record ? listOpenFindings(record) : []).map(({ id, text }) => ({ id, text }));
   const spend = sumSpend(record?.turns ?? []);
-  return { id, title, dependsOn, state, reason, round: record?.round ?? 0, findings, spend };
+  const standsOn = (record?.standsOn ?? []).map((under) => under.task).filter((under) => snapshot.branches.has(under));
+  const reason = explainState(status, activity);
+  return { id, title, dependsOn, standsOn, state, reason, round: record?.round ?? 0, findings, spend };
 }
 
 /** The whole-branch reviewer's come first. A skipped task's are about code that did not land. */
@@ -132,11 +167,12 @@ export function listPlanProblems(plan: Plan): string[] {
   return [describeDueSplit(plan) ?? [], problems].flat();
 }
 
-function describeFinish(snapshot: Snapshot, all: TaskStatus[], typed: string) {
+function describeFinish(snapshot: Snapshot, all: TaskStatus[], typed: string, { working }: PlanActivity) {
   if (snapshot.plan.needsSplit || !all.every(isSettled))
     return { state: "waiting" as const, reason: "waits for the tasks", next: [] };
   const status = deriveFinishStatus(snapshot);
-  if (status.state !== "held") return { state: status.state, reason: "", next: [] };
+  const doing = describeSteps(working.filter(({ task }) => task === null));
+  if (status.state !== "held") return { state: status.state, reason: doing, next: [] };
   return { ...status, next: listRemedyCommands({ kind: "resolve", choices: status.choices }, typed, FINAL) };
 }
 
@@ -149,7 +185,10 @@ export function describeCriteria({ plan, landed }: Snapshot, all: TaskStatus[]) 
     const isReopened = listUncoveredChanges(plan, id, proof).length > 0;
     const automated = proof && !isReopened ? "proven" : "unproven";
     const state = manual ? "manual" : automated;
-    const recorded = proof && landed.get(owner?.task.id ?? "")?.proofs.find((candidate) => candidate.id === id);
+    const recorded =
+      automated === "unproven"
+        ? undefined
+        : landed.get(owner?.task.id ?? "")?.proofs.find((candidate) => candidate.id === id);
     const [red, mutants] = [recorded?.red ?? null, recorded?.mutants ?? null];
     return { id, text, task: owner?.task.id ?? null, state, tests: proof?.tests ?? [], red, mutants };
   });

@@ -15,6 +15,7 @@ import {
 } from "../../store/index.ts";
 import { driveAndNotify, prepareRun, type RunLimits, type RunSummary, summarizeRun } from "../common/drive.ts";
 import { findTask } from "../common/find-task.ts";
+import { forgetFailure, noteFailedStart } from "../common/plan-activity.ts";
 import { requireNoOtherRun } from "../common/preflight.ts";
 import { beginAddedCommits } from "../sync/sync.ts";
 import { confirmRun, type RunPrompter, requireRunnablePlan } from "./confirm.ts";
@@ -34,7 +35,7 @@ export function runPlan(system: System, options: RunOptions, prompter: RunPrompt
 }
 
 function runOnce(system: System, options: RunOptions, prompter: RunPrompter): Promise<RunSummary | undefined> {
-  return withSession(system, options, async (session) => {
+  const runIn = async (session: Session) => {
     const { location } = session;
     const began = system.now();
     if (!options.dryRun) await requireNoOtherRun(session);
@@ -65,9 +66,15 @@ function runOnce(system: System, options: RunOptions, prompter: RunPrompter): Pr
       const { only } = setup.settings;
       const settings = { ...setup.settings, only: only && [...only, ...syncs] };
       await driveAndNotify(session, { ...setup, settings, onSplit }, tickets);
-    } else await deliver(session);
+    } else {
+      await deliver(session);
+      forgetFailure(session);
+    }
     return summarizeRun(session, setup.settings.only, began);
-  });
+  };
+  return withSession(system, options, (session) =>
+    options.dryRun ? runIn(session) : noteFailedStart(session, () => runIn(session)),
+  );
 }
 
 function resolveOnlyOption(snapshot: Snapshot, typed: string[]): string[] {

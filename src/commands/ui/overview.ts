@@ -1,20 +1,21 @@
 import { measureChains, type Task } from "../../core/plan/index.ts";
 import { isSettled } from "../../core/rules/index.ts";
 import { groupBy } from "../../lib/index.ts";
-import { listTaskStatuses, readJournal } from "../../run/index.ts";
+import { listTaskStatuses, readJournal, type Span } from "../../run/index.ts";
 import { formatPlanArgument } from "../../store/index.ts";
 import { readStepActivity } from "../common/log-files.ts";
 import { buildMergeCommand } from "../common/merge-command.ts";
 import { findLastWait } from "../common/other-runs.ts";
+import { readPlanActivity } from "../common/plan-activity.ts";
 import { buildPlanStatus } from "../common/plan-status.ts";
 import { findRunCommand, listInboxItems } from "./inbox.ts";
 import type { PlanReading } from "./plan-reader.ts";
-import { listSpans } from "./timeline.ts";
 
 /** Reads the plan's status, what is happening now and what waits for a person. */
 export async function readOverview(reading: PlanReading) {
   const { snapshot, store, cwd, run } = reading;
-  const status = { ...buildPlanStatus(snapshot, store, cwd), running: run?.pid ?? null };
+  const activity = await readPlanActivity(store, run);
+  const status = buildPlanStatus(snapshot, store, cwd, activity);
   const all = listTaskStatuses(snapshot);
   const left = all.filter((task) => !isSettled(task));
   const isMergeable = status.done && !status.merged;
@@ -28,7 +29,9 @@ export async function readOverview(reading: PlanReading) {
     merge: isMergeable ? (merge?.command ?? `landfall run ${formatPlanArgument(store, cwd)}`) : undefined,
     mergeNotes: merge?.notes ?? [],
     criticalPath: findCriticalPath((left.length > 0 ? left : all).map(({ task }) => task)),
-    ...(await readCurrentWork(reading)),
+    ...(await readCurrentWork(reading, activity.working)),
+    /** The tasks that were at work when the last run was killed. */
+    interrupted: activity.killed.flatMap(({ task, batch }) => batch ?? task ?? []),
   };
 }
 
@@ -45,13 +48,11 @@ export function findCriticalPath(tasks: readonly Pick<Task, "id" | "dependsOn">[
   return chain.length > 1 ? chain : [];
 }
 
-async function readCurrentWork({ store, run }: PlanReading) {
+async function readCurrentWork({ store, run }: PlanReading, steps: Span[]) {
   if (!run) return { working: [], wait: null };
   const { home } = store.location;
-  const journal = await readJournal(home);
-  const steps = listSpans(journal, run.since).filter(({ end }) => end === null);
   const working = steps.map(async (step) => {
-    return { ...step, activity: await readStepActivity(home, step.task ?? undefined, step.start) };
+    return { ...step, activity: await readStepActivity(home, step.task ?? undefined, step.start, step.step) };
   });
-  return { working: await Promise.all(working), wait: findLastWait(journal, run) };
+  return { working: await Promise.all(working), wait: findLastWait(await readJournal(home), run) };
 }

@@ -8,6 +8,7 @@ import { findMergeBase, formatPatch } from "../../platform/git/index.ts";
 import { createTextBudget } from "../../run/index.ts";
 import { findRecordId } from "../common/find-task.ts";
 import { type LogFile, listLogFiles } from "../common/log-files.ts";
+import { describeEvidence } from "./evidence.ts";
 import type { PlanReading } from "./plan-reader.ts";
 
 const MAX_LOG_BYTES = 1024 * 1024;
@@ -28,8 +29,9 @@ export async function readTaskDetail(reading: PlanReading, typed: string) {
     title: task?.title ?? record?.title ?? "The whole branch",
     text: task?.text ?? "",
     summary: formatWholeSummary(record ?? {}),
-    /** The record has proofs from the task's first test run on. The status has them only once the task has landed. */
-    proofs: record?.proofs ?? [],
+    ...describeEvidence(reading.snapshot, task, record),
+    generation: record?.generation ?? 1,
+    attempts: record?.attempt ?? 1,
     findings,
     rulings,
     turns,
@@ -60,11 +62,15 @@ export async function readTaskTranscript(reading: PlanReading, typed: string, na
 const MAX_DIFF_CHARACTERS = 1024 * 1024;
 const FILE_HEADER = "\ndiff --git ";
 
-/** Reads the change that the reviewer judges. `isGone` is true when its commits were squashed and pruned. */
-export async function readTaskDiff(reading: PlanReading, typed: string) {
+/**
+ * Reads the change that the reviewer judges, or what an earlier generation landed. `isGone` is true when its commits
+ * were squashed and pruned.
+ */
+export async function readTaskDiff(reading: PlanReading, typed: string, generation?: number) {
   const { store, snapshot } = reading;
   const { isFinal, record } = findSubject(reading, typed);
-  const [from, to] = isFinal ? await findBranchRange(reading) : [record?.base, record?.head];
+  const work = record?.earlierWork?.find((earlier) => earlier.generation === generation) ?? record;
+  const [from, to] = isFinal ? await findBranchRange(reading) : [work?.base, work?.head];
   const empty = { range: "", patch: "", isCut: false, isGone: false };
   if (!from || !to) return empty;
   const range = `${shortenOid(from)}..${shortenOid(to)}`;

@@ -11,6 +11,9 @@ const findingSchema = z.object({
   /** The fix rounds in which the finding was raised and closed. The first pass is round 0. */
   round: z.number().int().default(0),
   closedIn: z.number().int().optional(),
+  /** The attempts that those rounds belong to. The first attempt is left out. */
+  attempt: z.number().int().optional(),
+  closedInAttempt: z.number().int().optional(),
   /** The implementer's case against the finding. Only the judge reads it. */
   dispute: z.string().optional(),
   /** The implementer's reason, where it said in its reply that it meant this. Only the judge reads it. */
@@ -35,7 +38,7 @@ export const tierSchema = z.enum(["middle", "strong"]);
 
 export const spendSchema = z.object({
   role: z.enum(ROLES),
-  /** When the turn began. This is unknown for a turn that was killed. */
+  /** When the turn began. An earlier release left this out for a turn that was killed. */
   at: z.string().optional(),
   /** This is left out for a turn on the role's usual model. */
   tier: tierSchema.optional(),
@@ -51,6 +54,8 @@ export const baseRecordSchema = z.object({
   held: z.string().optional(),
   /** How many fix rounds have begun. */
   round: z.number().int().default(0),
+  /** The rounds are counted afresh in each attempt: after a retry, a change to the plan or a reopening. */
+  attempt: z.number().int().optional(),
   /** The reason for each turn that has failed since the last good turn. */
   failures: z.array(z.string()).default([]),
   findings: z.array(findingSchema).default([]),
@@ -108,17 +113,20 @@ export interface SpendTotal {
   unpriced: number;
 }
 
-export function sumSpend(turns: readonly Spend[]): SpendTotal {
-  const sum = (field: "usd" | "inputTokens" | "outputTokens") => {
-    const known = turns.flatMap((turn) => turn[field] ?? []);
+export const sumSpend = (turns: readonly Spend[]): SpendTotal =>
+  addUpSpend(turns.map((turn) => ({ ...turn, turns: 1, unpriced: Number(turn.usd === null) })));
+
+export function addUpSpend(parts: readonly SpendTotal[]): SpendTotal {
+  const sum = (field: keyof SpendTotal) => {
+    const known = parts.flatMap((part) => part[field] ?? []);
     return known.length > 0 ? known.reduce((a, b) => a + b) : null;
   };
   return {
-    turns: turns.length,
-    seconds: turns.reduce((seconds, turn) => seconds + turn.seconds, 0),
+    turns: sum("turns") ?? 0,
+    seconds: sum("seconds") ?? 0,
     usd: sum("usd"),
     inputTokens: sum("inputTokens"),
     outputTokens: sum("outputTokens"),
-    unpriced: turns.filter((turn) => turn.usd === null).length,
+    unpriced: sum("unpriced") ?? 0,
   };
 }

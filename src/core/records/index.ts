@@ -1,4 +1,5 @@
 export {
+  addUpSpend,
   type BaseRecord,
   baseRecordSchema,
   type Decision,
@@ -83,6 +84,7 @@ export {
   changeTypeSchema,
   conversationSchema,
   type DeclaredChange,
+  type EarlierWork,
   type FeedbackEntry,
   pickProse,
   type RecordedMutant,

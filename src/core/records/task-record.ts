@@ -43,6 +43,14 @@ const proofSchema = z.object({
   mutants: z.object({ caught: z.number().int(), tried: z.number().int() }).optional(),
 });
 
+/** What an earlier generation landed. Each proof has the words that it proved then. */
+const earlierWorkSchema = z.object({
+  generation: z.number().int(),
+  base: oidSchema,
+  head: oidSchema,
+  proofs: z.array(proofSchema.extend({ words: z.string() })),
+});
+
 const mutantSchema = z.object({
   path: z.string(),
   line: z.number().int(),
@@ -154,6 +162,8 @@ const fieldsSchema = z.object({
   questions: z.array(z.string()).default([]),
   /** The summary of each earlier generation, oldest first. */
   earlierSummaries: z.array(z.string()).default([]),
+  /** No decision depends on this. It is left out until the task is reopened. */
+  earlierWork: z.array(earlierWorkSchema).optional(),
   summary: z.string().default(""),
   interfaces: z.string().default(""),
   proofs: z.array(proofSchema).default([]),
@@ -178,6 +188,7 @@ export const taskRecordSchema = z.preprocess(upgradeTaskRecord, fieldsSchema);
 
 export type TaskRecord = z.infer<typeof taskRecordSchema>;
 export type DeclaredChange = z.infer<typeof declaredChangeSchema>;
+export type EarlierWork = z.infer<typeof earlierWorkSchema>;
 export type FeedbackEntry = z.infer<typeof feedbackEntrySchema>;
 export type Requirements = z.infer<typeof requirementsSchema>;
 export type RedResult = z.infer<typeof redResultSchema>;

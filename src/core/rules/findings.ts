@@ -32,10 +32,19 @@ export const attributeFaults = <T extends Fault>({ name, parkable }: FindingSour
   faults.map((fault) => ({ ...fault, gate: name, parkable }));
 
 export function raiseFindings<T extends BaseRecord>(record: T, found: NewFinding[], state: FindingState = "open"): T {
-  const { round } = record;
+  const { round, attempt } = record;
   let last = getLastFindingNumber(record.findings);
   const raised = found.map(({ gate, parkable, text, declared }) => {
-    return { id: `F${++last}`, gate, parkable, state, text, round, ...(declared && { declared }) };
+    return {
+      id: `F${++last}`,
+      gate,
+      parkable,
+      state,
+      text,
+      round,
+      ...(attempt && { attempt }),
+      ...(declared && { declared }),
+    };
   });
   const lines = raised.map(({ id, text }) => `${id}${state === "deferred" ? " (minor)" : ""}: ${text}`);
   return appendLog({ ...record, findings: [...record.findings, ...raised] }, ...lines);
@@ -45,9 +54,8 @@ export function raiseFindings<T extends BaseRecord>(record: T, found: NewFinding
 export function closeFindings<T extends BaseRecord>(record: T, isChosen: FindingFilter, ruling?: string): T {
   const state: FindingState = ruling === undefined ? "addressed" : "parked";
   const closing = listOpenFindings(record).filter(isChosen);
-  const findings = record.findings.map((finding) =>
-    closing.includes(finding) ? { ...finding, state, ruling, closedIn: record.round } : finding,
-  );
+  const closed = { state, ruling, closedIn: record.round, closedInAttempt: record.attempt };
+  const findings = record.findings.map((finding) => (closing.includes(finding) ? { ...finding, ...closed } : finding));
   const parked = ruling === undefined ? [] : closing.map(({ text }) => ledgerLine.parked(text, ruling));
   const lines = closing.map(({ id }) => `${id} is ${state}.`);
   return appendLog({ ...record, findings, ledger: [...record.ledger, ...parked] }, ...lines);

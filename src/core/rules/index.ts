@@ -69,6 +69,7 @@ export {
   listUncoveredChanges,
   matchOwnBareTests,
 } from "./obligations.ts";
+export { listOtherWork, type OtherWork } from "./other-work.ts";
 export { listCarriedFiles, listOwnPaths, listProtectedPaths } from "./protected-paths.ts";
 export {
   addFailedTry,
@@ -97,6 +98,7 @@ export {
   fingerprintTask,
   hasAnswer,
   isOpenQuestion,
+  isOutdated,
   listRemovedProofs,
   listTaskQuestions,
   readRequirements,
@@ -160,6 +162,7 @@ export {
   completeTaskRecord,
   createTaskRecord,
   keepReview,
+  listLandedWork,
   listWorkParents,
   requireWholeSuite,
   settleTaskRecord,

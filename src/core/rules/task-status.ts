@@ -171,7 +171,8 @@ function findPassed(step: NextStep, record: TaskRecord, gates: readonly GateRule
 
 function describeProgress(step: NextStep, { round, draftOn }: TaskRecord): string {
   const during = round > 0 ? `fix round ${round}: ` : "";
-  if (step === "implement") return `${during}the implementer's turn${draftOn ? ", from the files that were kept" : ""}`;
+  if (step === "implement")
+    return `${during}the implementer's turn is next${draftOn ? ", from the files that were kept" : ""}`;
   if (step === "verify") return `${during}the implementer's work is committed, and the tests are next`;
   if (step === "prove") return `${during}its tests pass, and red first and the mutants are next`;
   if (step === "review") return `${during}its tests pass, and the review is next`;

@@ -4,6 +4,7 @@ import type { Plan, Task } from "../plan/index.ts";
 import {
   baseRecordSchema,
   type DeclaredChange,
+  type EarlierWork,
   ledgerLine,
   listOpenFindings,
   type NewFinding,
@@ -62,8 +63,9 @@ function continueHistory(snapshot: Snapshot, task: Task, kind: TaskRecord["kind"
     const findings = earlier.findings.filter((finding) => isFromReview(finding) && finding.state !== "open");
     const carried = { generation: generation + 1, findings, rulings, turns, log, interfaces, proofs, bareTests, notes };
     const history = { earlierTexts: listOutdatedTexts(task, earlier), earlierSummaries: listCarriedSummaries(earlier) };
+    const past = { attempt: (earlier.attempt ?? 1) + 1, earlierWork: listLandedWork(earlier) };
     return appendLog(
-      { ...fresh, ...carried, ...history, earlierBindings, gateSeconds: earlier.gateSeconds },
+      { ...fresh, ...carried, ...history, ...past, earlierBindings, gateSeconds: earlier.gateSeconds },
       "Reopened.",
       ...notes,
     );
@@ -74,6 +76,16 @@ function continueHistory(snapshot: Snapshot, task: Task, kind: TaskRecord["kind"
   const continued = appendLog({ ...fresh, ...baseRecordSchema.parse(byHand) }, "Continued from a run by hand.");
   const notes = ["Most of this task is in the code already. An earlier run left it in a fix round."];
   return byHand.round > 0 ? startRound({ ...continued, notes }) : continued;
+}
+
+/** Lists what each of a task's generations has landed, oldest first. */
+export function listLandedWork(record: TaskRecord): EarlierWork[] {
+  const { stage, generation, base, head, requirements, earlierWork = [] } = record;
+  if (stage !== "complete" || (base === head && record.proofs.length === 0)) return earlierWork;
+  const proofs = record.proofs.flatMap((proof) => {
+    return requirements.criteria.filter(({ id }) => id === proof.id).map(({ words }) => ({ ...proof, words }));
+  });
+  return [...earlierWork, { generation, base, head, proofs }];
 }
 
 /** When the plan changes under work in progress, or a question is answered, the task starts its rounds again. */
@@ -102,7 +114,10 @@ export function steerTaskRecord(snapshot: Snapshot, record: TaskRecord): TaskRec
 
 /** Sends the task back to its implementer, with all of its tries and rounds. */
 export function restartRounds(record: TaskRecord): TaskRecord {
-  return { ...dropDisputes(releaseHold(record)), stage: "implement", round: 0, fixing: undefined, results: {} };
+  const isUntouched = record.stage === "implement" && record.round === 0 && Object.keys(record.results).length === 0;
+  const attempt = isUntouched ? record.attempt : (record.attempt ?? 1) + 1;
+  const restarted = { stage: "implement" as const, round: 0, attempt, fixing: undefined, results: {} };
+  return { ...dropDisputes(releaseHold(record)), ...restarted };
 }
 
 function dropDisputes(record: TaskRecord): TaskRecord {

@@ -10,7 +10,7 @@ export {
   probeProgram,
   type RunCommand,
 } from "./command.ts";
-export { HEARTBEAT_TIMEOUT_MS } from "./heartbeat.ts";
+export { HEARTBEAT_TIMEOUT_MS, startHeartbeat } from "./heartbeat.ts";
 export { spawnToFiles, startDetached } from "./launch.ts";
 export {
   acquireLock,

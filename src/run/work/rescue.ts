@@ -2,6 +2,7 @@ import { getTaskBranch, toSafeName } from "../../core/records/index.ts";
 import type { Snapshot } from "../../core/rules/index.ts";
 import { type Claim, maskTurn, rescueTurn, type Workspace } from "../../execution/index.ts";
 import { loadSecrets, type Session } from "../../store/index.ts";
+import { readPulses } from "../journal.ts";
 import { getTurnStart, keepTurn } from "./keep-turn.ts";
 
 /** Commits what interrupted implementers left in their worktrees, and returns whether there was anything. */
@@ -14,9 +15,11 @@ export async function rescueInterruptedTurns(session: Session, workspace: Worksp
     const branch = claim && slot.exists() ? await findClaimedBranch(session, snapshot, claim) : undefined;
     if (branch) {
       if (branch.obstacle) continue;
-      await rescueTurn(workspace, slot, getTurnStart(snapshot, branch), async (turn) =>
-        keepTurn(session, snapshot, branch, await maskTurn(turn, await loadSecrets(session))),
-      );
+      const time = await timeKilledTurn(workspace.home, slot.readClaimTime());
+      await rescueTurn(workspace, slot, getTurnStart(snapshot, branch), async (turn) => {
+        const timed = turn.spend.at === undefined ? { ...turn, spend: { ...turn.spend, ...time } } : turn;
+        await keepTurn(session, snapshot, branch, await maskTurn(timed, await loadSecrets(session)));
+      });
       const text = "Kept the files of the turn that was interrupted.";
       session.system.report({ kind: "notice", task: branch.record.task, text });
       rescued = true;
@@ -24,6 +27,13 @@ export async function rescueInterruptedTurns(session: Session, workspace: Worksp
     slot.unclaim();
   }
   return rescued;
+}
+
+/** A killed turn lasted from its claim to its run's last sign of life. */
+async function timeKilledTurn(home: string, claimed: number | undefined) {
+  if (claimed === undefined) return {};
+  const until = (await readPulses(home)).findLast(({ since }) => since <= claimed)?.until ?? claimed;
+  return { at: new Date(claimed).toISOString(), seconds: Math.round(Math.max(0, until - claimed) / 1000) };
 }
 
 /** Finds the branch that a turn's files belong on. There is none if they were committed before the kill. */

@@ -1,7 +1,10 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { isKeptPlan } from "../../core/plan/index.ts";
 import { LandfallError } from "../../lib/index.ts";
 import { LOCAL_REFS, listRefs, REMOTE_REFS, type Repo, readCheckoutHead } from "../../platform/git/index.ts";
 import { findLockHolder } from "../../platform/process/index.ts";
+import { readFailureNote } from "./failures.ts";
 import {
   findOrphanedPlans,
   isPlanMerged,
@@ -24,11 +27,11 @@ export async function searchPlans(repo: Repo): Promise<PlanSearch> {
   return { repo, refs, head, known: await listKnownPlans(repo, head, refs) };
 }
 
-/** Lists each plan that has been run or is starting, once. */
+/** Lists each plan that has been run, is starting or has failed to start, once. */
 export async function listEveryPlan(search: PlanSearch): Promise<ListedPlan[]> {
   const { known } = search;
   const orphaned = await findOrphanedPlans(search, ({ path }) => !known.some((plan) => plan.path === path));
-  const plans = [...known, ...orphaned, ...(await listStartingPlans(search))];
+  const plans = [...(await listFailedStarts(search)), ...known, ...orphaned, ...(await listStartingPlans(search))];
   return [...new Map(plans.map(({ name, path }) => [path, { name, path }])).values()];
 }
 
@@ -57,6 +60,15 @@ export const explainNoPlans = (): LandfallError =>
 export async function listUnmerged(repo: Repo, plans: KnownPlan[]): Promise<KnownPlan[]> {
   const merged = await Promise.all(plans.map((plan) => isPlanMerged(repo, plan)));
   return plans.filter((_, i) => !merged[i]);
+}
+
+/** Such a plan is forgotten once its file is gone. */
+async function listFailedStarts({ repo, known }: PlanSearch): Promise<ListedPlan[]> {
+  const names = (await listLockNames(repo)).filter((name) => !known.some((plan) => plan.name === name));
+  return names.flatMap((name) => {
+    const path = readFailureNote(repo, name)?.path;
+    return path !== undefined && existsSync(join(repo.root, path)) ? [{ name, path }] : [];
+  });
 }
 
 /** While its base is first tested, a plan has a lock and no record. */

@@ -1,0 +1,89 @@
+import { LandfallError, truncate } from "../../lib/index.ts";
+import { PlanNameTakenError } from "../../platform/process/index.ts";
+import { readPulses, readSpans, type Span } from "../../run/index.ts";
+import {
+  loadSecrets,
+  type NotedFailure,
+  type PlanStore,
+  readFailureNote,
+  removeFailureNote,
+  type Session,
+  writeFailureNote,
+} from "../../store/index.ts";
+import { findLiveRun, type LiveRun } from "./other-runs.ts";
+
+const MAX_CAUSE_LENGTH = 4000;
+
+/** What ended a run before it had done all that it could, and what to do about that. */
+export type RunFailure = NotedFailure & { killed: boolean };
+
+/** What this machine knows of a plan's runs, and git does not. */
+export interface PlanActivity {
+  /** The process of the run that holds the plan. */
+  pid: number | null;
+  /** The steps under way. */
+  working: Span[];
+  /** The steps that were under way when the last run was killed. */
+  killed: Span[];
+  failure: RunFailure | null;
+}
+
+export const IDLE: PlanActivity = { pid: null, working: [], killed: [], failure: null };
+
+export async function readPlanActivity(store: PlanStore, run: LiveRun | undefined): Promise<PlanActivity> {
+  const { home, name, path } = store.location;
+  if (run) {
+    const working = (await readSpans(home, run.since)).filter(({ end }) => end === null);
+    return { ...IDLE, pid: run.pid, working };
+  }
+  // Only a kill leaves a pulse behind, so the journal is seldom read.
+  const pulse = (await readPulses(home)).at(-1);
+  const killed = pulse ? listLastKilled(await readSpans(home, undefined), pulse.since) : [];
+  const note = readFailureNote(store.repo, name);
+  return { ...IDLE, killed, failure: note?.path === path ? { ...note.failure, killed: false } : describeKill(killed) };
+}
+
+/** Lists the steps of the kill after `since`, unless a run has taken a step since that kill. */
+export function listLastKilled(spans: readonly Span[], since: number): Span[] {
+  const killed = spans.filter(({ cut, start }) => cut === "killed" && start >= since);
+  const lastSeen = findLastEnd(killed);
+  // The last beat may be up to a second before the kill, and a step may have begun and ended in between.
+  return spans.some(({ start }) => start > lastSeen + 1000) ? [] : killed;
+}
+
+const findLastEnd = (spans: readonly Span[]) => Math.max(0, ...spans.map(({ end }) => end ?? 0));
+
+function describeKill(killed: readonly Span[]): RunFailure | null {
+  if (killed.length === 0) return null;
+  return {
+    at: new Date(findLastEnd(killed)).toISOString(),
+    cause: "The run was killed, or its machine went down.",
+    next: "Nothing that was finished is lost, and the next run keeps the files of any turn that was cut short.",
+    killed: true,
+  };
+}
+
+/** Keeps the error that ends a run, for whoever was not at its terminal. */
+export async function noteFailure(session: Session, error: unknown): Promise<void> {
+  try {
+    if (session.system.signal.aborted || error instanceof PlanNameTakenError || (await findLiveRun(session))) return;
+    const { cause, next } = await (await loadSecrets(session)).mask({
+      cause: error instanceof Error ? error.message : String(error),
+      next: error instanceof LandfallError ? error.hint : "Fix that, and run the plan again.",
+    });
+    const at = session.system.now().toISOString();
+    writeFailureNote(session.repo, session.location, { at, cause: truncate(cause, MAX_CAUSE_LENGTH), next });
+  } catch {
+    // A note that cannot be written, as on a full disk, must not hide the error itself.
+  }
+}
+
+/** Before the start, only a fault of the machine is a failure. A mistyped argument or a "no" is not. */
+export function noteFailedStart<T>(session: Session, start: () => Promise<T>): Promise<T> {
+  return start().catch(async (error) => {
+    if (!(error instanceof LandfallError) || error.kind === "environment") await noteFailure(session, error);
+    throw error;
+  });
+}
+
+export const forgetFailure = ({ repo, location }: PlanStore): void => removeFailureNote(repo, location.name);
