@@ -10,19 +10,20 @@ interface Field {
   offset: number;
 }
 
-const FIELD = /^(["']?([A-Za-z]+)["']?\s*[:：]\s*["']?)(.*)$/;
+const FIELD = /^(["']?([A-Za-z]+)["']?\s*[:：]\s*(["']?))(.*)$/;
 const DRAFT = new RegExp(`^${KEYWORDS.draft}$`, "i");
 const APPROVED = new RegExp(`^${KEYWORDS.approved}?$`, "i");
-const AFTER_VALUE = /["']|(?:^|\s)#/;
+const COMMENT = /(?:^|\s)#/;
 
 /** Finds a top-level field of the front matter, even if the dashes are mistyped, so that a draft stays a draft. */
 export function findField(lines: readonly Line[], name: string): Field | undefined {
   for (const line of lines) {
     if (line.heading || line.bullet) break;
     if (line.kind === "code" || line.kind === "comment") continue;
-    const [, lead = "", key, rest = ""] = FIELD.exec(line.text) ?? [];
+    const [, lead = "", key, quote, rest = ""] = FIELD.exec(line.text) ?? [];
     if (key?.toLowerCase() !== name) continue;
-    return { value: rest.split(AFTER_VALUE)[0]?.trimEnd() ?? "", line: line.number, offset: line.offset + lead.length };
+    const [value = ""] = rest.split(quote || COMMENT);
+    return { value: value.trimEnd(), line: line.number, offset: line.offset + lead.length };
   }
   return undefined;
 }
