@@ -3,7 +3,8 @@ import type { Line } from "./scan.ts";
 interface Cell {
   /** The cell's text, trimmed and with its pipes unescaped. */
   text: string;
-  /** Where `text` starts in the file as saved. */
+  /** The same with its escapes, as the file has it from `offset` on. */
+  written: string;
   offset: number;
 }
 
@@ -42,7 +43,8 @@ export function splitCells(line: Line): Cell[] {
   for (const end of [...pipes.map((pipe) => pipe.index), line.text.length]) {
     const padded = line.text.slice(start, end);
     const padding = padded.length - padded.trimStart().length;
-    cells.push({ text: padded.trim().replaceAll("\\|", "|"), offset: line.offset + start + padding });
+    const written = padded.trim();
+    cells.push({ text: written.replaceAll("\\|", "|"), written, offset: line.offset + start + padding });
     start = end + 1;
   }
   return cells.slice(cells[0]?.text === "" ? 1 : 0, cells.at(-1)?.text === "" ? -1 : undefined);

@@ -201,10 +201,10 @@ function mergeRow(base: Line, mine: Line, theirs: Line): string | undefined {
   if (!isOneRow || my.length !== original.length || their.length !== original.length) return undefined;
   const edits: TextEdit[] = [];
   for (const [index, cell] of my.entries()) {
-    const text = mergeCell(original[index]?.text ?? "", cell.text, their[index]?.text ?? "");
+    const text = mergeCell(original[index]?.written ?? "", cell.written, their[index]?.written ?? "");
     if (text === undefined) return undefined;
     const start = cell.offset - mine.offset;
-    edits.push({ start, end: start + cell.text.length, text });
+    edits.push({ start, end: start + cell.written.length, text });
   }
   return applyEdits(mine.text, edits);
 }

@@ -73,7 +73,10 @@ function buildAnswerTextEdit({ lines }: PlanNote, first: Line, answer: string): 
   }
   const start = labelled.offset + label.index + label[0].length;
   const end = isTableRow(labelled)
-    ? Math.max(start, ...splitCells(labelled).flatMap(({ offset, text }) => (text ? offset + text.length : [])))
+    ? Math.max(
+        start,
+        ...splitCells(labelled).flatMap(({ offset, written }) => (written ? offset + written.length : [])),
+      )
     : getLineEnd(lines.at(-1) ?? labelled);
   return { start, end, text: ` ${answer}` };
 }

@@ -40,6 +40,14 @@ describe("copies", () => {
   });
 });
 
+describe("a row that both sides edit", () => {
+  it.each([String.raw`Store a \| b`, "Store `a|b`"])("keeps the cell %j as it is written", (title) => {
+    const base = SPEC.replace("Store notices", title);
+    const [mine, theirs] = [swap("src/store.ts", "src/db.ts"), swap("| AC-1 |", "| AC-1, AC-3 |")];
+    expect(merge(base, mine, theirs)).toEqual(merged(mine(theirs(base))));
+  });
+});
+
 describe("our ticks", () => {
   it.each<[string, Edit]>([
     ["an edit on the same line", swap("a missing title", "a missing or blank title")],

@@ -29,6 +29,11 @@ describe("reading questions", () => {
     expect(read(answered).questions).toMatchObject([{ ...question, answer: "a | b" }]);
   });
 
+  it("replaces the whole of an answer that has a pipe, in a table", () => {
+    const first = answer(`${SPEC}\n## Questions\n\n| Q1 | [OPEN] | (AC-2) Blank too? |\n`, "Q1", "a | b | c");
+    expect(read(answer(first, "Q1", "No.")).questions).toMatchObject([{ answer: "No." }]);
+  });
+
   it("reads answers in English and Korean", () => {
     const lines = "- [ANSWERED] Q1: Newest? **Answer:** Yes.\n- [ANSWERED] Q2: 최신순?\n  - 답변: 예";
     expect(questionsIn(lines).map((q) => [q.text, q.answer])).toEqual([

@@ -64,7 +64,7 @@ function fillCell(line: Line, column: number, text: string): TextEdit {
   const cell = cells[column];
   if (cell) {
     const isFiller = isEmptyCell(cell.text) || PLACEHOLDER.test(cell.text);
-    const end = cell.offset + (isFiller ? cell.text.length : 0);
+    const end = cell.offset + (isFiller ? cell.written.length : 0);
     return { start: cell.offset, end, text: text === "" || end > cell.offset ? text : `${text} ` };
   }
   const row = line.text.trimEnd();
