@@ -3,7 +3,7 @@ import picomatch from "picomatch";
 /** The kinds of file that nobody in the project writes by hand. */
 export type GeneratedKind = "lock" | "vendored" | "snapshot" | "minified" | "generated" | "binary";
 
-export interface FileSample {
+interface FileSample {
   path: string;
   /** The file's text, or its first `SAMPLE_LENGTH` characters. Without it, the path alone decides. */
   text?: string | undefined;

@@ -21,7 +21,7 @@ export function limitMutantTime(usualMs: number, count: number): { timeoutMs: nu
 }
 
 /** "void" is a mutant that did not compile or load, which says nothing about the tests. */
-export type MutantFate = "caught" | "survived" | "void";
+type MutantFate = "caught" | "survived" | "void";
 
 export function judgeMutant({ passing, findIn }: TestGroup, run: TestRun): MutantFate {
   if (run.failedCommands.some(hasHung)) return "caught";

@@ -11,7 +11,7 @@ export interface Obstacle {
   isOfMachine?: boolean;
 }
 
-export interface ProjectFacts {
+interface ProjectFacts {
   /** A project without tests may have a first task that brings the runner. */
   hasTests: boolean;
   /** Setup installs what a task adds to the manifest. */

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { shortHash } from "../../lib/index.ts";
 import { normalizeWords } from "./fingerprint.ts";
-import { KEYWORDS } from "./keywords.ts";
+import { KEYWORDS, STATUS_LINE } from "./keywords.ts";
 import { normalizeLineEnds } from "./markdown/edits.ts";
 import { normalizeTitle, stripComments } from "./markdown/inline.ts";
 import { getSectionLines } from "./markdown/outline.ts";
@@ -20,7 +20,6 @@ export interface Binding {
 
 const SOURCES_TITLE = new RegExp(`^${KEYWORDS.sourcesHeading}$`);
 const SOURCE_ENTRY = /^[*_`]{0,2}S\d{1,6}\b/;
-const STATUS_LINE = new RegExp(String.raw`^[\s>*_-]*${KEYWORDS.status}[*_]* ?[:：]`, "i");
 
 /** The work is judged by these documents, so a task may not change them even if it names them. */
 const RULE_DOCUMENTS = ["spec.md", "requirements.md", "bugfix.md", "constitution.md"];

@@ -2,7 +2,7 @@ import { stringify } from "yaml";
 import { stripControls, toOneLine, truncate } from "../../lib/index.ts";
 import { normalizeLineEnds } from "./markdown/edits.ts";
 import { findField, setField } from "./markdown/front-matter.ts";
-import { joinLines, type Line, scanMarkdown } from "./markdown/scan.ts";
+import { isBlank, joinLines, type Line, scanMarkdown } from "./markdown/scan.ts";
 import type { Plan } from "./model.ts";
 
 export const FEATURES_FOLDER = ".project/features";
@@ -39,7 +39,7 @@ export function rankFeatureStatus(status: string): number {
 export function readFeature(slug: string, saved: string): Feature {
   const { lines } = scanMarkdown(saved);
   const body = lines.filter(({ kind }) => kind !== "frontMatter");
-  const first = body.find(({ text }) => text.trim() !== "");
+  const first = body.find((line) => !isBlank(line));
   return {
     slug,
     path: getFeaturePath(slug),

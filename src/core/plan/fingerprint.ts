@@ -17,7 +17,7 @@ const WRAP_IN_CJK = /(?<=[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}，：]) (?=[\p{scx
 /** Twelve hex digits that change with the words of a text, and not with how they are laid out. */
 export const fingerprintText = (text: string): string => hashWords(text);
 
-/** Every snapshot of a run compares each landed task with the plan again. */
+/** This is cached, since every snapshot of a run compares each landed task with the plan again. */
 const hashWords = memoize(5000, (text: string) =>
   createHash("sha256").update(normalizeWords(text)).digest("hex").slice(0, 12),
 );

@@ -18,7 +18,7 @@ export { describeDueSplit } from "./formats/freeform/format.ts";
 export { buildSplit, findSplitProblems, type SplitSubject } from "./formats/freeform/split.ts";
 export { readCriterionPrefix } from "./formats/landfall/criteria.ts";
 export { findTaskSection } from "./formats/landfall/format.ts";
-export { identifyColumns, isTaskTable, readTaskRows } from "./formats/landfall/task-table.ts";
+export { findTaskTables, identifyColumns, readTaskRows } from "./formats/landfall/task-table.ts";
 export { type TicketKeys, writeTicketKeys } from "./formats/landfall/ticket-keys.ts";
 export { formatSentencePlan } from "./formats/sentence.ts";
 export {

@@ -196,6 +196,9 @@ export const KEYWORDS = {
   }),
 };
 
+export const MANUAL_MARK = new RegExp(`[(（]${KEYWORDS.manual}[)）]`, "i");
+export const STATUS_LINE = new RegExp(String.raw`^[\s>*_-]*${KEYWORDS.status}[*_]* ?[:：]`, "i");
+
 const ENGLISH = {
   script: /\p{scx=Latin}/u,
   headings: {

@@ -1,20 +1,16 @@
 import picomatch from "picomatch";
 import { memoize, unique } from "../../lib/index.ts";
 import { listDeliverables, readBinding } from "./binding.ts";
-import { backlogFormat } from "./formats/backlog.ts";
-import { cursorFormat } from "./formats/cursor.ts";
-import { FOREIGN_FORMATS, FORMAT_1_FORMATS } from "./formats/foreign.ts";
+import { detectFormat, getFormat, listEarlierFormats } from "./formats/detect.ts";
 import { freeformFormat } from "./formats/freeform/format.ts";
-import { isMeantAsSpec, isPlainTaskTable, landfallFormat } from "./formats/landfall/format.ts";
-import { findTaskTables } from "./formats/landfall/task-table.ts";
+import { landfallFormat } from "./formats/landfall/format.ts";
 import { escapeGlob } from "./formats/paths.ts";
-import { sentenceFormat } from "./formats/sentence.ts";
 import { assignDueCriteria, findGraphProblems } from "./graph/order.ts";
 import { chainInDocumentOrder } from "./graph/planner-table.ts";
 import { findFileDamage, findTaskProblems } from "./lint.ts";
 import { readApprovalStatus } from "./markdown/front-matter.ts";
 import { scanMarkdown } from "./markdown/scan.ts";
-import type { BegunPlan, FormatName, FormatReading, Plan, PlanFiles, PlanFormat, PlanProblem, Task } from "./model.ts";
+import type { BegunPlan, FormatName, FormatReading, Plan, PlanFiles, PlanProblem, Task } from "./model.ts";
 import { readHistory } from "./notes/history.ts";
 import { blankOutNotes, findNotes, isWrittenByLandfall } from "./notes/notes.ts";
 import { getNotesPath, readQuestions } from "./notes/questions.ts";
@@ -24,10 +20,6 @@ export const MAX_PLAN_BYTES = 2 * 1024 * 1024;
 
 const CHANGE_LOG = /change ?log/i;
 
-/** A file with another tool's front matter is that tool's, whatever tables it has. */
-const READERS = unique([sentenceFormat, backlogFormat, cursorFormat, landfallFormat, ...FOREIGN_FORMATS]);
-const FORMATS = [...READERS, freeformFormat];
-
 /** Globs, from the repository's root, for the other files that `readPlan` needs. A run asks after every step. */
 export const listSiblingGlobs = memoize(4, findSiblingGlobs);
 
@@ -36,10 +28,7 @@ function findSiblingGlobs(path: string, text: string): readonly string[] {
   const format = detectFormat(path, body, undefined);
   const notes = getNotesPath({ path, format: format.name });
   // Files are read before the record is, and the record may keep a reader that would not be chosen today.
-  const possible = [
-    format,
-    ...[READERS, FORMAT_1_FORMATS].flatMap((all) => all.find((one) => one.fits(path, body)) ?? []),
-  ];
+  const possible = [format, ...listEarlierFormats(path, body)];
   return unique([
     ...possible.flatMap((one) => one.siblings(path, body)),
     ...(notes === path ? [] : [escapeGlob(notes)]),
@@ -74,8 +63,7 @@ export function readPlan(path: string, files: PlanFiles, begun?: BegunPlan): Pla
 
 /** Marks the tasks as done in the plan, and returns only the files that changed. */
 export function tickPlan(plan: Plan, files: PlanFiles, tasks: readonly Task[]): PlanFiles {
-  const format = FORMATS.find(({ name }) => name === plan.format) ?? landfallFormat;
-  const ticked = format.tick(plan.path, files, tasks);
+  const ticked = getFormat(plan.format).tick(plan.path, files, tasks);
   return new Map([...ticked].filter(([path, text]) => text !== files.get(path)));
 }
 
@@ -83,23 +71,6 @@ export function tickPlan(plan: Plan, files: PlanFiles, tasks: readonly Task[]): 
 export function readPlanBody({ path, format }: { path: string; format?: FormatName }, text: string): string {
   if (getNotesPath({ path }) !== path) return text;
   return blankOutNotes(text, (note) => format !== "freeform" || isWrittenByLandfall(note));
-}
-
-/** A plan that has been begun keeps its reader, since another would give its tasks other ids. */
-function detectFormat(path: string, text: string, begun: BegunPlan | undefined): PlanFormat {
-  if (begun?.split && freeformFormat.fits(path, text)) return freeformFormat;
-  const fits = (format: PlanFormat) => format.fits(path, text);
-  const kept = READERS.find(({ name }) => name === begun?.reader);
-  if (kept && fits(kept)) return kept;
-  const isFromFormat1 = begun !== undefined && begun.reader === undefined;
-  const format = (isFromFormat1 ? [landfallFormat, ...FORMAT_1_FORMATS] : READERS).find(fits);
-  // Almost any checkbox makes a file a checklist, so a task table is the stronger sign.
-  if ((!format || format.name === "checklist") && findTaskTables(text).length > 0) {
-    return kept || isFromFormat1 || isPlainTaskTable(text) || isMeantAsSpec(text) ? landfallFormat : freeformFormat;
-  }
-  if (format && (isFromFormat1 || (format.isSure?.(path, text) ?? true))) return format;
-  // A plan that has lost its tasks is refused, and Landfall's own reader says what it lacks.
-  return kept || isFromFormat1 || isMeantAsSpec(text) || !fits(freeformFormat) ? landfallFormat : freeformFormat;
 }
 
 function arrangeTasks(reading: FormatReading): Task[] {

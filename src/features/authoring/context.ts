@@ -43,7 +43,7 @@ export interface AuthoringState {
 }
 
 /** What one step commits. */
-export interface AuthoringCommit {
+interface AuthoringCommit {
   subject: string;
   record: AuthoringRecord;
   text?: string;

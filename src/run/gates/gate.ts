@@ -21,7 +21,7 @@ export interface GateInput {
   signal?: AbortSignal | undefined;
 }
 
-export interface GateContext extends GateInput {
+interface GateContext extends GateInput {
   /** Runs the tests on the first call, and gives every gate the same result. */
   readEvidence(): Promise<TestEvidence>;
   /** The same from the whole suite, for a gate that the task's own tests cannot satisfy. */

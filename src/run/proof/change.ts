@@ -12,7 +12,7 @@ import type { GateInput } from "../gates/gate.ts";
  * "support" is what tests need in order to run at all: manifests, tools' config, fixtures and generated files.
  * "source" can be hollowed and mutated. "other" is code in any other language, data and documents.
  */
-export type FileRole = "test" | "support" | "source" | "other";
+type FileRole = "test" | "support" | "source" | "other";
 
 export interface TaskFile extends FileDiff {
   role: FileRole;

@@ -7,7 +7,7 @@ import type { TaskFile } from "./change.ts";
 type Edits = Map<string, TreeEntry | undefined>;
 
 /** The task's tests over its base, with what the task adds hollowed out. The commit is on no branch. */
-export interface HollowCommit {
+interface HollowCommit {
   commit: Oid;
   /** Whether anything stands in for the task's code. If not, the commit behaves as the base does. */
   isHollowed: boolean;

@@ -1,8 +1,7 @@
 import { posix } from "node:path";
-import { isSeq } from "yaml";
 import { unique } from "../../../lib/index.ts";
 import { applyEdits } from "../markdown/edits.ts";
-import { findField, parseFrontMatter } from "../markdown/front-matter.ts";
+import { findField, parseFrontMatter, readListField } from "../markdown/front-matter.ts";
 import { scanMarkdown } from "../markdown/scan.ts";
 import type { PlanFiles, PlanFormat } from "../model.ts";
 import { globBesidePlan, listSiblingDocuments, resolveBesidePlan } from "./paths.ts";
@@ -45,11 +44,6 @@ function readField(text: string | undefined, name: string): string {
   return findField(scanMarkdown(text ?? "").lines, name)?.value ?? "";
 }
 
-function listPlanFeatures(plan: string | undefined): string[] {
-  const features = parseFrontMatter(plan ?? "").get("features");
-  return isSeq(features) ? features.items.map(String) : [];
-}
-
 function getArddPlanPath(path: string, files: PlanFiles, from = path): string {
   return resolveBesidePlan(path, `../plans/${posix.basename(readField(files.get(from), "plan"))}`);
 }
@@ -74,7 +68,7 @@ function markFeaturesImplemented(path: string, files: PlanFiles): [string, strin
   const hasStatus = (status: string) => (file: string) => readField(files.get(file), "status") === status;
   const tasksFiles = listFolder(".").filter(belongsToPlan);
   if (tasksFiles.length === 0 || !tasksFiles.every(hasStatus("completed"))) return [];
-  const features = listPlanFeatures(files.get(plan));
+  const features = readListField(parseFrontMatter(files.get(plan) ?? ""), "features");
   return listFolder("../features")
     .filter((file) => belongsToPlan(file) || features.includes(posix.basename(file, ".md")))
     .filter(hasStatus("tasked"))

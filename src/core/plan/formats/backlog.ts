@@ -1,14 +1,13 @@
 import { posix } from "node:path";
-import { isSeq, parseDocument } from "yaml";
+import { parseDocument } from "yaml";
 import { joinParagraphs } from "../../../lib/index.ts";
-import { KEYWORDS } from "../keywords.ts";
 import { tickCheckboxes } from "../markdown/edits.ts";
-import { findField, parseFrontMatter, readApprovalStatus, setField } from "../markdown/front-matter.ts";
+import { findField, parseFrontMatter, readApprovalStatus, readListField, setField } from "../markdown/front-matter.ts";
 import { normalizeTitle } from "../markdown/inline.ts";
 import { getSectionLines } from "../markdown/outline.ts";
-import { joinLines, type Line, scanMarkdown } from "../markdown/scan.ts";
+import { hasOpenBox, joinLines, type Line, scanMarkdown } from "../markdown/scan.ts";
 import { createWarning, type PlanFiles, type PlanFormat } from "../model.ts";
-import { chooseEntryId, readStatusEntries, warnOfEarlierPlans } from "./entry-tasks.ts";
+import { chooseEntryId, parseStatus, readStatusEntries, warnOfEarlierPlans } from "./entry-tasks.ts";
 import { globBesidePlan, resolveBesidePlan } from "./paths.ts";
 import { holdAsDraft } from "./task-list/read.ts";
 import { isManualTitle, listCheckboxes } from "./task-list/task-list.ts";
@@ -16,8 +15,6 @@ import { isManualTitle, listCheckboxes } from "./task-list/task-list.ts";
 const FOLDER = /(?:^|\/)\.?backlog\/(?:archive\/)?(?:tasks|drafts|completed)\//;
 const MARKER = /^<!-- (?:AC|DOD|SECTION:\w+):(?:BEGIN|END) -->\s*$/m;
 const CONFIG = "../config.yml";
-const DONE = new RegExp(`^${KEYWORDS.finished}$`, "i");
-const STOPPED = new RegExp(`^${KEYWORDS.stopped}$`, "i");
 /** These sections report on the work, so an entry in one does not reopen the task. */
 const LOG = /^(?:implementation notes|final summary|comments)$/;
 const IN_DRAFTS = "This task is a draft. Promote it with `backlog draft promote`, and run the new file.";
@@ -39,11 +36,9 @@ export const backlogFormat: PlanFormat = {
     const [id = "", title = "", status = ""] = ["id", "title", "status"].map((name) =>
       String(front.get(name) ?? "").trim(),
     );
-    const isDone = DONE.test(status) || status.toLowerCase() === findDoneStatus(path, files).toLowerCase();
-    const state = STOPPED.test(status) ? "stopped" : isDone ? "done" : "open";
+    const isDone = status.toLowerCase() === findDoneStatus(path, files).toLowerCase();
+    const state = isDone ? "done" : parseStatus(status);
     const { work, log } = splitBody(text);
-    const earlier = front.get("dependencies");
-    const hasOpenBox = listCheckboxes(work).some(({ ticked }) => !ticked);
     const leftOpen = createWarning(1, `The status is ${status}, so the open boxes are not run.`);
     const reading = readStatusEntries(
       [{ id: chooseEntryId(id, 0), title, text: joinParagraphs(title, joinLines(work)), line: 1, state }],
@@ -51,8 +46,8 @@ export const backlogFormat: PlanFormat = {
         title: title || posix.parse(path).name,
         constraints: joinLines(log),
         problems: [
-          ...(state === "done" && hasOpenBox ? [leftOpen] : []),
-          ...warnOfEarlierPlans(state === "open" && isSeq(earlier) ? earlier.items.map(String) : []),
+          ...(state === "done" && work.some(hasOpenBox) ? [leftOpen] : []),
+          ...warnOfEarlierPlans(state === "open" ? readListField(front, "dependencies") : []),
         ],
       },
     );
@@ -86,12 +81,12 @@ function splitBody(text: string): { work: Line[]; log: Line[] } {
 
 /** A project names its own statuses. */
 function listStatuses(path: string, files: PlanFiles): string[] {
-  const configured = parseDocument(files.get(resolveBesidePlan(path, CONFIG)) ?? "").get("statuses");
-  return isSeq(configured) ? configured.items.map(String) : [];
+  return readListField(parseDocument(files.get(resolveBesidePlan(path, CONFIG)) ?? ""), "statuses");
 }
 
 /** The last status means done, unless it is one such as "Cancelled". */
 function findDoneStatus(path: string, files: PlanFiles): string {
   const statuses = listStatuses(path, files);
-  return statuses.find((status) => DONE.test(status)) ?? statuses.findLast((status) => !STOPPED.test(status)) ?? "Done";
+  const done = statuses.find((status) => parseStatus(status) === "done");
+  return done ?? statuses.findLast((status) => parseStatus(status) === "open") ?? "Done";
 }

@@ -2,18 +2,14 @@ import { posix } from "node:path";
 import { isMap, isScalar, isSeq, type YAMLMap } from "yaml";
 import * as z from "zod";
 import { joinParagraphs } from "../../../lib/index.ts";
-import { KEYWORDS } from "../keywords.ts";
-import { applyEdits, detectLineEnd, type TextEdit } from "../markdown/edits.ts";
-import { findField, parseFrontMatter } from "../markdown/front-matter.ts";
+import { detectLineEnd } from "../markdown/edits.ts";
+import { findField, parseFrontMatter, readListField } from "../markdown/front-matter.ts";
 import { joinLines, scanMarkdown } from "../markdown/scan.ts";
 import { createError, type PlanFormat, type PlanProblem } from "../model.ts";
-import { chooseEntryId, readStatusEntries, type StatusEntry, selectLandedEntries } from "./entry-tasks.ts";
+import { chooseEntryId, type MarkableEntry, markEntriesDone, parseStatus, readStatusEntries } from "./entry-tasks.ts";
 import { createLineFinder } from "./json.ts";
 import { findCheckLines } from "./task-list/certainty.ts";
 import { warnOfOpenBoxes } from "./task-list/skipped-work.ts";
-
-const DONE = new RegExp(`^${KEYWORDS.finished}$`, "i");
-const STOPPED = new RegExp(`^${KEYWORDS.stopped}$`, "i");
 
 const wordSchema = z.union([z.string(), z.number()]).transform(String);
 const todoSchema = z.object({
@@ -23,10 +19,9 @@ const todoSchema = z.object({
   dependencies: z.array(wordSchema).nullish(),
 });
 
-interface Todo extends StatusEntry {
+interface Todo extends MarkableEntry {
   /** Where the status is written, without its quotes. */
   statusAt: { start: number; end: number } | undefined;
-  markDone: TextEdit;
 }
 
 /** Reads the `todos` in the front matter of a Cursor plan. The text below them binds every task. */
@@ -35,9 +30,9 @@ export const cursorFormat: PlanFormat = {
   fits: (_path, text) => findField(scanMarkdown(text).lines, "todos")?.value === "",
   isSure(_path, text) {
     // A project's plan has more todos under its phases.
-    const phases = parseFrontMatter(text).get("phases");
+    const phases = readListField(parseFrontMatter(text), "phases");
     const { todos, problems } = parseTodos(text);
-    return todos.length > 0 && problems.length === 0 && !(isSeq(phases) && phases.items.length > 0);
+    return todos.length > 0 && problems.length === 0 && phases.length === 0;
   },
   siblings: () => [],
   read(path, files) {
@@ -55,8 +50,7 @@ export const cursorFormat: PlanFormat = {
   },
   tick(path, files, tasks) {
     const text = files.get(path) ?? "";
-    const edits = selectLandedEntries(parseTodos(text).todos, tasks).map(({ markDone }) => markDone);
-    return new Map([[path, applyEdits(text, edits)]]);
+    return new Map([[path, markEntriesDone(text, parseTodos(text).todos, tasks)]]);
   },
 };
 
@@ -77,7 +71,7 @@ export function parseTodos(text: string): { todos: Todo[]; problems: PlanProblem
     }
     // Cursor leaves an empty todo where a person added a row and typed nothing.
     if (todo.content === "") return [];
-    const state = DONE.test(todo.status) ? "done" : STOPPED.test(todo.status) ? "stopped" : "open";
+    const state = parseStatus(todo.status);
     const [title = ""] = todo.content.split("\n");
     const id = chooseEntryId(todo.id, index);
     return [

@@ -1,3 +1,5 @@
+import { KEYWORDS } from "../keywords.ts";
+import { applyEdits, type TextEdit } from "../markdown/edits.ts";
 import { createWarning, type FormatReading, type PlanProblem, type Task } from "../model.ts";
 import { extractPaths } from "./paths.ts";
 import { addLinks, type DependencyEdges, reportUnknownDependency } from "./task-list/dependencies.ts";
@@ -15,7 +17,18 @@ export interface StatusEntry {
   dependsOn?: string[];
 }
 
+export interface MarkableEntry extends StatusEntry {
+  markDone: TextEdit;
+}
+
+const DONE = new RegExp(`^${KEYWORDS.finished}$`, "i");
+const STOPPED = new RegExp(`^${KEYWORDS.stopped}$`, "i");
 const USABLE_ID = /^[\p{L}\p{N}][\p{L}\p{N}._-]{0,79}$/u;
+
+export function parseStatus(status: string): StatusEntry["state"] {
+  if (DONE.test(status)) return "done";
+  return STOPPED.test(status) ? "stopped" : "open";
+}
 
 /** An entry is known by its place in the list if it has no id, or one that cannot name a branch. */
 export function chooseEntryId(written: string | undefined, index: number): string {
@@ -31,10 +44,8 @@ export function readStatusEntries(
   const ids = new Set(unique.map(({ id }) => id));
   const links = unique.flatMap(({ id, line, dependsOn = [] }) => dependsOn.map((on) => ({ task: id, on, line })));
   const edges: DependencyEdges = new Map();
-  const cycles = addLinks(
-    edges,
-    links.filter(({ on }) => ids.has(on)),
-  );
+  const known = links.filter(({ on }) => ids.has(on));
+  const cycles = addLinks(edges, known);
   const unknown = links.flatMap(({ task, on, line }) => (ids.has(on) ? [] : reportUnknownDependency(task, on, line)));
   const tasks = unique.map(({ id, item, title, text, line, state, manual }) => ({
     id,
@@ -56,10 +67,11 @@ export function readStatusEntries(
   return { ...plan, id: undefined, draft: false, documents: [], criteria: [], ordering: "document", tasks, problems };
 }
 
-/** The open entries that belong to the landed tasks. */
-export function selectLandedEntries<T extends StatusEntry>(entries: readonly T[], landed: readonly Task[]): T[] {
+/** Marks the open entries that belong to the landed tasks as done. */
+export function markEntriesDone(text: string, entries: readonly MarkableEntry[], landed: readonly Task[]): string {
   const isLanded = matchLandedItems(entries, landed);
-  return entries.filter((entry) => entry.state === "open" && isLanded(entry));
+  const edits = entries.flatMap((entry) => (entry.state === "open" && isLanded(entry) ? entry.markDone : []));
+  return applyEdits(text, edits);
 }
 
 /** Warns that the plan's tool would wait for other files, which Landfall does not read. */

@@ -1,25 +1,28 @@
 import { posix } from "node:path";
-import { isSeq, stringify } from "yaml";
+import { stringify } from "yaml";
 import { joinParagraphs } from "../../../lib/index.ts";
-import { KEYWORDS } from "../keywords.ts";
-import { applyEdits, collapseWhitespace } from "../markdown/edits.ts";
-import { findField, parseFrontMatter } from "../markdown/front-matter.ts";
+import { collapseWhitespace } from "../markdown/edits.ts";
+import { findField, parseFrontMatter, readListField } from "../markdown/front-matter.ts";
 import { joinLines, type Line, scanMarkdown } from "../markdown/scan.ts";
 import { createError, type PlanFiles, type PlanFormat } from "../model.ts";
-import { readStatusEntries, type StatusEntry, selectLandedEntries, warnOfEarlierPlans } from "./entry-tasks.ts";
+import {
+  type MarkableEntry,
+  markEntriesDone,
+  parseStatus,
+  readStatusEntries,
+  warnOfEarlierPlans,
+} from "./entry-tasks.ts";
 import { escapeGlob } from "./paths.ts";
 
 const OPENING = /^\s*(?:<tasks>\s*)?<task(?:\s[^<>]*)?(?=>)/;
 const STATUS = /\sstatus=["']([^"']*)["']/;
 const CHECKPOINT = /\stype=["']checkpoint/;
 const NUMBER = /^Task\s?(\d{1,3}[a-z]?(?:\.\d{1,3})?)\s?[:：.—–-]\s*/i;
-const DONE = new RegExp(`^${KEYWORDS.finished}$`, "i");
-const STOPPED = new RegExp(`^(?:${KEYWORDS.stopped}|skipped)$`, "i");
 const UNFINISHED = /partial|blocked|progress|fail|incomplete|pending|paused|checkpoint/i;
 /** These elements tell GSD's own executor what to load, and to write the summary that marks the plan as finished. */
 const FOR_GSD = /^<(execution_context|output)>[\s\S]*?<\/\1>|^<\/?tasks>/gm;
 
-interface TaskElement extends StatusEntry {
+interface TaskElement extends MarkableEntry {
   lines: Line[];
   closed: boolean;
   /** Where the status attribute is, or where one would be added. */
@@ -45,7 +48,7 @@ export const gsdFormat: PlanFormat = {
     const rest = scanMarkdown(text).lines.filter(({ kind, number }) => kind !== "frontMatter" && !inTasks.has(number));
     // Once a task has a status, a summary may be an implementer's account of that task alone.
     const isFinished = hasSummary(path, files) && elements.every(({ state }) => state === "open");
-    const [mustHaves, earlier] = [front.get("must_haves"), front.get("depends_on")];
+    const mustHaves = front.get("must_haves");
     const isOpen = !isFinished && elements.some(({ state }) => state === "open");
     const unclosed = elements.filter(({ closed }) => !closed);
     return readStatusEntries(isFinished ? elements.map((element) => ({ ...element, state: "done" })) : elements, {
@@ -59,22 +62,13 @@ export const gsdFormat: PlanFormat = {
       ),
       problems: [
         ...unclosed.map(({ line }) => createError(line, "This <task> is never closed. Add </task>.")),
-        ...warnOfEarlierPlans(isOpen && isSeq(earlier) ? earlier.items.map(String) : []),
+        ...warnOfEarlierPlans(isOpen ? readListField(front, "depends_on") : []),
       ],
     });
   },
   tick(path, files, tasks) {
     const text = files.get(path) ?? "";
-    const landed = selectLandedEntries(findTaskElements(text), tasks);
-    return new Map([
-      [
-        path,
-        applyEdits(
-          text,
-          landed.map(({ statusAt }) => ({ ...statusAt, text: ' status="done"' })),
-        ),
-      ],
-    ]);
+    return new Map([[path, markEntriesDone(text, findTaskElements(text), tasks)]]);
   },
 };
 
@@ -96,9 +90,11 @@ export function findTaskElements(text: string): TaskElement[] {
     const name = readName(body, tag);
     const manual = CHECKPOINT.test(tag);
     const id = NUMBER.exec(name)?.[1] ?? (manual ? `checkpoint-${++checkpoints}` : String(index + 1 - checkpoints));
-    const state = DONE.test(status) ? "done" : STOPPED.test(status) ? "stopped" : "open";
+    const state = /^skipped$/i.test(status) ? "stopped" : parseStatus(status);
     const title = name.replace(NUMBER, "");
-    return { id, title, text: body, line: first.number, state, manual, lines: own, closed: last >= 0, statusAt };
+    const markDone = { ...statusAt, text: ' status="done"' };
+    const element = { lines: own, closed: last >= 0, statusAt, markDone };
+    return { id, title, text: body, line: first.number, state, manual, ...element };
   });
 }
 

@@ -2,6 +2,8 @@ import * as jsonc from "jsonc-parser";
 import { LineCounter } from "yaml";
 import { createError, type PlanProblem } from "../model.ts";
 
+export const JSON_START = /^\s*(?:\[\s*)?\{/;
+
 /** A JSON plan whose nodes know their place in the text as saved. */
 export interface JsonSource {
   text: string;

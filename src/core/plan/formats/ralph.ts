@@ -1,13 +1,12 @@
 import * as jsonc from "jsonc-parser";
 import * as z from "zod";
 import { joinParagraphs } from "../../../lib/index.ts";
-import { applyEdits, type TextEdit } from "../markdown/edits.ts";
 import { createError, type PlanFormat } from "../model.ts";
-import { chooseEntryId, readStatusEntries, type StatusEntry, selectLandedEntries } from "./entry-tasks.ts";
-import { getNodeEnd, type JsonSource, parseJsonSource } from "./json.ts";
+import { chooseEntryId, type MarkableEntry, markEntriesDone, readStatusEntries } from "./entry-tasks.ts";
+import { getNodeEnd, JSON_START, type JsonSource, parseJsonSource } from "./json.ts";
 
-const JSON_START = /^\s*(?:\[\s*)?\{/;
 const PASSES = /"passes"\s*:/;
+const NO_PRIORITY = Number.MAX_SAFE_INTEGER;
 const LISTS = ["userStories", "user_stories", "stories", "tasks", "features"];
 /** A change to these fields asks for no other work. */
 const BOOKKEEPING = /^(?:branchName|status|attempts|\w*(?:At|_at))$/;
@@ -24,9 +23,8 @@ const storySchema = z.looseObject({
   dependencies: idsSchema,
 });
 
-interface Story extends StatusEntry {
+interface Story extends MarkableEntry {
   priority: number;
-  markDone: TextEdit;
 }
 
 /** Reads Ralph's prd.json: user stories, each with `passes`. The lowest `priority` comes first. */
@@ -51,8 +49,7 @@ export const ralphFormat: PlanFormat = {
   },
   tick(path, files, tasks) {
     const text = files.get(path) ?? "";
-    const edits = selectLandedEntries(readStories(parseJsonSource(text)), tasks).map(({ markDone }) => markDone);
-    return new Map([[path, applyEdits(text, edits)]]);
+    return new Map([[path, markEntriesDone(text, readStories(parseJsonSource(text)), tasks)]]);
   },
 };
 
@@ -70,16 +67,7 @@ function readStories(source: JsonSource): Story[] {
       source.problems.push(createError(line, `Story ${index + 1} cannot be read: ${causes.join("; ")}.`));
       return [];
     }
-    const {
-      id,
-      title,
-      description,
-      priority = Number.MAX_SAFE_INTEGER,
-      passes,
-      dependsOn,
-      dependencies,
-      ...rest
-    } = data;
+    const { id, title, description, priority = NO_PRIORITY, passes, dependsOn, dependencies, ...rest } = data;
     const mark = jsonc.findNodeAtLocation(node, ["passes"]);
     const markDone = mark
       ? { start: mark.offset, end: getNodeEnd(mark), text: "true" }

@@ -39,8 +39,8 @@ export function applyPlannerTable(plan: Plan, table: PlannerTable): Plan {
     ...plan,
     ordering: "declared",
     tasks: assignDueCriteria(ordered.map((task) => ({ ...task, declared: task.dependsOn }))),
-    criteria: plan.criteria.map((c) => ({ ...c, manual: c.manual || table.manualCriteria.includes(c.id) })),
-    questions: plan.questions.map((q) => ({ ...q, tasks: unique(q.tasks.map((id) => joined.get(id) ?? id)) })),
+    criteria: plan.criteria.map((own) => ({ ...own, manual: own.manual || table.manualCriteria.includes(own.id) })),
+    questions: plan.questions.map((own) => ({ ...own, tasks: unique(own.tasks.map((id) => joined.get(id) ?? id)) })),
   };
 }
 

@@ -1,4 +1,4 @@
-import { type Document, parseDocument, stringify } from "yaml";
+import { type Document, isSeq, parseDocument, stringify } from "yaml";
 import { KEYWORDS } from "../keywords.ts";
 import { applyEdits, detectLineEnd, normalizeLineEnds, restoreLineEnds } from "./edits.ts";
 import { getLineEnd, type Line, scanMarkdown } from "./scan.ts";
@@ -35,6 +35,12 @@ export function parseFrontMatter(saved: string): Document {
   const yaml = " ".repeat(start) + saved.slice(start, rest.at(-1)?.offset ?? start);
   // YAML takes neither a no-break space for a space nor a lone CR for a line end.
   return parseDocument(yaml.replaceAll("\u00A0", " ").replace(/\r(?!\n)/g, "\n"), { uniqueKeys: false });
+}
+
+/** Returns the items of a field that is a list, and none for any other. */
+export function readListField(document: Document, name: string): string[] {
+  const field = document.get(name);
+  return isSeq(field) ? field.items.map(String) : [];
 }
 
 /** A plan with no status is not a draft. */

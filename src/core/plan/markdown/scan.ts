@@ -67,6 +67,7 @@ export function scanMarkdown(raw: string): ScannedMarkdown {
 }
 
 export const isBlank = (line: Line): boolean => line.text.trim() === "";
+export const hasOpenBox = (line: Line): boolean => line.bullet?.box?.ticked === false;
 export const getLineEnd = (line: Line): number => line.offset + line.text.length;
 
 export function measureIndent(line: Line): number {

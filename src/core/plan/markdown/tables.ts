@@ -1,4 +1,4 @@
-import type { Line } from "./scan.ts";
+import { isBlank, type Line } from "./scan.ts";
 
 interface Cell {
   /** The cell's text, trimmed and with its pipes unescaped. */
@@ -55,7 +55,7 @@ export function findTables(lines: readonly Line[]): MarkdownTable[] {
   const tables: MarkdownTable[] = [];
   let table: MarkdownTable | undefined;
   for (const [index, line] of lines.entries()) {
-    if (line.kind === "comment" || line.text.trim() === "") continue;
+    if (line.kind === "comment" || isBlank(line)) continue;
     const hasPipes = line.kind === "prose" && !line.heading && PIPE.test(line.text);
     const adjoins = table?.lines.at(-1)?.number === line.number - 1;
     const isHeader = hasPipes && !adjoins && isDelimiterRow(lines[index + 1]?.text ?? "");

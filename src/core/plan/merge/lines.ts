@@ -62,8 +62,10 @@ export function mergeLines(base: string, mine: string, theirs: string): TextMerg
     if (overlapping && isSameEdit(overlapping, hunk)) continue;
     const position = findPosition(hunk);
     const added = overlapping ? joinHunks(original, overlapping, hunk) : hunk.lines;
-    if (!added)
-      return { kind: "conflict", line: (overlapping?.lines[0] ?? body[position] ?? body.at(-1))?.line.number ?? 1 };
+    if (!added) {
+      const first = overlapping?.lines[0] ?? body[position] ?? body.at(-1);
+      return { kind: "conflict", line: first?.line.number ?? 1 };
+    }
 
     for (let index = position; index < position + hunk.end - hunk.start; index++) getOutput(index)?.own.pop();
     const [previous, next] = [getOutput(position - 1), getOutput(position)];

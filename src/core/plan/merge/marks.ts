@@ -3,6 +3,7 @@ import { groupBy } from "../../../lib/index.ts";
 import { normalizeWords } from "../fingerprint.ts";
 import { parseTodos } from "../formats/cursor.ts";
 import { findTaskElements } from "../formats/gsd.ts";
+import { JSON_START } from "../formats/json.ts";
 import { findField } from "../markdown/front-matter.ts";
 import { BARE_BOX, findCheckbox, getEntryLines, getLineContent, joinEntryText } from "../markdown/outline.ts";
 import { type Line, scanMarkdown } from "../markdown/scan.ts";
@@ -19,7 +20,6 @@ export interface ProgressMark {
   under: string;
 }
 
-const JSON_START = /^\s*(?:\[\s*)?\{/;
 const LEADING_ID = /^\W{0,3}((?:step |task )?[A-Za-z]{0,8}-?\d[\w.]{0,16})/i;
 const WORD = /[\p{L}\p{N}]+/gu;
 const SIMILAR_ENOUGH = 0.5;
@@ -40,7 +40,7 @@ const IDENTITIES: ((mark: ProgressMark) => string)[] = [
 
 export function findProgressMarks(text: string): ProgressMark[] {
   if (JSON_START.test(text)) return findJsonMarks(text);
-  return [...findTodoMarks(text), ...findElementMarks(text), ...findMarkdownMarks(scanMarkdown(text).lines)];
+  return [...findEntryMarks(text), ...findMarkdownMarks(scanMarkdown(text).lines)];
 }
 
 /** Pairs each mark with the same entry's mark in another copy, even if the entry was moved, reflowed or reworded. */
@@ -81,16 +81,15 @@ function findLikelyPairs(from: readonly ProgressMark[], to: readonly ProgressMar
   return alike.map(({ a, b }) => [a, b]);
 }
 
-function findTodoMarks(text: string): ProgressMark[] {
-  return parseTodos(text).todos.flatMap(({ id, title, statusAt }) =>
-    statusAt ? { ...statusAt, state: text.slice(statusAt.start, statusAt.end), id, words: title, under: "todos" } : [],
+/** Finds the statuses of Cursor's todos and of GSD's tasks. */
+function findEntryMarks(text: string): ProgressMark[] {
+  const entries = [
+    ...parseTodos(text).todos.map((todo) => ({ ...todo, under: "todos" })),
+    ...findTaskElements(text).map((element) => ({ ...element, under: "<tasks>" })),
+  ];
+  return entries.flatMap(({ id, title, statusAt, under }) =>
+    statusAt ? { ...statusAt, state: text.slice(statusAt.start, statusAt.end), id, words: title, under } : [],
   );
-}
-
-function findElementMarks(text: string): ProgressMark[] {
-  return findTaskElements(text).map(({ id, title, statusAt }) => {
-    return { ...statusAt, state: text.slice(statusAt.start, statusAt.end), id, words: title, under: "<tasks>" };
-  });
 }
 
 function findMarkdownMarks(lines: readonly Line[]): ProgressMark[] {

@@ -5,7 +5,7 @@ import type { Manifests } from "./manifests.ts";
 import { INSTALL_SCRIPTS, listInstalledPackages, readPackages } from "./packages.ts";
 
 /** How to make again what setup built from the source, without installing again. */
-export interface Rebuild {
+interface Rebuild {
   /** Undefined if only the whole of setup is sure to do that. */
   command: string | undefined;
   /** Whether it is needed even if nothing is missing, since the output may lie among the installed packages. */

@@ -1,9 +1,8 @@
 import {
   applyEdits,
-  findTables,
+  findTaskTables,
   identifyColumns,
   isDelimiterRow,
-  isTaskTable,
   joinLines,
   type MarkdownTable,
   readTaskRows,
@@ -55,8 +54,6 @@ export function editTasks({ text, plan }: SpecDocument, { tasks: changed, retire
     edits.push(insertAfterLine(last, added.map((task) => `\n${formatTableRow(formatCells(table, task))}`).join("")));
   return applyEdits(widened, edits);
 }
-
-const findTaskTables = (text: string) => findTables(scanMarkdown(text).lines).filter(isTaskTable);
 
 function formatCells({ header }: MarkdownTable, { id, title, criteria, dependsOn, files }: TaskText): string[] {
   const columns = identifyColumns(header);

@@ -19,7 +19,7 @@ import type { TestEvidence } from "../evidence.ts";
 import type { GateInput } from "../gate.ts";
 import { followsChange, leaveOutNewData, restoreTests, type TestChanges } from "./test-changes.ts";
 
-export interface Rerun {
+interface Rerun {
   broken: BrokenTest[];
   /** Every test that the earlier text reported. */
   cases: TestCase[];

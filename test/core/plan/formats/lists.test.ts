@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { FOREIGN_FORMATS } from "../../../../src/core/plan/formats/foreign.ts";
+import { READERS } from "../../../../src/core/plan/formats/detect.ts";
 import { lines, read } from "./reader.ts";
 
 describe("OpenSpec", () => {
@@ -79,7 +79,7 @@ describe("a checklist", () => {
   test("prose, examples and criteria alone are no plan, in any folder", () => {
     const text = lines("---", "title: *odd", "---", "# Notes", "```", "- [ ] Example", "```", "- [ ] AC-1: It lists");
     for (const path of ["TODO.md", ".kiro/specs/a/tasks.md", "openspec/changes/a/tasks.md", "specs/a/tasks.md"]) {
-      expect(FOREIGN_FORMATS.filter((format) => format.fits(path, text))).toEqual([]);
+      expect(READERS.filter((format) => format.fits(path, text))).toEqual([]);
     }
   });
 });

@@ -1,10 +1,10 @@
-import { FOREIGN_FORMATS } from "../../../../src/core/plan/formats/foreign.ts";
+import { READERS } from "../../../../src/core/plan/formats/detect.ts";
 import type { Task } from "../../../../src/core/plan/model.ts";
 
 /** Reads a plan with the first format that fits, as `readPlan` does. */
 export function read(path: string, text: string, siblings: Record<string, string> = {}) {
   const files = new Map([[path, text], ...Object.entries(siblings)]);
-  const format = FOREIGN_FORMATS.find((candidate) => candidate.fits(path, text));
+  const format = READERS.find((candidate) => candidate.fits(path, text));
   if (!format) throw new Error(`No format fits ${path}`);
   const reading = format.read(path, files);
   const tasks: Task[] = reading.tasks.map((task) => ({ ...task, criteria: [] }));

@@ -1,19 +1,18 @@
 import { unique } from "../../../../lib/index.ts";
-import { KEYWORDS } from "../../keywords.ts";
+import { MANUAL_MARK } from "../../keywords.ts";
 import { collapseWhitespace } from "../../markdown/edits.ts";
 import { stripEmphasis } from "../../markdown/inline.ts";
 import { getLineContent, joinEntryText } from "../../markdown/outline.ts";
 import { type Line, measureIndent } from "../../markdown/scan.ts";
 import type { Criterion } from "../../model.ts";
 
-export interface StoryCriterion extends Criterion {
+interface StoryCriterion extends Criterion {
   lines: Line[];
 }
 
 const NUMBER = String.raw`\d{1,3}(?:\.\d{1,3}){0,3}`;
 const LABEL = new RegExp(String.raw`^(?:AC[-\s#]{0,2}(${NUMBER})(?!\w)|(\d{1,3}(?:\.\d{1,3}){1,3})(?=:))[\s:：.)—–-]*`);
 const HEADING_NUMBER = /^(\d{1,3})[.:)] /;
-const MANUAL = new RegExp(`[(（]${KEYWORDS.manual}[)）]`, "i");
 const REFERENCE = String.raw`(?:AC[-\s]?)?#?${NUMBER}`;
 const CITATION = new RegExp(
   String.raw`\bACs?[:：\s-]{0,3}(${REFERENCE}(?:(?:[\s,&/–—-]|and){1,6}${REFERENCE})*)`,
@@ -49,8 +48,14 @@ export function readStoryCriteria(section: readonly Line[]): StoryCriterion[] {
     );
     const lines = end < 0 ? upToNext : upToNext.slice(0, end);
     const words = stripEmphasis(joinEntryText(lines)).replace(LABEL, "");
-    const text = collapseWhitespace(words.replace(MANUAL, ""));
-    return { id: `AC-${isCounted ? index + 1 : number}`, text, manual: MANUAL.test(words), line: line.number, lines };
+    const text = collapseWhitespace(words.replace(MANUAL_MARK, ""));
+    return {
+      id: `AC-${isCounted ? index + 1 : number}`,
+      text,
+      manual: MANUAL_MARK.test(words),
+      line: line.number,
+      lines,
+    };
   });
 }
 

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { groupBy, joinParagraphs, listIds, shortHash } from "../../../../lib/index.ts";
 import { findField } from "../../markdown/front-matter.ts";
-import { isBlank, joinLines, type Line, measureIndent, scanMarkdown } from "../../markdown/scan.ts";
+import { hasOpenBox, isBlank, joinLines, type Line, measureIndent, scanMarkdown } from "../../markdown/scan.ts";
 import {
   createError,
   createWarning,
@@ -24,7 +24,7 @@ const TOO_LONG = `No reader takes this document, and the planner splits at most 
 /** Any other document. It has no tasks until the planner has split it, and Landfall never ticks it. */
 export const freeformFormat: PlanFormat = {
   name: "freeform",
-  fits: (_path, text) => /[\p{L}\p{N}]/u.test(text),
+  fits: (_path, text) => hasWords({ text }),
   siblings: () => [],
   read(path, files, split) {
     const text = files.get(path) ?? "";
@@ -59,7 +59,7 @@ function readSplitDocument(split: PlanSplit, text: string, lines: Line[]) {
 /** The planner may have overlooked a step. A box that only says how to judge the work is rightly left as context. */
 function warnOfUnbuiltBoxes(context: Line[], lines: Line[]): PlanProblem[] {
   const checks = new Set([...findCheckLines(lines)].map(({ number }) => number));
-  const [first, ...others] = context.filter((line) => isOpenBox(line) && !checks.has(line.number));
+  const [first, ...others] = context.filter((line) => hasOpenBox(line) && !checks.has(line.number));
   if (!first) return [];
   const subject = others.length === 0 ? "This open box is" : `${others.length + 1} open boxes, from here on, are`;
   return [createWarning(first.number, `${subject} in no task's lines, and will not be built.`)];
@@ -95,8 +95,7 @@ function findRange(lines: Line[]): LineRange {
   return [written[0]?.number ?? 1, written.at(-1)?.number ?? 1];
 }
 
-const isOpenBox = ({ bullet }: Line) => bullet?.box?.ticked === false;
-const countOpenBoxes = (lines: Line[]) => lines.filter(isOpenBox).length;
+const countOpenBoxes = (lines: Line[]) => lines.filter(hasOpenBox).length;
 
 /** One ticked box amid prose does not finish a task. Every step has to be a ticked box. */
 function isTickedThroughout(lines: Line[]): boolean {

@@ -14,7 +14,7 @@ export interface Part {
   now: Line[];
 }
 
-export interface DividedDocument {
+interface DividedDocument {
   /** The tasks' parts come first, each task's in the order of its ranges. */
   parts: Part[];
   /** What belongs to no task, new text included, in the document's order. */
@@ -58,7 +58,7 @@ export function divideDocument(split: PlanSplit, text: string): DividedDocument 
   return { parts, context, hasOtherEdit: isScattered || hasNewContext };
 }
 
-export const hasWords = ({ text }: Line): boolean => /[\p{L}\p{N}]/u.test(text);
+export const hasWords = ({ text }: Pick<Line, "text">): boolean => /[\p{L}\p{N}]/u.test(text);
 
 /** The status is left out, since a change to it asks for no work. */
 function readLines(text: string): Line[] {

@@ -5,7 +5,7 @@ import type { LineRange, Plan, PlanSplit, SplitTask } from "../../model.ts";
 import { hasWords } from "./parts.ts";
 
 /** What the planner says about a document. A task that it does not name stays as it is. */
-export interface SplitProposal {
+interface SplitProposal {
   tasks: (Omit<SplitTask, "lines" | "reopened"> & { lines: number[][] })[];
   reopen: { id: string; why: string }[];
   drop: string[];

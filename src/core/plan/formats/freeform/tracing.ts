@@ -5,7 +5,7 @@ import type { Line } from "../../markdown/scan.ts";
 // This module follows a document's words through edits. It works on words, since a formatter may join or break lines.
 
 /** A word or a sign in a line. */
-export interface Word {
+interface Word {
   text: string;
   column: number;
   /** The earlier line that the word was on, or that it is an edit of. This is undefined for new text. */

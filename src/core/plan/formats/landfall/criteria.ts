@@ -115,8 +115,8 @@ function findCandidates(spec: SpecLayout, underHeading: ReadonlySet<Line>): Cand
     const previous = spec.lines[line.number - 2];
     const standsAlone = line.bullet || line.heading || !previous || isBlank(previous) || previous.heading;
     // A wrapped sentence can start with an id too.
-    if (!standsAlone && (measureIndent(line) > measureIndent(previous) || !(closer || /[:：]/.test(separator ?? ""))))
-      return [];
+    const isSetOff = closer || /[:：]/.test(separator ?? "");
+    if (!standsAlone && (!isSetOff || measureIndent(line) > measureIndent(previous))) return [];
     const listed = underHeading.has(line) && line.bullet?.indent === 0;
     const labelled = listed || line.heading || closer || separator !== undefined;
     if (!labelled && !line.bullet && !underHeading.has(line)) return [];

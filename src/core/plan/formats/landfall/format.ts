@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { groupBy } from "../../../../lib/index.ts";
+import { groupBy, joinParagraphs } from "../../../../lib/index.ts";
 import { KEYWORDS } from "../../keywords.ts";
 import { findSpecProblems } from "../../lint.ts";
 import { tickCheckboxes } from "../../markdown/edits.ts";
@@ -191,7 +191,7 @@ function buildTask(row: TaskRow, section: Line[], criteria: IdResolver, own: Own
   return {
     id: row.id,
     title: row.title,
-    text: [row.title, ...row.remarks, files, joinLines(section)].filter((part) => part !== "").join("\n\n"),
+    text: joinParagraphs(row.title, ...row.remarks, files, joinLines(section)),
     line: row.line.number,
     dependsOn: listAll(own.tasks(rest)),
     ...(outside.length > 0 && { outside }),

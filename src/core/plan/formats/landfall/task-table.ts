@@ -1,4 +1,4 @@
-import { KEYWORDS } from "../../keywords.ts";
+import { KEYWORDS, MANUAL_MARK } from "../../keywords.ts";
 import { collapseWhitespace } from "../../markdown/edits.ts";
 import { normalizeTitle, stripComments, stripEmphasis } from "../../markdown/inline.ts";
 import { type Checkbox, type Line, parseCheckbox, scanMarkdown } from "../../markdown/scan.ts";
@@ -38,7 +38,6 @@ type Columns = (Column | undefined)[];
 const ID = /^#?([\p{L}\p{N}][\p{L}\p{N}._-]{0,63})$/u;
 const ID_THEN_TITLE = /^[*_`]{0,2}([A-Za-z]{0,8}-?\d[\w.]{0,16}?)[*_`]{0,2}[:：.)]?[*_`]{0,2}\s+(?:[-–—]\s)?(.*)$/;
 const CRITERION_ID = /^[*_`]{0,2}AC[- ]?\d/i;
-const MANUAL = new RegExp(`[(（]${KEYWORDS.manual}[)）]`, "i");
 const FILE_SEPARATOR = /[,;，、]|<br ?\/?>|(?<=`) (?=`)/i;
 const FILE_REMARK = / \([^()]*\)$/;
 const LINKED_TICKET = /^\[[^[\]]*\]\((https?:[^()\s]+)\)/;
@@ -111,7 +110,7 @@ function readRow(row: TableRow, header: TableRow, columns: Columns): TaskRow {
   const cell = (column: Column) => texts.filter((_, index) => columns[index] === column).join(", ");
   const { id, title, titleColumn } = readIdAndTitle(cell, columns);
   const isRemark = (column?: Column) => column === undefined || (column === "title" && titleColumn !== column);
-  const plainId = stripEmphasis(id.replace(MARKDOWN_LINK, "$1").replace(MANUAL, "")).normalize("NFKC").trim();
+  const plainId = stripEmphasis(id.replace(MARKDOWN_LINK, "$1").replace(MANUAL_MARK, "")).normalize("NFKC").trim();
   return {
     id: plainId.replace(/^#|[.:]$/g, ""),
     title,
@@ -122,7 +121,7 @@ function readRow(row: TableRow, header: TableRow, columns: Columns): TaskRow {
       isRemark(columns[index]) && !isEmptyCell(text) ? [`${header.cells[index]?.text ?? ""}: ${text}`] : [],
     ),
     ticket: readTicketCell(texts[columns.indexOf("ticket")] ?? ""),
-    manual: MANUAL.test(`${id} ${title}`),
+    manual: MANUAL_MARK.test(`${id} ${title}`),
     box: boxes.find((box) => box !== undefined),
     line: row.line,
   };

@@ -1,7 +1,7 @@
-import { KEYWORDS } from "../../keywords.ts";
+import { KEYWORDS, STATUS_LINE } from "../../keywords.ts";
 import { normalizeTitle, stripEmphasis } from "../../markdown/inline.ts";
 import { listSections, mapLinesToSections } from "../../markdown/outline.ts";
-import { isBlank, type Line, measureIndent } from "../../markdown/scan.ts";
+import { hasOpenBox, isBlank, type Line, measureIndent } from "../../markdown/scan.ts";
 import type { EntryGrouping } from "./grouping.ts";
 import { looksLikeOpenBox } from "./skipped-work.ts";
 import { parseTaskList, type TaskList } from "./task-list.ts";
@@ -19,7 +19,6 @@ const SAYS_FINISHED = new RegExp(
   String.raw`[✅✓✔☑]|~~|(?:[[(:—–]|\s-)[\s*]*${KEYWORDS.finished}(?:[\s*.]*$|[\]),])`,
   "iu",
 );
-const STATUS_LINE = new RegExp(String.raw`^[\s>*_-]*${KEYWORDS.status}[*_]* ?[:：]`, "i");
 const LABEL = /^(?:\*\*[^*]{1,60}\*\*[:：]?|[^.]{1,60}[:：][*_]{0,2}|<\w{1,30}>)$/;
 /** Ids such as TYPE-1 and TC-2 start with a T, but name requirements and test cases. */
 const OTHER_ID = /^T(?!ASK)[A-Z]/;
@@ -41,9 +40,8 @@ export function isWholeTaskList(path: string, text: string, grouping: EntryGroup
   const checks = findCheckLines(list.lines);
   const work = list.entries.filter(({ line }) => !checks.has(line) || (line.heading && /task/i.test(line.text)));
   const isTitleAlone = list.entries.length === 1 && list.entries[0]?.line.heading?.level === 1;
-  if (isTitleAlone || list.entries.some(({ id }) => OTHER_ID.test(id)) || work.length * 2 <= list.entries.length)
-    return false;
-  return !hasWorkOutsideTasks(list) && !hasProgressInWords(list);
+  const areTasks = !list.entries.some(({ id }) => OTHER_ID.test(id)) && work.length * 2 > list.entries.length;
+  return areTasks && !isTitleAlone && !hasWorkOutsideTasks(list) && !hasProgressInWords(list);
 }
 
 /** The lines under a heading or a label, such as "Verification", that says how to judge the work. */
@@ -140,7 +138,7 @@ function hasWorkOutsideTasks({ lines, tasks, entries }: TaskList): boolean {
   const checks = findCheckLines(lines);
   const isLeftOut = (section: Line[]) => !section.some((line) => inTasks.has(line));
   const steps = listSections(lines).filter(({ title, level }) => level > 1 && STEP_HEADING.test(title));
-  const stray = lines.filter((line) => line.bullet?.box?.ticked === false && !inTasks.has(line) && !checks.has(line));
+  const stray = lines.filter((line) => hasOpenBox(line) && !inTasks.has(line) && !checks.has(line));
   return stray.length >= entries.length || steps.some(({ start, end }) => isLeftOut(lines.slice(start, end)));
 }
 

@@ -37,8 +37,8 @@ export function findStatedLinks(tasks: readonly ListTask[]): { links: Dependency
       for (const range of findRangesAfter(LABEL, source)) {
         const needed = new Set(resolve(range));
         for (const on of needed) links.push({ task: task.id, on, line });
-        if (needed.size === 0 && !range.phase)
-          problems.push(reportUnknownDependency(task.id, formatRange(range), line));
+        const isUnknown = needed.size === 0 && !range.phase;
+        if (isUnknown) problems.push(reportUnknownDependency(task.id, formatRange(range), line));
       }
     }
   }

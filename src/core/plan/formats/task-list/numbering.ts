@@ -21,7 +21,7 @@ export function makeIdsUnique<T extends { id: string }>(tasks: readonly T[]): T[
   });
 }
 
-export function findRepeatedEntries<T extends { id: string }>(entries: readonly T[]): T[] {
+function findRepeatedEntries<T extends { id: string }>(entries: readonly T[]): T[] {
   const firstById = new Map(entries.toReversed().map((entry) => [entry.id, entry]));
   return entries.filter((entry) => firstById.get(entry.id) !== entry);
 }

@@ -32,7 +32,7 @@ export function readTaskList(path: string, files: PlanFiles, list: TaskList, ext
   const stated = findStatedLinks(list.tasks);
   const dropped = addLinks(edges, stated.links);
   const documents = listSiblingDocuments(path, files);
-  const siblingNames = new Set(documents.map((document) => document.split("/").at(-1)));
+  const siblingNames = new Set(documents.map((document) => posix.basename(document)));
   return {
     id: undefined,
     title: readListTitle(path, list),

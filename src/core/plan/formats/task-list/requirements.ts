@@ -1,5 +1,5 @@
 import { groupBy, listIds, unique } from "../../../../lib/index.ts";
-import { KEYWORDS } from "../../keywords.ts";
+import { MANUAL_MARK } from "../../keywords.ts";
 import { collapseWhitespace } from "../../markdown/edits.ts";
 import type { Line } from "../../markdown/scan.ts";
 import { type Criterion, createWarning } from "../../model.ts";
@@ -24,7 +24,6 @@ export interface CriterionDefinition {
 }
 
 const INDENTED_OR_BLANK = /^(?:\s|$)/;
-const MANUAL_MARK = new RegExp(`[(（]${KEYWORDS.manual}[)）]`, "i");
 const BEFORE_WORDS = /^[\s*_`:：.)—–-]+/;
 
 /** Collects the criteria that start where `findDefinition` finds one, each with the lines that continue it. */

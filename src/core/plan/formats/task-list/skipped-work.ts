@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import { toOneLine } from "../../../../lib/index.ts";
-import { type Line, measureIndent } from "../../markdown/scan.ts";
+import { hasOpenBox, type Line, measureIndent } from "../../markdown/scan.ts";
 import { createWarning, type PlanProblem } from "../../model.ts";
 import { type EntryGrammar, parseTaskHeading } from "./entries.ts";
 import { findNumberingProblems } from "./numbering.ts";
@@ -54,7 +54,7 @@ function warnOfStrayBoxes({ markdown, tasks }: TaskList, criteriaLines: Line[]):
 
 /** Warns of the open boxes among lines that no task has. */
 export function warnOfOpenBoxes(lines: readonly Line[]): PlanProblem[] {
-  const open = lines.filter((line) => line.bullet?.box?.ticked === false);
+  const open = lines.filter(hasOpenBox);
   const [first] = open;
   if (!first) return [];
   const subject = open.length === 1 ? "This open box belongs" : `${open.length} open boxes, from here on, belong`;

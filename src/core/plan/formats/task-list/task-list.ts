@@ -40,7 +40,7 @@ const EXCUSED_FIRST = new RegExp(
 );
 /** After a list, as in "Add name, phone (optional)", the word is about the last thing listed. */
 const EXCUSED_LAST = new RegExp(String.raw`^[^,，、]*[[(（]${KEYWORDS.optional}[\])）][*_.]{0,3}$`, "iu");
-const MANUAL_MARK = new RegExp(String.raw`[[(（]${KEYWORDS.manualTag}[\])）](?!\()`, "i");
+const MANUAL_TAG = new RegExp(String.raw`[[(（]${KEYWORDS.manualTag}[\])）](?!\()`, "i");
 const BY_HAND = new RegExp(`^${KEYWORDS.manualTitle}`, "i");
 const MANUAL_CHECK =
   /^manual (?:smoke |e2e |browser )?(?:test(?:ing|s)?|verification|validation|QA)(?:$|\s?[:：,.(—–-]| (?:of|in|on|with|against|checklist|scenarios)\b)/i;
@@ -85,7 +85,7 @@ function dropNotesSections(lines: Line[]): Line[] {
 /** Whether a title says plainly that only a person can do this. */
 export function isManualTitle(title: string): boolean {
   const words = title.replace(TAGS, "");
-  return MANUAL_MARK.test(title) || BY_HAND.test(words) || MANUAL_CHECK.test(words);
+  return MANUAL_TAG.test(title) || BY_HAND.test(words) || MANUAL_CHECK.test(words);
 }
 
 function readEntryStates(group: EntryGroup): { states: EntryState[]; manual: boolean } {
