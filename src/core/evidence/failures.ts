@@ -1,3 +1,4 @@
+import { listIds } from "../../lib/index.ts";
 import type { TestCase } from "./model.ts";
 import { OUTSIDE_ANY_TEST } from "./reports/reported-test.ts";
 import type { TestRun } from "./test-run.ts";
@@ -23,7 +24,7 @@ export const isAssertionFailure = ({ message = "" }: TestCase): boolean =>
  * load is none of them, and neither is a test that could not import the code.
  */
 export function listTestFailures(seen: readonly TestCase[], passing: readonly TestCase[]): TestCase[] {
-  const ids = new Set(passing.map(({ id }) => id));
+  const ids = new Set(listIds(passing));
   // A title that holds the product's output changes with the code.
   const isRetitled = ({ name, origin, message = "" }: TestCase) =>
     name !== origin && name !== OUTSIDE_ANY_TEST && ASSERTION.test(message);

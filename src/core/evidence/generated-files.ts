@@ -68,7 +68,7 @@ const GENERATED_HEADERS = [
 export function findGeneratedKind({ path, text = "", attributes = {} }: FileSample): GeneratedKind | undefined {
   const start = text.slice(0, SAMPLE_LENGTH);
   if (isLockPath(path)) return "lock";
-  if (start.includes("\0") && !PROGRAM.test(path) && !start.startsWith("#!")) return "binary";
+  if (start.includes("\0") && !isProgram(path) && !start.startsWith("#!")) return "binary";
   if (attributes["linguist-vendored"] ?? isVendoredPath(path)) return "vendored";
   if (attributes["linguist-generated"] === false) return undefined;
   if (isSnapshotPath(path)) return "snapshot";

@@ -6,7 +6,6 @@ export {
   findBrokenTests,
   findRuleLapses,
   getHome,
-  listPassed,
   selectMissing,
 } from "./earlier/comparison.ts";
 export { splitByDeclaration } from "./earlier/declarations.ts";
@@ -61,6 +60,8 @@ export {
   isRed,
   joinCauses,
   listFailures,
+  listOrigins,
+  listPassed,
   setChecksAside,
   type TestRun,
 } from "./test-run.ts";

@@ -1,6 +1,6 @@
 import { formatList } from "../../lib/index.ts";
 import { CONFIG_FILE } from "../records/index.ts";
-import type { FailedCommand, TestRun } from "./test-run.ts";
+import { type FailedCommand, listFailures, listPassed, type TestRun } from "./test-run.ts";
 
 /** Something about the machine or the config that keeps a command from passing, whatever a task does to the code. */
 export interface Obstacle {
@@ -69,7 +69,7 @@ const FIX_CONFIG = `correct the command in ${CONFIG_FILE}`;
 
 /** Looks for the cause of a red run outside the code. Without a sign of one, the code is taken to be at fault. */
 export function findObstacle(run: TestRun, project: ProjectFacts): Obstacle | undefined {
-  const anyPassed = run.cases.some(({ state }) => state === "passed");
+  const anyPassed = listPassed(run).length > 0;
   for (const failed of run.failedCommands.filter(({ isSetAside }) => !isSetAside)) {
     // Tests that ran print all sorts of errors on purpose.
     const hasRun = failed.check === undefined && anyPassed;
@@ -80,8 +80,9 @@ export function findObstacle(run: TestRun, project: ProjectFacts): Obstacle | un
 }
 
 /** Looks for a sign in what the failing tests say. */
-export function findSignInFailures({ cases }: TestRun): Obstacle | undefined {
-  return findSign(cases.flatMap(({ state, message }) => (state === "failed" && message) || []).join("\n"));
+export function findSignInFailures(run: TestRun): Obstacle | undefined {
+  const messages = listFailures(run).map(({ message = "" }) => message);
+  return findSign(messages.join("\n"));
 }
 
 /** Finds why setup failed. A new project may fail for want of the manifest that its first task brings. */

@@ -1,4 +1,4 @@
-import { unique } from "../../lib/index.ts";
+import { groupBy, listIds, unique } from "../../lib/index.ts";
 import type { CriterionState, Proof, TestCase } from "./model.ts";
 import { createQualifierFinder, type Qualifier } from "./qualifiers.ts";
 import { joinWordKeys, type NameWord, splitNameWords } from "./words.ts";
@@ -27,7 +27,7 @@ export function proveCriteria(scope: CriteriaScope, cases: TestCase[], ownsBare:
   }
   return scope.criteria.map((id) => {
     const tests = citers.get(id) ?? [];
-    return { id, state: getCriterionState(tests), tests: unique(tests.map((test) => test.id)) };
+    return { id, state: getCriterionState(tests), tests: unique(listIds(tests)) };
   });
 }
 
@@ -51,13 +51,12 @@ export function findCriteriaInSource(scope: CriteriaScope, path: string, text: s
 
 /** The reader's cost grows with the length of a test's name, and not with the number of criteria. */
 function createCitationReader(scope: CriteriaScope): (labels: string[]) => Map<string, Qualifier> {
-  const idsByKey = new Map<string, string[]>();
+  const idsByKey = groupBy(scope.criteria, (id) => joinWordKeys(splitNameWords(id)));
   const prefixes = new Set<string>();
   const dottedPrefixes = new Set<string>();
   let longest = 0;
   for (const id of scope.criteria) {
     const words = splitNameWords(id);
-    idsByKey.set(joinWordKeys(words), [...(idsByKey.get(joinWordKeys(words)) ?? []), id]);
     if (words[0]) prefixes.add(words[0].key);
     if (words[0] && id.includes(".")) dottedPrefixes.add(words[0].key);
     longest = Math.max(longest, words.length);

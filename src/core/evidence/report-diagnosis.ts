@@ -14,7 +14,8 @@ type TestCommand = { test: string; reports: string[] };
 
 interface ReportSample {
   cases: TestCase[];
-  xml: string[];
+  /** The reports as they were written. */
+  texts: string[];
   commands: TestCommand;
   /** Whether any report holds this text. */
   has: (text: string) => boolean;
@@ -32,20 +33,20 @@ export const SUREFIRE_FIX =
   "<usePhrasedTestCaseMethodName>true</usePhrasedTestCaseMethodName></statelessTestsetReporter>. " +
   "Or name the criterion in the method, as in shop_1_ac_2_refusesNoTitle.";
 
-/** The first obstacle that applies is reported, so the most basic come first. */
-const OBSTACLES: (ReportDiagnosis & { applies: (sample: ReportSample) => boolean })[] = [
+/** The first flaw that applies is reported, so the most basic come first. */
+const FLAWS: (ReportDiagnosis & { applies: (sample: ReportSample) => boolean })[] = [
   {
     applies: ({ commands }) => commands.reports.length === 0,
     cause: "No test report is configured, so no test can prove a criterion.",
     fix: "Take test.report out of landfall.yaml, or give it the path of a report that the test command writes.",
   },
   {
-    applies: ({ xml, commands }) => xml.length === 0 && commands.reports.some((glob) => glob.endsWith(".report")),
+    applies: ({ texts, commands }) => texts.length === 0 && commands.reports.some((glob) => glob.endsWith(".report")),
     cause: "The test command started no runner that Landfall knows, so no test can prove a criterion.",
     fix: "Its exit code is enough for a plan without criteria. For criteria, have your runner write a file of JUnit XML, or of TAP (`1..2`, `ok 1 - adds`, `not ok 2 - refuses`, a line each), and give its path as test.report in landfall.yaml.",
   },
   {
-    applies: ({ xml }) => xml.length === 0,
+    applies: ({ texts }) => texts.length === 0,
     cause: "The test command wrote no file that matches test.report.",
     fix: "Check that it writes a report, that the folder exists, and that test.report is relative to the folder of landfall.yaml.",
   },
@@ -92,7 +93,7 @@ const OBSTACLES: (ReportDiagnosis & { applies: (sample: ReportSample) => boolean
     fix: "Start the test command with JEST_JUNIT_REPORT_TEST_SUITE_ERRORS=true, or take test.report out of landfall.yaml.",
   },
   {
-    applies: ({ xml }) => xml.some(hidesTodo),
+    applies: ({ texts }) => texts.some(hidesTodo),
     cause: "jest-junit writes an it.todo as a pass, so a criterion that is named in one looks proven.",
     fix: "Take test.report out of landfall.yaml, so that Landfall asks Jest itself. Or write it.skip instead.",
   },
@@ -110,8 +111,12 @@ function hidesTodo(report: string): boolean {
 }
 
 /** Finds what would keep the criteria in tests' names from appearing in these reports. */
-export function diagnoseReports(cases: TestCase[], xml: string[], commands: TestCommand): ReportDiagnosis | undefined {
-  const has = (text: string) => xml.some((report) => report.includes(text));
-  const obstacle = OBSTACLES.find(({ applies }) => applies({ cases, xml, commands, has }));
-  return obstacle && { cause: obstacle.cause, fix: obstacle.fix, isMild: obstacle.isMild ?? false };
+export function diagnoseReports(
+  cases: TestCase[],
+  texts: string[],
+  commands: TestCommand,
+): ReportDiagnosis | undefined {
+  const has = (text: string) => texts.some((report) => report.includes(text));
+  const flaw = FLAWS.find(({ applies }) => applies({ cases, texts, commands, has }));
+  return flaw && { cause: flaw.cause, fix: flaw.fix, isMild: flaw.isMild ?? false };
 }

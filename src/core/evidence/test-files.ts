@@ -1,4 +1,6 @@
 import { posix } from "node:path";
+import type { TestCase } from "./model.ts";
+import { listOrigins } from "./test-run.ts";
 
 export const SCRIPT_FILE = /\.[cm]?[jt]sx?$/;
 
@@ -57,8 +59,8 @@ export function isSuiteFile(path: string): boolean {
  * Tells the files that hold a run's tests. Where reports name files, one that none names is a table of cases or belongs
  * to another command, whatever it is called.
  */
-export function matchReportedSuites(cases: readonly { origin?: string | undefined }[]): (path: string) => boolean {
-  const origins = new Set(cases.flatMap(({ origin }) => origin ?? []));
+export function matchReportedSuites(cases: readonly TestCase[]): (path: string) => boolean {
+  const origins = listOrigins(cases);
   const namesFiles = [...origins].some(isTestFile);
   return (path) => origins.has(path) || (!namesFiles && isSuiteFile(path));
 }

@@ -1,3 +1,4 @@
+import { listIds } from "../../lib/index.ts";
 import type { TestCase } from "./model.ts";
 
 /** The result of running setup, the checks and the tests on one commit. */
@@ -66,6 +67,12 @@ export function setChecksAside(run: TestRun, checks: readonly { name: string }[]
   };
 }
 
+export const listPassed = ({ cases }: TestRun): TestCase[] => cases.filter(({ state }) => state === "passed");
+
+/** The files or classes that hold these tests, as far as the report names them. */
+export const listOrigins = (cases: readonly TestCase[]): Set<string> =>
+  new Set(cases.flatMap(({ origin }) => origin ?? []));
+
 export function listFailures(run: TestRun, tolerated: readonly string[] = []): TestCase[] {
   const known = new Set(tolerated);
   return run.cases.filter(({ id, state }) => state === "failed" && !known.has(id));
@@ -84,7 +91,7 @@ export function describeExitMismatch(passed: boolean, cases: TestCase[]): string
 
 /** The repeated run decides the result. Whatever failed only the first time is noted as flaky. */
 export function combineRepeatedRuns(first: TestRun, repeat: TestRun): TestRun {
-  const passed = new Set(repeat.cases.filter(({ state }) => state === "passed").map(({ id }) => id));
-  const tests = listFailures(first).flatMap(({ id }) => (passed.has(id) ? [id] : []));
+  const passed = new Set(listIds(listPassed(repeat)));
+  const tests = listIds(listFailures(first)).filter((id) => passed.has(id));
   return { ...repeat, flaky: first.broken && !repeat.broken ? [first.broken, ...tests] : tests };
 }

@@ -52,10 +52,9 @@ const NUMBERS = /\d[\d_]*(?:\.\d+)?/g;
 export function findRequestProblems({ port, controllers }: RequestsReply, facts: RequestFacts): string[] {
   const names = controllers.map(({ name }) => toHttpFileName(name).toLowerCase());
   const taken = facts.handWritten.filter((name) => names.includes(name.toLowerCase()));
+  const isPort = Number.isInteger(port) && port > 0 && port < 65_536;
   return unique([
-    ...(Number.isInteger(port) && port > 0 && port < 65_536
-      ? []
-      : ["The port has to be a whole number from 1 to 65535."]),
+    ...(isPort ? [] : ["The port has to be a whole number from 1 to 65535."]),
     ...(unique(names).length < names.length ? ["Two controllers have the same name."] : []),
     ...taken.map((name) => `A person wrote ${name}. Choose another name.`),
     ...controllers.flatMap(({ name, requests }) => {

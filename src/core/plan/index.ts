@@ -51,7 +51,7 @@ export { findField, setField } from "./markdown/front-matter.ts";
 export { normalizeTitle, stripEmphasis } from "./markdown/inline.ts";
 export { getEntryLines, getSectionLines, joinEntryText, takeLinesWhile } from "./markdown/outline.ts";
 export { getLineEnd, isBlank, joinLines, type Line, measureIndent, scanMarkdown } from "./markdown/scan.ts";
-export { findTables, isDelimiterRow, isTableRow, type MarkdownTable, splitCells } from "./markdown/tables.ts";
+export { isDelimiterRow, isTableRow, type MarkdownTable, splitCells } from "./markdown/tables.ts";
 export type { MergeInputs } from "./merge/lines.ts";
 export { mergeCopies, mergeParents } from "./merge/merge.ts";
 export { alignQuestions, applyRenumbering, type Renumbering, renumberQuestions, replaceIds } from "./merge/renumber.ts";

@@ -28,7 +28,7 @@ export function findTaskProblems(format: FormatName, { criteria, tasks, problems
     const isExplained = format !== "landfall" && problems.some(({ severity }) => severity === "error");
     return isExplained ? [] : [createError(1, `${explainNoTasks(format, criteria.length > 0)} ${OR_WRITE_A_SPEC}`)];
   }
-  const known = new Set(criteria.map(({ id }) => id));
+  const known = new Set(listIds(criteria));
   const cited = new Set(tasks.flatMap((task) => task.cites));
   const uncited = criteria.filter(({ id }) => !cited.has(id));
   const report = format === "landfall" ? createError : createWarning;

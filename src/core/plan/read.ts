@@ -1,5 +1,5 @@
 import picomatch from "picomatch";
-import { memoize, unique } from "../../lib/index.ts";
+import { listIds, memoize, unique } from "../../lib/index.ts";
 import { listDeliverables, readBinding } from "./binding.ts";
 import { detectFormat, getFormat, listEarlierFormats } from "./formats/detect.ts";
 import { freeformFormat } from "./formats/freeform/format.ts";
@@ -74,7 +74,7 @@ export function readPlanBody({ path, format }: { path: string; format?: FormatNa
 }
 
 function arrangeTasks(reading: FormatReading): Task[] {
-  const criteria = new Set(reading.criteria.map(({ id }) => id));
+  const criteria = new Set(listIds(reading.criteria));
   const tasks = reading.tasks.map((task) => ({
     ...task,
     declared: task.dependsOn,

@@ -1,4 +1,4 @@
-import { tryOrUndefined, unique } from "../../lib/index.ts";
+import { escapeRegExp, tryOrUndefined, unique } from "../../lib/index.ts";
 import { looksRandom, type Secret } from "./values.ts";
 
 /** Lists a value's spellings: plain, in JSON, in a URL, in base64, and line by line, since a copy may be indented. */
@@ -22,7 +22,7 @@ function listBase64Spellings(value: string): string[] {
 
 /** A short password that is a word or a number counts only where it stands alone. */
 function toPattern(value: string): string {
-  const literal = value.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const literal = escapeRegExp(value);
   return /^([a-z]{1,15}|\d{1,15})$/i.test(value) ? `(?<![a-zA-Z\\d])${literal}(?![a-zA-Z\\d])` : literal;
 }
 

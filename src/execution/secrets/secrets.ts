@@ -1,6 +1,6 @@
 import picomatch from "picomatch";
 import { isTestFile } from "../../core/evidence/index.ts";
-import { AsyncCache, unique } from "../../lib/index.ts";
+import { AsyncCache, groupBy } from "../../lib/index.ts";
 import { listDecryptedFiles, type Repo } from "../../platform/git/index.ts";
 import { listIgnoredSettings, readKnownSecrets, type SecretSources, saveRejectedKeys } from "./known.ts";
 import { listSpellings, mapTexts, occursIn, replaceSecrets, walkTexts } from "./replace.ts";
@@ -99,8 +99,7 @@ export class Secrets {
 
   async #confirm(candidates: Leak[]): Promise<Leak[]> {
     const leaks: Leak[] = [];
-    for (const value of unique(candidates.map((candidate) => candidate.value))) {
-      const leak = candidates.find((candidate) => candidate.value === value);
+    for (const [value, [leak]] of groupBy(candidates, (candidate) => candidate.value)) {
       if (!leak || this.#isAllowed(leak)) continue;
       if (!(await this.#isCommitted(value)) && !(await this.#isCommitted(leak.original ?? value))) leaks.push(leak);
     }

@@ -1,4 +1,4 @@
-import { tryOrUndefined, unique } from "../../lib/index.ts";
+import { toWords, tryOrUndefined, unique } from "../../lib/index.ts";
 
 /** A value that has to stay on this machine. */
 export interface Secret {
@@ -18,11 +18,11 @@ const SUSPECT_NAME = /passw|secret|token|credential|cookie|key(_?\d+)?$|(^|_)(pa
 
 /** A value that is made of these words alone is a default or a placeholder. */
 const ORDINARY_WORDS = new Set(
-  `a access admin api app auth bar basic bearer change changeit changeme changethis client cognito database db default demo dev development
+  toWords(`a access admin api app auth bar basic bearer change changeit changeme changethis client cognito database db default demo dev development
   disabled dummy enabled example fake false foo guest here in insert is it jwt kerberos key keycloak local localhost long mariadb me minio
   minioadmin mongo my mysql mysecretpassword mypassword none not null oauth openid optional pass passwd password placeholder
   please postgres postgresql production random redis replace required root sample secret secretpassword secure some string super
-  supersecret test testing the this to todo token true undefined unsafe user username value with your`.split(/\s+/),
+  supersecret test testing the this to todo token true undefined unsafe user username value with your`),
 );
 
 const REFERENCE = /^(\$[{(]|\$\w+$|\{\{|<[^>]*>$|%\w+%$|[[{(].*[\]})],?$|op:\/\/|(os\.|process\.)env|\w+\(.*\)$)/;

@@ -18,8 +18,8 @@ export function chooseAuthoringStep(state: AuthoringState, discussion?: Discussi
   // A spec without sources is a person's own. Its questions are posted and collected, and its text is never rewritten.
   if (record.sources.length === 0) return undefined;
   if (listUnanalysedSources(state).length > 0) return "analyse";
-  if (hasUnmergedInput(state) || record.due === "revise" || findFormatProblems(document, sources).length > 0)
-    return "write";
+  if (hasUnmergedInput(state) || record.due === "revise") return "write";
+  if (findFormatProblems(document, sources).length > 0) return "write";
   return record.scored === digestSubstance(state) ? undefined : "review";
 }
 

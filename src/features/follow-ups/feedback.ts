@@ -1,6 +1,6 @@
 import { nextQuestionId } from "../../core/plan/index.ts";
 import { deriveFeedbackOutcome, listTakenFeedback, type Snapshot } from "../../core/rules/index.ts";
-import { toOneLine } from "../../lib/index.ts";
+import { listIds, toOneLine } from "../../lib/index.ts";
 import { editParent, type Session } from "../../store/index.ts";
 import { appendRequirementQuestion } from "./report.ts";
 
@@ -21,7 +21,7 @@ export async function askAboutFeedback(session: Session): Promise<void> {
     const { plan } = snapshot;
     const { key, record, about, answer } = entry;
     const question = nextQuestionId(plan.questions);
-    const criteria = plan.criteria.map(({ id }) => id).filter((id) => entry.criteria?.includes(id));
+    const criteria = listIds(plan.criteria).filter((id) => entry.criteria?.includes(id));
     const feedback = record.feedback.map((other) => (other.key === key ? { ...other, question } : other));
     return {
       message: { type: "chore", subject: `Ask ${question} about a review comment` },

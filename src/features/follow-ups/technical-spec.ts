@@ -36,7 +36,7 @@ export function makeTechnicalSlug(plan: Plan, text: string, taken: readonly stri
   return isWhole && !taken.includes(derivePlanName("", slug)) ? slug : slug + makeSuffix(plan, text);
 }
 
-/** Finds the path of this report's technical spec, if it has one. Format 1 named the spec by its suffix alone. */
+/** Finds the path of this report's technical spec, if it has one. A spec of format 1 is known only by its suffix. */
 export async function findTechnicalSpec({ repo, location }: Session, plan: Plan, text: string) {
   for (const { name, path, ref } of await listKnownPlans(repo, location.head)) {
     const commit = ref?.tip ?? location.head.commit;

@@ -5,9 +5,6 @@ import type { Snapshot } from "../../core/rules/index.ts";
 import { unique } from "../../lib/index.ts";
 import { editParent, type PlanStore, type Session } from "../../store/index.ts";
 
-export const readRecordedTicketKeys = ({ records }: PlanStore, { tip }: Snapshot): Promise<TicketKeys> =>
-  records.readTicketKeys(tip);
-
 /** A task that has a ticket already keeps it. */
 export function assignTicketKeys(plan: Plan, keys: TicketKeys): Plan {
   return { ...plan, tasks: plan.tasks.map((task) => ({ ...task, ticket: task.ticket ?? keys.get(task.id) })) };
@@ -15,7 +12,7 @@ export function assignTicketKeys(plan: Plan, keys: TicketKeys): Plan {
 
 /** Puts the recorded keys on the plan's tasks, so that a task can be found by its ticket in a plan of any format. */
 export async function addRecordedTicketKeys(store: PlanStore, snapshot: Snapshot): Promise<Snapshot> {
-  return { ...snapshot, plan: assignTicketKeys(snapshot.plan, await readRecordedTicketKeys(store, snapshot)) };
+  return { ...snapshot, plan: assignTicketKeys(snapshot.plan, await store.records.readTicketKeys(snapshot.tip)) };
 }
 
 export function commitTicketKey(session: Session, task: string, key: string): Promise<boolean> {
@@ -27,7 +24,7 @@ export function commitTicketKey(session: Session, task: string, key: string): Pr
       const keyed = writeTicketKeys(spec, new Map([[task, key]]));
       return keyed === spec ? undefined : { message, files: new Map([[plan.path, keyed]]) };
     }
-    const keys = new Map(await readRecordedTicketKeys(session, snapshot)).set(task, key);
+    const keys = new Map(await session.records.readTicketKeys(snapshot.tip)).set(task, key);
     const tickets = [...keys].map(([task, key]) => ({ task, key }));
     const record = formatRecord({ format: RECORD_FORMAT, tickets, log: "" });
     return { message, files: new Map([[`${getPlanFolder(session.location.name)}/${TICKETS_FILE}`, record]]) };

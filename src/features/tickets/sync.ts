@@ -2,7 +2,7 @@ import type { Snapshot } from "../../core/rules/index.ts";
 import { formatCount, unique } from "../../lib/index.ts";
 import { editParent, type Session, type System } from "../../store/index.ts";
 import { openTrackerConnection } from "./connection.ts";
-import { assignTicketKeys, findStoryKey, readRecordedTicketKeys } from "./keys.ts";
+import { assignTicketKeys, findStoryKey } from "./keys.ts";
 import { findTicketReplies, type TicketReply } from "./replies.ts";
 import { appendSignalsToHistory, isSignalInHistory, previewSignals, type TicketSignal } from "./signals.ts";
 import { surveyTracker, type TrackerSurvey } from "./survey.ts";
@@ -39,7 +39,7 @@ export async function openTicketSync(
   const connection = openTrackerConnection(session);
   if (!connection) return undefined;
   const { name, parent } = session.location;
-  const keys = await readRecordedTicketKeys(session, observed);
+  const keys = await session.records.readTicketKeys(observed.tip);
   const snapshot = { ...observed, plan: assignTicketKeys(observed.plan, keys) };
   const scope: TicketScope = { tracker: connection.tracker, name, parent, only: chooseTasks(snapshot) };
   const survey = await connection.waitWhileResponsive(surveyTracker(connection, scope, snapshot));
@@ -82,8 +82,8 @@ export async function openTicketSync(
 function recordSignals(session: Session, signals: readonly TicketSignal[]): Promise<boolean> {
   return editParent(session, (snapshot) => {
     const fresh = signals.filter((signal) => !isSignalInHistory(snapshot, signal));
-    const subject = `Record ${formatCount(fresh.length, "change")} from the tickets`;
     if (fresh.length === 0) return undefined;
+    const subject = `Record ${formatCount(fresh.length, "change")} from the tickets`;
     return { message: { type: "chore", subject }, files: appendSignalsToHistory(snapshot, fresh) };
   });
 }

@@ -5,7 +5,7 @@ import type { Snapshot } from "../../core/rules/index.ts";
 import { LandfallError, unique } from "../../lib/index.ts";
 import type { PlanStore, Session } from "../../store/index.ts";
 import { connectTracker } from "./connection.ts";
-import { addRecordedTicketKeys, assignTicketKeys, listTicketKeys, readRecordedTicketKeys } from "./keys.ts";
+import { addRecordedTicketKeys, assignTicketKeys, listTicketKeys } from "./keys.ts";
 import type { TicketThreads } from "./questions.ts";
 
 export const CONCURRENT_TICKET_READS = 4;
@@ -54,7 +54,7 @@ export async function postTicketNotice(session: Session, plan: Plan, notice: Tic
   const { marker, text, criteria, formerTickets = [] } = notice;
   const tracker = connectTracker(session);
   if (!tracker) return [];
-  const recorded = await readRecordedTicketKeys(session, await session.readSnapshot());
+  const recorded = await session.records.readTicketKeys((await session.readSnapshot()).tip);
   const owning = listTicketKeys(findCriteriaOwners(assignTicketKeys(plan, recorded), criteria), tracker);
   const keys = unique([...owning, ...formerTickets.flatMap((ticket) => tracker.parseKey(ticket) ?? [])]);
   for (const key of keys) await tracker.commentOnce(key, marker, text);

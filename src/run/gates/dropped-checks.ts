@@ -5,7 +5,7 @@ import { resetSlot } from "../../execution/index.ts";
 import { formatList, tryOrUndefined } from "../../lib/index.ts";
 import { diffTrees, type Oid } from "../../platform/git/index.ts";
 import { areChecksDetected } from "../base-diagnosis.ts";
-import type { Gate, GateInput } from "./gate.ts";
+import { type Gate, type GateInput, isOthersWork } from "./gate.ts";
 import { testsGate } from "./tests.ts";
 
 /** Detected commands follow the work, so the work could pass by taking one of them away. */
@@ -30,8 +30,7 @@ export const droppedChecksGate: Gate = {
 };
 
 export async function findDroppedChecks({ session: { repo, config }, workspace, record }: GateInput) {
-  // What a sync brings is other people's work.
-  if (config.test.command || record.kind === "sync") return [];
+  if (config.test.command || isOthersWork(record)) return [];
   const changes = await diffTrees(repo, record.base, record.head);
   const mayDrop = changes.some(
     ({ path, after }) => !after || isToolConfig(path) || /\.(?:ya?ml|sh|mk)$|(?:make|just)file$/i.test(path),
@@ -46,11 +45,8 @@ export async function findDroppedChecks({ session: { repo, config }, workspace, 
       return inspections.filter(({ name }) => name === "test" || areChecksDetected(config));
     };
     const [before, after] = [await inspect(record.base), await inspect(record.head)];
-    const kept = (await repo.git(["ls-tree", "-r", "-d", "-z", "--name-only", record.head])).split("\0");
-    return findDroppedInspections(
-      before,
-      after,
-      (folder) => folder === "." || kept.includes(join(config.folder, folder)),
-    );
+    const kept = await repo.gitFields(["ls-tree", "-r", "-d", "-z", "--name-only", record.head]);
+    const isKept = (folder: string) => folder === "." || kept.includes(join(config.folder, folder));
+    return findDroppedInspections(before, after, isKept);
   });
 }

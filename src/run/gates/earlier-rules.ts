@@ -14,8 +14,8 @@ import { resetSlot } from "../../execution/index.ts";
 import { formatList, tryOrUndefined } from "../../lib/index.ts";
 import { commitOverlay, type FileDiff, type TreeEntry } from "../../platform/git/index.ts";
 import { droppedChecksGate, findDroppedChecks } from "./dropped-checks.ts";
-import { readFileEdits } from "./earlier/file-edits.ts";
-import type { Gate, GateInput } from "./gate.ts";
+import { readFileEdits, splitRename } from "./earlier/file-edits.ts";
+import { type Gate, type GateInput, isOthersWork } from "./gate.ts";
 
 /** Where the work changes a check's script or a tool's config, the new code passes under the earlier one too. */
 export const earlierRulesGate: Gate = {
@@ -27,8 +27,7 @@ export const earlierRulesGate: Gate = {
 
   async check(context) {
     const { session, tester, record } = context;
-    // What a sync brings is other people's work.
-    if (record.kind === "sync") return { faults: [] };
+    if (isOthersWork(record)) return { faults: [] };
     const candidates = await listRestorations(context, await (await context.readEvidence()).readDiffs());
     const base = candidates.length > 0 ? await inspectBase(context) : undefined;
     const restored = candidates.filter(({ path }) => holdsRules(path) || base?.files.includes(path));
@@ -73,14 +72,6 @@ async function listRestorations({ session: { repo, config }, record }: GateInput
   const edits = await readFileEdits(repo, candidates);
   return (await Promise.all(edits.map((edit, at) => restore(edit, candidates[at]?.before)))).flat();
 }
-
-const splitRename = (diff: FileDiff): FileDiff[] =>
-  diff.path === diff.oldPath
-    ? [diff]
-    : [
-        { ...diff, path: diff.oldPath, after: undefined },
-        { ...diff, oldPath: diff.path, before: undefined },
-      ];
 
 /** Returns the names of the base's checks, and the files that its commands run. */
 function inspectBase({ session: { config }, workspace, record }: GateInput) {

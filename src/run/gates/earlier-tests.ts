@@ -5,6 +5,7 @@ import {
   isOnlyExtended,
   listInsertions,
   listLines,
+  listOrigins,
   listPassed,
   selectMissing,
   splitByDeclaration,
@@ -15,7 +16,7 @@ import { formatList, groupBy, listIds } from "../../lib/index.ts";
 import { rerunEarlierTests } from "./earlier/rerun.ts";
 import { readTestChanges } from "./earlier/test-changes.ts";
 import type { TestEvidence } from "./evidence.ts";
-import type { Gate, GateInput } from "./gate.ts";
+import { type Gate, type GateInput, isOthersWork } from "./gate.ts";
 import { findVanishedTests, vanishedTestsGate } from "./vanished-tests.ts";
 
 /** The earlier text of each test that the work changes or deletes passes on the new code, and no test goes missing. */
@@ -28,11 +29,10 @@ export const earlierTestsGate: Gate = {
 
   async check(context) {
     const { session, record } = context;
-    // What a sync brings is other people's work.
-    if (record.kind === "sync") return { faults: [] };
+    if (isOthersWork(record)) return { faults: [] };
     const evidence = await context.readEvidence();
     const { baseRun, run } = evidence;
-    const origins = new Set(baseRun.cases.flatMap(({ origin }) => origin ?? []));
+    const origins = listOrigins(baseRun.cases);
     const changes = await readTestChanges(session.repo, await evidence.readDiffs(), origins);
     const vanished = await findVanishedTests(context, evidence);
     const expected = listExpectedToChange(context, evidence);

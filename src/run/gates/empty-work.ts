@@ -1,7 +1,7 @@
 import { isAllExisting, markChecked, REVIEW } from "../../core/rules/index.ts";
 import { formatList } from "../../lib/index.ts";
 import { hasSameCode } from "../work/merge.ts";
-import type { Gate, GateInput } from "./gate.ts";
+import { type Gate, type GateInput, isOthersWork } from "./gate.ts";
 import { proofsGate } from "./proofs.ts";
 import { untrackedFilesGate } from "./untracked-files.ts";
 import { vanishedTestsGate } from "./vanished-tests.ts";
@@ -39,6 +39,6 @@ export const emptyGate: Gate = {
 const mayNeedNoChange = ({ task, record }: GateInput) => task.criteria.length === 0 || record.generation > 1;
 
 export async function isEmptyWork({ session, snapshot, task, record }: GateInput): Promise<boolean> {
-  if (record.kind === "sync" || isAllExisting(snapshot.plan, task, record)) return false;
+  if (isOthersWork(record) || isAllExisting(snapshot.plan, task, record)) return false;
   return hasSameCode(session, snapshot, record.base, record.head);
 }

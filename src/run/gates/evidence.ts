@@ -18,7 +18,7 @@ import { deriveObligations, findTaskRecord, listOwnPaths, matchOwnBareTests } fr
 import { listIds, unique } from "../../lib/index.ts";
 import { diffTrees, type FileDiff, listFileDiffs, readChangedLines } from "../../platform/git/index.ts";
 import { createTestRequest, type TestRequest } from "../tester.ts";
-import type { GateInput } from "./gate.ts";
+import { type GateInput, isOthersWork } from "./gate.ts";
 import { testOwnFiles } from "./own-tests.ts";
 
 /** What the tests say of a task's work. Several gates read it. */
@@ -51,15 +51,13 @@ export async function collectEvidence(input: GateInput): Promise<TestEvidence> {
   const readDiffs = () => (diffs ??= listFileDiffs(session.repo, record.base, record.head, listOwnPaths(snapshot)));
   const request = await createWorkRequest(input);
   const own = await testOwnFiles(input, request, await readDiffs());
-  const runs = own && { ...own, red: findRedFault(own.run, request.tolerated), ownTestsOnly: true };
-  const quick = runs && (await readRuns(input, runs, readDiffs));
-  const isPassing = (id: string) => quick?.proofs.some((proof) => proof.id === id && proof.state === "passing");
-  if (quick && (quick.red || quick.obligations.due.every(isPassing))) {
+  if (own) {
+    const red = findRedFault(own.run, request.tolerated);
+    const quick = await readRuns(input, { ...own, red, ownTestsOnly: true }, readDiffs);
+    const isPassing = (id: string) => quick.proofs.some((proof) => proof.id === id && proof.state === "passing");
     // The other criteria's tests are for the merge queue to run.
-    return {
-      ...quick,
-      obligations: { ...quick.obligations, kept: quick.obligations.kept.filter(isPassing), removed: [] },
-    };
+    const obligations = { ...quick.obligations, kept: quick.obligations.kept.filter(isPassing), removed: [] };
+    if (red || obligations.due.every(isPassing)) return { ...quick, obligations };
   }
   return readRuns(input, await testWorkAndBase(input, request, readDiffs), readDiffs);
 }
@@ -74,21 +72,17 @@ async function readRuns(input: GateInput, runs: Runs, readDiffs: TestEvidence["r
   const earlier = new Map(await session.records.readLanded(record.base));
   for (const other of below.filter(({ stage }) => stage !== "skipped")) earlier.set(other.task, other);
   const obligations = deriveObligations(snapshot, task, earlier);
-  const scope = { id: plan.id, criteria: unique([...plan.criteria.map(({ id }) => id), ...obligations.removed]) };
+  const scope = { id: plan.id, criteria: unique([...listIds(plan.criteria), ...obligations.removed]) };
 
-  // What a sync brings is other people's work.
-  const added = record.kind === "sync" ? [] : await listAddedTests(input, baseRun, run);
-  const addedIds = new Set(added.map(({ id }) => id));
+  const added = isOthersWork(record) ? [] : await listAddedTests(input, baseRun, run);
+  const addedIds = new Set(listIds(added));
   const wasOwn = matchOwnBareTests([record, ...earlier.values()]);
   const prove = ({ cases }: TestRun, criteria = scope.criteria) =>
     proveCriteria({ ...scope, criteria }, cases, (test) => wasOwn(test) || addedIds.has(test.id));
-  const bareTests = findBareCiters(scope, added).map(({ id }) => id);
+  const bareTests = listIds(findBareCiters(scope, added));
   const proofs = prove(run);
-  const written = findWrittenFileFaults(
-    proofs.filter(({ id }) => obligations.due.includes(id)),
-    baseRun,
-    run,
-  );
+  const due = proofs.filter(({ id }) => obligations.due.includes(id));
+  const written = findWrittenFileFaults(due, baseRun, run);
   return { ...runs, obligations, proofs, prove, written, readDiffs, addedTests: added, bareTests };
 }
 

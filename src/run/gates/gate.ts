@@ -28,6 +28,9 @@ interface GateContext extends GateInput {
   readSuiteEvidence(): Promise<TestEvidence>;
 }
 
+/** What a sync brings is other people's work, so the gates that judge how it was done pass over it. */
+export const isOthersWork = ({ kind }: TaskRecord): boolean => kind === "sync";
+
 export interface GateResult {
   faults: Fault[];
   /** Adds what the gate has learnt to the task's record. */

@@ -26,13 +26,9 @@ export const mutantsGate: Gate = {
     const work = { input: context, evidence, files: await readTaskFiles(context) };
     const runs: MutantRun[] = [];
     for await (const run of runMutants(work, await locateOwnTests(work), session.config.test.mutants)) runs.push(run);
-    const tried = runs.map(({ mutant: { path, line, before, after }, isCaught }) => ({
-      path,
-      line,
-      before,
-      after,
-      isCaught,
-    }));
+    const tried = runs.map(({ mutant: { path, line, before, after }, isCaught }) => {
+      return { path, line, before, after, isCaught };
+    });
     const addCount = (proof: RecordedProof) =>
       evidence.obligations.due.includes(proof.id)
         ? { ...proof, mutants: countCatches(evidence, proof.id, runs) }

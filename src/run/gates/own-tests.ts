@@ -1,4 +1,5 @@
 import {
+  hasCollapsed,
   isProgram,
   isRed,
   isSuiteFile,
@@ -60,8 +61,7 @@ function mayTestOwnFiles({ snapshot, record }: GateInput): boolean {
 
 function isConclusive(baseRun: TestRun, run: TestRun, { tolerated }: TestRequest, files: string[]): boolean {
   if (!run.ran) return true;
-  const hasCommandFailed = run.failedCommands.some(({ check }) => check === undefined);
-  if (hasCommandFailed || run.unreported?.length || run.otherCauses?.length) return false;
+  if (hasCollapsed(run) || run.unreported?.length || run.otherCauses?.length) return false;
   if (isRed(run, tolerated)) return true;
   const passing = new Set(listIds(listPassed(run)));
   const hasRun = files.length === 0 || (run.canChoose && run.cases.length > 0);

@@ -26,8 +26,8 @@ export const preCommitGate: Gate = {
       if (failure) {
         return { faults: [{ text: `The repository's pre-commit hook ${failure.how}.`, output: failure.output }] };
       }
-      if (!(await hasStagedChanges(repo, slot.worktree, await findView(repo, record.head, "check"))))
-        return { faults: [] };
+      const checked = await findView(repo, record.head, "check");
+      if (!(await hasStagedChanges(repo, slot.worktree, checked))) return { faults: [] };
 
       const protectedPaths = listProtectedPaths(snapshot);
       const work = await captureWork(workspace, slot, { commit: record.head, protectedPaths });

@@ -26,26 +26,18 @@ export const proofsGate: Gate = {
   async check({ session, snapshot, record, readEvidence }) {
     const evidence = await readEvidence();
     const { obligations, proofs, run } = evidence;
-    const own = findProofFaults(
-      obligations,
-      proofs,
-      run.cases,
-      getTestPrefix(snapshot.plan),
-      await listUnrunFiles(evidence),
-    );
-    return {
-      faults: [...own, ...evidence.written.unproven, ...(await checkOtherPlans(session, record.base, evidence))],
-    };
+    const unrun = await listUnrunFiles(evidence);
+    const own = findProofFaults(obligations, proofs, run.cases, getTestPrefix(snapshot.plan), unrun);
+    const others = await checkOtherPlans(session, record.base, evidence);
+    return { faults: [...own, ...evidence.written.unproven, ...others] };
   },
 };
 
 /** A test that is missing from the report may be in a new file which the test command does not pick up. */
 async function listUnrunFiles({ readDiffs, run }: TestEvidence): Promise<string[]> {
   const added = (await readDiffs()).filter(({ path, before }) => !before && isTestFile(path) && isProgram(path));
-  return listUnreportedFiles(
-    run,
-    added.map(({ path }) => path),
-  );
+  const paths = added.map(({ path }) => path);
+  return listUnreportedFiles(run, paths);
 }
 
 /** Plans that share a parent protect each other's proofs. */

@@ -1,4 +1,4 @@
-import { isTestFile, listPassed, type TestCase } from "../../core/evidence/index.ts";
+import { isTestFile, listOrigins, listPassed, type TestCase } from "../../core/evidence/index.ts";
 import type { TaskRecord } from "../../core/records/index.ts";
 import { listOwnPaths } from "../../core/rules/index.ts";
 import { listFileDiffs } from "../../platform/git/index.ts";
@@ -27,7 +27,7 @@ function losesAddedTests(members: TaskRecord[], passed: TestCase[]): boolean {
 
 /** Only the whole suite's report shows that a file holds tests when its name does not say so. */
 async function editsUnnamedTests({ session, snapshot }: GateInput, { baseRun, run }: TestEvidence, record: TaskRecord) {
-  const origins = new Set([baseRun, run].flatMap(({ cases }) => cases.flatMap(({ origin }) => origin ?? [])));
+  const origins = listOrigins([...baseRun.cases, ...run.cases]);
   const diffs = await listFileDiffs(session.repo, record.base, record.head, listOwnPaths(snapshot));
   const unnamed = diffs.filter(({ before, oldPath }) => before && origins.has(oldPath) && !isTestFile(oldPath));
   return (await readTestChanges(session.repo, unnamed, origins)).edits.length > 0;

@@ -3,12 +3,13 @@ import {
   holdsRules,
   isSuiteFile,
   isTestFile,
+  listOrigins,
   listPassed,
   mayBeScript,
   selectMissing,
   type TestCase,
 } from "../../core/evidence/index.ts";
-import { formatList, listIds, unique } from "../../lib/index.ts";
+import { formatList, listIds } from "../../lib/index.ts";
 import type { FileDiff } from "../../platform/git/index.ts";
 import type { TestEvidence } from "./evidence.ts";
 import type { Gate, GateInput } from "./gate.ts";
@@ -29,7 +30,7 @@ export const vanishedTestsGate: Gate = {
     if (silent.length === 0) return { faults: [] };
 
     // Such a change may be meant to leave tests out, which a judge can allow.
-    const origins = new Set(evidence.baseRun.cases.map(({ origin }) => origin));
+    const origins = listOrigins(evidence.baseRun.cases);
     const isSupport = (path: string) =>
       !isSuiteFile(path) && !origins.has(path) && (isTestFile(path) || mayBeScript(path));
     const decidesWhatRuns = ({ oldPath, before }: FileDiff) => holdsRules(oldPath) || (before && isSupport(oldPath));
@@ -55,9 +56,7 @@ export async function findVanishedTests(input: GateInput, evidence: TestEvidence
 async function listUnchangedFiles({ session, record }: GateInput, { readDiffs }: TestEvidence, tests: TestCase[]) {
   const changed = new Set((await readDiffs()).map(({ oldPath }) => oldPath));
   // A report names a Rust test by its crate's root, which says nothing of the file that holds it.
-  const candidates = unique(tests.flatMap(({ origin }) => origin ?? [])).filter(
-    (path) => !changed.has(path) && !path.endsWith(".rs"),
-  );
+  const candidates = [...listOrigins(tests)].filter((path) => !changed.has(path) && !path.endsWith(".rs"));
   const entries = await Promise.all(candidates.map((path) => session.repo.objects.findEntry(record.head, path)));
   return new Set(candidates.filter((_, at) => entries[at]));
 }

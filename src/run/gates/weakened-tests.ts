@@ -5,16 +5,20 @@ import {
   findTradedFailureFaults,
   gainsFocus,
   isSuiteFile,
+  listOrigins,
   type Proof,
 } from "../../core/evidence/index.ts";
 import type { Fault } from "../../core/records/index.ts";
 import { formatList } from "../../lib/index.ts";
 import { readFileEdits } from "./earlier/file-edits.ts";
 import type { TestEvidence } from "./evidence.ts";
-import type { Gate, GateInput } from "./gate.ts";
+import { type Gate, type GateInput, isOthersWork } from "./gate.ts";
 import { testsGate } from "./tests.ts";
 
-/** Every test of a criterion runs, on what is committed. The work skips none that passed before, and deletes none of another task's. */
+/**
+ * Every test of a criterion runs, on what is committed. The work skips none that passed before, and deletes none of
+ * another task's.
+ */
 export const weakenedTestsGate: Gate = {
   name: "weakened-tests",
   step: "verify",
@@ -35,15 +39,14 @@ export async function findWeakenedTestFaults(input: GateInput, evidence: TestEvi
     ...findTradedFailureFaults(baseRun, run),
     ...findIdleProofFaults(obligations, proofs, baseRun, run),
     ...(await findFocusFaults(input, evidence)),
-    ...(input.record.kind === "sync" ? [] : evidence.written.others),
+    ...(isOthersWork(input.record) ? [] : evidence.written.others),
     ...findDeletedProofFaults(prove(baseRun).filter(isAnotherTasks), proofs.filter(isAnotherTasks)),
   ];
 }
 
 async function findFocusFaults({ session, record }: GateInput, { run, readDiffs }: TestEvidence): Promise<Fault[]> {
-  // What a sync brings is other people's work.
-  if (record.kind === "sync") return [];
-  const origins = new Set(run.cases.map(({ origin }) => origin));
+  if (isOthersWork(record)) return [];
+  const origins = listOrigins(run.cases);
   const tests = (await readDiffs()).filter(({ path }) => origins.has(path) || isSuiteFile(path));
   const focused = (await readFileEdits(session.repo, tests)).filter(gainsFocus).map(({ path }) => path);
   const text = `A test is marked to run alone, as with \`.only\`, which keeps the others from running: ${formatList(focused)}.`;

@@ -2,7 +2,7 @@ import { isSupportedSource } from "../../adapters/languages/index.ts";
 import { type GeneratedKind, isTestFile, isToolConfig } from "../../core/evidence/index.ts";
 import { listOwnPaths } from "../../core/rules/index.ts";
 import { isFixture, isManifest } from "../../execution/index.ts";
-import { shortHash } from "../../lib/index.ts";
+import { listIds, shortHash } from "../../lib/index.ts";
 import { diffTrees, type FileDiff, isUnder, type TreeEntry } from "../../platform/git/index.ts";
 import { readChangedFiles } from "../briefs/diff/changed-files.ts";
 import type { TestEvidence } from "../gates/evidence.ts";
@@ -65,6 +65,6 @@ export async function hashProofInputs(input: GateInput, { obligations }: TestEvi
   const code = changes.filter(({ path }) => isTestFile(path) || !DOCUMENT.test(path));
   const { test, checks, setup } = session.config;
   const preserved = snapshot.plan.criteria.filter(({ id, preserves }) => preserves && obligations.due.includes(id));
-  const asked = [obligations.due, obligations.redFirst, preserved.map(({ id }) => id), record.existing?.criteria];
+  const asked = [obligations.due, obligations.redFirst, listIds(preserved), record.existing?.criteria];
   return shortHash([record.base, changes.length > 0, code, asked, test, checks, setup]);
 }

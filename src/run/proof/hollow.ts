@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { hollowFiles } from "../../adapters/languages/index.ts";
 import { isProgram } from "../../core/evidence/index.ts";
 import { commitOverlay, MODE, type Oid, type Repo, type TreeEntry } from "../../platform/git/index.ts";
+import { splitRename } from "../gates/earlier/file-edits.ts";
 import type { TaskFile } from "./change.ts";
 
 type Edits = Map<string, TreeEntry | undefined>;
@@ -62,14 +63,7 @@ export async function commitHollow(repo: Repo, base: Oid, files: TaskFile[]): Pr
 }
 
 /** A Java file is named after its class, so under another name it is another class. */
-function splitClassRename(file: TaskFile): TaskFile[] {
-  const { path, oldPath } = file;
-  if (path === oldPath || !path.endsWith(".java")) return [file];
-  return [
-    { ...file, path: oldPath, after: undefined },
-    { ...file, oldPath: path, before: undefined },
-  ];
-}
+const splitClassRename = (file: TaskFile) => (file.path.endsWith(".java") ? splitRename(file) : [file]);
 
 /** Whether a hollow needs this new file of data or styles in order to load. Other data is the task's behaviour. */
 function isLoadedBy({ path, oldPath, before }: TaskFile, hollow: { path: string; text: string }): boolean {

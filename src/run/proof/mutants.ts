@@ -1,8 +1,8 @@
 import { chooseMutants, type Mutant } from "../../adapters/languages/index.ts";
-import { judgeMutant, keepPassing, limitMutantTime, type TestRun } from "../../core/evidence/index.ts";
+import { judgeMutant, keepPassing, limitMutantTime, listOrigins, type TestRun } from "../../core/evidence/index.ts";
 import { commitOverlay, listAddedLineNumbers, readPatches } from "../../platform/git/index.ts";
 import type { TestEvidence } from "../gates/evidence.ts";
-import type { GateInput } from "../gates/gate.ts";
+import { type GateInput, isOthersWork } from "../gates/gate.ts";
 import type { TaskFile, TaskWork } from "./change.ts";
 import { writeVariant } from "./hollow.ts";
 
@@ -18,7 +18,7 @@ export interface MutantRun {
 const CHOSEN_PER_MUTANT = 2;
 
 export const canRunMutants = ({ session, record }: GateInput, { run }: TestEvidence): boolean =>
-  session.config.test.mutants > 0 && run.canChoose && record.kind !== "sync";
+  session.config.test.mutants > 0 && run.canChoose && !isOthersWork(record);
 
 /**
  * Runs the test files on up to `count` mutants of the task's lines, within the time budget. The runs go one after
@@ -30,7 +30,7 @@ export async function* runMutants(work: TaskWork, testFiles: string[], count: nu
   const { repo, config } = session;
   if (testFiles.length === 0) return;
   // A fault in a file that holds tests might be a fault in a test.
-  const holdsTests = new Set(evidence.run.cases.map(({ origin }) => origin));
+  const holdsTests = listOrigins(evidence.run.cases);
   const sources = files.filter(({ role, path, after }) => role === "source" && after && !holdsTests.has(path));
   const mutants = await chooseMutants(await readChangedSources(input, sources), count * CHOSEN_PER_MUTANT);
   if (mutants.length === 0) return;

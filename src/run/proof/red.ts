@@ -56,7 +56,7 @@ export async function showRed(input: GateInput, evidence: TestEvidence, subjects
 const locateSubjects = (work: TaskWork, subjects: RedSubject[]) =>
   locateTests(
     work,
-    subjects.flatMap(({ tests }) => tests.passing),
+    subjects.map(({ tests }) => tests),
   );
 
 async function testSubjects(work: TaskWork, commit: Oid, subjects: RedSubject[]): Promise<TestRun> {
@@ -76,8 +76,8 @@ async function findLucky(work: TaskWork, subjects: RedSubject[]): Promise<Set<Re
   const count = input.session.config.test.mutants * MORE_MUTANTS;
   const testFiles = await locateSubjects(work, subjects);
   for await (const { run, control } of runMutants(work, testFiles, count)) {
-    for (const subject of subjects)
-      if (isCaughtByAssertion(keepPassing(subject.tests, control), run)) lucky.add(subject);
+    const catchers = subjects.filter(({ tests }) => isCaughtByAssertion(keepPassing(tests, control), run));
+    for (const subject of catchers) lucky.add(subject);
     if (lucky.size === subjects.length) break;
   }
   return lucky;

@@ -2,8 +2,10 @@ import {
   getSourceName,
   isProgram,
   isSuiteFile,
+  listOrigins,
   matchReportedSuites,
   type TestCase,
+  type TestGroup,
 } from "../../core/evidence/index.ts";
 import { listIds, unique } from "../../lib/index.ts";
 import { grepFiles } from "../../platform/git/index.ts";
@@ -12,10 +14,11 @@ import { groupAddedTests, groupCriterionTests } from "./groups.ts";
 
 const MOST_SEARCHED_NAMES = 200;
 
-/** Lists the files that hold these tests. */
-export async function locateTests(work: TaskWork, tests: TestCase[]): Promise<string[]> {
+/** Lists the files that hold the groups' passing tests. */
+export async function locateTests(work: TaskWork, groups: TestGroup[]): Promise<string[]> {
   const { session, record } = work.input;
-  const origins = unique(tests.flatMap(({ origin }) => origin ?? []));
+  const tests = groups.flatMap(({ passing }) => passing);
+  const origins = [...listOrigins(tests)];
   const entries = await Promise.all(origins.map((path) => session.repo.objects.findEntry(record.head, path)));
   const known = new Set(origins.filter((_, i) => entries[i]?.mode.startsWith("100")));
   const others = tests.filter(({ origin }) => !known.has(origin ?? ""));
@@ -41,9 +44,6 @@ export async function locateOwnTests(work: TaskWork): Promise<string[]> {
   const { evidence, files } = work;
   const { obligations, run } = evidence;
   const groups = [...obligations.due.map((id) => groupCriterionTests(evidence, id)), groupAddedTests(evidence)];
-  const located = await locateTests(
-    work,
-    groups.flatMap(({ passing }) => passing),
-  );
+  const located = await locateTests(work, groups);
   return unique([...located, ...listChangedTestFiles(files).filter(matchReportedSuites(run.cases))]);
 }

@@ -1,7 +1,7 @@
 import { groupBy, listIds } from "../../../lib/index.ts";
 import { listMessages } from "../faults.ts";
 import type { TestCase } from "../model.ts";
-import { hasCollapsed, listFailures, type TestRun } from "../test-run.ts";
+import { hasCollapsed, listFailures, listPassed, type TestRun } from "../test-run.ts";
 import { listNewCauses } from "../tolerance.ts";
 import type { Lapse } from "./declarations.ts";
 
@@ -16,8 +16,6 @@ export interface BrokenTest {
 const UNRESOLVED =
   /cannot find (?:module|package)|MODULE_NOT_FOUND|does not provide an export|failed to (?:resolve|load)|no module named|cannot import name|is not a (?:function|constructor)|cannot load such file/i;
 const QUALIFIERS = /^.*(?:::| > )/;
-
-export const listPassed = ({ cases }: TestRun): TestCase[] => cases.filter(({ state }) => state === "passed");
 
 /** A test's file or class, or else its package. */
 export const getHome = ({ id, origin }: TestCase): string => origin ?? id.split(" > ")[0] ?? id;

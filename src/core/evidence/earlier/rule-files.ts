@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import picomatch from "picomatch";
 import * as z from "zod";
-import { parseJsonAs } from "../../../lib/index.ts";
+import { parseJsonAs, toWords } from "../../../lib/index.ts";
 import { listInsertions } from "./additions.ts";
 import { type FileEdit, listLines } from "./source-text.ts";
 
@@ -27,7 +27,7 @@ const SCRIPT =
   /\.(?:sh|bash)$|(?:^|\/)(?:scripts?|tools?|\.?ci|hack)\/|(?:^|\/)(?:run|check|lint|test|verify|validate)[^/]*$/;
 
 const JSON_MANIFEST = /(?:^|\/)(?:package|composer)\.json$/;
-const JSON_RULES = "jest mocha ava tap c8 nyc eslintConfig eslintIgnore prettier stylelint xo standard".split(" ");
+const JSON_RULES = toWords("jest mocha ava tap c8 nyc eslintConfig eslintIgnore prettier stylelint xo standard");
 const ERRAND =
   /^(?:pre|post)?(?:dev|start|serve|preview|storybook|release|publish(?:Only)?|deploy|version|pack|bench(?:mark)?)(?::|$)|(?:^|:)(?:watch|fix)$/;
 const manifestSchema = z.looseObject({ scripts: z.record(z.string(), z.unknown()).default({}) });

@@ -79,8 +79,9 @@ function enterSuite(suite: XmlElement, outer: OpenSuite): OpenSuite {
   if (suite.tag === "testsuites") return outer;
   const name = outer.tidy(suite.attributes.name);
   const isFile = SCRIPT_FILE.test(name);
-  if (outer.hasFileSuites && outer.file === undefined)
+  if (outer.hasFileSuites && outer.file === undefined) {
     return { ...outer, file: outer.locate(name), suites: [outer.locate(name)] };
+  }
   // jest-junit names a whole file after its first describe, which does not enclose the file's other tests.
   const encloses = !FILLERS.has(name) && !CTEST_BUILD.test(name) && (isFile || !outer.isJest);
   const file = outer.locate(suite.attributes.file) || (outer.isJest && isFile ? name : outer.file);

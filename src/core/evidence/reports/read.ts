@@ -93,9 +93,10 @@ export function mergeCases(cases: TestCase[]): TestCase[] {
   for (const test of cases) {
     const earlier = byId.get(test.id);
     if (earlier) states.set(test.id, (states.get(test.id) ?? earlier.state.charAt(0)) + test.state.charAt(0));
-    const skipped =
-      earlier && (earlier.state === "skipped") !== (test.state === "skipped") && [earlier, test].find(isSkipped);
-    if (skipped) byId.set(`${test.id}${SKIPPED_NAMESAKE}`, { ...skipped, id: `${test.id}${SKIPPED_NAMESAKE}` });
+    if (earlier && isSkipped(earlier) !== isSkipped(test)) {
+      const id = test.id + SKIPPED_NAMESAKE;
+      byId.set(id, { ...(isSkipped(test) ? test : earlier), id });
+    }
     if (!earlier || WEIGHT[test.state] > WEIGHT[earlier.state]) byId.set(test.id, test);
     else if (test.state === "failed") {
       const count = (failures.get(test.id) ?? 1) + 1;

@@ -1,3 +1,4 @@
+import { listIds } from "../../../lib/index.ts";
 import { KEYWORDS } from "../keywords.ts";
 import { applyEdits, type TextEdit } from "../markdown/edits.ts";
 import { createWarning, type FormatReading, type PlanProblem, type Task } from "../model.ts";
@@ -41,7 +42,7 @@ export function readStatusEntries(
   plan: Pick<FormatReading, "title" | "constraints" | "problems">,
 ): FormatReading {
   const unique = makeIdsUnique(entries.map((entry) => ({ ...entry, item: entry.id })));
-  const ids = new Set(unique.map(({ id }) => id));
+  const ids = new Set(listIds(unique));
   const links = unique.flatMap(({ id, line, dependsOn = [] }) => dependsOn.map((on) => ({ task: id, on, line })));
   const edges: DependencyEdges = new Map();
   const known = links.filter(({ on }) => ids.has(on));

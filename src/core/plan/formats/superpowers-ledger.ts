@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { unique } from "../../../lib/index.ts";
+import { listIds, unique } from "../../../lib/index.ts";
 import { collapseWhitespace } from "../markdown/edits.ts";
 import type { Plan } from "../model.ts";
 
@@ -60,7 +60,7 @@ export function getSuperpowersLedgerPath(planPath: string): string {
 export function readSuperpowersLedger(text: string, plan: Plan): SuperpowersProgress[] | undefined {
   const [identity = "", ...rest] = text.trim().split(/\r?\n/);
   if (!namesPlan(identity, plan.path)) return undefined;
-  const ids = plan.tasks.map((task) => task.id);
+  const ids = listIds(plan.tasks);
   const lines = parseLedgerLines(rest, ids[0] ?? "");
   const aliases = new Map(lines.flatMap(({ id, alias }) => (alias && ids.includes(alias) ? [[id, alias]] : [])));
   return ids.flatMap((task) => {

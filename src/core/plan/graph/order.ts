@@ -20,7 +20,7 @@ export function measureChains(tasks: readonly GraphNode[]): Map<string, number> 
 
 /** Keeps the document's order, except that a task follows its dependencies. Tasks in or behind a cycle are left out. */
 export function sortByDependencies<T extends GraphNode>(tasks: readonly T[]): T[] {
-  const ids = new Set(tasks.map((task) => task.id));
+  const ids = new Set(listIds(tasks));
   const collectAwaited = (task: T) => new Set(task.dependsOn.filter((id) => ids.has(id)));
   const entries = tasks.map((task, position) => ({ task, position, awaited: collectAwaited(task) }));
   const edges = entries.flatMap((entry) => [...entry.awaited].map((id) => ({ id, entry })));

@@ -1,4 +1,4 @@
-import { groupBy, unique } from "../../../lib/index.ts";
+import { groupBy, listIds, unique } from "../../../lib/index.ts";
 import type { Plan, PlannerTable, Task } from "../model.ts";
 import { addOrderEdges, assignDueCriteria, findCycle, sortByDependencies } from "./order.ts";
 
@@ -19,7 +19,7 @@ export const needsPlannerTable = ({ ordering, tasks }: Plan): boolean => orderin
 
 /** Arranges the plan as the planner's table says. Where an edit has outdated the table, the plan's order applies. */
 export function applyPlannerTable(plan: Plan, table: PlannerTable): Plan {
-  const ids = new Set(plan.tasks.map((task) => task.id));
+  const ids = new Set(listIds(plan.tasks));
   const isMarked = ({ id }: Task, mark: "manual" | "strong") =>
     table.tasks.some((entry) => entry.id === id && entry[mark]);
   const addMarks = (task: Task): Task => ({
@@ -46,8 +46,8 @@ export function applyPlannerTable(plan: Plan, table: PlannerTable): Plan {
 
 /** Lists what is wrong with a table, in words for the planner that wrote the table. */
 export function findPlannerTableProblems(plan: Plan, table: PlannerTable): string[] {
-  const tasks = new Set(plan.tasks.map((task) => task.id));
-  const criteria = new Set(plan.criteria.map((criterion) => criterion.id));
+  const tasks = new Set(listIds(plan.tasks));
+  const criteria = new Set(listIds(plan.criteria));
   const named = unique(table.tasks.flatMap((entry) => [entry.id, ...entry.dependsOn, ...entry.joins]));
   const { cycle } = arrangeByTable(plan, table.tasks, table.tasks);
   const rule = plan.ordering === "document" ? " A task that is not listed runs after all earlier tasks." : "";
@@ -76,7 +76,7 @@ function arrangeByTable(plan: Plan, listed: readonly TableEntry[], joins: readon
     const inferred = rename((entries.get(task.id) ?? []).flatMap((entry) => entry.dependsOn));
     return { ...task, dependsOn: unique([...task.dependsOn, ...inferred]).filter((id) => id !== task.id) };
   });
-  const free = new Set(rename(listed.map((entry) => entry.id)));
+  const free = new Set(rename(listIds(listed)));
   const earlier = mapEarlierTasks(plan.ordering === "document" ? sortByDependencies(own) : [], free);
   const whole = tasks.map(({ id, dependsOn }) => ({ id, dependsOn: [...dependsOn, ...(earlier.get(id) ?? [])] }));
   return { tasks, earlier, joined, cycle: findCycle(whole) };

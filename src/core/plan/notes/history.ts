@@ -1,3 +1,4 @@
+import { listIds } from "../../../lib/index.ts";
 import { fingerprintText, normalizeWords } from "../fingerprint.ts";
 import { KEYWORDS } from "../keywords.ts";
 import { stripEmphasis } from "../markdown/inline.ts";
@@ -21,7 +22,7 @@ const NOT_UNDERSTOOD =
   'This line of History is not understood, so it reopens nothing. Write "- 2027-01-09: defect: what is wrong (affects AC-2)", or the same with "update".';
 
 export function readHistory(notes: PlanNotes, criteria: readonly Criterion[]) {
-  const resolve = createIdResolver(criteria.map(({ id }) => id));
+  const resolve = createIdResolver(listIds(criteria));
   const retired = new Set(listRetiredIds(notes).map(normalizeId));
   const changes: HistoryChange[] = [];
   const problems: PlanProblem[] = [];

@@ -1,3 +1,4 @@
+import { listIds } from "../../../lib/index.ts";
 import { KEYWORDS } from "../keywords.ts";
 import { collapseWhitespace, type TextEdit } from "../markdown/edits.ts";
 import { getLineEnd, type Line } from "../markdown/scan.ts";
@@ -35,7 +36,7 @@ const ESCAPE = /\\(?=!--|[>:：|])/g;
 /** A question without an id gets the lowest free id, which stays the same when a question is added. */
 export function parseQuestions(notes: readonly PlanNote[]): WrittenQuestion[] {
   const questions = notes.filter((note) => note.kind === "question").map(parseQuestion);
-  const taken = new Set(questions.map((question) => question.id));
+  const taken = new Set(listIds(questions));
   let number = 1;
   for (const question of questions.filter(({ numbered }) => !numbered)) {
     while (taken.has(`Q${number}`)) number++;

@@ -36,8 +36,8 @@ export function getNotesPath(plan: Pick<Plan, "path"> & Partial<Pick<Plan, "form
 }
 
 export function readQuestions(notes: PlanNotes, plan: Pick<Plan, "format" | "criteria" | "tasks">) {
-  const criteria = createIdResolver(plan.criteria.map(({ id }) => id));
-  const tasks = createIdResolver(plan.tasks.map(({ id }) => id));
+  const criteria = createIdResolver(listIds(plan.criteria));
+  const tasks = createIdResolver(listIds(plan.tasks));
   const read = parseQuestions(notes.entries).map((written) => readQuestion(written, criteria, tasks));
   const questions = read.map(({ question }) => question);
   // Other tools' plans keep loose questions under such a heading, and nobody expects a loose question to hold a task.

@@ -1,4 +1,4 @@
-import { unique } from "../../../lib/index.ts";
+import { listIds, unique } from "../../../lib/index.ts";
 import { KEYWORDS } from "../keywords.ts";
 import { stripEmphasis } from "../markdown/inline.ts";
 import type { Plan, Task } from "../model.ts";
@@ -58,7 +58,7 @@ export function findReferencedTasks(plan: Plan, reference: string): Task[] {
   if (key === reference) {
     return isStory ? plan.tasks : plan.tasks.filter(({ id, ticket }) => isSameTicketKey(ticket ?? id, key));
   }
-  const { found, unknown } = createIdResolver(plan.tasks.map(({ id }) => id))(reference.slice(key.length + 1));
+  const { found, unknown } = createIdResolver(listIds(plan.tasks))(reference.slice(key.length + 1));
   return isStory && unknown.length === 0 ? plan.tasks.filter(({ id }) => found.includes(id)) : [];
 }
 

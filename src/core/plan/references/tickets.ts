@@ -1,3 +1,4 @@
+import { listIds } from "../../../lib/index.ts";
 import type { TaskRow } from "../formats/landfall/task-table.ts";
 import { createWarning, type PlanProblem } from "../model.ts";
 import { type IdResolver, MARKDOWN_LINK } from "./ids.ts";
@@ -34,7 +35,7 @@ export function resolveTicketReferences(rows: readonly TaskRow[], tasks: IdResol
   const problems: PlanProblem[] = [];
   const resolve = (row: TaskRow, reference: string) => {
     const owners = rows.filter(({ id, ticket }) => id !== row.id && ticket && isSameTicketKey(ticket, reference));
-    const ids = owners.map(({ id }) => id).join(", ");
+    const ids = listIds(owners).join(", ");
     const { found, unknown } = tasks(reference);
     const task = unknown.length === 0 ? found.find((id) => id !== row.id) : undefined;
     if (ids && task && task !== ids && reference.startsWith("#") && reference !== `#${task}`) {

@@ -6,7 +6,7 @@ import { readWorktreeStatus, targetWorktree } from "../../../platform/git/index.
 import { isInstalledDependency, isMadeFromSource, isToolJunk } from "../file-kinds.ts";
 import { nameNewLog } from "../logs.ts";
 import type { ReservedSlot } from "../pool.ts";
-import { type CommandFailure, runAfterSetup, runSetup } from "../run-in-slot.ts";
+import { runAfterSetup, runSetup } from "../run-in-slot.ts";
 import { noteInstalledBySetup, readSetupNote } from "../setup-note.ts";
 import type { Slot } from "../slot.ts";
 import type { Workspace } from "../workspace.ts";
@@ -47,7 +47,7 @@ export async function setUpSlot(workspace: Workspace, slot: ReservedSlot, comman
   await tearDown(workspace, slot.path);
   slot.forgetSetup();
   oweTeardown(workspace, slot);
-  const failure: CommandFailure | undefined = await runSetup(workspace, slot, command, nameNewLog(home, task, "setup"));
+  const failure = await runSetup(workspace, slot, command, nameNewLog(home, task, "setup"));
   const output = await collectOutput(slot, rebuild.hasOtherSteps);
   slot.noteSetup({ ...output, installed: failure ? undefined : { command, key, digest, hasRebuilt: false } });
   noteInstalledBySetup(repo, readSetupNote(slot.path)?.hooks ?? []);

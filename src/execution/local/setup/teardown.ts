@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod";
-import { formatDuration, LandfallError } from "../../../lib/index.ts";
+import { formatDuration, LandfallError, unique } from "../../../lib/index.ts";
 import { listPathsIn, readNote, writeNote } from "../../../platform/files/index.ts";
 import type { Repo } from "../../../platform/git/index.ts";
 import { Secrets } from "../../secrets/secrets.ts";
@@ -69,7 +69,7 @@ export async function tearDown(workspace: Workspace, path: string, inUse?: numbe
 export async function tearDownPool(workspace: Workspace): Promise<void> {
   const { repo, home } = workspace;
   const unclaimed = listSetUpWorktrees(repo, home).filter((path) => !new Slot(repo, path).readClaim());
-  await Promise.all([...new Set(unclaimed)].map((path) => tearDown(workspace, path)));
+  await Promise.all(unique(unclaimed).map((path) => tearDown(workspace, path)));
 }
 
 async function runTeardown(workspace: Workspace, teardown: Teardown): Promise<string | undefined> {

@@ -1,4 +1,4 @@
-import { findField, findNotes, readPlan, scanMarkdown } from "../../../core/plan/index.ts";
+import { findField, findNotes, readPlan } from "../../../core/plan/index.ts";
 import { markOldAnswers, type Snapshot } from "../../../core/rules/index.ts";
 import { formatCodeBlock, formatSection, joinParagraphs } from "../../../lib/index.ts";
 import { createTextBudget } from "../../../run/index.ts";
@@ -46,9 +46,7 @@ export function describeSpec({ document, snapshot }: AuthoringState): string {
 }
 
 function hideHistory(text: string): string {
-  const history = findNotes(text).entries.flatMap(({ kind, lines }) => (kind === "history" ? lines : []));
-  const hidden = new Set(history.map(({ number }) => number));
-  return scanMarkdown(text)
-    .lines.flatMap((line) => (hidden.has(line.number) ? [] : [line.text]))
-    .join("\n");
+  const { lines, entries } = findNotes(text);
+  const history = new Set(entries.flatMap((entry) => (entry.kind === "history" ? entry.lines : [])));
+  return lines.flatMap((line) => (history.has(line) ? [] : line.text)).join("\n");
 }

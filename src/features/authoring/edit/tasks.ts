@@ -50,8 +50,10 @@ export function editTasks({ text, plan }: SpecDocument, { tasks: changed, retire
   const table = tables.at(-1);
   const last = table?.lines.at(-1);
   const added = changed.filter(({ id }) => !present.has(id));
-  if (table && last)
-    edits.push(insertAfterLine(last, added.map((task) => `\n${formatTableRow(formatCells(table, task))}`).join("")));
+  if (table && last) {
+    const rows = added.map((task) => `\n${formatTableRow(formatCells(table, task))}`);
+    edits.push(insertAfterLine(last, rows.join("")));
+  }
   return applyEdits(widened, edits);
 }
 

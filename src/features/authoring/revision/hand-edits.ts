@@ -1,4 +1,10 @@
-import { type Criterion, collapseWhitespace, fingerprintText, scanMarkdown } from "../../../core/plan/index.ts";
+import {
+  type Criterion,
+  collapseWhitespace,
+  fingerprintText,
+  type Line,
+  scanMarkdown,
+} from "../../../core/plan/index.ts";
 import { fingerprintCriterion } from "../../../core/rules/index.ts";
 import { listIds, shortHash, unique } from "../../../lib/index.ts";
 import { findSpecSection, PROSE_SECTIONS, type SpecDocument } from "../document.ts";
@@ -22,12 +28,11 @@ export const digestCriterion = (criterion: Criterion): string =>
 export const digestTask = ({ id, title, dependsOn, files }: TaskText): string =>
   shortHash([id, title, dependsOn, files]);
 
-export const listTextLines = (text: string): string[] =>
-  scanMarkdown(text).lines.flatMap((line) => collapseWhitespace(line.text) || []);
+const listTexts = (lines: Line[]) => lines.flatMap((line) => collapseWhitespace(line.text) || []);
 
-function listProseLines({ lines }: SpecDocument, name: Prose): string[] {
-  return (findSpecSection(lines, name)?.body ?? []).flatMap((line) => collapseWhitespace(line.text) || []);
-}
+export const listTextLines = (text: string): string[] => listTexts(scanMarkdown(text).lines);
+
+const listProseLines = ({ lines }: SpecDocument, name: Prose) => listTexts(findSpecSection(lines, name)?.body ?? []);
 
 const digestDetails = (document: SpecDocument, task: string) =>
   shortHash([task, fingerprintText(readTaskDetails(document, task))]);

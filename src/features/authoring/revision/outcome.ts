@@ -115,5 +115,5 @@ function listConfirmedAnswers(briefed: AuthoringState, reply: SpecRevision, afte
   const returned = new Set(reply.criteria.map(({ id }) => normalizeId(id)));
   const cited = after.criteria.flatMap(({ id, quotations }) => (returned.has(normalizeId(id)) ? quotations : []));
   const settled = reply.settled.map(({ question }) => question.toUpperCase());
-  return [...listUnmergedAnswers(briefed).map(({ id }) => id), ...cited.map(({ source }) => source), ...settled];
+  return [...listIds(listUnmergedAnswers(briefed)), ...cited.map(({ source }) => source), ...settled];
 }

@@ -18,7 +18,7 @@ import { isQuotedFrom } from "../checks/citations.ts";
 import { type AuthoringState, type AuthoringStepContext, announceStep, commitAuthoring } from "../context.ts";
 import { listUnreadReplies } from "../discussion.ts";
 import { parseSpecDocument } from "../document.ts";
-import { commentToSource, type FetchedSource } from "../sources.ts";
+import { commentToSource } from "../sources.ts";
 import { buildSourcesCommit } from "./record-sources.ts";
 
 const COMMENTS_PER_TURN = 50;
@@ -106,12 +106,7 @@ function resolveAnswers({ answers }: SortedComments, plan: Plan, replies: readon
 }
 
 /** Turns requests into new sources. Another tool's plan has no sources, so its requests are only reported. */
-function takeRequests(
-  context: AuthoringStepContext,
-  state: AuthoringState,
-  comments: TrackerComment[],
-): FetchedSource[] {
-  const { snapshot, record } = state;
+function takeRequests(context: AuthoringStepContext, { snapshot, record }: AuthoringState, comments: TrackerComment[]) {
   if (snapshot.plan.format !== "landfall") {
     const remarks = comments.map(({ author, url }) => `${author} asks for a change, which is yours to make: ${url}`);
     context.remarks.push(...remarks);

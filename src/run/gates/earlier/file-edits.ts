@@ -17,3 +17,12 @@ export function readFileEdits({ objects }: Repo, diffs: readonly FileDiff[]): Pr
     return { oldPath, path, before: await read(before), after: await read(after) };
   });
 }
+
+/** Turns a rename into a deletion and an addition. */
+export function splitRename<T extends FileDiff>(diff: T): T[] {
+  if (diff.path === diff.oldPath) return [diff];
+  return [
+    { ...diff, path: diff.oldPath, after: undefined },
+    { ...diff, oldPath: diff.path, before: undefined },
+  ];
+}

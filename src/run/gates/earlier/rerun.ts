@@ -6,6 +6,7 @@ import {
   getSourceName,
   hasCollapsed,
   listFailures,
+  listOrigins,
   listPassed,
   listWords,
   matchReportedSuites,
@@ -39,7 +40,7 @@ export async function rerunEarlierTests(
   const commitFollowing = () => commitOverlay(session.repo, record.head, restoreTests(changes, true));
   if (baseRun.cases.length === 0) return rerunUnreported(input, evidence, suspects, [commit, await commitFollowing()]);
 
-  const origins = new Set(baseRun.cases.flatMap(({ origin }) => origin ?? []));
+  const origins = listOrigins(baseRun.cases);
   const files = chooseFiles(suspects, matchReportedSuites(baseRun.cases));
   const run = async (at: Oid, chosen: string[] = []) =>
     at === record.head ? evidence.run : tester.testFiles({ ...request, commit: at }, { files: chosen });

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { groupBy, joinParagraphs } from "../../../../lib/index.ts";
+import { groupBy, joinParagraphs, listIds } from "../../../../lib/index.ts";
 import { KEYWORDS } from "../../keywords.ts";
 import { findSpecProblems } from "../../lint.ts";
 import { tickCheckboxes } from "../../markdown/edits.ts";
@@ -45,8 +45,8 @@ export const landfallFormat: PlanFormat = {
   read(path, files) {
     const text = files.get(path) ?? "";
     const spec = parseSpec(text);
-    const criteria = createIdResolver(spec.criteria.map(({ id }) => id));
-    const tasks = createIdResolver(spec.rows.map(({ id }) => id));
+    const criteria = createIdResolver(listIds(spec.criteria));
+    const tasks = createIdResolver(listIds(spec.rows));
     const { rows, problems } = resolveTicketReferences(spec.rows, tasks);
     const title = spec.lines.find((line) => line.heading?.level === 1)?.heading?.title;
     const [id, story] = [findField(spec.lines, "id")?.value || undefined, readStoryKey(spec.lines)];
@@ -75,7 +75,7 @@ export const landfallFormat: PlanFormat = {
   tick(path, files, tasks) {
     const text = files.get(path) ?? "";
     const { rows, criteria } = parseSpec(text);
-    const landed = new Set(tasks.flatMap((task) => task.items.map((item) => item.id)));
+    const landed = new Set(tasks.flatMap((task) => listIds(task.items)));
     const due = new Set(tasks.flatMap((task) => task.criteria));
     // A manual criterion is for a person to tick.
     const proven = criteria.filter(({ id, manual }) => due.has(id) && !manual);

@@ -1,3 +1,4 @@
+import { listIds } from "../../../../lib/index.ts";
 import { KEYWORDS, MANUAL_MARK } from "../../keywords.ts";
 import { collapseWhitespace } from "../../markdown/edits.ts";
 import { normalizeTitle, stripComments, stripEmphasis } from "../../markdown/inline.ts";
@@ -78,7 +79,7 @@ export function readTaskRows(table: MarkdownTable): { rows: TaskRow[]; problems:
 /** A column of task ids under an unknown header would be lost, and the tasks would all start at once. */
 function findMisnamedDependencyColumns(table: MarkdownTable, columns: Columns, rows: readonly TaskRow[]) {
   if (columns.includes("dependsOn")) return [];
-  const resolve = createIdResolver(rows.map(({ id }) => id));
+  const resolve = createIdResolver(listIds(rows));
   const namesTasks = (index: number) => {
     const cells = table.rows.map((row) => resolve(row.cells[index]?.text ?? ""));
     return cells.some(({ found }) => found.length > 0) && cells.every(({ unknown }) => unknown.length === 0);

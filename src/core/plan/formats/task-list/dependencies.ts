@@ -1,3 +1,4 @@
+import { listIds } from "../../../../lib/index.ts";
 import { KEYWORDS } from "../../keywords.ts";
 import { createWarning, type PlanProblem } from "../../model.ts";
 import { parsePhaseHeading } from "./grouping.ts";
@@ -19,8 +20,8 @@ const LABEL = new RegExp(String.raw`(?:^|[([（_*—–;,.|-])\s?${KEYWORDS.depe
 /** Finds the dependencies that entries state in prose, and turns them into links between the entries' tasks. */
 export function findStatedLinks(tasks: readonly ListTask[]): { links: DependencyLink[]; problems: PlanProblem[] } {
   const owners = new Map(tasks.toReversed().flatMap((task) => task.entries.map((entry) => [entry.id, task.id])));
-  const entryIds = tasks.flatMap((task) => task.entries.map((entry) => entry.id));
-  const taskIds = tasks.map((task) => task.id);
+  const entryIds = tasks.flatMap((task) => listIds(task.entries));
+  const taskIds = listIds(tasks);
   const stories = new Map(tasks.map((task) => [parsePhaseHeading(task.title)?.id, task.id]));
   const resolve = (range: IdRange) => {
     const story = range.from.startsWith("US") ? stories.get(range.from) : undefined;

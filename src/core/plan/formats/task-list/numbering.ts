@@ -11,7 +11,7 @@ const MAX_GAPS_NAMED = 8;
 
 /** A repeated id gets a suffix: the second "3" becomes "3-2". */
 export function makeIdsUnique<T extends { id: string }>(tasks: readonly T[]): T[] {
-  const written = new Set(tasks.map((task) => task.id));
+  const written = new Set(listIds(tasks));
   const copies = new Map<string, number>();
   return tasks.map((task) => {
     let copy = (copies.get(task.id) ?? 0) + 1;
@@ -70,7 +70,7 @@ function findGaps(entries: readonly Numbered[]): Numbered[] {
  * items are matched by id, and also by line where an id is repeated.
  */
 export function matchLandedItems(all: readonly Numbered[], landed: readonly Task[]): (item: Numbered) => boolean {
-  const repeated = new Set(findRepeatedEntries(all).map((item) => item.id));
+  const repeated = new Set(listIds(findRepeatedEntries(all)));
   const key = ({ id, line }: Numbered) => (repeated.has(id) ? `${id} ${line}` : id);
   const keys = new Set(landed.flatMap((task) => task.items.map(key)));
   return (item) => keys.has(key(item));
