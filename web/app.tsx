@@ -76,9 +76,18 @@ function Masthead({ overview: { status }, isStale }: { overview: Overview; isSta
   );
 }
 
-function describeRunState({ running, done, merged, draft }: Overview["status"]): [tone: string, state: string] {
+function describeRunState({
+  running,
+  done,
+  merged,
+  draft,
+  failure,
+  tasks,
+}: Overview["status"]): [tone: string, state: string] {
   if (running !== null) return ["started", "Running"];
-  if (done) return ["landed", merged ? "Merged" : "Done"];
+  const skipped = tasks.filter(({ state }) => state === "skipped").length;
+  if (done) return ["landed", `${merged ? "Merged" : "Done"}${skipped > 0 ? `, ${skipped} skipped` : ""}`];
+  if (failure) return failure.killed ? ["interrupted", "Interrupted"] : ["red", "Failed"];
   return ["waiting", draft ? "Draft" : "Not running"];
 }
 

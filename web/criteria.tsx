@@ -47,6 +47,7 @@ export function Criteria({ overview: { status } }: { overview: Overview }) {
   const { criteria } = status;
   if (criteria.length === 0) return <Empty>This plan has no criteria.</Empty>;
   const proven = criteria.filter(({ state }) => state === "proven").length;
+  const skipped = new Set(status.tasks.flatMap(({ id, state }) => (state === "skipped" ? id : [])));
   const red = criteria.filter(({ red }) => red === "red shown").length;
   return (
     <>
@@ -69,6 +70,7 @@ export function Criteria({ overview: { status } }: { overview: Overview }) {
             </td>
             <td>
               <RedProof red={red} /> <Mutants mutants={mutants} />
+              {state === "unproven" && skipped.has(task ?? "") && <span class="quiet">its task was skipped</span>}
             </td>
           </tr>
         )}

@@ -1,21 +1,17 @@
+import { formatDollars } from "../src/lib/format.ts";
 import type { Task } from "./api.ts";
 
-export { formatDollars, formatDuration, formatMutantCount, formatRulingAuthor } from "../src/lib/format.ts";
+export {
+  formatDollars,
+  formatDuration,
+  formatFooting,
+  formatMutantCount,
+  formatRulingAuthor,
+} from "../src/lib/format.ts";
 export { formatCount, formatList } from "../src/lib/text.ts";
 
 /** This word stands for the whole-branch review where a task's id would be. */
 export const FINAL = "final";
-
-/** The states are in the order of the progress bar. A state is never shown by its colour alone. */
-export const SIGNS = {
-  landed: "✓",
-  skipped: "–",
-  started: "●",
-  held: "!",
-  stale: "↻",
-  ready: "○",
-  waiting: "◌",
-} satisfies Record<Task["state"], string>;
 
 export const isSettled = ({ state }: Task): boolean => state === "landed" || state === "skipped";
 
@@ -36,3 +32,8 @@ export function formatMoment(at: string | number): string {
 }
 
 export const formatAmount = (value: number | null): string => (value === null ? "unknown" : COMPACT.format(value));
+
+/** A turn that reported no cost is not counted as free. */
+export function formatCost({ usd, unpriced }: { usd: number | null; unpriced?: number }): string {
+  return usd === null ? "unknown" : `${formatDollars(usd)}${unpriced ? " or more" : ""}`;
+}

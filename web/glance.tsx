@@ -1,8 +1,9 @@
 import type { Overview, Status } from "./api.ts";
-import { FINAL, formatAmount, formatCount, formatDollars, formatDuration, isSettled, SIGNS } from "./format.ts";
+import { FINAL, formatAmount, formatCount, formatDollars, formatDuration, formatMoment, isSettled } from "./format.ts";
 import { formatHeadline, getItemKey } from "./inbox/items.ts";
-import { Command, useNow } from "./parts.tsx";
+import { Command, Message, useNow } from "./parts.tsx";
 import { linkToTask } from "./route.ts";
+import { nameState, SIGNS } from "./states.ts";
 
 const MAX_HEADLINES = 2;
 
@@ -10,10 +11,29 @@ const MAX_HEADLINES = 2;
 export const Glance = ({ overview }: { overview: Overview }) => (
   <div class="glance">
     <Needed overview={overview} />
-    <Progress status={overview.status} />
+    <Progress overview={overview} />
     <Spend spend={overview.status.spend} />
+    {overview.status.failure && <Failure {...overview.status.failure} />}
   </div>
 );
+
+const Failure = ({ at, cause, next, killed }: NonNullable<Status["failure"]>) => {
+  const [headline = "", ...output] = cause.split("\n");
+  return (
+    <section class="card failure" data-tone={killed ? "interrupted" : "red"} aria-label="The last run">
+      <h2>
+        The last run {killed ? "was last seen" : "failed"} on {formatMoment(at)}
+      </h2>
+      <h3>
+        <Message text={headline} />
+      </h3>
+      {output.length > 0 && <pre>{output.join("\n")}</pre>}
+      <p class="prose">
+        <Message text={next} />
+      </p>
+    </section>
+  );
+};
 
 function Needed({ overview }: { overview: Overview }) {
   const { inbox, start, merge, mergeNotes, wait } = overview;
@@ -52,26 +72,40 @@ function Needed({ overview }: { overview: Overview }) {
 }
 
 function describeIdleState({ status, wait }: Overview, now: number): [figure: string, words: string] {
-  const { running, done, merged, parent, deliverable, spend, tasks } = status;
+  const { running, done, merged, parent, deliverable, spend, tasks, failure } = status;
   if (wait && wait.until > now) {
     return ["Nothing", `An agent is at a limit. The run goes on in ${formatDuration((wait.until - now) / 1000)}.`];
   }
   if (running !== null) return ["Nothing", "The run is going on by itself."];
-  if (!done) return [spend.turns === 0 && !tasks.some(isSettled) ? "Start the run" : "Continue the run", ""];
+  if (failure && !failure.killed) return ["Fix the failure, and run again", ""];
+  if (!done)
+    return [
+      spend.turns === 0 && !failure && tasks.every((task) => !isSettled(task) && task.state !== "started")
+        ? "Start the run"
+        : "Continue the run",
+      "",
+    ];
+  const skipped = tasks.filter(({ state }) => state === "skipped").length;
   return merged
-    ? ["Nothing", "Your branch has all of it."]
-    : ["Ready to merge", `${deliverable ?? parent} is reviewed and tested.`];
+    ? ["Nothing", "Your branch has all that landed."]
+    : [
+        skipped > 0 ? `Ready to merge, with ${skipped} skipped` : "Ready to merge",
+        `${deliverable ?? parent} is reviewed and tested.`,
+      ];
 }
 
-function Progress({ status: { tasks, finish } }: { status: Status }) {
+function Progress({ overview }: { overview: Overview }) {
+  const { tasks, finish, criteria } = overview.status;
+  const unproven = criteria.filter(({ leftUnproven }) => leftUnproven).length;
   const shares = Object.keys(SIGNS)
-    .map((state) => ({ state, size: tasks.filter((task) => task.state === state).length }))
+    .map((state) => ({ state, size: tasks.filter((task) => nameState(task, overview) === state).length }))
     .filter(({ size }) => size > 0);
   return (
     <section class="card">
       <h2>Progress</h2>
       <p class="figure">
-        {tasks.filter(isSettled).length} <small>of {formatCount(tasks.length, "task")}</small>
+        {tasks.filter(({ state }) => state === "landed").length}{" "}
+        <small>of {formatCount(tasks.length, "task")} landed</small>
       </p>
       <div class="meter">
         {shares.map(({ state, size }) => (
@@ -84,8 +118,17 @@ function Progress({ status: { tasks, finish } }: { status: Status }) {
             {size} {state}
           </span>
         ))}
-        {finish.state !== "waiting" && <a href={linkToTask(FINAL)}>whole-branch review {finish.state}</a>}
+        {finish.state !== "waiting" && (
+          <a href={linkToTask(FINAL)}>
+            whole-branch review {finish.state === "due" && finish.reason ? "under way" : finish.state}
+          </a>
+        )}
       </p>
+      {unproven > 0 && (
+        <a class="unproven" href="#criteria">
+          {formatCount(unproven, "criterion is", "criteria are")} left unproven
+        </a>
+      )}
     </section>
   );
 }

@@ -1,4 +1,4 @@
-import { appendFileSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
@@ -53,15 +53,18 @@ export async function readPulses(home: string): Promise<Pulse[]> {
   return pulses.sort((a, b) => a.since - b.since);
 }
 
-/** Touches a file each second, so that its time says how long a killed run lived. The returned function removes it. */
-function startPulse(home: string, since: number): () => void {
+/** Touches a file each second, so that its time says how long a killed run lived. */
+function startPulse(home: string, since: number) {
   const file = join(getPulseFolder(home), String(since));
   mkdirSync(getPulseFolder(home), { recursive: true });
   writeFileSync(file, "");
   const stopHeartbeat = startHeartbeat(file);
-  return () => {
-    stopHeartbeat();
-    rmSync(file, { force: true });
+  return {
+    beat: () => utimesSync(file, new Date(), new Date()),
+    stop() {
+      stopHeartbeat();
+      rmSync(file, { force: true });
+    },
   };
 }
 
@@ -72,7 +75,7 @@ export class Journal {
   /** A kill or a full disk leaves half a line, which must not swallow the next one. */
   #mayBeTorn = true;
   #stepsUnderWay = 0;
-  #stopPulse: (() => void) | undefined;
+  #pulse: ReturnType<typeof startPulse> | undefined;
 
   /** Events wait in memory until the plan's home is known. */
   keepIn(home: string): void {
@@ -88,9 +91,10 @@ export class Journal {
 
   #updatePulse({ kind, at }: JournalEntry): void {
     if (kind === "step" && ++this.#stepsUnderWay === 1 && this.#home !== undefined) {
-      this.#stopPulse = startPulse(this.#home, Date.parse(at));
+      this.#pulse = startPulse(this.#home, Date.parse(at));
     }
-    if (kind === "over" && --this.#stepsUnderWay === 0) this.#stopPulse?.();
+    if (kind === "over" && --this.#stepsUnderWay === 0) this.#pulse?.stop();
+    else if (kind === "step" || kind === "over") this.#pulse?.beat();
   }
 
   #write(): void {

@@ -1,7 +1,8 @@
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Overview, Task } from "../api.ts";
-import { formatCount, formatList, isSettled, SIGNS } from "../format.ts";
+import { formatCount, formatList, isSettled } from "../format.ts";
 import { linkToTask } from "../route.ts";
+import { listTaskSteps, nameState, SIGNS } from "../states.ts";
 import { BOX, findNeighbour, layOut, type Point } from "./layout.ts";
 
 const ARROWS: Record<string, Point> = {
@@ -14,7 +15,8 @@ const ZOOM_STEP = 1.3;
 const LEGIBLE_ZOOM = 0.7;
 const MIN_ZOOM = 0.02;
 
-export function Graph({ overview: { status, criticalPath, working } }: { overview: Overview }) {
+export function Graph({ overview }: { overview: Overview }) {
+  const { status, criticalPath } = overview;
   const { tasks } = status;
   const shape = JSON.stringify(tasks.map(({ id, dependsOn }) => ({ id, dependsOn })));
   const { width, height, places, edges } = useMemo(() => layOut(JSON.parse(shape)), [shape]);
@@ -22,7 +24,7 @@ export function Graph({ overview: { status, criticalPath, working } }: { overvie
   const [chosen, setChosen] = useState((busiest[0] ?? tasks[0])?.id ?? "");
   const { frame, zoom, zoomTo } = useZoom(width, places.get(chosen));
   const tabStop = places.has(chosen) ? chosen : tasks[0]?.id;
-  const doing = new Map(working.map(({ task, text }) => [task, text]));
+  const footings = new Map(tasks.map(({ id, standsOn }) => [id, standsOn]));
   const critical = new Map(criticalPath.map((id, i) => [id, criticalPath[i + 1]]));
 
   function move(event: KeyboardEvent) {
@@ -33,8 +35,12 @@ export function Graph({ overview: { status, criticalPath, working } }: { overvie
     if (next) frame.current?.querySelector<HTMLElement>(`[data-id="${CSS.escape(next)}"]`)?.focus();
   }
 
-  const drawPath = (isCritical: boolean) =>
-    edges.flatMap(({ from, to, path }) => ((critical.get(from) === to) === isCritical ? path : [])).join("");
+  function classifyEdge(from: string, to: string) {
+    if (footings.get(to)?.includes(from)) return "ahead";
+    return critical.get(from) === to ? "critical" : "plain";
+  }
+  const drawPath = (kind: string) =>
+    edges.flatMap(({ from, to, path }) => (classifyEdge(from, to) === kind ? path : [])).join("");
   if (tasks.length === 0) return <p class="card quiet">The planner splits this plan into tasks when a run starts.</p>;
   return (
     <section class="card flush">
@@ -45,6 +51,7 @@ export function Graph({ overview: { status, criticalPath, working } }: { overvie
             {tasks.every(isSettled) ? "" : " left"}: <span class="quiet">{formatList(criticalPath, 8)}</span>
           </p>
         )}
+        {tasks.some(({ standsOn }) => standsOn.length > 0) && <p class="ahead-key one-line">Started ahead</p>}
         <button type="button" class="apart" aria-label="Zoom out" onClick={() => zoomTo(zoom / ZOOM_STEP)}>
           −
         </button>
@@ -59,8 +66,9 @@ export function Graph({ overview: { status, criticalPath, working } }: { overvie
         <div class="extent" style={{ width: `${width * zoom}px`, height: `${height * zoom}px` }}>
           <div class="canvas" style={{ scale: String(zoom) }}>
             <svg width={width} height={height} aria-hidden="true">
-              <path d={drawPath(false)} />
-              <path class="critical" d={drawPath(true)} />
+              {["plain", "critical", "ahead"].map((kind) => (
+                <path key={kind} class={kind} d={drawPath(kind)} />
+              ))}
             </svg>
             {tasks.map((task) => (
               <a
@@ -70,12 +78,12 @@ export function Graph({ overview: { status, criticalPath, working } }: { overvie
                 title={`${task.title}\n${task.reason}`}
                 tabIndex={task.id === tabStop ? 0 : -1}
                 data-id={task.id}
-                data-tone={task.state}
+                data-tone={nameState(task, overview)}
                 style={positionBox(places.get(task.id))}
                 onFocus={() => setChosen(task.id)}
                 onKeyDown={move}
               >
-                <Label task={task} doing={doing.get(task.id)} />
+                <Label task={task} overview={overview} />
               </a>
             ))}
           </div>
@@ -88,15 +96,30 @@ export function Graph({ overview: { status, criticalPath, working } }: { overvie
 const positionBox = ({ x, y }: Point = { x: 0, y: 0 }) =>
   `left:${x - BOX.width / 2}px;top:${y - BOX.height / 2}px;width:${BOX.width}px;height:${BOX.height}px`;
 
-const Label = ({ task: { id, title, state }, doing }: { task: Task; doing: string | undefined }) => (
-  <>
-    <span class="id one-line">{id}</span>
-    <span class="state">
-      <span aria-hidden="true">{SIGNS[state]}</span> {doing ?? state}
-    </span>
-    <span class="title one-line">{title}</span>
-  </>
-);
+/** A box has little room, so these steps get a shorter name. */
+const SHORT_NAMES: Record<string, string> = {
+  suite: "suite",
+  land: "landing",
+  restack: "moving",
+  amend: "amending",
+  adopt: "adopting",
+  steer: "steering",
+};
+
+function Label({ task, overview }: { task: Task; overview: Overview }) {
+  const state = nameState(task, overview);
+  const doing = listTaskSteps(overview.status, task.id).map(({ step, text }) => SHORT_NAMES[step] ?? text);
+  return (
+    <>
+      <span class="id one-line">{task.id}</span>
+      <span class="state one-line">
+        <span aria-hidden="true">{SIGNS[state]}</span> {doing.join(" + ") || state}
+      </span>
+      <span class="title one-line">{task.title}</span>
+      {task.standsOn.length > 0 && <span class="footing one-line">ahead, on {formatList(task.standsOn, 2)}</span>}
+    </>
+  );
+}
 
 /** The graph starts centred on `start`, and fitted to the frame if it stays legible. Zooming keeps the middle still. */
 function useZoom(width: number, start: Point | undefined) {

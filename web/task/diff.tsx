@@ -11,8 +11,8 @@ const SIDE = /^[ab]\//;
 
 const listLines = ({ hunks }: StructuredPatch) => hunks.flatMap(({ lines }) => lines);
 
-export function Diff({ id }: { id: string }) {
-  const { data, error } = useRead("diff", { task: id });
+export function Diff({ id, generation }: { id: string; generation?: number }) {
+  const { data, error } = useRead("diff", { task: id, ...(generation && { generation: String(generation) }) });
   const files = useMemo(() => (data?.patch ? parsePatch(`${data.patch}\n`) : []), [data?.patch]);
   if (!data) return <Pending error={error} />;
   if (data.isGone) return <Empty>Its commits, {data.range}, are not in this repository.</Empty>;

@@ -3,6 +3,7 @@ import { type Detail, type Overview, useRead } from "../api.ts";
 import { Badge, Pending } from "../parts.tsx";
 import { goTo, type View } from "../route.ts";
 import { Rulings } from "../rulings.tsx";
+import { nameState } from "../states.ts";
 import { Diff } from "./diff.tsx";
 import { Findings } from "./findings.tsx";
 import { Spend } from "./spend.tsx";
@@ -27,7 +28,7 @@ export function Drawer({ id, view, overview }: { id: string; view: View; overvie
     ({
       Summary: <Summary id={id} task={task} detail={known} overview={overview} />,
       Diff: <Diff id={id} />,
-      Findings: <Findings findings={known.findings} />,
+      Findings: <Findings detail={known} />,
       Rulings: <Rulings rulings={known.rulings} />,
       Transcript: <Transcript id={id} files={known.files} />,
       Spend: <Spend detail={known} />,
@@ -39,7 +40,7 @@ export function Drawer({ id, view, overview }: { id: string; view: View; overvie
         <h2 id="task-title">
           <span class="id">{id}</span> {task?.title ?? detail?.title}
         </h2>
-        {task && <Badge tone={task.state}>{task.state}</Badge>}
+        {task && <Badge tone={nameState(task, overview)}>{nameState(task, overview)}</Badge>}
         <button type="button" class="apart" aria-label="Close" onClick={() => dialog.current?.close()}>
           ✕
         </button>

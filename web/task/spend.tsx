@@ -1,8 +1,8 @@
 import type { Detail } from "../api.ts";
-import { capitalize, formatAmount, formatCount, formatDollars, formatDuration, formatMoment } from "../format.ts";
+import { capitalize, formatAmount, formatCost, formatCount, formatDuration, formatMoment } from "../format.ts";
 import { Empty, Table } from "../parts.tsx";
 
-type Figures = Pick<Detail["spend"], "seconds" | "usd" | "inputTokens" | "outputTokens">;
+type Figures = Pick<Detail["spend"], "seconds" | "usd" | "inputTokens" | "outputTokens"> & { unpriced?: number };
 
 export function Spend({ detail: { turns, spend } }: { detail: Detail }) {
   if (turns.length === 0) return <Empty>No turn has been paid for.</Empty>;
@@ -19,7 +19,7 @@ export function Spend({ detail: { turns, spend } }: { detail: Detail }) {
 const renderRow = (
   name: string,
   began: string,
-  { seconds, inputTokens, outputTokens, usd }: Figures,
+  { seconds, inputTokens, outputTokens, ...cost }: Figures,
   kind?: string,
 ) => (
   <tr class={kind}>
@@ -28,6 +28,6 @@ const renderRow = (
     <td>{formatDuration(seconds)}</td>
     <td>{formatAmount(inputTokens)}</td>
     <td>{formatAmount(outputTokens)}</td>
-    <td>{usd === null ? "unknown" : formatDollars(usd)}</td>
+    <td>{formatCost(cost)}</td>
   </tr>
 );

@@ -1,10 +1,10 @@
 import type { Detail, Overview, Task } from "../api.ts";
-import { Mutants, RedProof, Tests } from "../criteria.tsx";
 import { capitalize, isSettled } from "../format.ts";
 import { DecisionForm, type Option } from "../inbox/form.tsx";
 import { Requests } from "../inbox/inbox.tsx";
 import { Markdown } from "../markdown.tsx";
 import { TaskLinks } from "../parts.tsx";
+import { EarlierWork, MutantList, Proofs } from "./proofs.tsx";
 
 interface Props {
   id: string;
@@ -21,7 +21,8 @@ export function Summary({ id, task, detail, overview: { status, inbox } }: Props
   const dependants = status.tasks.filter(({ dependsOn }) => dependsOn.includes(id)).map((other) => other.id);
   const criteria = status.criteria.filter((criterion) => criterion.task === id);
   const facts = Object.entries({
-    Now: task && requests.length === 0 && capitalize(task.reason),
+    Now: requests.length === 0 && capitalize(task?.reason ?? (detail.attempts === null ? status.finish.reason : "")),
+    "Started ahead on": task?.standsOn.length ? <TaskLinks ids={task.standsOn} /> : undefined,
     "Depends on": task?.dependsOn.length ? <TaskLinks ids={task.dependsOn} /> : undefined,
     "Needed by": dependants.length > 0 && <TaskLinks ids={dependants} />,
     Summary: detail.summary,
@@ -31,18 +32,11 @@ export function Summary({ id, task, detail, overview: { status, inbox } }: Props
     <div class="stack">
       <Requests items={requests} status={status} />
       <dl class="facts">{facts.map(([name, value]) => [<dt key="name">{name}</dt>, <dd key="value">{value}</dd>])}</dl>
-      {criteria.map((criterion) => {
-        const proof = detail.proofs.find((candidate) => candidate.id === criterion.id);
-        return (
-          <div key={criterion.id} class="card">
-            <p>
-              <span class="id">{criterion.id}</span> {criterion.text} <RedProof red={proof?.red ?? null} />{" "}
-              <Mutants mutants={proof?.mutants ?? null} />
-            </p>
-            <Tests tests={proof?.tests ?? criterion.tests} />
-          </div>
-        );
-      })}
+      <Proofs criteria={criteria} proofs={detail.proofs} />
+      <MutantList mutants={detail.mutants} />
+      {detail.earlierWork.map((work, i) => (
+        <EarlierWork key={work.generation} id={id} work={work} number={i + 1} />
+      ))}
       {detail.log && (
         <details open>
           <summary>What happened</summary>

@@ -92,9 +92,7 @@ function renderLooseEnds(status: PlanStatus): string[] {
   const format = ({ id, text }: { id: string; text: string }) => toOneLine(`${id}: ${text}`);
   const manual = criteria.filter(({ state }) => state === "manual");
   const skipped = new Set(status.tasks.flatMap(({ id, state }) => (state === "skipped" ? id : [])));
-  const unproven = criteria.filter(
-    ({ state, task }) => state === "unproven" && (status.done || skipped.has(task ?? "")),
-  );
+  const unproven = criteria.filter(({ leftUnproven }) => leftUnproven);
   const formatUnproven = ({ id, text, task }: (typeof criteria)[number]) =>
     format({ id, text: formatWithNotes(text, skipped.has(task ?? "") && `${task} was skipped`) });
   const neverRed = criteria.filter(({ red }) => red === "red not shown" || red === "passed before");

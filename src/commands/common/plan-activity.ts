@@ -47,8 +47,7 @@ export async function readPlanActivity(store: PlanStore, run: LiveRun | undefine
 export function listLastKilled(spans: readonly Span[], since: number): Span[] {
   const killed = spans.filter(({ cut, start }) => cut === "killed" && start >= since);
   const lastSeen = findLastEnd(killed);
-  // The last beat may be up to a second before the kill, and a step may have begun and ended in between.
-  return spans.some(({ start }) => start > lastSeen + 1000) ? [] : killed;
+  return spans.some(({ start }) => start > lastSeen) ? [] : killed;
 }
 
 const findLastEnd = (spans: readonly Span[]) => Math.max(0, ...spans.map(({ end }) => end ?? 0));

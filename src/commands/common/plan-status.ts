@@ -190,6 +190,8 @@ export function describeCriteria({ plan, landed }: Snapshot, all: TaskStatus[]) 
         ? undefined
         : landed.get(owner?.task.id ?? "")?.proofs.find((candidate) => candidate.id === id);
     const [red, mutants] = [recorded?.red ?? null, recorded?.mutants ?? null];
-    return { id, text, task: owner?.task.id ?? null, state, tests: proof?.tests ?? [], red, mutants };
+    // No task is going to prove it: its own was skipped, or was done without Landfall.
+    const leftUnproven = state === "unproven" && owner !== undefined && isSettled(owner);
+    return { id, text, task: owner?.task.id ?? null, state, leftUnproven, tests: proof?.tests ?? [], red, mutants };
   });
 }
