@@ -1,21 +1,34 @@
 import { useEffect, useState } from "preact/hooks";
-import type { PageDecision, PageReplies } from "../src/server/protocol.ts";
+import type { PagePosts, PageReplies } from "../src/server/protocol.ts";
+import { useRoute } from "./route.ts";
+import { createSharedState } from "./shared-state.ts";
 
 export type Overview = PageReplies["overview"];
 export type Status = Overview["status"];
 export type Task = Status["tasks"][number];
 export type Detail = PageReplies["task"];
+export type ListedPlan = PageReplies["plans"]["plans"][number];
 
 export interface ApiError {
   cause: string;
   hint: string;
+  /** The request was refused because the page showed something that is no longer so. */
+  isOutdated?: boolean;
 }
 
-type Result<T> = { data: T; error?: undefined } | { data?: undefined; error: ApiError };
+export type Result<T> = { data: T; error?: undefined } | { data?: undefined; error: ApiError };
 
 const POLL_MS = 1500;
 const HIDDEN_POLL_MS = 15_000;
+/** The page rests this many times as long as a read took, so that a large repository costs no more of the machine. */
+const REST_FACTOR = 2;
+const MAX_REST_MS = 6000;
+/** A read that takes longer than this is still waited for, but what the page shows no longer counts as live. */
+const LATE_MS = 8000;
+const GIVE_UP_MS = 60_000;
+const CONFLICT = 409;
 const UNREACHABLE = { cause: "`landfall ui` is not answering.", hint: "Start it again. A run goes on without it." };
+const UNCONFIRMED = { ...UNREACHABLE, hint: "This may not have reached it. Start it again, and look." };
 
 /** The token is moved out of the address at once, into storage that only this tab and this port can read. */
 function takeToken(): string {
@@ -28,53 +41,105 @@ function takeToken(): string {
 }
 
 const token = takeToken();
-const refreshes = new Set<() => void>();
+const refreshes = new Set<() => Promise<void>>();
 
-async function request(path: string, init?: RequestInit): Promise<Result<string>> {
+/** Why something on the page is out of date, and when it was last read. */
+interface Outage extends ApiError {
+  since: number;
+}
+
+const outages = createSharedState<ReadonlyMap<unknown, Outage>>(new Map());
+
+/** While any read fails or is late, nothing on the page may look live. */
+export const useOutage = (): Outage | undefined => outages.use().values().next().value;
+
+function setOutage(reader: unknown, outage: Outage | undefined): void {
+  const next = new Map(outages.get());
+  if (outage) next.set(reader, outage);
+  else if (!next.delete(reader)) return;
+  outages.set(next);
+}
+
+async function request(path: string, init: RequestInit, silence: ApiError): Promise<Result<string>> {
   try {
     const response = await fetch(`/api/${path}`, { ...init, headers: { authorization: `Bearer ${token}` } });
-    return response.ok ? { data: await response.text() } : { error: await response.json() };
+    if (response.ok) return { data: await response.text() };
+    return { error: { ...(await response.json()), isOutdated: response.status === CONFLICT } };
   } catch {
-    return { error: UNREACHABLE };
+    return { error: silence };
   }
 }
 
-export async function sendDecision(decision: PageDecision): Promise<ApiError | undefined> {
-  const { error } = await request("decisions", { method: "POST", body: JSON.stringify(decision) });
-  for (const refresh of refreshes) refresh();
-  return error;
+export async function post<Name extends keyof PagePosts>(
+  name: Name,
+  body: PagePosts[Name]["body"],
+): Promise<Result<PagePosts[Name]["reply"]>> {
+  const { data, error } = await request(name, { method: "POST", body: JSON.stringify(body) }, UNCONFIRMED);
+  return error ? { error } : { data: JSON.parse(data) };
 }
 
-/** Polls while the component is shown. After an error, the last good data stays until new data comes. */
+/** Reads all that is shown again, so that the effect of a decision is on the page by the time that its receipt is. */
+export const refreshAll = (): Promise<unknown> => Promise.all([...refreshes].map((refresh) => refresh()));
+
+/** Polls the route's plan while the component is shown. After an error, the last good data stays until new data comes. */
 export function useRead<Name extends keyof PageReplies>(name: Name, query: Record<string, string> = {}) {
-  const path = `${name}?${new URLSearchParams(query)}`;
+  const { plan } = useRoute();
+  const path = `${name}?${new URLSearchParams(plan === null || name === "plans" ? query : { plan, ...query })}`;
   const [state, setState] = useState<{ path?: string; text?: string; data?: PageReplies[Name]; error?: ApiError }>({});
 
-  useEffect(() => {
-    let timer: number | undefined;
-    let latest = 0;
-    async function refresh() {
-      clearTimeout(timer);
-      const requestNumber = ++latest;
-      const { data: text, error } = await request(path);
-      if (requestNumber !== latest) return;
-      setState((old) => {
-        const kept = old.path === path ? old : { path };
-        if (error) return { ...kept, error };
-        return text === kept.text && !kept.error ? kept : { path, text, data: JSON.parse(text) };
-      });
-      timer = window.setTimeout(refresh, document.hidden ? HIDDEN_POLL_MS : POLL_MS);
-    }
-    refresh();
-    refreshes.add(refresh);
-    document.addEventListener("visibilitychange", refresh);
-    return () => {
-      latest++;
-      clearTimeout(timer);
-      refreshes.delete(refresh);
-      document.removeEventListener("visibilitychange", refresh);
-    };
-  }, [path]);
-
+  useEffect(
+    () =>
+      poll(path, ({ data: text, error }) =>
+        setState((old) => {
+          const kept = old.path === path ? old : { path };
+          if (error) return { ...kept, error };
+          return text === kept.text && !kept.error ? kept : { path, text, data: JSON.parse(text) };
+        }),
+      ),
+    [path],
+  );
   return state.path === path ? state : {};
+}
+
+/** Returns a function that ends the polling. */
+function poll(path: string, onResult: (result: Result<string>) => void): () => void {
+  let timer: number | undefined;
+  let asking: AbortController | undefined;
+  let readAt: number | undefined;
+
+  function report(result: Result<string>) {
+    if (!result.error) readAt = Date.now();
+    setOutage(refresh, result.error && readAt !== undefined ? { ...result.error, since: readAt } : undefined);
+    onResult(result);
+  }
+
+  async function refresh() {
+    stopAsking();
+    const own = new AbortController();
+    asking = own;
+    const began = Date.now();
+    timer = window.setTimeout(() => report({ error: UNREACHABLE }), LATE_MS);
+    const signal = AbortSignal.any([own.signal, AbortSignal.timeout(GIVE_UP_MS)]);
+    const result = await request(path, { signal }, UNREACHABLE);
+    if (own.signal.aborted) return;
+    clearTimeout(timer);
+    report(result);
+    const rest = Math.max(POLL_MS, Math.min(MAX_REST_MS, (Date.now() - began) * REST_FACTOR));
+    timer = window.setTimeout(refresh, document.hidden ? HIDDEN_POLL_MS : rest);
+  }
+
+  function stopAsking() {
+    clearTimeout(timer);
+    asking?.abort();
+  }
+
+  refresh();
+  refreshes.add(refresh);
+  document.addEventListener("visibilitychange", refresh);
+  return () => {
+    stopAsking();
+    setOutage(refresh, undefined);
+    refreshes.delete(refresh);
+    document.removeEventListener("visibilitychange", refresh);
+  };
 }

@@ -1,13 +1,19 @@
 import type { FunctionComponent } from "preact";
-import { useEffect, useState } from "preact/hooks";
-import { type Overview, useRead } from "./api.ts";
+import { useMemo } from "preact/hooks";
+import { type Overview, useOutage, useRead } from "./api.ts";
+import { PageNotices } from "./controls/modal.tsx";
+import { useFreshReceipt } from "./controls/notice.tsx";
+import { BudgetButton, RunButton } from "./controls/run.tsx";
+import { PlanScope } from "./controls/scope.ts";
 import { Criteria } from "./criteria.tsx";
 import { capitalize } from "./format.ts";
 import { Glance } from "./glance.tsx";
 import { Graph } from "./graph/graph.tsx";
 import { Inbox } from "./inbox/inbox.tsx";
-import { Alert, Badge, Pending } from "./parts.tsx";
-import { useRoute, useViewKeys, VIEWS, type View } from "./route.ts";
+import { Masthead, useTitle } from "./masthead.tsx";
+import { Badge, Pending } from "./parts.tsx";
+import { Plans } from "./plans/plans.tsx";
+import { ALL_PLANS, linkToView, useRoute, useViewKeys, VIEWS, type View } from "./route.ts";
 import { PlanRulings } from "./rulings.tsx";
 import { Spec } from "./spec/spec.tsx";
 import { Drawer } from "./task/drawer.tsx";
@@ -26,53 +32,88 @@ const COMPONENTS: Record<View, FunctionComponent<{ overview: Overview }>> = {
 };
 
 export function App() {
-  const { data: overview, error } = useRead("overview");
-  const { view, task } = useRoute();
+  const { view, plan, task } = useRoute();
   useViewKeys();
-  useEffect(() => {
-    const waiting = overview?.inbox.length ? `(${overview.inbox.length}) ` : "";
-    if (overview) document.title = `${waiting}${overview.status.title} · Landfall`;
-  }, [overview]);
-  if (!overview) return <Pending error={error} />;
-
-  const Shown = COMPONENTS[view];
   return (
-    <div class="page" data-stale={error !== undefined}>
-      <Masthead overview={overview} isStale={error !== undefined} />
-      <Alert error={error} />
-      <Glance overview={overview} />
-      <nav class="tabs" aria-label="Views">
-        {VIEWS.map((name, i) => (
-          <a key={name} href={`#${name}`} aria-current={name === view && "page"} aria-keyshortcuts={String(i + 1)}>
-            {capitalize(name)}
-            {name === "inbox" && overview.inbox.length > 0 && <Badge tone="held">{overview.inbox.length}</Badge>}
-          </a>
-        ))}
-      </nav>
-      <main class="stack">
-        {/* This list's height keeps changing, so it is never shown above a button that decides something. */}
-        {view === "graph" && !error && <Working overview={overview} />}
-        <Shown overview={overview} />
-      </main>
-      {task !== null && <Drawer id={task} view={view} overview={overview} />}
+    <div class="page" data-stale={useOutage() !== undefined}>
+      {view === "plans" ? <Plans /> : <Plan key={plan} view={view} task={task} />}
+      {view === "plans" && task !== null && <TaskOverPlans id={task} />}
+      <PageNotices />
     </div>
   );
 }
 
-function Masthead({ overview: { status }, isStale }: { overview: Overview; isStale: boolean }) {
-  const [tone, state] = isStale ? ["red", "Out of date"] : describeRunState(status);
-  return (
-    <header class="masthead">
-      <img src="/icon.svg" alt="Landfall" width="36" height="36" />
-      <div>
-        <h1>{status.title}</h1>
-        <p class="quiet one-line">
-          {status.plan} → {status.parent}
-        </p>
+/** While the page is out of date, nobody knows what is under way. */
+function useOverview() {
+  const { data, error } = useRead("overview");
+  const isStale = useOutage() !== undefined;
+  const overview = useMemo(() => data && (isStale ? { ...data, working: [], wait: null } : data), [data, isStale]);
+  const scope = useMemo(() => ({ plan: data?.status.plan ?? "", stamps: data?.stamps ?? {} }), [data]);
+  return { overview, scope, error };
+}
+
+function TaskOverPlans({ id }: { id: string }) {
+  const { overview, scope } = useOverview();
+  return <PlanScope value={scope}>{overview && <Drawer id={id} overview={overview} />}</PlanScope>;
+}
+
+function Plan({ view, task }: { view: View; task: string | null }) {
+  const { overview, scope, error } = useOverview();
+  const inbox = overview?.inbox ?? [];
+  useTitle(overview?.status.title, inbox.length);
+  useFreshReceipt([{ plan: scope.plan, inbox }]);
+  if (!overview) {
+    return (
+      <div class="pending">
+        <Pending error={error} />
+        {error && <a href={ALL_PLANS}>All plans</a>}
       </div>
-      <Badge tone={tone}>{state}</Badge>
-      <ThemeSwitch />
-    </header>
+    );
+  }
+
+  const Shown = COMPONENTS[view];
+  return (
+    <PlanScope value={scope}>
+      <PlanMasthead overview={overview} />
+      <Glance overview={overview} />
+      <nav class="tabs" aria-label="Views">
+        {VIEWS.map((name, i) => (
+          <a
+            key={name}
+            href={linkToView(name)}
+            aria-current={name === view && "page"}
+            aria-keyshortcuts={String(i + 1)}
+          >
+            {capitalize(name)}
+            {name === "inbox" && inbox.length > 0 && <Badge tone="held">{inbox.length}</Badge>}
+          </a>
+        ))}
+      </nav>
+      <main class="stack" tabIndex={-1}>
+        {/* This list's height keeps changing, so it is never shown above a button that decides something. */}
+        {view === "graph" && <Working overview={overview} />}
+        <Shown overview={overview} />
+      </main>
+      {task !== null && <Drawer id={task} overview={overview} />}
+    </PlanScope>
+  );
+}
+
+function PlanMasthead({ overview: { status, canStart, isBegun } }: { overview: Overview }) {
+  const { title, plan, parent, spend, running, done } = status;
+  const details = (
+    <>
+      <a href={ALL_PLANS} aria-keyshortcuts="0">
+        All plans
+      </a>{" "}
+      / {plan} → {parent}
+    </>
+  );
+  return (
+    <Masthead title={title} details={details} state={describeRunState(status)}>
+      <RunButton title={title} isRunning={running !== null} canStart={canStart} isBegun={isBegun} isPrimary />
+      {!done && <BudgetButton budget={spend.budget} spent={spend.usd ?? 0} />}
+    </Masthead>
   );
 }
 
@@ -89,21 +130,4 @@ function describeRunState({
   if (done) return ["landed", `${merged ? "Merged" : "Done"}${skipped > 0 ? `, ${skipped} skipped` : ""}`];
   if (failure) return failure.killed ? ["interrupted", "Interrupted"] : ["red", "Failed"];
   return ["waiting", draft ? "Draft" : "Not running"];
-}
-
-/** The page follows the system's theme until this button is pressed. */
-function ThemeSwitch() {
-  const [theme, setTheme] = useState(() => localStorage.getItem("theme"));
-  useEffect(() => {
-    if (theme === null) return;
-    document.documentElement.dataset.theme = theme;
-    localStorage.setItem("theme", theme);
-  }, [theme]);
-  const isDark = () => (theme ? theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches);
-  const label = "Switch between light and dark";
-  return (
-    <button type="button" aria-label={label} title={label} onClick={() => setTheme(isDark() ? "light" : "dark")}>
-      ◐
-    </button>
-  );
 }

@@ -31,6 +31,11 @@ export function formatMoment(at: string | number): string {
   return Number.isNaN(date.getTime()) ? String(at) : DAY_AND_TIME.format(date);
 }
 
+const DAY = new Intl.DateTimeFormat("en-GB", { month: "short", day: "numeric", timeZone: "UTC" });
+
+/** Formats a day such as 2027-01-04, which is the same day wherever it is read. */
+export const formatDay = (day: string): string => (Number.isNaN(Date.parse(day)) ? day : DAY.format(new Date(day)));
+
 export const formatAmount = (value: number | null): string => (value === null ? "unknown" : COMPACT.format(value));
 
 /** A turn that reported no cost is not counted as free. */

@@ -1,8 +1,8 @@
 import type { Overview, Status } from "./api.ts";
 import { FINAL, formatAmount, formatCount, formatDollars, formatDuration, formatMoment, isSettled } from "./format.ts";
-import { formatHeadline, getItemKey } from "./inbox/items.ts";
+import { formatHeadline } from "./inbox/items.ts";
 import { Command, Message, useNow } from "./parts.tsx";
-import { linkToTask } from "./route.ts";
+import { linkToTask, linkToView } from "./route.ts";
 import { nameState, SIGNS } from "./states.ts";
 
 const MAX_HEADLINES = 2;
@@ -40,13 +40,13 @@ function Needed({ overview }: { overview: Overview }) {
   const now = useNow(wait !== null);
   if (inbox.length > 0) {
     return (
-      <a class="card needed" data-tone="held" href="#inbox">
+      <a class="card needed" data-tone="held" href={linkToView("inbox")}>
         <h2>Needs you</h2>
         <p class="figure" aria-live="polite">
           {formatCount(inbox.length, "decision")} <small>Open the inbox →</small>
         </p>
         {inbox.slice(0, MAX_HEADLINES).map((item) => (
-          <p key={getItemKey(item)} class="one-line">
+          <p key={item.subject} class="one-line">
             {formatHeadline(item)}
           </p>
         ))}

@@ -5,5 +5,7 @@ import "./styles/frame.css";
 import "./styles/graph.css";
 import "./styles/views.css";
 import "./styles/task.css";
+import "./styles/controls.css";
+import "./styles/plans.css";
 
 render(<App />, document.body);

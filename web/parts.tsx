@@ -1,6 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import type { ApiError } from "./api.ts";
+import { type ApiError, useOutage } from "./api.ts";
+import { useScope } from "./controls/scope.ts";
 import { linkToTask } from "./route.ts";
 
 type Children = { children: ComponentChildren };
@@ -13,7 +14,7 @@ export const Badge = ({ tone, children }: { tone: string } & Children) => (
 );
 
 export const TaskLink = ({ id }: { id: string }) => (
-  <a class="id" href={linkToTask(id)}>
+  <a class="id" href={linkToTask(id, useScope().plan)}>
     {id}
   </a>
 );
@@ -68,12 +69,13 @@ export const Table = ({ columns, children }: { columns: string[] } & Children) =
   </div>
 );
 
-/** Returns the time, and renders again each second for as long as `isTicking`. */
+/** Returns the time, and renders again each second for as long as `isTicking`. It stands still while the page is out of date. */
 export function useNow(isTicking: boolean): number {
+  const outage = useOutage();
   const [, setTick] = useState(0);
   useEffect(() => {
     const timer = isTicking ? setInterval(() => setTick(Date.now()), 1000) : undefined;
     return () => clearInterval(timer);
   }, [isTicking]);
-  return Date.now();
+  return outage?.since ?? Date.now();
 }

@@ -1,37 +1,72 @@
-import { useEffect, useState } from "preact/hooks";
+import { useEffect } from "preact/hooks";
+import { createSharedState } from "./shared-state.ts";
 
 export const VIEWS = ["graph", "inbox", "tasks", "timeline", "criteria", "rulings", "spec"] as const;
 export type View = (typeof VIEWS)[number];
 
 /** The whole route is in the address's fragment, so that the back button and a reload work. */
-function readRoute(): { view: View; task: string | null } {
-  const [typed, query] = location.hash.slice(1).split("?");
-  return { view: VIEWS.find((view) => view === typed) ?? "graph", task: new URLSearchParams(query).get("task") };
+interface Route {
+  view: View | "plans";
+  /** Without a plan, the route means the one that `landfall ui` was given. */
+  plan: string | null;
+  task: string | null;
 }
 
-export const linkToTask = (task: string): string => `#${readRoute().view}?${new URLSearchParams({ task })}`;
-
-export function goTo(view: View): void {
-  location.hash = view;
+function readRoute(): Route {
+  const [typed, text] = location.hash.slice(1).split("?");
+  const query = new URLSearchParams(text);
+  const view = typed === "plans" ? typed : (VIEWS.find((name) => name === typed) ?? "graph");
+  return { view, plan: query.get("plan"), task: query.get("task") };
 }
 
-export function useRoute() {
-  const [route, setRoute] = useState(readRoute);
-  useEffect(() => {
-    const follow = () => setRoute(readRoute());
-    addEventListener("hashchange", follow);
-    return () => removeEventListener("hashchange", follow);
-  }, []);
-  return route;
+function formatRoute({ view, plan, task }: Route): string {
+  const query = new URLSearchParams({ ...(plan !== null && { plan }), ...(task !== null && { task }) });
+  return query.size > 0 ? `#${view}?${query}` : `#${view}`;
 }
 
-/** Pressing a view's number opens that view, unless something is being typed. */
+const route = createSharedState(readRoute());
+
+addEventListener("hashchange", () => {
+  const [before, now] = [route.get(), readRoute()];
+  const isOpened = before.task === null && now.task !== null && formatRoute(before) === linkBehindTask(now);
+  if (isOpened) history.replaceState({ isOverView: true }, "");
+  route.set(now);
+});
+
+export const useRoute = route.use;
+
+export const ALL_PLANS = "#plans";
+
+export const linkToView = (view: View, plan = route.get().plan): string => formatRoute({ view, plan, task: null });
+
+/** `plan` counts only in the list of all plans, where the route does not name one. */
+export function linkToTask(task: string, plan?: string): string {
+  const now = route.get();
+  return formatRoute({ ...now, task, ...(now.view === "plans" && plan !== undefined && { plan }) });
+}
+
+const linkBehindTask = ({ view, plan }: Route) => (view === "plans" ? ALL_PLANS : linkToView(view, plan));
+
+/** An open task has one entry in the history, which goes when it is closed. So Back never reopens it. */
+export function closeTask(): void {
+  if (history.state?.isOverView) history.back();
+  else replaceRoute(linkBehindTask(route.get()));
+}
+
+export function replaceRoute(link: string): void {
+  history.replaceState(history.state, "", link);
+  route.set(readRoute());
+}
+
+/** Pressing a view's number opens that view, and 0 all plans, unless something is being typed. */
 export function useViewKeys(): void {
   useEffect(() => {
     function press({ key, target, ctrlKey, metaKey, altKey }: KeyboardEvent) {
       const isTaken = target instanceof Element && target.closest("input, textarea, select, dialog");
+      if (isTaken || ctrlKey || metaKey || altKey) return;
       const view = VIEWS[Number(key) - 1];
-      if (view && !isTaken && !ctrlKey && !metaKey && !altKey) goTo(view);
+      if (key === "0") location.hash = ALL_PLANS;
+      else if (view) location.hash = linkToView(view);
     }
     addEventListener("keydown", press);
     return () => removeEventListener("keydown", press);

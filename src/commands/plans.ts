@@ -3,6 +3,7 @@ import { formatDollars } from "../lib/index.ts";
 import { findLockHolder } from "../platform/process/index.ts";
 import { explainNoPlans, locateLock, type Project, type System, withProject } from "../store/index.ts";
 import { type PlanResult, readEveryPlan } from "./common/every-plan.ts";
+import type { PlanStatus } from "./common/plan-status.ts";
 import { readStatusReport, type StatusReport } from "./status.ts";
 
 /** One plan among many. `status --json` prints these as `plans`. */
@@ -69,7 +70,7 @@ async function summarizeResult({ repo }: Project, result: PlanResult<StatusRepor
   };
 }
 
-function summarizeStatus(name: string, status: StatusReport): PlanSummary {
+export function summarizeStatus(name: string, status: PlanStatus): PlanSummary {
   const { plan, title, next, running, deliverable } = status;
   const { usd, unpriced, budget } = status.spend;
   const needs = listNeeds(status);
@@ -78,7 +79,7 @@ function summarizeStatus(name: string, status: StatusReport): PlanSummary {
   return { plan, name, title, state, tasks, spend, needs, next, running, deliverable, error: null };
 }
 
-function chooseState({ running, done, merged }: StatusReport, needs: PlanNeed[]): PlanSummary["state"] {
+function chooseState({ running, done, merged }: PlanStatus, needs: PlanNeed[]): PlanSummary["state"] {
   if (running !== null) return "running";
   if (done) return merged ? "merged" : "done";
   return needs.length > 0 ? "held" : "stopped";
@@ -90,7 +91,7 @@ function countTasks(tasks: StatusReport["tasks"]): PlanSummary["tasks"] {
   return counts;
 }
 
-function listNeeds({ questions, draft, tasks, finish, spend, failure, next }: StatusReport): PlanNeed[] {
+function listNeeds({ questions, draft, tasks, finish, spend, failure, next }: PlanStatus): PlanNeed[] {
   const answers = questions.map((question) => question.next);
   const others = next.filter((command) => !answers.includes(command));
   const needs = questions.map(({ id, text, next }): PlanNeed => ({ kind: "question", id, text, next: [next] }));

@@ -3,10 +3,10 @@ import { readFile } from "node:fs/promises";
 import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { Hono } from "hono";
-import { type PlanReader, withPlanReader } from "../commands/index.ts";
+import { PullRequestReader, withPlanReader } from "../commands/index.ts";
 import { hasErrorCode, LandfallError } from "../lib/index.ts";
 import { resolvePackageFile } from "../platform/files/index.ts";
-import type { PlanChoice, System } from "../store/index.ts";
+import type { System } from "../store/index.ts";
 import { createApi } from "./api.ts";
 import { createSecret, matchesSecret, refuseRequest, requireOwnOrigin, requireToken, strictHeaders } from "./guard.ts";
 
@@ -18,7 +18,7 @@ interface PageAddresses {
 }
 
 type PageUser = (page: PageAddresses) => Promise<unknown>;
-type Secrets = Record<"token" | "invitationCode", string>;
+type Entrance = Record<"token" | "invitationCode" | "firstPage", string>;
 
 const LOOPBACK = "127.0.0.1";
 
@@ -30,27 +30,27 @@ const ASSETS = [
   { path: "/icon.svg", file: "icon.svg", type: "image/svg+xml" },
 ];
 
-/** Serves the page for as long as `work` takes. */
-export function withPageServer(system: System, choice: PlanChoice, port: number, work: PageUser) {
-  return withPlanReader(system, choice, async (reader) => {
-    const secrets = { token: createSecret(), invitationCode: createSecret() };
-    const app = await createApp(system, reader, secrets);
+/** Serves the page for as long as `work` takes. It opens on the plan if just one is given, and otherwise on them all. */
+export function withPageServer(system: System, plans: readonly string[], port: number, work: PageUser) {
+  return withPlanReader(system, plans, async (reader) => {
+    const [token, invitationCode] = [createSecret(), createSecret()];
+    const firstPage = `/?token=${token}${reader.defaultPlan === undefined ? "#plans" : ""}`;
+    const pullRequests = new PullRequestReader(reader.project);
+    const app = await createApp(createApi(reader, pullRequests), { token, invitationCode, firstPage });
     const { getRequestListener } = await import("@hono/node-server");
     const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
     const origin = await listen(server, port);
     try {
-      await work({
-        address: `${origin}/?token=${secrets.token}`,
-        invitation: `${origin}/open/${secrets.invitationCode}`,
-      });
+      await work({ address: origin + firstPage, invitation: `${origin}/open/${invitationCode}` });
     } finally {
       server.close();
       server.closeAllConnections();
+      await pullRequests.close();
     }
   });
 }
 
-async function createApp(system: System, reader: PlanReader, { token, invitationCode }: Secrets) {
+async function createApp(api: Hono, { token, invitationCode, firstPage }: Entrance) {
   const app = new Hono().use(strictHeaders, requireOwnOrigin, (context, next) => {
     context.header("cache-control", "no-store");
     return next();
@@ -66,9 +66,9 @@ async function createApp(system: System, reader: PlanReader, { token, invitation
       return refuseRequest(context, 403, "This link works only once.");
     }
     isInvitationUsed = true;
-    return context.redirect(`/?token=${token}`);
+    return context.redirect(firstPage);
   });
-  return app.use("/api/*", requireToken(token)).route("/api", createApi(system, reader));
+  return app.use("/api/*", requireToken(token)).route("/api", api);
 }
 
 async function listen(server: Server, port: number): Promise<string> {

@@ -4,15 +4,15 @@ import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
 import { withPageServer } from "../../src/server/server.ts";
 
-/** Serves a world's page until the test ends. */
-export async function serve(w) {
+/** Serves a world's page until the test ends. `plans` are what `landfall ui` is given. */
+export async function serve(w, plans = [w.plan], system = w.system()) {
   let close: () => void;
   const closed = new Promise((resolve) => {
     close = resolve;
   });
   let serving: Promise<unknown>;
   const { address, invitation } = await new Promise((resolve, reject) => {
-    serving = withPageServer(w.system(), { plan: w.plan }, 0, (page) => {
+    serving = withPageServer(system, plans, 0, (page) => {
       resolve(page);
       return closed;
     }).catch(reject);
@@ -33,9 +33,10 @@ export async function serve(w) {
     return { status: response.statusCode, headers: response.headers, text: await text(response) };
   }
   const read = async (path) => JSON.parse((await call(`/api/${path}`, { headers: owner })).text);
-  const decide = async (decision, headers = owner) => {
-    const reply = await call("/api/decisions", { method: "POST", headers, body: JSON.stringify(decision) });
+  const post = async (path, body, headers = owner) => {
+    const reply = await call(`/api/${path}`, { method: "POST", headers, body: JSON.stringify(body) });
     return { status: reply.status, ...JSON.parse(reply.text) };
   };
-  return { address, invitation, origin, token, owner, call, read, decide, stop };
+  const decide = (decision, headers = owner) => post("decisions", decision, headers);
+  return { address, invitation, origin, token, owner, call, read, post, decide, stop };
 }

@@ -41,14 +41,14 @@ test("a held task offers the choices that `resolve` allows, and a red test canno
   expect((await read("task?task=T1")).rulings.at(-1)).toMatchObject({ by: "person", why: "Fast enough" });
 });
 
-test("a spent budget waits with its command, and a held whole branch can be accepted", async () => {
+test("a spent budget waits with its figures, and a held whole branch can be accepted", async () => {
   const w = new World({ graph: { T1: [], T2: [] } });
   w.script.on("implementer T1", builds({}, { usage: { usd: 3 } }));
   w.script.on("reviewer final", blocks("The parts do not fit")).always("reviewer final", insists);
   w.script.always("implementer fix-1", writes({ "src/fix.txt": "a try\n" }));
   await w.run({ budget: 2 });
   const { read, decide } = await serve(w);
-  expect((await read("overview")).inbox).toEqual([{ kind: "budget", command: expect.stringContaining("--budget") }]);
+  expect((await read("overview")).inbox).toMatchObject([{ kind: "budget", budget: 2, spent: 3 }]);
 
   await w.run({ budget: null });
   expect((await read("overview")).inbox).toMatchObject([{ id: "final", choices: ["retry", "accept"] }]);

@@ -65,9 +65,7 @@ test("a plan that breaks while the page is open is reported, and shown again onc
 test("a port that is in use is named", async () => {
   const w = new World();
   const port = Number(new URL((await serve(w)).origin).port);
-  await expect(withPageServer(w.system(), { plan: w.plan }, port, async () => {})).rejects.toThrow(
-    `Port ${port} is in use.`,
-  );
+  await expect(withPageServer(w.system(), [w.plan], port, async () => {})).rejects.toThrow(`Port ${port} is in use.`);
 });
 
 test("the command opens a browser at a link that works once and holds no token, and ends on Ctrl-C", async () => {

@@ -41,7 +41,7 @@ test("a live run takes up an answer, a retry, an acceptance and a skip from the 
   await expect.poll(() => page.title()).toBe("(4) Shop · Landfall");
 
   await request("Q1").getByLabel("Your answer").press("Control+Enter");
-  await sees(page, "The run takes it up by itself.");
+  await sees(page, "The run that is under way takes this up.");
   await request("T2").getByLabel("A note").fill("Use a map");
   for (const [task, choice] of Object.entries({ T2: "Retry", T3: "Accept", T4: "Skip" })) {
     await press(request(task), choice);
@@ -156,8 +156,8 @@ test("every part of a task is shown, and what plans and agents wrote stays text"
   await press(page, "Spend");
   await sees(part, "$1.25");
   await press(page, "Summary");
-  await part.getByText("Send it back").click();
-  await press(part, "Reopen");
+  await press(page, "Send it back");
+  await press(page, "Reopen");
   await sees(page.getByRole("dialog"), /^started$/);
 });
 

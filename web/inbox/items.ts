@@ -1,7 +1,5 @@
 import type { InboxItem } from "../../src/commands/ui/inbox.ts";
 
-export const getItemKey = (item: InboxItem): string => ("id" in item ? `${item.kind} ${item.id}` : item.kind);
-
 export function formatHeadline(item: InboxItem): string {
   switch (item.kind) {
     case "draft":

@@ -1,10 +1,10 @@
 import { type Overview, useRead } from "../api.ts";
-import { Requests } from "../inbox/inbox.tsx";
+import { Requests } from "../inbox/requests.tsx";
 import { Markdown } from "../markdown.tsx";
 import { Pending } from "../parts.tsx";
 import { Scores } from "./scores.tsx";
 
-export function Spec({ overview: { inbox, status } }: { overview: Overview }) {
+export function Spec({ overview: { inbox } }: { overview: Overview }) {
   const { data, error } = useRead("spec");
   if (!data) return <Pending error={error} />;
   return (
@@ -18,7 +18,7 @@ export function Spec({ overview: { inbox, status } }: { overview: Overview }) {
         ))}
       </div>
       <div class="stack">
-        <Requests items={inbox.filter(({ kind }) => kind === "draft")} status={status} />
+        <Requests items={inbox.filter(({ kind }) => kind === "draft")} />
         <Scores scores={data.scores} fullMarks={data.fullMarks} />
       </div>
     </div>

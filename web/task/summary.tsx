@@ -1,7 +1,6 @@
 import type { Detail, Overview, Task } from "../api.ts";
-import { capitalize, isSettled } from "../format.ts";
-import { DecisionForm, type Option } from "../inbox/form.tsx";
-import { Requests } from "../inbox/inbox.tsx";
+import { capitalize } from "../format.ts";
+import { Requests } from "../inbox/requests.tsx";
 import { Markdown } from "../markdown.tsx";
 import { TaskLinks } from "../parts.tsx";
 import { EarlierWork, MutantList, Proofs } from "./proofs.tsx";
@@ -30,7 +29,7 @@ export function Summary({ id, task, detail, overview: { status, inbox } }: Props
 
   return (
     <div class="stack">
-      <Requests items={requests} status={status} />
+      <Requests items={requests} />
       <dl class="facts">{facts.map(([name, value]) => [<dt key="name">{name}</dt>, <dd key="value">{value}</dd>])}</dl>
       <Proofs criteria={criteria} proofs={detail.proofs} />
       <MutantList mutants={detail.mutants} />
@@ -49,20 +48,8 @@ export function Summary({ id, task, detail, overview: { status, inbox } }: Props
           <Markdown text={detail.text} />
         </details>
       )}
-      {task && isSettled(task) && <Reopen id={id} />}
     </div>
   );
 }
 
 const renderLogEntry = (line: string) => <li>{line.replace(/^- /, "")}</li>;
-
-function Reopen({ id }: { id: string }) {
-  const decision: Option["decision"] = (note) => ({ choice: "retry", task: id, note });
-  const option = { label: "Reopen", effect: "With no note, this overrules all that was parked", decision };
-  return (
-    <details>
-      <summary>Send it back</summary>
-      <DecisionForm field="What to do differently" options={[option]} />
-    </details>
-  );
-}

@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError } from "commander";
 import {
   changeBranch,
+  changeBudget,
   doSentence,
   type RunOptions,
   type RunSummary,
@@ -10,6 +11,7 @@ import {
   type WatchOptions,
   watchPullRequest,
 } from "../../commands/index.ts";
+import { LandfallError } from "../../lib/index.ts";
 import { type ConfirmationFlags, createRunPrompter } from "../confirmation.ts";
 import { EXIT } from "../exit.ts";
 import { type CliContext, JSON_LINES_OPTION, PLAN_HELP, parseJobs, parsePlanAndText } from "../subcommand.ts";
@@ -83,6 +85,16 @@ export function defineRunningCommands(context: CliContext): void {
     });
 
   program
+    .command("budget")
+    .description("change a plan's budget, even during a run")
+    .usage("[plan] <usd>")
+    .argument("<words...>", 'the plan, and dollars or "none"')
+    .action(async (words: string[]) => {
+      const { plan, text } = parsePlanAndText(words, "budget takes a plan, and dollars.", "budget docs/spec.md 40");
+      terminal.say(await changeBudget(system, { plan }, parseDollars(text)));
+    });
+
+  program
     .command("stop")
     .description("end a run, with its work saved")
     .argument("[plan]", PLAN_HELP)
@@ -111,8 +123,17 @@ function parseInterval(typed: string): number {
   throw new InvalidArgumentError("Give whole seconds, from 1 to 9999.");
 }
 
+const BUDGET = /^(\$?\d+(\.\d+)?|none)$/;
+const BUDGET_HINT = 'Give dollars, such as 20 or 7.50, or "none".';
+
+/** Commander reports only the errors of the parsers that it calls itself. */
+function parseDollars(typed: string): number | null {
+  if (!BUDGET.test(typed)) throw new LandfallError("input", `${typed} is not a budget.`, BUDGET_HINT);
+  return toBudget({ budget: parseBudget(typed) }) ?? null;
+}
+
 function parseBudget(typed: string): number | "none" {
+  if (!BUDGET.test(typed)) throw new InvalidArgumentError(BUDGET_HINT);
   if (typed === "none") return typed;
-  if (!/^\$?\d+(\.\d+)?$/.test(typed)) throw new InvalidArgumentError('Give dollars, such as 20 or 7.50, or "none".');
   return Number(typed.replace("$", ""));
 }

@@ -32,13 +32,13 @@ export function defineSharingCommands({ program, system, terminal }: CliContext)
 
   program
     .command("ui")
-    .description("see a plan and steer its run, on a page that only you can open")
-    .argument("[plan]", PLAN_HELP)
+    .description("see every plan and steer its run, on a page that only you can open")
+    .argument("[plan...]", "the plan to open, or several to list even though they have not been run")
     .option("--port <n>", "the port on 127.0.0.1; 0 takes a free one", parsePort, 0)
     .option("--no-open", "print the address without opening a browser")
-    .action((plan: string | undefined, { port, open }: { port: number; open: boolean }) =>
-      withPageServer(system, { plan }, port, async ({ address, invitation }) => {
-        const warning = "Whoever has this address can steer the plan. Ctrl-C ends the page, and never a run.";
+    .action((plans: string[], { port, open }: { port: number; open: boolean }) =>
+      withPageServer(system, plans, port, async ({ address, invitation }) => {
+        const warning = "Whoever has this address can start and steer runs. Ctrl-C ends the page, and never a run.";
         terminal.print(`${address}\n${warning}`);
         if (open) openBrowser(invitation, system.env);
         if (!system.signal.aborted) await once(system.signal, "abort");

@@ -23,13 +23,18 @@ export async function readEveryPlan<T>(project: Project, read: (store: PlanStore
   const sorted = plans.toSorted((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
   const results = sorted.map(async ({ name, path }): Promise<PlanResult<T>> => {
     const plan = { name, path, isOnly: fitting.length === 1 && fitting[0]?.path === path };
-    try {
-      return { ...plan, value: await read(await findPlanStore(project, { plan: undefined, path }, search)) };
-    } catch (error) {
-      // When git itself fails, the fault is the repository's.
-      if (error instanceof LandfallError && !(error instanceof GitFailure)) return { ...plan, error };
-      throw error;
-    }
+    const readOne = async () => read(await findPlanStore(project, { plan: undefined, path }, search));
+    return { ...plan, ...(await keepPlanError(readOne)) };
   });
   return Promise.all(results);
+}
+
+export async function keepPlanError<T>(read: () => Promise<T>): Promise<{ value: T } | { error: LandfallError }> {
+  try {
+    return { value: await read() };
+  } catch (error) {
+    // When git itself fails, the fault is the repository's.
+    if (error instanceof LandfallError && !(error instanceof GitFailure)) return { error };
+    throw error;
+  }
 }

@@ -1,11 +1,14 @@
 import { type Finding, formatFinding, listOpenFindings } from "../../core/records/index.ts";
 import { FINAL, findTaskRecord, type ResolveChoice, type Snapshot, type TaskStatus } from "../../core/rules/index.ts";
 import type { PlanStatus } from "../common/plan-status.ts";
+import { SUBJECTS } from "./subjects.ts";
 
 /** Something that waits for a person. */
-export type InboxItem =
+export type InboxItem = Request & { subject: string };
+
+type Request =
   | { kind: "draft" }
-  | { kind: "budget"; command: string }
+  | { kind: "budget"; budget: number; spent: number }
   | { kind: "question"; id: string; text: string; isStructural: boolean; criteria: string[]; holds: string[] }
   | { kind: "removed"; id: string; tests: string[] }
   | HeldItem;
@@ -18,6 +21,7 @@ interface HeldItem {
   reasons: string[];
   /** Only a person can do the task, so accepting it says that it is done. */
   isManual: boolean;
+  hasFindings: boolean;
   choices: ResolveChoice[];
   /** The hint says what to do when no choice can release the task. */
   hint?: string;
@@ -27,37 +31,49 @@ interface HeldItem {
 export const findRunCommand = ({ next }: PlanStatus): string | undefined =>
   next.find((text) => text.startsWith("landfall run "));
 
+export const canStartRun = (status: PlanStatus): boolean =>
+  status.running === null && !status.draft && findRunCommand(status) !== undefined;
+
 /** Questions come before the approval that their answers may bear on. */
 export function listInboxItems(status: PlanStatus, snapshot: Snapshot, all: TaskStatus[]): InboxItem[] {
   const listHeldBy = (question: string) =>
     all.filter(({ remedy }) => remedy?.kind === "answer" && remedy.question === question).map(({ task }) => task.id);
-  const questions = status.questions.map(({ id, text, scope, criteria }): InboxItem => {
+  const questions = status.questions.map(({ id, text, scope, criteria }): Request => {
     return { kind: "question", id, text, isStructural: scope === "structural", criteria, holds: listHeldBy(id) };
   });
-  const command = findRunCommand(status);
-  return [
-    ...(command && status.spend.overBudget ? [{ kind: "budget" as const, command }] : []),
+  const { overBudget, budget, usd } = status.spend;
+  const isStoppedByBudget = overBudget && findRunCommand(status) !== undefined;
+  const requests: Request[] = [
+    ...(isStoppedByBudget ? [{ kind: "budget" as const, budget: budget ?? 0, spent: usd ?? 0 }] : []),
     ...questions,
     ...(status.draft ? [{ kind: "draft" as const }] : []),
     ...all.flatMap((task) => describeHeldTask(snapshot, task)),
     ...describeHeldFinish(status, snapshot),
-    ...status.removedCriteria.map(({ id, tests }): InboxItem => ({ kind: "removed", id, tests })),
+    ...status.removedCriteria.map(({ id, tests }): Request => ({ kind: "removed", id, tests })),
   ];
+  return requests.map((request) => ({ ...request, subject: nameSubject(request) }));
+}
+
+function nameSubject(request: Request): string {
+  if (!("id" in request)) return request.kind === "draft" ? SUBJECTS.spec : SUBJECTS.budget;
+  return { question: SUBJECTS.question, removed: SUBJECTS.criterion, held: SUBJECTS.task }[request.kind](request.id);
 }
 
 function describeHeldTask(snapshot: Snapshot, { task, reason, remedy }: TaskStatus): HeldItem[] {
   if (remedy?.kind !== "resolve" && remedy?.kind !== "other") return [];
   const record = findTaskRecord(snapshot, task.id);
-  const reasons = splitReasons(reason, record ? listOpenFindings(record) : []);
+  const findings = record ? listOpenFindings(record) : [];
+  const [reasons, hasFindings] = [splitReasons(reason, findings), findings.length > 0];
   const isManual = task.manual && !snapshot.branches.has(task.id);
-  const held = { kind: "held" as const, id: task.id, title: task.title, reasons, isManual };
+  const held = { kind: "held" as const, id: task.id, title: task.title, reasons, isManual, hasFindings };
   return [remedy.kind === "other" ? { ...held, choices: [], hint: remedy.hint } : { ...held, choices: remedy.choices }];
 }
 
 function describeHeldFinish({ finish }: PlanStatus, { record }: Snapshot): HeldItem[] {
   if (finish.state !== "held" || !record) return [];
-  const reasons = splitReasons(finish.reason, listOpenFindings(record));
-  return [{ kind: "held", id: FINAL, title: "The whole branch", reasons, isManual: false, choices: finish.choices }];
+  const findings = listOpenFindings(record);
+  const held = { reasons: splitReasons(finish.reason, findings), hasFindings: findings.length > 0, isManual: false };
+  return [{ kind: "held", id: FINAL, title: "The whole branch", ...held, choices: finish.choices }];
 }
 
 /** A judge's reason quotes its findings one after another, and is split at each. Findings that it lacks are added. */

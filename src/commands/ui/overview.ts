@@ -8,8 +8,9 @@ import { buildMergeCommand } from "../common/merge-command.ts";
 import { findLastWait } from "../common/other-runs.ts";
 import { readPlanActivity } from "../common/plan-activity.ts";
 import { buildPlanStatus } from "../common/plan-status.ts";
-import { findRunCommand, listInboxItems } from "./inbox.ts";
+import { canStartRun, findRunCommand, listInboxItems } from "./inbox.ts";
 import type { PlanReading } from "./plan-reader.ts";
+import { listStamps } from "./stamps.ts";
 
 /** Reads the plan's status, what is happening now and what waits for a person. */
 export async function readOverview(reading: PlanReading) {
@@ -23,6 +24,9 @@ export async function readOverview(reading: PlanReading) {
   return {
     status,
     inbox: listInboxItems(status, snapshot, all),
+    stamps: listStamps(reading, status),
+    isBegun: snapshot.record !== undefined,
+    canStart: canStartRun(status),
     /** The command that starts a run is offered when nothing else is missing. */
     start: run || status.draft || status.spend.overBudget ? undefined : findRunCommand(status),
     // A run that has nothing else to do brings the deliverable up to date.

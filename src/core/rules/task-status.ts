@@ -148,7 +148,9 @@ function deriveStartedStatus(
   if (isOutdated(plan, task, record)) return continueWith("amend", "the plan has changed since it was briefed");
   if (needsSteering(facts, record)) return continueWith("steer", "it has new advice for its implementer");
   if (record.held !== undefined) {
-    const isAcceptable = listOpenFindings(record).every(({ parkable }) => parkable);
+    const findings = listOpenFindings(record);
+    const hasNothing = record.stage === "implement" && record.head === record.base && findings.length === 0;
+    const isAcceptable = !hasNothing && findings.every(({ parkable }) => parkable);
     return holdForDecision(task, record.held, isAcceptable ? ["retry", "accept", "skip"] : ["retry", "skip"]);
   }
 

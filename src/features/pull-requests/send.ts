@@ -7,7 +7,10 @@ export type PullRequestOutcome =
   { state: "opened" | "updated" | "merged"; url: string } | { state: "unsent"; pull: NewPullRequest };
 
 /** The address may be a shorthand that git expands with `insteadOf`, or a forge's that git sends to a mirror. */
-export async function openRemoteForge({ repo, config, system }: Session, remote: string): Promise<Forge | undefined> {
+export async function openRemoteForge(
+  { repo, config, system }: Pick<Session, "repo" | "config" | "system">,
+  remote: string,
+): Promise<Forge | undefined> {
   const open = (url: string) => openForge(config, system.env, system.signal, url);
   return open(await readRemoteUrl(repo, remote)) ?? open(await repo.git(["remote", "get-url", "--", remote]));
 }

@@ -1,0 +1,38 @@
+import {
+  allowDroppingTests,
+  approveSpec,
+  changeBudget,
+  commitAnswer,
+  findSubject,
+  type PlanReader,
+  requireStamp,
+  resolveHold,
+  stopRun,
+  tellTask,
+  toPlanArgument,
+} from "../commands/index.ts";
+import type { ParsedDecision } from "./protocol.ts";
+
+/** Runs the command of the decision's name, unless its subject has changed since it was shown. Returns what that says. */
+export async function applyDecision(reader: PlanReader, decision: ParsedDecision): Promise<string> {
+  const { system } = reader.project;
+  const reading = await reader.read(decision.plan);
+  if (decision.stamp !== undefined) requireStamp(reading, findSubject(decision), decision.stamp);
+  const plan = { plan: toPlanArgument(reading.store) };
+  switch (decision.choice) {
+    case "approve":
+      return `The spec is approved by ${(await approveSpec(system, plan)).by}.`;
+    case "answer":
+      return commitAnswer(system, plan, decision.question, decision.text);
+    case "tell":
+      return tellTask(system, plan, decision.task, decision.text);
+    case "drop-tests":
+      return allowDroppingTests(system, plan, [decision.criterion], decision.note);
+    case "budget":
+      return changeBudget(system, plan, decision.usd);
+    case "stop":
+      return stopRun(system, plan.plan);
+    default:
+      return resolveHold(system, plan, decision.task, { choice: decision.choice, note: decision.note });
+  }
+}

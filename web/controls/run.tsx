@@ -1,0 +1,69 @@
+import { useState } from "preact/hooks";
+import { useOutage } from "../api.ts";
+import { BudgetForm } from "./budget.tsx";
+import { DecisionForm, type Option } from "./form.tsx";
+import { Gate } from "./gate.tsx";
+import { Modal } from "./modal.tsx";
+import { useScope } from "./scope.ts";
+
+const STOP: Option = { label: "Stop the run", effect: "Its work is saved", decision: () => ({ choice: "stop" }) };
+
+interface Props {
+  title: string;
+  isRunning: boolean;
+  canStart: boolean;
+  isBegun: boolean;
+  isPrimary?: boolean;
+}
+
+/** Starts, continues or stops a plan's run. It may change its meaning at any moment, so it only ever opens a dialog. */
+export function RunButton({ title, isRunning, canStart, isBegun, isPrimary }: Props) {
+  const { plan } = useScope();
+  const [dialog, setDialog] = useState<"Start" | "Continue" | "Stop">();
+  const isBlocked = useOutage() !== undefined || !(isRunning || canStart);
+  const begin = isBegun ? "Continue" : "Start";
+  const verb = isRunning ? "Stop" : begin;
+  const close = () => setDialog(undefined);
+  return (
+    <>
+      <button
+        type="button"
+        class={isPrimary && canStart ? "run primary" : "run"}
+        aria-disabled={isBlocked}
+        onClick={() => isBlocked || setDialog(verb)}
+      >
+        {verb}
+      </button>
+      {dialog === "Stop" && (
+        <Modal class="small" title={`Stop ${title}`} onClose={close}>
+          <div class="part stack">
+            <p class="quiet">
+              Turns in progress are interrupted, and keep their files. A run of several plans stops for them all.
+            </p>
+            <DecisionForm options={[STOP]} onSent={close} />
+          </div>
+        </Modal>
+      )}
+      {dialog && dialog !== "Stop" && <Gate plans={[plan]} title={`${dialog} ${title}`} onClose={close} />}
+    </>
+  );
+}
+
+export function BudgetButton(spend: { budget: number | null; spent: number }) {
+  const [isOpen, setOpen] = useState(false);
+  const close = () => setOpen(false);
+  return (
+    <>
+      <button type="button" onClick={() => setOpen(true)}>
+        Budget
+      </button>
+      {isOpen && (
+        <Modal class="small" title="Budget" onClose={close}>
+          <div class="part stack">
+            <BudgetForm {...spend} onSent={close} />
+          </div>
+        </Modal>
+      )}
+    </>
+  );
+}

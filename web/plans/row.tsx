@@ -1,0 +1,85 @@
+import type { ComponentChildren } from "preact";
+import type { ListedPlan } from "../api.ts";
+import { RunButton } from "../controls/run.tsx";
+import { PlanScope } from "../controls/scope.ts";
+import { formatCount, formatDollars, formatMoment } from "../format.ts";
+import { SIGNS } from "../states.ts";
+import { Badge } from "../parts.tsx";
+import { linkToView } from "../route.ts";
+
+const STATES: Record<ListedPlan["state"], [tone: string, name: string]> = {
+  running: ["started", "Running"],
+  held: ["held", "Needs you"],
+  stopped: ["waiting", "Not running"],
+  done: ["landed", "Ready to merge"],
+  merged: ["landed", "Merged"],
+  unreadable: ["red", "Unreadable"],
+};
+
+/** A row keeps its height whatever happens to its plan, so that the buttons below it stay where they are. */
+export function PlanRow({ plan, children }: { plan: ListedPlan; children?: ComponentChildren }) {
+  const { title, name, state, tasks, spend, inbox, pull, canStart, isBegun } = plan;
+  const [tone, label] = STATES[state];
+  const shares = (Object.keys(SIGNS) as (keyof typeof SIGNS)[]).filter((kind) => tasks[kind] > 0);
+  const facts = [
+    `${tasks.landed} of ${formatCount(tasks.total, "task")} landed`,
+    tasks.skipped > 0 && `${tasks.skipped} skipped`,
+    spend.usd !== null &&
+      formatDollars(spend.usd) + (spend.budget === null ? "" : ` of ${formatDollars(spend.budget)}`),
+    inbox.length > 0 && formatCount(inbox.length, "decision"),
+  ];
+  return (
+    <li class="plan" aria-label={title}>
+      {children}
+      <div>
+        <p class="line">
+          <a class="one-line" href={linkToView("graph", plan.plan)} title={plan.plan}>
+            {title} <span class="quiet">{name}</span>
+          </a>
+          <Badge tone={tone}>{label}</Badge>
+        </p>
+        <div class="meter">
+          {shares.map((kind) => (
+            <span key={kind} data-tone={kind} style={{ flexGrow: tasks[kind] }} />
+          ))}
+        </div>
+        <p class="line quiet">
+          <span class="one-line">{facts.filter(Boolean).join(" · ")}</span>
+          {pull && <PullRequest pull={pull} />}
+        </p>
+      </div>
+      {state !== "merged" && (
+        <PlanScope value={plan}>
+          <RunButton title={title} isRunning={state === "running"} canStart={canStart} isBegun={isBegun} />
+        </PlanScope>
+      )}
+    </li>
+  );
+}
+
+type Pull = NonNullable<ListedPlan["pull"]>;
+
+function PullRequest({ pull }: { pull: Pull }) {
+  const [tone, words] = describePull(pull);
+  // The address is the forge's word, and only a web address may become a link.
+  const href = /^https?:\/\//.test(pull.url) ? pull.url : undefined;
+  return (
+    <a
+      class="pull"
+      data-tone={tone}
+      href={href}
+      target="_blank"
+      rel="noreferrer"
+      title={`As of ${formatMoment(pull.at)}`}
+    >
+      #{pull.number} {words}
+    </a>
+  );
+}
+
+function describePull({ state, checks: { failed, pending, passed } }: Pull): [tone: string, words: string] {
+  if (state !== "open") return [state === "merged" ? "stale" : "waiting", state];
+  if (failed > 0) return ["red", `open, ${formatCount(failed, "check")} failed`];
+  if (pending > 0) return ["held", "open, checks running"];
+  return passed > 0 ? ["landed", "open, checks passed"] : ["started", "open"];
+}
