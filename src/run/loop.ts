@@ -19,7 +19,7 @@ const POLL_MS = 2000;
  * Reads a snapshot, decides and performs, until nothing is left to do. After an error or an interruption nothing new
  * starts, and the steps under way are left to commit what they have.
  */
-export async function runLoop(controller: Controller, settings: RunSettings): Promise<void> {
+export async function runLoop(controller: Controller, asked: RunSettings): Promise<void> {
   const { session, workspace, turns, mergeQueue } = controller;
   const { system } = session;
   const running = new Map<Step, AbortController>();
@@ -31,12 +31,18 @@ export async function runLoop(controller: Controller, settings: RunSettings): Pr
   /** The split that the person has seen, as the confirmation or `onSplit` showed it. */
   let shown: { split: PlanSplit | undefined } | undefined;
 
+  let settings = asked;
+  let found: { budget: number | undefined } | undefined;
+
   /** Returns whether the run has work left. */
   async function startSteps(busy: Step[]): Promise<boolean> {
     const snapshot = await session.readSnapshot();
     if (snapshot.record && snapshot.record.plan !== session.location.path) throw new PlanNameTakenError();
     if (!settings.allowsDraft) requireApprovedPlan(snapshot.plan, formatPlanArgument(session, system.cwd));
     await watcher.compare(snapshot);
+    // The run's own budget is recorded once, so that a person can change it while the run goes on.
+    found ??= { budget: snapshot.record?.budget };
+    if (snapshot.record?.budget !== found.budget) settings = { ...asked, budget: undefined };
     const split = snapshot.record?.split;
     shown ??= { split };
     if (split && !isDeepStrictEqual(split, shown.split)) {
