@@ -16,6 +16,7 @@ import { Plans } from "./plans/plans.tsx";
 import { ALL_PLANS, linkToView, useRoute, useViewKeys, VIEWS, type View } from "./route.ts";
 import { PlanRulings } from "./rulings.tsx";
 import { Spec } from "./spec/spec.tsx";
+import { SteadyTop } from "./steady.tsx";
 import { Drawer } from "./task/drawer.tsx";
 import { Tasks } from "./tasks.tsx";
 import { Timeline } from "./timeline/timeline.tsx";
@@ -44,10 +45,17 @@ export function App() {
 }
 
 /** While the page is out of date, nobody knows what is under way. */
+function withoutActivity(overview: Overview): Overview {
+  const { status } = overview;
+  const reason = "it was started when the page last heard";
+  const tasks = status.tasks.map((task) => (task.state === "started" ? { ...task, reason } : task));
+  return { ...overview, working: [], wait: null, status: { ...status, tasks, working: [] } };
+}
+
 function useOverview() {
   const { data, error } = useRead("overview");
   const isStale = useOutage() !== undefined;
-  const overview = useMemo(() => data && (isStale ? { ...data, working: [], wait: null } : data), [data, isStale]);
+  const overview = useMemo(() => (data && isStale ? withoutActivity(data) : data), [data, isStale]);
   const scope = useMemo(() => ({ plan: data?.status.plan ?? "", stamps: data?.stamps ?? {} }), [data]);
   return { overview, scope, error };
 }
@@ -74,8 +82,10 @@ function Plan({ view, task }: { view: View; task: string | null }) {
   const Shown = COMPONENTS[view];
   return (
     <PlanScope value={scope}>
-      <PlanMasthead overview={overview} />
-      <Glance overview={overview} />
+      <SteadyTop view={view}>
+        <PlanMasthead overview={overview} />
+        <Glance overview={overview} />
+      </SteadyTop>
       <nav class="tabs" aria-label="Views">
         {VIEWS.map((name, i) => (
           <a

@@ -1,4 +1,4 @@
-import type { Overview, Status } from "./api.ts";
+import { type Overview, type Status, useOutage } from "./api.ts";
 import { FINAL, formatAmount, formatCount, formatDollars, formatDuration, formatMoment, isSettled } from "./format.ts";
 import { formatHeadline } from "./inbox/items.ts";
 import { Command, Message, useNow } from "./parts.tsx";
@@ -38,6 +38,7 @@ const Failure = ({ at, cause, next, killed }: NonNullable<Status["failure"]>) =>
 function Needed({ overview }: { overview: Overview }) {
   const { inbox, start, merge, mergeNotes, wait } = overview;
   const now = useNow(wait !== null);
+  const isStale = useOutage() !== undefined;
   if (inbox.length > 0) {
     return (
       <a class="card needed" data-tone="held" href={linkToView("inbox")}>
@@ -53,7 +54,7 @@ function Needed({ overview }: { overview: Overview }) {
       </a>
     );
   }
-  const [figure, words] = describeIdleState(overview, now);
+  const [figure, words] = isStale ? ["Unknown", "This page is out of date."] : describeIdleState(overview, now);
   const command = start ?? merge;
   return (
     <section class="card">

@@ -5,7 +5,7 @@ import { adviseTask, findAdvisee } from "./controls/advice.ts";
 import { FoldedForm, type Option } from "./controls/form.tsx";
 import { FINAL, formatDay, formatMoment, formatRulingAuthor } from "./format.ts";
 import { Badge, Empty, Pending, TaskLink } from "./parts.tsx";
-import { useStableOrder } from "./stable-order.ts";
+import { useStableOrder } from "./steady.tsx";
 
 type Ruling = Status["rulings"][number];
 type Decided = PageReplies["decided"];

@@ -1,9 +1,9 @@
 import type { ComponentChildren } from "preact";
+import { nameTaskState } from "../../src/lib/format.ts";
 import type { ListedPlan } from "../api.ts";
 import { RunButton } from "../controls/run.tsx";
 import { PlanScope } from "../controls/scope.ts";
 import { formatCount, formatDollars, formatMoment } from "../format.ts";
-import { SIGNS } from "../states.ts";
 import { Badge } from "../parts.tsx";
 import { linkToView } from "../route.ts";
 
@@ -16,16 +16,20 @@ const STATES: Record<ListedPlan["state"], [tone: string, name: string]> = {
   unreadable: ["red", "Unreadable"],
 };
 
+const PROGRESS = ["landed", "skipped", "started", "held", "stale", "ready", "waiting"] as const;
+
 /** A row keeps its height whatever happens to its plan, so that the buttons below it stay where they are. */
 export function PlanRow({ plan, children }: { plan: ListedPlan; children?: ComponentChildren }) {
   const { title, name, state, tasks, spend, inbox, pull, canStart, isBegun } = plan;
-  const [tone, label] = STATES[state];
-  const shares = (Object.keys(SIGNS) as (keyof typeof SIGNS)[]).filter((kind) => tasks[kind] > 0);
+  const { failure } = plan;
+  const [tone, label] = failure ? ["red", failure.killed ? "Interrupted" : "Failed"] : STATES[state];
+  const shares = PROGRESS.filter((kind) => tasks[kind] > 0);
   const facts = [
     `${tasks.landed} of ${formatCount(tasks.total, "task")} landed`,
     tasks.skipped > 0 && `${tasks.skipped} skipped`,
     spend.usd !== null &&
       formatDollars(spend.usd) + (spend.budget === null ? "" : ` of ${formatDollars(spend.budget)}`),
+    failure && !failure.killed && failure.cause,
     inbox.length > 0 && formatCount(inbox.length, "decision"),
   ];
   return (
@@ -40,7 +44,7 @@ export function PlanRow({ plan, children }: { plan: ListedPlan; children?: Compo
         </p>
         <div class="meter">
           {shares.map((kind) => (
-            <span key={kind} data-tone={kind} style={{ flexGrow: tasks[kind] }} />
+            <span key={kind} data-tone={nameTaskState(kind, plan.running)} style={{ flexGrow: tasks[kind] }} />
           ))}
         </div>
         <p class="line quiet">

@@ -1,4 +1,4 @@
-import { type Overview, useRead } from "../api.ts";
+import { type Overview, useOutage, useRead } from "../api.ts";
 import { FINAL, formatDuration, formatList, formatMoment } from "../format.ts";
 import { Empty, Pending } from "../parts.tsx";
 import { linkToTask } from "../route.ts";
@@ -29,7 +29,7 @@ export function Timeline({ overview: { status } }: { overview: Overview }) {
   const renderSpan = (span: Span) => (
     <span
       key={`${span.step} ${span.start}`}
-      class={span.cut ? "cut" : span.isLive && !error ? "live" : undefined}
+      class={span.cut ? "cut" : span.isLive && !isStale ? "live" : undefined}
       role="img"
       title={`${span.text}, ${span.cut ? "interrupted after " : ""}${formatLength(span)}, from ${formatMoment(span.start)}`}
       data-tone={span.step}
