@@ -57,10 +57,6 @@ export function respellFailures(recorded: readonly string[], run: TestRun): stri
 
 /** A tolerated failure stays one when its file is renamed. `moves` maps each old path to the new one. */
 export function followMovedFailures(tolerated: readonly string[], moves: ReadonlyMap<string, string>): string[] {
-  const follow = (id: string) =>
-    id
-      .split(" > ")
-      .map((part) => moves.get(part) ?? part)
-      .join(" > ");
-  return tolerated.map(follow);
+  const follow = (part: string) => moves.get(part) ?? part;
+  return tolerated.map((id) => id.split(" > ").map(follow).join(" > "));
 }

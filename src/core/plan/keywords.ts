@@ -1,4 +1,4 @@
-// Every word of a human language that Landfall looks for in a plan, or writes into a spec or a ticket, is in this file.
+// Each word that Landfall reads in a plan or writes into a spec or a ticket in more than one language is in this file.
 // To read another language, add its patterns to KEYWORDS. To write in it too, add it to LANGUAGES.
 
 import { formatCount } from "../../lib/index.ts";

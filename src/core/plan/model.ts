@@ -184,7 +184,7 @@ export interface PlanFormat {
   /** Globs, from the repository's root, for the other files that belong to the plan. */
   siblings(path: string, text: string): string[];
   read(path: string, files: PlanFiles, split?: PlanSplit): FormatReading;
-  /** Returns the files that change when these tasks land. Only their checkboxes and statuses differ. */
+  /** Returns the files that may change when these tasks land. Only their checkboxes and statuses differ. */
   tick(path: string, files: PlanFiles, tasks: readonly Task[]): PlanFiles;
 }
 

@@ -29,10 +29,8 @@ function findSiblingGlobs(path: string, text: string): readonly string[] {
   const notes = getNotesPath({ path, format: format.name });
   // Files are read before the record is, and the record may keep a reader that would not be chosen today.
   const possible = [format, ...listEarlierFormats(path, body)];
-  return unique([
-    ...possible.flatMap((one) => one.siblings(path, body)),
-    ...(notes === path ? [] : [escapeGlob(notes)]),
-  ]);
+  const globs = possible.flatMap((one) => one.siblings(path, body));
+  return unique(notes === path ? globs : [...globs, escapeGlob(notes)]);
 }
 
 /** Reads a plan of any format. What is wrong with it is in `problems`, by line. */

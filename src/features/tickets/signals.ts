@@ -83,6 +83,7 @@ export function isSignalInHistory(snapshot: Snapshot, signal: TicketSignal): boo
       .toLowerCase()
       .replace(/[^\p{L}\p{N}]+/gu, " ")
       .trim();
+  const words = normalize(signal.text);
   const day = signal.comment.created.slice(0, 10);
   const notes = listNoteEntries(snapshot).filter(({ kind }) => kind === "history");
   if (notes.some(({ text }) => citesSignal(text, signal))) return true;
@@ -91,9 +92,8 @@ export function isSignalInHistory(snapshot: Snapshot, signal: TicketSignal): boo
     const date = DATE.exec(notes.find((note) => note.line === line)?.text ?? "")?.[0];
     return !date || Date.parse(day) - Date.parse(date) <= DAY_MS;
   };
-  return snapshot.plan.changes.some(
-    (change) =>
-      normalize(change.text) !== "" && normalize(change.text) === normalize(signal.text) && isNotEarlier(change),
+  return (
+    words !== "" && snapshot.plan.changes.some((change) => normalize(change.text) === words && isNotEarlier(change))
   );
 }
 

@@ -9,8 +9,8 @@ export function testNamed(path: string | string[], fields: Partial<TestCase> = {
 }
 
 /** Reads a report that is given whole, or as a list of its pieces. */
-export function readReport(xml: string | string[], root: string): TestCase[] {
+export function readReport(report: string | string[], root: string): TestCase[] {
   const reader = createReportReader(root);
-  for (const piece of [xml].flat()) reader.write(piece);
+  for (const piece of [report].flat()) reader.write(piece);
   return reader.end();
 }

@@ -4,7 +4,7 @@ import { readReport } from "./cases.ts";
 
 function diagnose(xml, test = "make test", reports = ["out/*.xml"]) {
   const cases = xml.flatMap((report) => readReport(report, "/w"));
-  return diagnoseReports(cases, xml, { setup: undefined, checks: {}, test, reports });
+  return diagnoseReports(cases, xml, { test, reports });
 }
 
 const withCase = (name, body = "") =>
@@ -27,7 +27,7 @@ test.each([
   [[[withCase("test_a", '<error message="collection failure"/>')]], /pytest/, /--continue-on-collection-errors/],
   [[[jest(1)]], /fails to load/, /REPORT_TEST_SUITE_ERRORS/],
   [[[jest(0)], JEST_COMMAND], /it\.todo/, /it\.skip/],
-])("obstacle %# is named with its fix", (sample, cause, fix) => {
+])("flaw %# is named with its fix", (sample, cause, fix) => {
   expect(diagnose(...sample)).toMatchObject({ cause: expect.stringMatching(cause), fix: expect.stringMatching(fix) });
 });
 

@@ -2,8 +2,8 @@ import { describe, expect, it } from "vitest";
 import { fingerprintText } from "../../../src/core/plan/fingerprint.ts";
 
 describe("a fingerprint", () => {
-  it("is twelve hex digits", () => {
-    expect(fingerprintText("A notice is listed.")).toMatch(/^[0-9a-f]{12}$/);
+  it("stays the same from release to release, since records hold it", () => {
+    expect(fingerprintText("- [x] A **notice** is\n  listed: “first”.")).toBe("02eaf33ac401");
   });
 
   it.each([

@@ -25,7 +25,7 @@ const page = {
 const read = (text) => parseSpecDocument("spec.md", text);
 
 function apply(document, reply, { written = "", newRequests = [], highest = { S: 1, AC: 2, T: 2 }, text = PAGE } = {}) {
-  const rights = {
+  const rules = {
     handEdits: findHandEdits(document, written),
     newRequests: new Set(newRequests),
     newInputs: new Set(newRequests),
@@ -33,7 +33,7 @@ function apply(document, reply, { written = "", newRequests = [], highest = { S:
     sources: [{ ...page, text }],
     code: new Map([["src/store.ts", "notices.sort(newestFirst);"]]),
   };
-  return applyRevision(document, specRevisionSchema.parse(reply), { ...rights, highest, date: "2027-01-04" });
+  return applyRevision(document, specRevisionSchema.parse(reply), { ...rules, highest, date: "2027-01-04" });
 }
 
 function drafted(more = {}, text = PAGE) {

@@ -49,6 +49,7 @@ test("a remark in the cell stays", () => {
 test.each([
   ["story: KA-9\n", "KA-9"],
   ["story: #12\n", "#12"],
+  ['story: "#12"\n', "#12"],
   ["", undefined],
 ])("front matter %j names the story %s", (front, story) => {
   expect(read(spec(PLAIN, front)).story).toBe(story);

@@ -91,7 +91,7 @@ test.each([
   ["landing", { findings: [{ id: "F1", gate: "review", parkable: true, state: "parked", text: "느리다" }] }, {}],
   ["change", {}, { notes: "## 이력\n\n- 2027-01-04: update: Q1 answered (affects AC-1)\n" }],
   ["rework", REWORK, {}],
-  ["skip", { step: "skipped" }, {}],
+  ["skip", { stage: "skipped" }, {}],
   ["hold", { stage: "implement", held: "Still open after 2 fix rounds. F1: 느리다 (The judge: 고쳐야 한다)" }, {}],
   ["question", { stage: "gates" }, { notes: "## 질문\n\n- [OPEN] Q1 (AC-1): 빈 제목은? (a) 거부 (b) 허용\n" }],
 ])("a Korean spec's comment on a %s has no English", async (_, fields, words) => {

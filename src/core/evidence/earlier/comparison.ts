@@ -48,9 +48,9 @@ export function findBrokenTests(base: TestRun, earlier: TestRun, wasAsked: (test
   const results = new Map(earlier.cases.map((test) => [test.id, test]));
   const strangers = listFailures(earlier).filter(({ id }) => !known.has(id));
   const strangersByHome = groupBy(strangers, getHome);
-  const unmoved = new Set(selectMissing(listPassed(base), base, listPassed(earlier)));
+  const lost = selectMissing(listPassed(base), base, listPassed(earlier));
 
-  const broken = [...unmoved].flatMap((test): BrokenTest[] => {
+  const broken = lost.flatMap((test): BrokenTest[] => {
     const { state, message = "" } = results.get(test.id) ?? {};
     if (state === "failed") return [{ test, message, isUnloaded: UNRESOLVED.test(message) }];
     const cause = strangersByHome.get(getHome(test))?.[0];
@@ -90,8 +90,7 @@ export function findRuleLapses(
     passing.has(test.id)
       ? !known.has(test.id)
       : newHomes.has(getHome(test)) && !oldHomes.has(getHome(test)) && test.name === test.origin;
-  const tests = listFailures(earlier, [...tolerated, ...listIds(listFailures(baseRun))]).filter(
-    (test) => !isAdded(test),
-  );
+  const excused = [...tolerated, ...listIds(listFailures(baseRun))];
+  const tests = listFailures(earlier, excused).filter((test) => !isAdded(test));
   return [...commands, ...otherCauses, ...tests.map(({ id, name }) => ({ label: id, aliases: [name] }))];
 }

@@ -15,18 +15,15 @@ export const isLibtestReport = (text: string): boolean => START.test(text);
 /** Reads what `cargo test` prints. A test's file is the root of its crate, if standard error is in the text too. */
 export function readLibtestReport(text: string): ReportedTest[] {
   const [first = "", ...parts] = `${text}\n`.split(TARGET);
-  const tests = first
-    .split(START)
-    .slice(1)
-    .flatMap((output) => readProgram(output, undefined));
+  const [, ...unnamed] = first.split(START);
+  const tests = unnamed.flatMap((output) => readProgram(output, undefined));
   for (let at = 0; at < parts.length; at += 3) tests.push(...readProgram(parts[at + 2] ?? "", parts[at]));
   return tests;
 }
 
 function readProgram(output: string, file: string | undefined): ReportedTest[] {
-  const failed = FAILURE_LIST.exec(output)?.[1]
-    ?.split("\n")
-    .map((line) => line.trim());
+  const [, list] = FAILURE_LIST.exec(output) ?? [];
+  const failed = list?.split("\n").map((line) => line.trim());
   const messages = new Map([...output.matchAll(CAPTURED_OUTPUT)].map(([, name, message]) => [name, message]));
   const hasEnded = SUMMARY.test(output);
   // What a failed test printed may look like results.

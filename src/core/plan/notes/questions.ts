@@ -132,7 +132,7 @@ function readQuestion(written: WrittenQuestion, resolveCriteria: IdResolver, res
     tasks: tasks.found,
     line: note.line,
   };
-  const messages = [];
+  const messages: string[] = [];
   if (!answered && tasks.unknown.length > 0) {
     const effect = local ? "" : " Until that is corrected, the question holds every task.";
     messages.push(`${id} names ${tasks.unknown.join(", ")}, which is no criterion or task of this plan.${effect}`);

@@ -54,10 +54,8 @@ export function listInstalledPackages(manifests: Manifests, folder: string): Pac
   const declared = pnpm ? globsSchema.parse(tryOrUndefined(() => parseYaml(pnpm))) : root.workspaces;
   const globs = (Array.isArray(declared) ? declared : declared.packages).map((glob) => glob.replace(/\/$/, ""));
   const ignore = globs.filter((glob) => glob.startsWith("!")).map((glob) => glob.slice(1));
-  const isMember = picomatch(
-    globs.filter((glob) => glob && !glob.startsWith("!")),
-    { ignore },
-  );
+  const included = globs.filter((glob) => glob && !glob.startsWith("!"));
+  const isMember = picomatch(included, { ignore });
   const members = packages.filter((other) => other !== root && isMember(relative(folder, other.folder)));
 
   const ordered: PackageFile[] = [];

@@ -56,9 +56,8 @@ function installsCopy({ words }: ProgramCall): boolean {
   if (words.includes("--no-editable")) return true;
   if (!words.some((word) => /(^|\/)pip3?$/.test(word)) || !words.includes("install")) return false;
   const valued = toWords("-e --editable -r --requirement -c --constraint -f --find-links -p --python");
-  return parseArguments(words.slice(words.indexOf("install")), valued).operands.some((word) =>
-    /^\.($|[/[])/.test(word),
-  );
+  const { operands } = parseArguments(words.slice(words.indexOf("install")), valued);
+  return operands.some((word) => /^\.($|[/[])/.test(word));
 }
 
 /** By convention, only the variables in capitals are meant for programs. */

@@ -34,40 +34,35 @@ export async function rerunEarlierTests(
   suspects: FileEdit[],
   expected: ReadonlySet<string>,
 ): Promise<Rerun> {
-  const { session, tester, record } = input;
+  const { tester, record } = input;
+  const { repo } = input.session;
   const { request, baseRun } = evidence;
-  const commit = await commitOverlay(session.repo, record.head, restoreTests(changes, false));
-  const commitFollowing = () => commitOverlay(session.repo, record.head, restoreTests(changes, true));
+  const commit = await commitOverlay(repo, record.head, restoreTests(changes, false));
+  const commitFollowing = () => commitOverlay(repo, record.head, restoreTests(changes, true));
   if (baseRun.cases.length === 0) return rerunUnreported(input, evidence, suspects, [commit, await commitFollowing()]);
 
-  const origins = listOrigins(baseRun.cases);
   const files = chooseFiles(suspects, matchReportedSuites(baseRun.cases));
   const run = async (at: Oid, chosen: string[] = []) =>
     at === record.head ? evidence.run : tester.testFiles({ ...request, commit: at }, { files: chosen });
   const first = await run(commit, files);
-  const failed = findBrokenTests(baseRun, first, matchAsked(suspects, files, origins)).filter(
-    ({ test }) => !expected.has(test.id),
-  );
+  const wasAsked = matchAsked(suspects, files, listOrigins(baseRun.cases));
+  const failed = findBrokenTests(baseRun, first, wasAsked).filter(({ test }) => !expected.has(test.id));
   if (failed.length === 0) return { broken: [], cases: first.cases };
 
   // A test that walks a folder of cases also meets the new ones, which its earlier text was never asked to pass.
-  const withoutData = await commitOverlay(session.repo, commit, leaveOutNewData(changes));
+  const withoutData = await commitOverlay(repo, commit, leaveOutNewData(changes));
   const excused = withoutData === commit ? undefined : findCleared(failed, baseRun, await run(withoutData, files));
   const broken = failed.filter((entry) => !excused?.has(entry));
 
   // The second run follows what has moved. Where nothing has, it is the repeat that any failure gets.
   const following = await commitFollowing();
-  const hasMoved =
-    (await session.repo.objects.resolveTree(following)) !== (await session.repo.objects.resolveTree(commit));
+  const hasMoved = (await repo.objects.resolveTree(following)) !== (await repo.objects.resolveTree(commit));
   // A test that ran and failed is not cleared by pointing it at other code.
   const doubtful = broken.filter(({ isUnloaded }) => isUnloaded || !hasMoved);
   if (doubtful.length === 0) return { broken, cases: first.cases };
   const newPaths = new Map(changes.edits.filter(followsChange).map(({ oldPath, path }) => [oldPath, path]));
-  const second = await run(
-    following,
-    files?.map((file) => newPaths.get(file) ?? file),
-  );
-  const cleared = findCleared(doubtful, baseRun, second);
+  const movedFiles = files?.map((file) => newPaths.get(file) ?? file);
+  const cleared = findCleared(doubtful, baseRun, await run(following, movedFiles));
   return {
     broken: broken.filter((entry) => !cleared.has(entry)),
     cases: [...first.cases, ...doubtful.map(({ test }) => test)],

@@ -1,7 +1,6 @@
 import { expect, it } from "vitest";
 import { findField, setField } from "../../../../src/core/plan/markdown/front-matter.ts";
 import { scanMarkdown } from "../../../../src/core/plan/markdown/scan.ts";
-import { read, SPEC } from "../specs.ts";
 
 const front = (line: string) => `---\n${line}\n---\n`;
 
@@ -14,10 +13,6 @@ it.each([
   ["# a remark", ""],
 ])("reads the value %s as %j", (written, value) => {
   expect(findField(scanMarkdown(front(`title: ${written}`)).lines, "title")?.value).toBe(value);
-});
-
-it.each(["#12", '"#12"', "'#12'"])("takes story: %s for an issue", (written) => {
-  expect(read(SPEC.replace("status:", `story: ${written}\nstatus:`)).story).toBe("#12");
 });
 
 it("replaces the whole of a value that has an apostrophe", () => {

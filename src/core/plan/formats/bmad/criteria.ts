@@ -24,17 +24,13 @@ const IN_BRACKETS = /[([（][^()[\]（）]*[)\]）]/g;
 /** Reads the section of a story's criteria. They have labels such as "AC1", or else are the items of a list. */
 export function readStoryCriteria(section: readonly Line[]): StoryCriterion[] {
   const outermost = section.filter((line) => line.kind === "prose" && measureIndent(line) < 2);
-  const readLabel = (line: Line) =>
-    LABEL.exec(stripEmphasis(getLineContent(line)))
-      ?.slice(1)
-      .find(Boolean);
   const ways: ((line: Line) => string | undefined)[] = [
     readLabel,
     ({ heading }) => HEADING_NUMBER.exec(heading?.title ?? "")?.[1],
     ({ bullet }) => /^\d+/.exec(bullet?.marker ?? "")?.[0],
   ];
   const listStarts = (read: (line: Line) => string | undefined) =>
-    outermost.flatMap((line) => [read(line) ?? []].flat().map((number) => ({ line, number })));
+    outermost.map((line) => ({ line, number: read(line) ?? "" })).filter(({ number }) => number !== "");
   const numbered = ways.map(listStarts).find((found) => found.length > 0);
   const items = numbered ?? outermost.filter(({ bullet }) => bullet).map((line) => ({ line, number: "1" }));
   // A list may number every item "1.", or none.
@@ -57,6 +53,11 @@ export function readStoryCriteria(section: readonly Line[]): StoryCriterion[] {
       lines,
     };
   });
+}
+
+function readLabel(line: Line): string | undefined {
+  const [, named, dotted] = LABEL.exec(stripEmphasis(getLineContent(line))) ?? [];
+  return named ?? dotted;
 }
 
 /** Lists the criteria that a task cites, as in "(AC: #1, #3-5)". "All" cites none, because it tells no task apart. */

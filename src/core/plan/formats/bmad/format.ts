@@ -51,11 +51,8 @@ export const bmadFormat: PlanFormat = {
       tasks: reading.tasks.map((task, index) => ({ ...task, cites: cites[index] ?? [], done: task.done || isDone })),
       problems: [...reading.problems, ...(open.length > 0 ? [createWarning(1, notRun)] : [])],
     };
-    const isDraft = DRAFT.test(status.value);
-    return holdAsDraft(
-      story,
-      isDraft ? `The status is ${status.value}. Set it to ready-for-dev to run the story.` : undefined,
-    );
+    if (!DRAFT.test(status.value)) return story;
+    return holdAsDraft(story, `The status is ${status.value}. Set it to ready-for-dev to run the story.`);
   },
   tick: (path, files, tasks) => tickTaskList(path, files, tasks, parseStory(path, files)),
 };

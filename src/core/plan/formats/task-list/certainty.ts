@@ -69,7 +69,7 @@ function listTitlesAbove(lines: readonly Line[]): { title: string; level?: numbe
   });
 }
 
-/** Boxes also list checks, goals and what was left out. In a numbered list, a box without a number would be a step. */
+/** Whether each box is read as a task, and none lists a check, a goal or something that was left out. */
 function boxesAreWork({ lines, tasks, entries }: TaskList): boolean {
   const checks = findCheckLines(lines);
   const titles = listTitlesAbove(lines);

@@ -18,8 +18,6 @@ export interface ListTask extends EntryGroup {
   manual: boolean;
 }
 
-const NOTES_HEADING = new RegExp(String.raw`^(?:\d{1,2}[.)]?\s*)?${KEYWORDS.notesHeading}[:：]?$`, "i");
-
 /** An entry, and the state that follows from its place in a task. */
 export interface EntryState {
   entry: ListEntry;
@@ -33,6 +31,7 @@ export interface EntryState {
   hasAskedChildren: boolean;
 }
 
+const NOTES_HEADING = new RegExp(String.raw`^(?:\d{1,2}[.)]?\s*)?${KEYWORDS.notesHeading}[:：]?$`, "i");
 const TAGS = /^(?:\s?(?:\[[^[\]]{1,60}\]|\(P\)))*\s*/;
 const EXCUSED_FIRST = new RegExp(
   String.raw`^(?:\s?\[[^[\]]{1,60}\])*?\s?(?:[[(（]${KEYWORDS.optional}[\])）]|${KEYWORDS.optional}[:：])`,

@@ -50,7 +50,7 @@ export const taskmasterFormat: PlanFormat = {
     const entries = parseTasksJson(path, files).tasks.flatMap((task) => listEntries(task));
     const isLanded = matchLandedItems(entries, tasks);
     const edits = entries.flatMap((entry) => (isLanded(entry) && !entry.done && !entry.excused ? entry.markDone : []));
-    return new Map(edits.length > 0 ? [[path, applyEdits(files.get(path) ?? "", edits)]] : []);
+    return new Map([[path, applyEdits(files.get(path) ?? "", edits)]]);
   },
 };
 
