@@ -13,8 +13,6 @@ import { blankOutNotes } from "./notes/notes.ts";
 export interface Binding {
   /** The plan's own text comes first, then each sibling document. An empty file is left out. */
   parts: { path: string; text: string }[];
-  /** The parts joined into one text, for showing a diff. */
-  text: string;
   fingerprint: string;
 }
 
@@ -43,8 +41,7 @@ export function readBinding(plan: Omit<Plan, "binding" | "questions" | "changes"
   const stripCriteria = (text: string) =>
     criteria.reduce((rest, words) => rest.replace(words, ""), normalizeWords(text));
   const words = parts.map(({ path, text }) => (path === plan.path ? normalizeWords(text) : stripCriteria(text)));
-  const text = parts.map((part) => `==> ${part.path} <==\n\n${part.text}`).join("\n\n");
-  return { parts, text, fingerprint: shortHash(words) };
+  return { parts, fingerprint: shortHash(words) };
 }
 
 function extractBindingText(markdown: string): string {
