@@ -6,8 +6,8 @@ import { type Hazard, NODE_CHECKERS } from "./calls/programs.ts";
 import { createTracer, listHazards, listPrograms, type Program } from "./calls/trace.ts";
 import { type Check, chooseChecks } from "./checks/choose.ts";
 import { type Inspection, listInspections } from "./checks/dropped.ts";
-import { readGithubJobs } from "./ci/github.ts";
-import { readGitlabJobs } from "./ci/gitlab.ts";
+import { readGitHubJobs } from "./ci/github.ts";
+import { readGitLabJobs } from "./ci/gitlab.ts";
 import { narrowJobs } from "./ci/narrow.ts";
 import { addCiFlags } from "./ci/runner-flags.ts";
 import type { CiReading } from "./ci/step.ts";
@@ -17,7 +17,7 @@ import { findSubprojects } from "./subprojects.ts";
 
 const CALLS_PACKAGE_MANAGER = /\b(?:np[mx]|pnpm|yarn|bun) /;
 
-export interface Detection extends DetectedCommands {
+interface Detection extends DetectedCommands {
   /** What the checks and the tests do, so that two trees can be compared. */
   inspections: Inspection[];
 }
@@ -63,7 +63,7 @@ export function detectCommandsIn(root: ProjectFolder): Detection | undefined {
 
 /** A project in a subfolder also has its part of the repository's CI. */
 function readCi(folder: ProjectFolder): CiReading[] {
-  const own = [readGithubJobs(folder), readGitlabJobs(folder)];
+  const own = [readGitHubJobs(folder), readGitLabJobs(folder)];
   if (!folder.outer) return own;
   const { folder: outer, path } = folder.outer;
   return [...own, ...readCi(outer).map(({ jobs, notes }) => ({ jobs: narrowJobs(jobs, outer, path), notes }))];

@@ -1,4 +1,5 @@
 import type { ProjectCommands } from "../../config/index.ts";
+import { isWithin } from "../../platform/files/index.ts";
 
 export type DetectedCommands = Omit<ProjectCommands, "reports"> & {
   runner: string;
@@ -6,24 +7,27 @@ export type DetectedCommands = Omit<ProjectCommands, "reports"> & {
   notes: string[];
 };
 
-/** What one toolchain's detector finds in one folder. Its commands run from that folder. */
-export interface ProjectFindings extends Omit<DetectedCommands, "test"> {
+/** One toolchain's project in one folder. Its commands run from that folder. */
+export interface Subproject extends Omit<DetectedCommands, "test"> {
+  path: string;
+  toolchain: string;
   test: string | undefined;
   /** `test` is the project's own script, and not the toolchain's usual command. */
   hasTestScript?: boolean;
   /** For each check, the commands that might serve by their names, the best first. */
   guessedChecks?: Record<string, string[]>;
-}
-
-export interface Subproject extends ProjectFindings {
-  path: string;
-  toolchain: string;
   /** Another project's command runs its tests, so only its setup is needed for them. */
   isDelegated?: boolean;
 }
 
-export const isInFolder = (path: string, folder: string): boolean =>
-  folder === "." || `${path}/`.startsWith(`${folder}/`);
+/** What a toolchain's detector finds in one folder. */
+export type DetectedProject = Partial<Omit<Subproject, "path" | "toolchain">>;
+
+export function toSubproject(path: string, toolchain: string, detected: DetectedProject): Subproject {
+  return { path, toolchain, runner: "", setup: undefined, checks: {}, test: undefined, notes: [], ...detected };
+}
+
+export const isInFolder = (path: string, folder: string): boolean => folder === "." || isWithin(path, folder);
 
 const BESIDE_PRODUCT =
   /(?:^|[/_-])(?:examples?|samples?|demos?|fixtures?|templates?|docs?|documentation|website|playgrounds?|bench|benchmarks?|fuzz|e2e|tutorials?|archived?|deprecated)_*(?:\/|$)/i;

@@ -3,24 +3,24 @@ import picomatch from "picomatch";
 import { scopeCommand } from "../../config/index.ts";
 import { groupBy, LandfallError, tryOrUndefined } from "../../lib/index.ts";
 import { listPrograms, type Program, type TraceCall } from "./calls/trace.ts";
-import { detectCargo } from "./cargo.ts";
-import { detectCmake } from "./cmake.ts";
-import { detectDeno } from "./deno.ts";
-import { isBesideProduct, isInFolder, type ProjectFindings, type Subproject } from "./detection.ts";
-import { detectDotnet } from "./dotnet.ts";
-import { detectGo } from "./go.ts";
-import { detectJvm } from "./jvm.ts";
-import { detectMeson } from "./meson.ts";
-import { detectNode } from "./node/detect.ts";
+import { type DetectedProject, isBesideProduct, isInFolder, type Subproject, toSubproject } from "./detection.ts";
 import { readNodeProject } from "./node/packages.ts";
-import { detectPhp } from "./php.ts";
 import { hasFile, isIgnored, openSubfolder, type ProjectFolder } from "./project-folder.ts";
-import { detectPython } from "./python.ts";
-import { applyTestRecipe } from "./recipe-tests.ts";
-import { detectRuby } from "./ruby.ts";
+import { detectCargo } from "./toolchains/cargo.ts";
+import { detectCmake } from "./toolchains/cmake.ts";
+import { detectDeno } from "./toolchains/deno.ts";
+import { detectDotnet } from "./toolchains/dotnet.ts";
+import { detectGo } from "./toolchains/go.ts";
+import { detectJvm } from "./toolchains/jvm.ts";
+import { detectMeson } from "./toolchains/meson.ts";
+import { detectNode } from "./toolchains/node.ts";
+import { detectPhp } from "./toolchains/php.ts";
+import { detectPython } from "./toolchains/python.ts";
+import { applyTestRecipe } from "./toolchains/recipes.ts";
+import { detectRuby } from "./toolchains/ruby.ts";
 
 /** Each toolchain's detector, and the files that make a subfolder one of its projects. */
-const TOOLCHAINS: Record<string, [(folder: ProjectFolder) => ProjectFindings | undefined, ...manifests: string[]]> = {
+const TOOLCHAINS: Record<string, [(folder: ProjectFolder) => DetectedProject | undefined, ...manifests: string[]]> = {
   node: [detectNode, "package.json"],
   python: [detectPython, "pyproject.toml", "setup.py", "requirements.txt", "Pipfile", "manage.py"],
   go: [detectGo, "go.mod", "go.work"],
@@ -66,9 +66,8 @@ export function findSubprojects(root: ProjectFolder, trace: TraceCall, ciProgram
     try {
       projects.push(...detectIn(root, path, uncovered, trace));
     } catch (error) {
-      throw error instanceof LandfallError
-        ? new LandfallError(error.kind, `${path}/${error.message}`, error.hint)
-        : error;
+      if (!(error instanceof LandfallError)) throw error;
+      throw new LandfallError(error.kind, `${path}/${error.message}`, error.hint);
     }
   }
   const once = testEachOnce(projects, listTested);
@@ -79,8 +78,8 @@ function detectIn(root: ProjectFolder, path: string, toolchains: string[], trace
   const folder = openSubfolder(root, path);
   const found = toolchains.flatMap((toolchain) => {
     if (toolchain === "python" && onlySetsUpPythonTools(folder)) return [];
-    const findings = TOOLCHAINS[toolchain]?.[0](folder);
-    return findings ? [{ ...findings, path, toolchain }] : [];
+    const detected = TOOLCHAINS[toolchain]?.[0](folder);
+    return detected ? toSubproject(path, toolchain, detected) : [];
   });
   return toolchains.includes("recipes") ? applyTestRecipe(folder, path, found, trace) : found;
 }

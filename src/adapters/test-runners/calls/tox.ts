@@ -4,7 +4,7 @@ import { lenientArraySchema, quoteForShell, tryOrUndefined } from "../../../lib/
 import type { ProjectFolder } from "../project-folder.ts";
 
 /** What tox installs into an environment, and the shell commands that it runs there. */
-export interface ToxEnvironment {
+interface ToxEnvironment {
   deps: string[];
   extras: string[];
   commands: string[];

@@ -27,7 +27,7 @@ const SAME_TESTS = /^(?:tests?|check)(?:\W(?:ci|all|run|pr|unit|spec|once|verbos
 /** Picks the calls in CI's jobs that judge the code, and are safe to run on any machine. */
 export function listCiCalls(jobs: CiJob[], traceCall: TraceCall): CiCall[] {
   return jobs.flatMap((job) => {
-    let caution: Caution = job.isProvided ? "programs" : job.isAfterMerge ? "name" : "none";
+    let caution: Caution = job.needsServices ? "programs" : job.isAfterMerge ? "name" : "none";
     return job.steps.flatMap(({ script, folder, env }) =>
       listCalls(script, folder).flatMap((call) => {
         const trace = traceCall(call);

@@ -16,7 +16,7 @@ export interface Check {
   programs: Program[];
 }
 
-export interface CheckChoice {
+interface CheckChoice {
   /** What runs before the tests, with names that differ. */
   checks: Check[];
   /** Those too that the tests or another check include. */

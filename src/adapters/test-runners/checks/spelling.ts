@@ -6,6 +6,7 @@ import { isBesideProduct, isInFolder, type Subproject } from "../detection.ts";
 import { readNodeProject } from "../node/packages.ts";
 import { listTasks } from "../node/script-calls.ts";
 import { openSubfolder, type ProjectFolder } from "../project-folder.ts";
+import { requiresPackage } from "../toolchains/python.ts";
 import type { CiCall } from "./candidates.ts";
 
 const PYTHON_MANIFESTS = ["pyproject.toml", "setup.{py,cfg}"];
@@ -14,7 +15,7 @@ const PACKAGE_MANAGER = /^(?:npm|pnpm|yarn|bun)$/;
 const CI_ONLY_WORD = /^(?:\+nightly|--target(?:=|$)|-Z)|\w@(?:\d|latest)/;
 const PROJECT_TOOLS = /^(?:cargo|go|make|just|composer|bundle|deno|dotnet|node|(?:ba)?sh|php|ruby)$|\//;
 
-export type Spelling = { command: string } | { lacks: string } | undefined;
+type Spelling = { command: string } | { lacks: string } | undefined;
 
 /** Words a call of CI's so that it runs in a worktree, with the tools that the project's setup installs there. */
 export function spellCall(root: ProjectFolder, projects: Subproject[], { trace, env }: CiCall): Spelling {
@@ -36,7 +37,7 @@ export function spellCall(root: ProjectFolder, projects: Subproject[], { trace, 
   if (PACKAGE_MANAGER.test(program)) return node && finish(...call.spelling);
 
   const python = around.find(({ setup }) => setup?.includes(".venv"));
-  const programs =
+  const withVenv =
     python && `PATH="$PWD/${"../".repeat(countLevels(call.folder) - countLevels(python.path))}.venv/bin:$PATH"`;
   if (PYTHON_CHECKERS.test(line) && trace.name === undefined) {
     const tool = line.split(" ")[0] ?? "";
@@ -45,17 +46,15 @@ export function spellCall(root: ProjectFolder, projects: Subproject[], { trace, 
     // Setup does not install every file of requirements.
     const installed = [...setup.matchAll(/ -r (\S+)/g)].map(([, path = ""]) => path);
     const declared = [...folder.find(...PYTHON_MANIFESTS), ...installed].map(folder.read);
-    const isRequired = [...declared, ...setup.split(" ")].some((text) =>
-      new RegExp(`(?:^|["'])${tool}(?![\\w.-])`, "m").test(text),
-    );
-    if (programs && isRequired) return finish(programs, ...bare.spelling);
+    const isRequired = [...declared, ...setup.split(" ")].some((text) => requiresPackage(text, tool));
+    if (withVenv && isRequired) return finish(withVenv, ...bare.spelling);
     return root.isInstalled(tool) ? finish(...bare.spelling) : { lacks: tool };
   }
   // These come from the machine, and tox makes an environment of its own.
   const [launched = ""] = bare.words;
   if (/^(?:tox|task)$/.test(launched) && !root.isInstalled(launched)) return { lacks: launched };
   if (launched === "tox") return finish(...bare.spelling);
-  if (programs && trace.name !== undefined) return finish(programs, ...bare.spelling);
+  if (withVenv && trace.name !== undefined) return finish(withVenv, ...bare.spelling);
   return PROJECT_TOOLS.test(program) || root.isInstalled(program) ? finish(...call.spelling) : { lacks: program };
 }
 

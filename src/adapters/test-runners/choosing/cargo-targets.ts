@@ -4,7 +4,8 @@ import { dirname } from "node:path";
 import * as z from "zod";
 import { parseJsonAs, unique } from "../../../lib/index.ts";
 import { isWithin } from "../../../platform/files/index.ts";
-import { dropFlags, dropOptions, type RunnerCall, readOption } from "../runners/runner.ts";
+import { dropFlags, dropOptions, findOwnEnd, readOption } from "../arguments.ts";
+import type { RunnerCall } from "../runners/runner.ts";
 
 const targetSchema = z.object({ name: z.string(), kind: z.array(z.string()), src_path: z.string() });
 const packageSchema = z.object({ name: z.string(), manifest_path: z.string(), targets: z.array(targetSchema) });
@@ -16,7 +17,7 @@ const TARGET_OPTION = /^--(?:lib|doc|bins?|tests?|examples?|bench(?:es)?)(?:=|$)
 
 /** Narrows the arguments of `cargo test` or nextest to the packages and the targets that hold the files. */
 export function chooseCargoTargets({ command, args }: RunnerCall, files: string[]): string[] | undefined {
-  const end = args.includes("--") ? args.indexOf("--") : args.length;
+  const end = findOwnEnd(args);
   const own = args.slice(0, end);
   const packages = readPackages(command, readOption(own, "--manifest-path"));
   // Cargo will say what is wrong with the manifest.

@@ -30,12 +30,6 @@ export const toOperand = (file: string): string => toRelative(file).replace(/^-/
 /** Libraries disagree on how to escape a glob, but in each a question mark matches the character in its place. */
 export const toGlobOperand = (file: string): string => toOperand(file).replace(/[[\]{}()*!\\]/g, "?");
 
-/** Tells the arguments that name tests from the options and their values. */
-export function splitOperands(args: string[], takesValue: RegExp): { options: string[]; operands: string[] } {
-  const isOperand = (arg: string, at: number) => !arg.startsWith("-") && !takesValue.test(args[at - 1] ?? "");
-  return { options: args.filter((arg, at) => !isOperand(arg, at)), operands: args.filter(isOperand) };
-}
-
 /** Whether an operand names a file: as itself, as a folder above it, or as a glob. */
 export function isNamedBy(operand: string, file: string): boolean {
   return isWithin(file, resolve(operand)) || picomatch.isMatch(toRelative(file), operand.replace(/^\.\//, "") || ".");

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { splitOperands } from "./files.ts";
+import { findOwnEnd, splitOperands } from "../arguments.ts";
 
 const TAKES_VALUE = new RegExp(
   "^--?(?:C|p|o|tags|mod|modfile|overlay|exec|vet|(?:asm|gc|ld)flags|bench|benchtime|count|cpu|fuzz|fuzztime|list|" +
@@ -20,7 +20,7 @@ export function findPackageFolders([program = "go", ...args]: string[], patterns
 
 /** Narrows the arguments of `go test` to the packages that hold the files, and to the tests in those files. */
 export function chooseGoTests(go: string[], args: string[], files: string[]): string[] | undefined {
-  const end = args.includes("-args") ? args.indexOf("-args") : args.length;
+  const end = findOwnEnd(args, "-args");
   const { options, operands } = splitOperands(args.slice(0, end), TAKES_VALUE);
   const tests = files.filter((file) => file.endsWith("_test.go"));
   if (tests.length === 0) return undefined;

@@ -67,7 +67,7 @@ const ACTIONS: Record<string, (inputs: Step["with"]) => string> = {
 };
 
 /** Reads the workflows of GitHub Actions, and those of Gitea and Forgejo, which have the same form. */
-export function readGithubJobs(folder: ProjectFolder): CiReading {
+export function readGitHubJobs(folder: ProjectFolder): CiReading {
   const notes: string[] = [];
 
   function readWorkflow(path: string, caller?: { isAfterMerge: boolean; depth: number }): CiJob[] {
@@ -76,19 +76,19 @@ export function readGithubJobs(folder: ProjectFolder): CiReading {
     if (!workflow || !start || start.depth > MAX_NESTING) return [];
     if (isNamedForShipping(posix.basename(path))) return [];
     return Object.entries(workflow.jobs).flatMap(([id, job]) => {
-      if (!judgesChanges(id, job) || job.needs.some((need) => isForOtherOccasion(workflow.jobs[need]?.if ?? "")))
+      if (!isJudgingJob(id, job) || job.needs.some((need) => isForOtherOccasion(workflow.jobs[need]?.if ?? "")))
         return [];
       const isAfterMerge = start.isAfterMerge || isForChosenBranch(job.if);
       if (job.uses?.startsWith("./")) return readWorkflow(job.uses.slice(2), { isAfterMerge, depth: start.depth + 1 });
-      const isProvided = Boolean(job.services) || NEEDED_SECRET.test(JSON.stringify([workflow.env, job.env]));
+      const needsServices = Boolean(job.services) || NEEDED_SECRET.test(JSON.stringify([workflow.env, job.env]));
       const steps = listSteps(job.steps, 0).flatMap((step) => toCiSteps(step, job, workflow));
-      return [{ steps, isAfterMerge, isProvided }];
+      return [{ steps, isAfterMerge, needsServices }];
     });
   }
 
   /** The steps of the repository's own composite actions stand in for the steps that use them. */
   function listSteps(steps: Step[], depth: number): Step[] {
-    return steps.filter(judgesChange).flatMap((step) => {
+    return steps.filter(isJudgingStep).flatMap((step) => {
       if (!step.uses?.startsWith("./") || depth === MAX_NESTING) return [step];
       const paths = ["yml", "yaml"].map((ending) => posix.join(step.uses ?? "", `action.${ending}`));
       const inner = paths.flatMap((path) => readCiFile(folder, path, actionSchema, notes)?.runs.steps ?? []);
@@ -121,20 +121,16 @@ const isForOtherOccasion = (condition: string) => asksFor(OTHER_OCCASION, condit
 const isForChosenBranch = (condition: string) =>
   asksFor(CHOSEN_BRANCH, condition) || /!=\s*'pull_request'/.test(condition);
 
-function judgesChanges(id: string, job: Job): boolean {
+function isJudgingJob(id: string, job: Job): boolean {
   const isOptional = job["continue-on-error"] === true;
   const isOnWindows = /^windows/i.test(String(job["runs-on"]));
   return !(isOptional || isOnWindows || job.environment || isNamedForShipping(id) || isForOtherOccasion(job.if));
 }
 
-function judgesChange(step: Step): boolean {
+function isJudgingStep(step: Step): boolean {
   const needsSecret = NEEDED_SECRET.test(JSON.stringify([step.env, step.with, step.run?.match(EXPRESSION)]));
-  return !(
-    step["continue-on-error"] === true ||
-    needsSecret ||
-    isForOtherOccasion(step.if) ||
-    isForChosenBranch(step.if)
-  );
+  const isOptional = step["continue-on-error"] === true;
+  return !(isOptional || needsSecret || isForOtherOccasion(step.if) || isForChosenBranch(step.if));
 }
 
 function toCiSteps(step: Step, job: Job, workflow: Workflow): CiStep[] {

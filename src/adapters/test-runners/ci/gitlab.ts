@@ -44,7 +44,7 @@ const OTHER_OCCASION = /CI_COMMIT_TAG|^(?:tags|schedules|web|triggers|api)$|["']
 const ANY_CHANGE = /merge_request|^branches$|^\s*(?:\$CI_COMMIT_BRANCH)?\s*(?:&&|$)|["']push["']\s*$/i;
 
 /** Reads .gitlab-ci.yml and the files of the repository that it includes. */
-export function readGitlabJobs(folder: ProjectFolder): CiReading {
+export function readGitLabJobs(folder: ProjectFolder): CiReading {
   const notes: string[] = [];
   const paths = new Set(folder.find(".gitlab-ci.yml"));
   let pipeline: Table = {};
@@ -90,7 +90,7 @@ function toCiJob(name: string, job: Job): CiJob | undefined {
   return {
     steps: [{ script, folder: ".", env: toAssignments(job.variables) }],
     isAfterMerge: !occasions.some((occasion) => ANY_CHANGE.test(occasion)),
-    isProvided: job.services.length > 0 || Boolean(job.secrets ?? job.id_tokens),
+    needsServices: job.services.length > 0 || Boolean(job.secrets ?? job.id_tokens),
   };
 }
 

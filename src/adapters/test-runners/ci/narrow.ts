@@ -28,7 +28,7 @@ export function narrowJobs(jobs: CiJob[], root: ProjectFolder, path: string): Ci
   const traceStep = ({ script, folder }: CiStep) => listCalls(script, folder).map(trace);
   return jobs.map((job) => ({
     ...job,
-    isProvided: job.isProvided || job.steps.flatMap(traceStep).some(startsService),
+    needsServices: job.needsServices || job.steps.flatMap(traceStep).some(startsService),
     steps: job.steps.flatMap((step) =>
       isInFolder(step.folder, path) ? rebase(step) : traceStep(step).flatMap((each) => narrowCall(each, step.env)),
     ),

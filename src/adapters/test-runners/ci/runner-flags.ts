@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { quoteForShell } from "../../../lib/index.ts";
+import { findOwnEnd } from "../arguments.ts";
 import { dropLaunchers, toLine } from "../calls/programs.ts";
 import { type Call, listCalls } from "../calls/shell.ts";
 import type { Trace, TraceCall } from "../calls/trace.ts";
@@ -86,15 +87,15 @@ function listPlainCalls(jobs: CiJob[], trace: TraceCall): Call[] {
     seen.add(parts);
     return parts.flatMap(listLeaves);
   };
-  return jobs.flatMap(({ steps, isProvided }) => {
+  return jobs.flatMap(({ steps, needsServices }) => {
     const traces = steps.flatMap(({ script, folder }) => listCalls(script, folder).map(trace));
-    return isProvided || traces.some(startsService) ? [] : traces.flatMap(listLeaves);
+    return needsServices || traces.some(startsService) ? [] : traces.flatMap(listLeaves);
   });
 }
 
 /** Returns each flag with its value, as shell words. */
 function listFlags(root: ProjectFolder, { words, folder }: Call, runner: RunnerFlags): string[] {
-  const args = words.slice(1, words.includes("--") ? words.indexOf("--") : undefined);
+  const args = words.slice(1, findOwnEnd(words));
   const isPath = (arg: string) => {
     const path = posix.join(folder, arg);
     return /^[\w./-]+$/.test(arg) && !/^[/-]|^\.\/?$|\.\./.test(arg) && hasFile(root, path, posix.join(path, "**"));

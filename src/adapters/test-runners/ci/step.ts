@@ -15,8 +15,8 @@ export interface CiJob {
   steps: CiStep[];
   /** It runs only on chosen branches, which is where projects deploy from. */
   isAfterMerge: boolean;
-  /** It has services or secrets, which any of its steps might need. */
-  isProvided: boolean;
+  /** It has services, or the secrets to reach one, which any of its steps might need. */
+  needsServices: boolean;
 }
 
 /** What a CI system runs, and the files that could not be read. */

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
 import { quoteForShell, tryOrUndefined } from "../../../lib/index.ts";
+import { findOwnEnd, splitOperands } from "../arguments.ts";
 import { type Call, enterFolder, listCalls } from "../calls/shell.ts";
 import type { Expansion } from "../calls/trace.ts";
 import { openSubfolder, type ProjectFolder } from "../project-folder.ts";
@@ -12,7 +13,7 @@ const EVERYWHERE = /^(?:-r|--recursive|-ws|--workspaces|workspaces|foreach)$/;
 const TAKES_VALUE = /^(?:--(?:filter|concurrency|exclude|projects|base|head|scope|configuration|parallel)|-[Fpc])$/;
 const TARGET_OPTION = /^(?:-t|--targets?)$/;
 
-const splitOptions = (args: string[]) => args.flatMap((arg) => /^(--?[\w-]+)=(.*)$/s.exec(arg)?.slice(1) ?? arg);
+const detachValues = (args: string[]) => args.flatMap((arg) => /^(--?[\w-]+)=(.*)$/s.exec(arg)?.slice(1) ?? arg);
 
 /** Finds what a package manager, a script runner or a monorepo's task runner would run. */
 export function resolveScriptCall(root: ProjectFolder, call: Call): Expansion | undefined {
@@ -32,10 +33,10 @@ export function resolveScriptCall(root: ProjectFolder, call: Call): Expansion | 
 
 /** Lists the tasks that a call of Turborepo, Nx or Lerna runs in a workspace's packages. */
 export function listTasks([program, ...rest]: string[]): string[] {
-  const args = splitOptions(rest.includes("--") ? rest.slice(0, rest.indexOf("--")) : rest);
-  const operands = args.filter((arg, index) => !arg.startsWith("-") && !TAKES_VALUE.test(args[index - 1] ?? ""));
-  if (program === "turbo" || program === "lerna")
-    return operands[0] === "run" || program === "turbo" ? operands.filter((word) => word !== "run") : [];
+  const args = detachValues(rest.slice(0, findOwnEnd(rest)));
+  const { operands } = splitOperands(args, TAKES_VALUE);
+  const runsTasks = program === "turbo" || (program === "lerna" && operands[0] === "run");
+  if (runsTasks) return operands.filter((word) => word !== "run");
   if (program !== "nx") return [];
   const option = args.findIndex((arg) => TARGET_OPTION.test(arg));
   if (option < 0) return /^affected:(.+)/.exec(operands[0] ?? "")?.slice(1) ?? [];
@@ -58,7 +59,7 @@ function readPackages(root: ProjectFolder, path: string): NodePackage[] {
 
 function resolveManagerCall(root: ProjectFolder, call: Call): Expansion | undefined {
   const [manager, ...rest] = call.words;
-  const args = splitOptions(rest);
+  const args = detachValues(rest);
   const filters: string[] = [];
   let folder: string | undefined = call.folder;
   let [isEverywhere, isExplicit] = [false, false];
@@ -75,20 +76,20 @@ function resolveManagerCall(root: ProjectFolder, call: Call): Expansion | undefi
   }
   if (!name || !folder || (!isExplicit && isBuiltIn(manager, name))) return undefined;
 
-  const [own, ...below] = readPackages(root, folder);
+  const here = readPackages(root, folder);
   // A filter finds the workspace from any of its members.
-  const members = below.length > 0 || filters.length === 0 ? below : readPackages(root, ".").slice(1);
+  const members = (here.length > 1 || filters.length === 0 ? here : readPackages(root, ".")).slice(1);
   const chosen = members.filter((pkg) => filters.some((filter) => matchesFilter(pkg, filter)));
-  const packages = chosen.length > 0 ? chosen : isEverywhere || filters.length > 0 ? members : own ? [own] : [];
+  const unfiltered = isEverywhere || filters.length > 0 ? members : here.slice(0, 1);
+  const packages = chosen.length > 0 ? chosen : unfiltered;
   const pattern = tryOrUndefined(() => (/^\/.+\/$/.test(name) ? new RegExp(name.slice(1, -1)) : undefined));
   if (pattern) return callScripts(call, packages, (script) => pattern.test(script));
   const calls = packages.flatMap((pkg) => listScriptCalls(pkg, name, extra));
   if (calls.length > 0) return { name, calls };
   // The other managers run a dependency's program if no script has its name.
+  if (manager === "npm") return undefined;
   const words = [name, ...extra];
-  return manager === "npm"
-    ? undefined
-    : { name: undefined, calls: [{ ...call, folder, words, spelling: words.map(quoteForShell) }] };
+  return { name: undefined, calls: [{ ...call, folder, words, spelling: words.map(quoteForShell) }] };
 }
 
 function isBuiltIn(manager: string | undefined, name: string): boolean {
@@ -110,9 +111,7 @@ function listScriptCalls({ scripts, path }: NodePackage, name: string, extra: st
 
 function resolveScriptList(root: ProjectFolder, call: Call): Expansion {
   const [program, ...args] = call.words;
-  const operands = args.filter(
-    (arg, index) => !arg.startsWith("-") && !/^(?:-[nc]|--names)$/.test(args[index - 1] ?? ""),
-  );
+  const { operands } = splitOperands(args, /^(?:-[nc]|--names)$/);
   const own = readPackages(root, call.folder).slice(0, 1);
   const calls = operands.flatMap((operand) => {
     const glob = program === "concurrently" ? /^(?:npm|pnpm|yarn|bun):(\S+)/.exec(operand)?.[1] : operand.split(" ")[0];

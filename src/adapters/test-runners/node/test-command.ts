@@ -3,7 +3,7 @@ import type { NodePackage, PackageManager } from "./packages.ts";
 import { expandScript } from "./scripts.ts";
 
 /** How one package's tests run. */
-export interface PackageTests {
+interface PackageTests {
   runner: string;
   /** The command runs in the package's folder. */
   command: string;

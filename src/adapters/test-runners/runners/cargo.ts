@@ -3,9 +3,10 @@ import { basename, dirname, join } from "node:path";
 import * as z from "zod";
 import { formatOwnReport, isLibtestReport, readLibtestReport } from "../../../core/evidence/index.ts";
 import { parseJsonAs, stripControls } from "../../../lib/index.ts";
+import { dropFlags, dropOptions } from "../arguments.ts";
 import { chooseCargoTargets } from "../choosing/cargo-targets.ts";
 import { launchNextest } from "./nextest.ts";
-import { dropFlags, dropOptions, joinOutputs, printLine, type TestRunner } from "./runner.ts";
+import { joinOutputs, printLine, type TestRunner } from "./runner.ts";
 
 const artifactSchema = z.object({ executable: z.string(), target: z.object({ src_path: z.string() }) });
 const RUNNING = /^( +Running )(?:unittests )?.+ \((.+)\)$/gm;

@@ -1,4 +1,5 @@
-import { dropFlags, requestReport, type TestRunner } from "./runner.ts";
+import { dropFlags } from "../arguments.ts";
+import { requestReport, type TestRunner } from "./runner.ts";
 
 export const CTEST: TestRunner = {
   name: "CTest",

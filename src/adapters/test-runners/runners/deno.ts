@@ -3,9 +3,10 @@ import { resolve } from "node:path";
 import { parse as parseJsonc } from "jsonc-parser";
 import * as z from "zod";
 import { quoteForShell, tryOrUndefined } from "../../../lib/index.ts";
-import { appendOperands, keepNamed, splitOperands, toOperand } from "../choosing/files.ts";
+import { dropFlags, findOwnEnd, splitOperands, UPDATES_SNAPSHOTS } from "../arguments.ts";
+import { appendOperands, keepNamed, toOperand } from "../choosing/files.ts";
 import { launchWithOutput } from "./junit-with-output.ts";
-import { dropFlags, type TestRunner, UPDATES_SNAPSHOTS } from "./runner.ts";
+import type { TestRunner } from "./runner.ts";
 
 const TEST_FILE = /(?:[/._]test|\/__tests__\/.+)\.[cm]?[jt]sx?$/;
 const TAKES_VALUE =
@@ -33,7 +34,7 @@ export const DENO: TestRunner = {
 
   choose({ args }, files) {
     if (args[0] !== "test") return args;
-    const end = args.includes("--") ? args.indexOf("--") : args.length;
+    const end = findOwnEnd(args);
     const { options, operands } = splitOperands(args.slice(1, end), TAKES_VALUE);
     const isOperand = (file: string) => operands.some((operand) => resolve(operand) === file);
     const own = keepNamed(files, operands).filter((file) => TEST_FILE.test(file) || isOperand(file));

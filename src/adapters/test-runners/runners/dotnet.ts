@@ -1,8 +1,9 @@
 import { copyFileSync, existsSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { listPathsIn } from "../../../platform/files/index.ts";
+import { dropOptions, findOwnEnd, readOption } from "../arguments.ts";
 import { listClasses } from "../choosing/classes.ts";
-import { dropOptions, readOption, type TestRunner } from "./runner.ts";
+import type { TestRunner } from "./runner.ts";
 
 export const DOTNET: TestRunner = {
   name: ".NET",
@@ -23,7 +24,7 @@ export const DOTNET: TestRunner = {
     const earlier = listPathsIn(folder);
     const flags = [...(own ? [] : ["--results-directory", folder]), "--logger", "trx"];
     return {
-      argv: [...command, ...args.toSpliced(args.includes("--") ? args.indexOf("--") : args.length, 0, ...flags)],
+      argv: [...command, ...args.toSpliced(findOwnEnd(args), 0, ...flags)],
       // Each project and each framework writes a file of its own.
       finish() {
         const written = listPathsIn(folder).filter((path) => path.endsWith(".trx") && !earlier.includes(path));

@@ -2,23 +2,21 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { formatOwnReport, parseGoEvent, type ReportedTest, readGoReport } from "../../../core/evidence/index.ts";
 import { groupBy } from "../../../lib/index.ts";
 import { listPathsIn } from "../../../platform/files/index.ts";
+import { dropFlags, dropOptions, readOption } from "../arguments.ts";
 import { chooseGoTests, findPackageFolders, listTestFunctions } from "../choosing/go-packages.ts";
-import { dropFlags, dropOptions, printLine, readOption, type TestRunner } from "./runner.ts";
+import { printLine, type TestRunner } from "./runner.ts";
 
 export const GO_TEST: TestRunner = {
   name: "Go",
   programs: { go: '"test "*|"-C "*" test "*' },
   choose({ command, args }, files) {
     if (args.includes("-c")) return args;
-    const folder = readOption(args, "-C");
-    const entering = folder ? ["-C", folder] : [];
+    const entering = readFolderOption(args);
     return chooseGoTests([...command, ...entering], dropOptions(args, /^-C$/), files)?.toSpliced(1, 0, ...entering);
   },
   launch({ command, args, report }) {
     if (args.includes("-c")) return undefined;
-    // Go takes -C only as its first flag.
-    const folder = readOption(args, "-C");
-    const go = [...command, ...(folder ? ["-C", folder] : [])];
+    const go = [...command, ...readFolderOption(args)];
     const has = (flag: string) => args.includes(`-${flag}`) || args.includes(`--${flag}`);
     // A cached result does not notice a change to a program that the test starts. A later -count wins.
     const flags = ["-json", "-count=1", ...dropFlags(dropOptions(args, /^-C$/).slice(1), /^--?(?:failfast|json)$/)];
@@ -34,6 +32,12 @@ export const GO_TEST: TestRunner = {
     };
   },
 };
+
+/** Go takes -C only as its first flag. */
+function readFolderOption(args: string[]): string[] {
+  const folder = readOption(args, "-C");
+  return folder ? ["-C", folder] : [];
+}
 
 /** Turns events back into what `go test` prints, which without -v is the output of failed tests alone. */
 function createPrinter(isVerbose: boolean): (line: string) => string {

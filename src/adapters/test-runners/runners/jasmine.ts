@@ -1,4 +1,5 @@
-import { dropFlags, locateReporter, type TestRunner } from "./runner.ts";
+import { dropFlags } from "../arguments.ts";
+import { locateReporter, type TestRunner } from "./runner.ts";
 
 export const JASMINE: TestRunner = {
   name: "Jasmine",

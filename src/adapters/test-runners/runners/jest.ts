@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { formatOwnReport, readJsonReport } from "../../../core/evidence/index.ts";
-import { dropFlags, dropOptions, locateReporter, requestReport, type TestRunner, UPDATES_SNAPSHOTS } from "./runner.ts";
+import { dropFlags, dropOptions, UPDATES_SNAPSHOTS } from "../arguments.ts";
+import { locateReporter, requestReport, type TestRunner } from "./runner.ts";
 
 const REPLACED = /^(?:--watch(?:All)?|--bail|-b|--ci|--json)(?:=.*)?$/;
 const REPLACED_WHEN_CHOSEN = /^--(?:(?:no-)?coverage|collectCoverage|passWithNoTests)(?:=.*)?$/;
@@ -12,16 +13,13 @@ export const JEST: TestRunner = {
     `--testSequencer=${locateReporter("jest-sequencer.cjs")}`,
     "--passWithNoTests",
     "--coverage=false",
-    ...dropOptions(dropFlags(dropFlags(args, UPDATES_SNAPSHOTS), REPLACED_WHEN_CHOSEN), /^--testSequencer$/),
+    ...dropOptions(dropFlags(args, UPDATES_SNAPSHOTS, REPLACED_WHEN_CHOSEN), /^--testSequencer$/),
   ],
   launch(call) {
     const { command, args, report } = call;
     const { flags, finish } = requestReport(call, "--outputFile");
     const isBailCount = (arg: string, at: number) => /^\d+$/.test(arg) && /^(?:--bail|-b)$/.test(args[at - 1] ?? "");
-    const rest = dropFlags(
-      args.filter((arg, at) => !isBailCount(arg, at)),
-      REPLACED,
-    );
+    const rest = args.filter((arg, at) => !isBailCount(arg, at) && !REPLACED.test(arg));
     return {
       argv: [...command, "--json", "--ci", ...flags, "--bail=0", "--watchAll=false", ...rest],
       finish() {

@@ -2,7 +2,8 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import * as z from "zod";
 import { formatOwnReport, type ReportedTest } from "../../../core/evidence/index.ts";
 import { parseJsonAs } from "../../../lib/index.ts";
-import { dropOptions, readOption, type TestRunner } from "./runner.ts";
+import { dropOptions, readOption } from "../arguments.ts";
+import type { TestRunner } from "./runner.ts";
 
 const resultSchema = z.object({
   name: z.string(),
@@ -31,10 +32,8 @@ export const MESON: TestRunner = {
       finish() {
         if (!existsSync(log)) return;
         const lines = readFileSync(log, "utf8").split("\n");
-        writeFileSync(
-          report,
-          formatOwnReport(lines.flatMap((line) => parseJsonAs(resultSchema, line) ?? []).map(toTest)),
-        );
+        const results = lines.flatMap((line) => parseJsonAs(resultSchema, line) ?? []);
+        writeFileSync(report, formatOwnReport(results.map(toTest)));
       },
     };
   },

@@ -1,6 +1,7 @@
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { dropFlags, type Launch, type RunnerCall } from "./runner.ts";
+import { dropFlags } from "../arguments.ts";
+import type { Launch, RunnerCall } from "./runner.ts";
 
 /** nextest takes its report's path only from a config file, to which a tool may add one of its own. */
 export function launchNextest({ command, args, report }: RunnerCall): Launch {

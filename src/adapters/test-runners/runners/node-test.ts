@@ -1,15 +1,9 @@
 import { spawnSync } from "node:child_process";
 import { resolve } from "node:path";
 import { isWithin } from "../../../platform/files/index.ts";
-import {
-  appendOperands,
-  isNamedBy,
-  mayLoadChosen,
-  splitOperands,
-  toGlobOperand,
-  toOperand,
-} from "../choosing/files.ts";
-import { dropFlags, dropOptions, locateReporter, readOption, type TestRunner, UPDATES_SNAPSHOTS } from "./runner.ts";
+import { dropFlags, dropOptions, readOption, splitOperands, UPDATES_SNAPSHOTS } from "../arguments.ts";
+import { appendOperands, isNamedBy, mayLoadChosen, toGlobOperand, toOperand } from "../choosing/files.ts";
+import { locateReporter, type TestRunner } from "./runner.ts";
 
 const TAKES_VALUE =
   /^(?:-r|-C|--(?:require|import|(?:experimental-)?loader|env-file|conditions|test-(?!only|force-exit|update-snapshots)[\w-]+))$/;
@@ -31,10 +25,8 @@ export const NODE_TEST: TestRunner = {
       (operands.length > 0 ? operands : ["."]).some((operand) =>
         resolve(operand) !== file && isWithin(file, resolve(operand)) ? isFound(file) : isNamedBy(operand, file),
       );
-    const flags = dropOptions(
-      dropFlags(dropFlags(options, UPDATES_SNAPSHOTS), /^--experimental-test-coverage$/),
-      /^--test-coverage-/,
-    );
+    const kept = dropFlags(options, UPDATES_SNAPSHOTS, /^--experimental-test-coverage$/);
+    const flags = dropOptions(kept, /^--test-coverage-/);
     return appendOperands(flags, files.filter(isRun).map(version >= 21 ? toGlobOperand : toOperand));
   },
   launch({ command, args }) {

@@ -1,6 +1,9 @@
 import { escapeRegExp } from "../../../lib/index.ts";
+import { dropFlags, readOption } from "../arguments.ts";
 import { listClasses } from "../choosing/classes.ts";
-import { dropFlags, readOption, requestReport, type TestRunner } from "./runner.ts";
+import { requestReport, type TestRunner } from "./runner.ts";
+
+const findAfterScript = (args: string[]) => args.findIndex((arg) => /phpunit(?:\.phar)?$/.test(arg)) + 1;
 
 export const PHPUNIT: TestRunner = {
   name: "PHPUnit",
@@ -10,15 +13,12 @@ export const PHPUNIT: TestRunner = {
     const classes = listClasses(files, /\.php$/, "\\");
     if (classes.length === 0) return undefined;
     const filter = readOption(args, "--filter") ? [] : ["--filter", `/^(?:${classes.map(escapeRegExp).join("|")})::/`];
-    const afterScript = args.findIndex((arg) => /phpunit(?:\.phar)?$/.test(arg)) + 1;
-    return args.toSpliced(afterScript, 0, "--no-coverage", ...filter);
+    return args.toSpliced(findAfterScript(args), 0, "--no-coverage", ...filter);
   },
   launch(call) {
     const { flags, finish } = requestReport(call, "--log-junit");
     const args = dropFlags(call.args, /^--stop-on-(?:failure|error|defect)$/);
-    const afterScript = call.command[0]?.endsWith("/php")
-      ? args.findIndex((arg) => /phpunit(?:\.phar)?$/.test(arg)) + 1
-      : 0;
+    const afterScript = call.command[0]?.endsWith("/php") ? findAfterScript(args) : 0;
     return { argv: [...call.command, ...args.toSpliced(afterScript, 0, ...flags)], finish };
   },
 };

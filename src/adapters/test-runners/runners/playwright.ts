@@ -1,6 +1,6 @@
 import { escapeRegExp } from "../../../lib/index.ts";
-import { appendOperands, splitOperands } from "../choosing/files.ts";
-import { dropFlags, dropOptions, locateReporter, type TestRunner, UPDATES_SNAPSHOTS } from "./runner.ts";
+import { dropFlags, dropOptions, splitOperands, UPDATES_SNAPSHOTS } from "../arguments.ts";
+import { locateReporter, type TestRunner } from "./runner.ts";
 
 const TAKES_VALUE =
   /^(?:-[cgj]|--(?:config|grep.*|workers|reporter|retries|repeat-each|(?:global-)?timeout|max-failures|output|shard|trace|tsconfig|browser))$/;
@@ -14,14 +14,9 @@ export const PLAYWRIGHT: TestRunner = {
     const keepsOperands = args.includes("--project");
     const isNamed = (file: string) => operands.some((pattern) => new RegExp(pattern, "i").test(file));
     const own = files.filter((file) => operands.length === 0 || keepsOperands || isNamed(file));
-    const flags = dropFlags(
-      dropFlags(keepsOperands ? args.slice(1) : options, UPDATES_SNAPSHOTS),
-      /^--pass-with-no-tests$/,
-    );
-    return appendOperands(
-      ["test"],
-      own.map((file) => `^${escapeRegExp(file)}$`),
-    )?.concat("--pass-with-no-tests", flags);
+    if (own.length === 0) return undefined;
+    const flags = dropFlags(keepsOperands ? args.slice(1) : options, UPDATES_SNAPSHOTS, /^--pass-with-no-tests$/);
+    return ["test", ...own.map((file) => `^${escapeRegExp(file)}$`), "--pass-with-no-tests", ...flags];
   },
   launch: ({ command, args }) => ({
     argv: [...command, ...dropOptions(dropFlags(args, /^(?:-x|--ui)$/), /^--max-failures$/)],

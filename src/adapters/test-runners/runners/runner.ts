@@ -1,5 +1,6 @@
 import { copyFileSync, existsSync } from "node:fs";
 import { resolvePackageFile } from "../../../platform/files/index.ts";
+import { readOption } from "../arguments.ts";
 
 /** How to notice that one runner starts, somewhere inside the project's test command, and get its results by test. */
 export interface TestRunner {
@@ -51,21 +52,6 @@ export const locateReporter = (name: string): string => resolvePackageFile(`repo
 export const joinOutputs = (argv: string[]): string[] => ["sh", "-c", 'exec "$@" 2>&1', "sh", ...argv];
 
 export const printLine = (line: string): string => `${line}\n`;
-
-export const dropFlags = (args: string[], flag: RegExp): string[] => args.filter((arg) => !flag.test(arg));
-
-export const UPDATES_SNAPSHOTS = /^(?:-u|--(?:test-)?update(?:-?[sS]napshots?)?)(?:=.*)?$/;
-
-/** Reads an option that is given as `--name=value` or as `--name value`. */
-export function readOption(args: string[], name: string): string | undefined {
-  const at = args.findLastIndex((arg) => arg === name || arg.startsWith(`${name}=`));
-  return args[at] === name ? args[at + 1] : args[at]?.slice(name.length + 1);
-}
-
-/** Removes the options that match, each with its value. */
-export function dropOptions(args: string[], option: RegExp): string[] {
-  return args.filter((arg, at) => !option.test(arg.split("=")[0] ?? "") && !option.test(args[at - 1] ?? ""));
-}
 
 /** Asks for the report with an option that a runner takes only once. If the project uses it, its file is copied. */
 export function requestReport({ args, report }: RunnerCall, option: string) {

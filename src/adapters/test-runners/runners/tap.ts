@@ -1,13 +1,7 @@
 import { SCRIPT_FILE } from "../../../core/evidence/index.ts";
-import {
-  appendOperands,
-  keepNamed,
-  mayLoadChosen,
-  splitOperands,
-  toGlobOperand,
-  toOperand,
-} from "../choosing/files.ts";
-import { dropFlags, printLine, type TestRunner } from "./runner.ts";
+import { dropFlags, splitOperands } from "../arguments.ts";
+import { appendOperands, keepNamed, mayLoadChosen, toGlobOperand, toOperand } from "../choosing/files.ts";
+import { printLine, type TestRunner } from "./runner.ts";
 
 const TAP_TAKES_VALUE =
   /^(?:-[Rgjot]|--(?:reporter|grep|jobs|timeout|output-file|before|after|(?:node|test)-arg|test-env|rcfile|coverage-(?:report|map)))$/;

@@ -1,5 +1,6 @@
-import { mayLoadChosen, splitOperands } from "../choosing/files.ts";
-import { dropFlags, locateReporter, type TestRunner } from "./runner.ts";
+import { dropFlags, splitOperands } from "../arguments.ts";
+import { mayLoadChosen } from "../choosing/files.ts";
+import { locateReporter, type TestRunner } from "./runner.ts";
 
 export const UVU: TestRunner = {
   name: "uvu",

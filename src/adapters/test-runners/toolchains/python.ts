@@ -1,10 +1,10 @@
 import { posix } from "node:path";
 import { parse as parseToml } from "smol-toml";
 import * as z from "zod";
-import { quoteForShell, unique } from "../../lib/index.ts";
-import { readToxEnvironment } from "./calls/tox.ts";
-import type { DetectedCommands } from "./detection.ts";
-import { hasFile, isInFreshWorktree, type ProjectFolder, readManifestFile } from "./project-folder.ts";
+import { quoteForShell, unique } from "../../../lib/index.ts";
+import { readToxEnvironment } from "../calls/tox.ts";
+import type { DetectedProject } from "../detection.ts";
+import { hasFile, isInFreshWorktree, type ProjectFolder, readManifestFile } from "../project-folder.ts";
 
 // A group may include another as a table, which names no package.
 const requirementsSchema = z.array(z.string().catch("")).default([]);
@@ -36,7 +36,7 @@ const PIP_FOR_EDITABLE_INSTALLS = "pip>=21.3";
 /** Keeps the environment out of commits in a project that does not ignore it. */
 const IGNORE_ENVIRONMENT = "echo '*' > .venv/.gitignore";
 
-export function detectPython(folder: ProjectFolder): DetectedCommands | undefined {
+export function detectPython(folder: ProjectFolder): DetectedProject | undefined {
   const manifests = folder.find(
     "pyproject.toml",
     "setup.py",
@@ -55,14 +55,13 @@ export function detectPython(folder: ProjectFolder): DetectedCommands | undefine
   const { setup, installsProject } = chooseEnvironment(folder, pyproject, unittest === undefined);
   const needsSourcePath = !installsProject && hasFile(folder, "src/**/*.py");
   const sourcePath = needsSourcePath ? 'PYTHONPATH="src:$PYTHONPATH" ' : "";
-  const isRequired = (tool: string) => new RegExp(`(?:^|["'])${tool}(?![\\w.-])`, "m").test(declared);
-  const checks: DetectedCommands["checks"] = {};
-  if (isRequired("mypy") && (pyproject.tool.mypy || hasFile(folder, "mypy.ini"))) {
+  const checks: Record<string, string> = {};
+  if (requiresPackage(declared, "mypy") && (pyproject.tool.mypy || hasFile(folder, "mypy.ini"))) {
     const namesItsFiles =
       folder.read("mypy.ini").includes("files") || Object.hasOwn(pyproject.tool.mypy ?? {}, "files");
     checks.types = `${PYTHON} -m mypy${namesItsFiles ? "" : " ."}`;
   }
-  if (isRequired("ruff")) checks.lint = `${PYTHON} -m ruff check --no-fix .`;
+  if (requiresPackage(declared, "ruff")) checks.lint = `${PYTHON} -m ruff check --no-fix .`;
   return {
     runner: unittest ? "unittest" : "pytest",
     setup: `${setup} && ${IGNORE_ENVIRONMENT}`,
@@ -71,6 +70,10 @@ export function detectPython(folder: ProjectFolder): DetectedCommands | undefine
     notes: hasFile(folder, "Pipfile") ? ["Pipfile is not read. Make setup install its packages into .venv."] : [],
   };
 }
+
+/** Whether the text of a manifest, or of a file of requirements, names a package. */
+export const requiresPackage = (text: string, name: string): boolean =>
+  new RegExp(`(?:^|["'])${name}(?![\\w.-])`, "m").test(text);
 
 /** Returns Python's arguments, if unittest finds every test without help. Otherwise pytest runs them. */
 function findUnittestCommand(folder: ProjectFolder, testFiles: string[]): string | undefined {

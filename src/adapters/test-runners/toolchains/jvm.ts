@@ -1,6 +1,6 @@
-import { SUREFIRE_FIX } from "../../core/evidence/index.ts";
-import type { DetectedCommands } from "./detection.ts";
-import { hasFile, type ProjectFolder } from "./project-folder.ts";
+import { SUREFIRE_FIX } from "../../../core/evidence/index.ts";
+import type { DetectedProject } from "../detection.ts";
+import { hasFile, type ProjectFolder } from "../project-folder.ts";
 
 /** A plugin's name in the build, and its task that only checks. */
 const GRADLE_LINTERS = {
@@ -12,11 +12,11 @@ const GRADLE_LINTERS = {
 const MAVEN_LINTERS = { "spotless-maven-plugin": "spotless:check" };
 
 /** Gradle and Maven fetch their dependencies as they build, so neither has a setup command. */
-export function detectJvm(folder: ProjectFolder): DetectedCommands | undefined {
+export function detectJvm(folder: ProjectFolder): DetectedProject | undefined {
   return detectGradle(folder) ?? detectMaven(folder);
 }
 
-function detectGradle(folder: ProjectFolder): DetectedCommands | undefined {
+function detectGradle(folder: ProjectFolder): DetectedProject | undefined {
   const builds = folder.find("{build,settings}.gradle{,.kts}");
   if (builds.length === 0) return undefined;
   // A daemon would be shared between worktrees, and is ended with the run that started it.
@@ -26,14 +26,12 @@ function detectGradle(folder: ProjectFolder): DetectedCommands | undefined {
     .filter((line) => !line.includes("apply false"));
   return {
     runner: "Gradle",
-    setup: undefined,
     checks: { build: `${gradle} assemble`, ...detectLintCheck(gradle, GRADLE_LINTERS, applied.join("\n")) },
     test: `${gradle} --continue test`,
-    notes: [],
   };
 }
 
-function detectMaven(folder: ProjectFolder): DetectedCommands | undefined {
+function detectMaven(folder: ProjectFolder): DetectedProject | undefined {
   if (!hasFile(folder, "pom.xml")) return undefined;
   const maven = `${hasFile(folder, "mvnw") ? "./mvnw" : "mvn"} --batch-mode`;
   const pom = folder.read("pom.xml");
@@ -46,7 +44,6 @@ function detectMaven(folder: ProjectFolder): DetectedCommands | undefined {
   const skippedModules = `${maven} --fail-at-end -Dmaven.test.failure.ignore=true test`;
   return {
     runner: "Maven",
-    setup: undefined,
     // A module that does not compile leaves no trace in the other modules' reports, so the build is a check of its own.
     checks: { ...(hasModules && { build: `${maven} test-compile` }), ...detectLintCheck(maven, MAVEN_LINTERS, pom) },
     test: hasModules ? `${test} && exit; ${skippedModules}; exit 1` : test,
@@ -54,7 +51,7 @@ function detectMaven(folder: ProjectFolder): DetectedCommands | undefined {
   };
 }
 
-function detectLintCheck(tool: string, linters: Record<string, string>, build: string): DetectedCommands["checks"] {
+function detectLintCheck(tool: string, linters: Record<string, string>, build: string): Record<string, string> {
   const tasks = Object.entries(linters).flatMap(([plugin, task]) => (build.includes(plugin) ? [task] : []));
   return tasks.length > 0 ? { lint: `${tool} ${tasks.join(" ")}` } : {};
 }

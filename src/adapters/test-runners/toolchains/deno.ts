@@ -1,11 +1,11 @@
 import { parse as parseJsonc } from "jsonc-parser";
 import * as z from "zod";
-import type { DetectedCommands } from "./detection.ts";
-import { isInFreshWorktree, type ProjectFolder, readManifestFile } from "./project-folder.ts";
+import type { DetectedProject } from "../detection.ts";
+import { isInFreshWorktree, type ProjectFolder, readManifestFile } from "../project-folder.ts";
 
 const denoSchema = z.object({ tasks: z.record(z.string(), z.unknown()).default({}) }).prefault({});
 
-export function detectDeno(folder: ProjectFolder): DetectedCommands | undefined {
+export function detectDeno(folder: ProjectFolder): DetectedProject | undefined {
   const [config] = folder.find("deno.json{,c}");
   // Many Node packages have a deno.json only to be published with it.
   if (!config || /"test"\s*:/.test(folder.read("package.json"))) return undefined;
@@ -13,8 +13,6 @@ export function detectDeno(folder: ProjectFolder): DetectedCommands | undefined 
   return {
     runner: "Deno",
     setup: `deno install ${isInFreshWorktree(folder, "deno.lock") ? "--frozen" : "--no-lock"}`,
-    checks: {},
     test: tasks.test ? "deno task test" : "deno test --allow-all",
-    notes: [],
   };
 }

@@ -1,8 +1,8 @@
-import { isChecker, isTestRunner } from "./calls/programs.ts";
-import { RECIPE_PROGRAMS, type RecipeProgram, readRecipes } from "./calls/recipes.ts";
-import { listHazards, listPrograms, type Program, type TraceCall } from "./calls/trace.ts";
-import type { Subproject } from "./detection.ts";
-import type { ProjectFolder } from "./project-folder.ts";
+import { isChecker, isTestRunner } from "../calls/programs.ts";
+import { RECIPE_PROGRAMS, type RecipeProgram, readRecipes } from "../calls/recipes.ts";
+import { listHazards, listPrograms, type Program, type TraceCall } from "../calls/trace.ts";
+import { type Subproject, toSubproject } from "../detection.ts";
+import type { ProjectFolder } from "../project-folder.ts";
 
 const TEST_RECIPES = ["test", "tests", "check"];
 /** These make environments of their own, beside the one that setup has made. */
@@ -21,21 +21,10 @@ export function applyTestRecipe(
   const [tested, ...others] = projects.filter((project) => project.test);
   if (!tested) {
     const guessedChecks: Subproject["guessedChecks"] = recipes.has("lint") ? { lint: [`${program} lint`] } : {};
-    const own = {
-      path,
-      toolchain: "recipes",
-      runner: program,
-      setup: undefined,
-      checks: {},
-      guessedChecks,
-      test,
-      notes: [],
-    };
+    const own = toSubproject(path, "recipes", { runner: program, guessedChecks, test });
     // The recipe may call what another toolchain installs.
-    return [
-      ...projects.map((project) => ({ ...project, isDelegated: programs.some(({ line }) => isTestRunner(line)) })),
-      own,
-    ];
+    const isDelegated = programs.some(({ line }) => isTestRunner(line));
+    return [...projects.map((project) => ({ ...project, isDelegated })), own];
   }
   const text = [...recipes.values()].flatMap(({ lines }) => lines).join("\n");
   const isSurelyBetter =

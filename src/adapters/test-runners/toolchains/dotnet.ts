@@ -1,10 +1,10 @@
-import { quoteForShell } from "../../lib/index.ts";
-import { combineCommands, type DetectedCommands } from "./detection.ts";
-import type { ProjectFolder } from "./project-folder.ts";
+import { quoteForShell } from "../../../lib/index.ts";
+import { combineCommands, type DetectedProject } from "../detection.ts";
+import type { ProjectFolder } from "../project-folder.ts";
 
 const TEST_PACKAGE = /Microsoft\.NET\.Test\.Sdk|xunit|nunit|MSTest|IsTestProject/i;
 
-export function detectDotnet(folder: ProjectFolder): DetectedCommands | undefined {
+export function detectDotnet(folder: ProjectFolder): DetectedProject | undefined {
   const solutions = folder.find("*.sln{,x}");
   const projects = folder.find("{,*/,*/*/}*.{cs,fs,vb}proj");
   const testProjects = projects.filter((path) => TEST_PACKAGE.test(folder.read(path)) || /Tests?\.\w+proj$/.test(path));
@@ -19,6 +19,5 @@ export function detectDotnet(folder: ProjectFolder): DetectedCommands | undefine
     // A project that does not compile leaves no trace in the other projects' reports.
     checks: { build: runOnEach("build").join(" && ") },
     test: combineCommands(runOnEach("test")),
-    notes: [],
   };
 }

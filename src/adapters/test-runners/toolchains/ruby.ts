@@ -1,5 +1,5 @@
-import type { DetectedCommands } from "./detection.ts";
-import { hasFile, type ProjectFolder } from "./project-folder.ts";
+import type { DetectedProject } from "../detection.ts";
+import { hasFile, type ProjectFolder } from "../project-folder.ts";
 
 const MINITEST_FILES = "test/**/{*_test,test_*}.rb";
 const SPEC_FILES = "spec/**/*_spec.rb";
@@ -7,7 +7,7 @@ const TEST_TASK = /TestTask(?:\.(?:new|create)[( ]*[:"'](\w+))?/g;
 /** Gems go into the worktree, where the sandbox lets setup write. Bundler finds them there through `.bundle/config`. */
 const INSTALL_GEMS = "bundle config set --local path .bundle/gems && echo '*' > .bundle/.gitignore && bundle install";
 
-export function detectRuby(folder: ProjectFolder): DetectedCommands | undefined {
+export function detectRuby(folder: ProjectFolder): DetectedProject | undefined {
   const usesRspec = hasRspecFiles(folder);
   if (!usesRspec && !hasFile(folder, MINITEST_FILES, SPEC_FILES)) return undefined;
   const isBundled = hasFile(folder, "Gemfile");
@@ -18,7 +18,6 @@ export function detectRuby(folder: ProjectFolder): DetectedCommands | undefined 
     setup: isBundled ? `bundle check || (${INSTALL_GEMS})` : undefined,
     checks: usesRubocop ? { lint: `${exec}rubocop` } : {},
     test: exec + (usesRspec ? "rspec" : chooseMinitestCommand(folder)),
-    notes: [],
   };
 }
 

@@ -1,12 +1,10 @@
 import { scopeCommand } from "../../../config/index.ts";
 import { unique } from "../../../lib/index.ts";
-import { combineCommands, type ProjectFindings } from "../detection.ts";
+import { combineCommands, type DetectedProject } from "../detection.ts";
+import { type NodeProject, readNodeProject } from "../node/packages.ts";
+import { expandScript } from "../node/scripts.ts";
+import { detectPackageTests } from "../node/test-command.ts";
 import { hasFile, type ProjectFolder } from "../project-folder.ts";
-import { type NodeProject, readNodeProject } from "./packages.ts";
-import { expandScript } from "./scripts.ts";
-import { detectPackageTests } from "./test-command.ts";
-
-type Tests = Pick<ProjectFindings, "runner" | "test" | "hasTestScript">;
 
 /** The scripts that may serve as each check, the best first. */
 const CHECK_SCRIPTS = {
@@ -20,11 +18,8 @@ const FILES_TO_SAMPLE = 20;
 const PARTIAL_NX_CALL = /\bnx (?:affected\b|(?:build|lint|test)$)/;
 const LONE_TURBO_CALL = /^turbo (?!.*(?:--continue|[&|;]| -- ))/;
 
-export function detectNode(folder: ProjectFolder): ProjectFindings | undefined {
-  if (!hasFile(folder, "package.json")) {
-    const tests = detectUnscriptedTests(folder, true);
-    return tests && { ...tests, setup: undefined, checks: {}, notes: [] };
-  }
+export function detectNode(folder: ProjectFolder): DetectedProject | undefined {
+  if (!hasFile(folder, "package.json")) return detectUnscriptedTests(folder, true);
   const project = readNodeProject(folder);
   const tests = detectProjectTests(folder, project) ?? detectUnscriptedTests(folder, project.members.length === 0);
   const guessedChecks = Object.fromEntries(
@@ -33,18 +28,10 @@ export function detectNode(folder: ProjectFolder): ProjectFindings | undefined {
       names.flatMap((name) => runScript(folder, project, name) ?? []),
     ]),
   );
-  return {
-    runner: "",
-    test: undefined,
-    ...tests,
-    setup: project.manager.install,
-    checks: {},
-    guessedChecks,
-    notes: [],
-  };
+  return { ...tests, setup: project.manager.install, guessedChecks };
 }
 
-function detectProjectTests(folder: ProjectFolder, project: NodeProject): Tests | undefined {
+function detectProjectTests(folder: ProjectFolder, project: NodeProject): DetectedProject | undefined {
   const { root, members, manager } = project;
   const own = detectPackageTests(root, manager);
   const inMembers = members.flatMap((member) => (member.scripts.test && detectPackageTests(member, manager)) || []);
@@ -69,7 +56,7 @@ function detectProjectTests(folder: ProjectFolder, project: NodeProject): Tests 
 }
 
 /** node:test needs neither a dependency nor a script. */
-function detectUnscriptedTests(folder: ProjectFolder, skipsPackages: boolean): Tests | undefined {
+function detectUnscriptedTests(folder: ProjectFolder, skipsPackages: boolean): DetectedProject | undefined {
   const packages = skipsPackages
     ? folder.find("*/**/package.json").map((path) => path.replace(/package\.json$/, ""))
     : [];

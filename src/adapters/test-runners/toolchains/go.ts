@@ -1,9 +1,9 @@
 import { posix } from "node:path";
-import { scopeCommand } from "../../config/index.ts";
-import { combineCommands, type DetectedCommands, isBesideProduct } from "./detection.ts";
-import { hasFile, type ProjectFolder } from "./project-folder.ts";
+import { scopeCommand } from "../../../config/index.ts";
+import { combineCommands, type DetectedProject, isBesideProduct } from "../detection.ts";
+import { hasFile, type ProjectFolder } from "../project-folder.ts";
 
-export function detectGo(folder: ProjectFolder): DetectedCommands | undefined {
+export function detectGo(folder: ProjectFolder): DetectedProject | undefined {
   if (!hasFile(folder, "go.mod", "go.work")) return undefined;
   // `./...` stops at a nested module, so each is run in its own folder.
   const workspace = folder.read("go.work").match(/\S+/g)?.map(posix.normalize) ?? [];
@@ -23,6 +23,5 @@ export function detectGo(folder: ProjectFolder): DetectedCommands | undefined {
       lint: runInModules(hasLinter ? "golangci-lint run --fix=false" : "go vet ./..."),
     },
     test: runInModules("go test ./..."),
-    notes: [],
   };
 }
