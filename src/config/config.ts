@@ -28,7 +28,8 @@ const globSchema = z
     "must be inside the worktree, and below the folder of this file",
   )
   .transform((glob) => glob.replace(/^\.\//, ""));
-const reportsSchema = z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(globSchema));
+const readList = (value: unknown) => (typeof value === "string" ? [value] : value);
+const reportsSchema = z.preprocess(readList, z.array(globSchema));
 
 const sandboxSchema = z.preprocess(
   (value) => (readFlag(value) === true ? { required: true } : readFlag(value)),
@@ -47,9 +48,7 @@ const agentFields = {
   strongModel: z.string().optional(),
   economyModel: z.string().optional(),
 };
-const namesSchema = z
-  .preprocess((value) => (typeof value === "string" ? [value] : value), z.array(z.string().min(1), "must list names"))
-  .optional();
+const namesSchema = z.preprocess(readList, z.array(z.string().min(1), "must list names")).optional();
 const roleSchema = z.strictObject({ ...agentFields, mcp: namesSchema, skills: namesSchema }).optional();
 
 export const configSchema = z.strictObject({

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { siteAddressSchema } from "./tracker.ts";
+import { siteAddressSchema } from "./values.ts";
 
 const MUST_BE_PATH = "must be the repository's path, such as acme/shop";
 

@@ -7,5 +7,6 @@ export { parseConfig, tidyConfigText } from "./parse.ts";
 export type { SandboxSettings } from "./sandbox.ts";
 export { scopeCommand, scopeCommands } from "./scope.ts";
 export type { ConfluenceConfig } from "./sources.ts";
-export { type GitHubConfig, type JiraConfig, siteAddressSchema } from "./tracker.ts";
+export type { GitHubConfig, JiraConfig } from "./tracker.ts";
+export { siteAddressSchema } from "./values.ts";
 export { HOST_AND_PORT, MUST_BE_HOST_AND_PORT, type TemporalServer, type WorkersConfig } from "./workers.ts";

@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { atlassianEditionSchema, siteAddressSchema } from "./tracker.ts";
+import { atlassianEditionSchema } from "./tracker.ts";
+import { booleanSchema, siteAddressSchema } from "./values.ts";
 
 const confluenceSchema = z.strictObject({
   site: siteAddressSchema,
@@ -9,7 +10,7 @@ const confluenceSchema = z.strictObject({
 
 const figmaSchema = z.strictObject({
   api: siteAddressSchema.default("https://api.figma.com"),
-  images: z.boolean("must be true or false").optional(),
+  images: booleanSchema.optional(),
 });
 
 export const sourcesConfigSchema = z.strictObject({

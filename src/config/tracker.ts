@@ -1,23 +1,7 @@
 import * as z from "zod";
-import { LOOPBACK_HOSTS } from "../platform/http/index.ts";
-import { readNumber } from "./values.ts";
+import { readNumber, siteAddressSchema } from "./values.ts";
 
-const MUST_BE_HTTPS = "must be an https address, without a user name, a password or a query";
 const MUST_BE_REPOSITORY = "must be owner/name";
-
-function isSafeForToken(text: string): boolean {
-  if (!URL.canParse(text)) return false;
-  const { protocol, hostname, username, password, search, hash } = new URL(text);
-  const encrypted = protocol === "https:" || (protocol === "http:" && LOOPBACK_HOSTS.has(hostname));
-  return encrypted && !(username || password || search || hash);
-}
-
-/** An address that a token may be sent to. Parsing removes a trailing slash. */
-export const siteAddressSchema = z
-  .string(MUST_BE_HTTPS)
-  .trim()
-  .refine(isSafeForToken, MUST_BE_HTTPS)
-  .transform((text) => new URL(text).href.replace(/\/$/, ""));
 
 /** If the edition is left out, the site's host decides. */
 export const atlassianEditionSchema = z.enum(["cloud", "data-center"], "must be cloud or data-center").optional();

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { LOOPBACK_HOSTS } from "../platform/http/index.ts";
 
 // Each kind of value is read as people type it: a number or a flag may be in quotes, and a command may be pasted.
 
@@ -37,3 +38,19 @@ export const commandSchema = z
   .min(1, MUST_BE_COMMAND)
   .refine(lacksUnquoted(/“.*”|‘.*’/), `has curly quotes, which a shell takes for letters. Type " or ' instead.`)
   .refine(lacksUnquoted(/\s[–—][a-z]/i), "has a long dash before an option. Type - or -- instead.");
+
+const MUST_BE_HTTPS = "must be an https address, without a user name, a password or a query";
+
+function isSafeForToken(text: string): boolean {
+  if (!URL.canParse(text)) return false;
+  const { protocol, hostname, username, password, search, hash } = new URL(text);
+  const encrypted = protocol === "https:" || (protocol === "http:" && LOOPBACK_HOSTS.has(hostname));
+  return encrypted && !(username || password || search || hash);
+}
+
+/** An address that a token may be sent to. Parsing removes a trailing slash. */
+export const siteAddressSchema = z
+  .string(MUST_BE_HTTPS)
+  .trim()
+  .refine(isSafeForToken, MUST_BE_HTTPS)
+  .transform((text) => new URL(text).href.replace(/\/$/, ""));

@@ -36,6 +36,10 @@ test.each([
   expect(parseConfig(text)).toEqual(parseConfig(CLEAN));
 });
 
+test("a source's flag is read like any other", () => {
+  expect(parseConfig("sources:\n  figma:\n    images: no\n").sources.figma.images).toBe(false);
+});
+
 test("what a command has in quotes is left as it is", () => {
   const setup = "grep -v 'a\u00a0“b” –c' list";
   expect(parseConfig(`setup: ${setup}\n`).setup).toBe(setup);
