@@ -4,11 +4,5 @@ export function hasErrorCode(error: unknown, ...codes: string[]): boolean {
 }
 
 /** Waits for a file operation, and returns undefined if the file does not exist. */
-export async function ignoreMissingFile<T>(operation: Promise<T>): Promise<T | undefined> {
-  try {
-    return await operation;
-  } catch (error) {
-    if (hasErrorCode(error, "ENOENT")) return undefined;
-    throw error;
-  }
-}
+export const ignoreMissingFile = <T>(operation: Promise<T>): Promise<T | undefined> =>
+  operation.catch((error) => (hasErrorCode(error, "ENOENT") ? undefined : Promise.reject(error)));

@@ -24,3 +24,7 @@ export function tryOrUndefined<T>(call: () => T): T | undefined {
     return undefined;
   }
 }
+
+/** Resolves to undefined if the work fails in an expected way. Any other error is a bug, and is thrown. */
+export const ignoreExpectedFailure = <T>(work: Promise<T>): Promise<T | undefined> =>
+  work.catch((error) => (error instanceof LandfallError ? undefined : Promise.reject(error)));

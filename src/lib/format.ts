@@ -22,14 +22,11 @@ export const formatFooting = (standsOn: readonly string[]): string => `started a
 
 type MutantCount = { caught: number; tried: number };
 
+type Proof = { red: string | null; mutants?: MutantCount | null | undefined };
+
 /** Says how well a criterion is proven, as in "red shown" and "caught 2 of 3 mutants". */
-export const listProofNotes = ({
-  red,
-  mutants,
-}: {
-  red: string | null;
-  mutants?: MutantCount | null | undefined;
-}): string[] => [red ?? [], mutants ? formatMutantCount(mutants) : []].flat();
+export const listProofNotes = ({ red, mutants }: Proof): string[] =>
+  [red ?? [], mutants ? formatMutantCount(mutants) : []].flat();
 
 export const formatMutantCount = ({ caught, tried }: MutantCount): string =>
   `caught ${caught} of ${tried} ${tried === 1 ? "mutant" : "mutants"}`;

@@ -1,7 +1,7 @@
 export { AsyncCache } from "./async-cache.ts";
 export { groupBy, listIds, subtractIds, unique } from "./collections.ts";
 export { hasErrorCode, ignoreMissingFile } from "./errno.ts";
-export { type ErrorKind, LandfallError, tryOrUndefined, UnsavedWorkError } from "./errors.ts";
+export { type ErrorKind, ignoreExpectedFailure, LandfallError, tryOrUndefined, UnsavedWorkError } from "./errors.ts";
 export {
   formatDollars,
   formatDuration,

@@ -74,10 +74,16 @@ describe("what the user denies", () => {
     expect(denials[0]).toContain("an `ask` rule");
   });
 
-  test("a command that a rule denies is reported", async () => {
-    const { turn } = await sandboxed({ [LOCAL]: { permissions: { deny: ["Bash(ls *)"] } } });
-    const { denials } = await turn([{ shell: "ls docs" }, done]);
-    expect(denials).toEqual([expect.stringContaining("`ls docs`: a rule in Claude Code's settings denies it")]);
+  test("a command, a search or an edit that a rule denies is reported", async () => {
+    const deny = ["Bash(ls *)", "Read(vault/**)", "Edit(b.txt)"];
+    const { turn } = await sandboxed({ "vault/key": SECRET, [LOCAL]: { permissions: { deny } } });
+    const search = { tool: "Grep", input: { pattern: "hunter", path: "vault" } };
+    const { denials } = await turn([{ shell: "ls docs" }, search, { write: "b.txt", content: "x" }, done]);
+    expect(denials).toEqual(
+      ["`ls docs", "`Grep vault", "b.txt"].map((call) =>
+        expect.stringContaining(`${call}\`: a rule in Claude Code's settings denies it`),
+      ),
+    );
   });
 
   test("a hook refuses a call with the checkout's script, whatever the worktree's says", async () => {

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { watchForOverage } from "../../src/adapters/agents/codex/agent.ts";
+import { watchForOverage } from "../../src/adapters/agents/codex/billing.ts";
 import { done, setUp, write } from "../adapters/agents/kit.ts";
 
 const CONFIG = ".codex/config.toml";

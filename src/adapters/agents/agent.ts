@@ -6,7 +6,7 @@ export interface Agent {
   /** The name that a run's preview and `doctor` show. */
   name: string;
   /** Throws if no turn could succeed, as when the program is missing or nobody is logged in. No model is asked. */
-  check(cwd: string, settings?: Pick<TurnContext, "sandbox" | "overage">): Promise<AgentReadiness>;
+  check(cwd: string, settings?: Pick<TurnContext, "sandbox">): Promise<AgentReadiness>;
   turn(request: TurnRequest): Promise<AgentTurn>;
   /** Reads the settings of the user's checkout, and asks no model. `named` is the model that landfall.yaml names. */
   findModels?(named: string | undefined, checkout: Pick<TurnContext, "cwd" | "signal">): Promise<AgentModels>;

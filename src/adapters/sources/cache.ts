@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { chmod, mkdir, rename, writeFile } from "node:fs/promises";
 import { extname, join } from "node:path";
-import { LandfallError, shortHash } from "../../lib/index.ts";
+import { ignoreExpectedFailure, shortHash } from "../../lib/index.ts";
 import type { HttpResponse } from "../../platform/http/index.ts";
 import type { SourceImage } from "./source.ts";
 
@@ -32,13 +32,4 @@ export async function downloadImageOnce(cache: string, fileName: string, downloa
   const response = await ignoreExpectedFailure(download());
   const isLoginPage = response?.headers.get("content-type")?.startsWith("text/");
   return response && !isLoginPage ? writeCacheFile(cache, fileName, response.body) : undefined;
-}
-
-export async function ignoreExpectedFailure<T>(request: Promise<T>): Promise<T | undefined> {
-  try {
-    return await request;
-  } catch (error) {
-    if (error instanceof LandfallError) return undefined;
-    throw error;
-  }
 }

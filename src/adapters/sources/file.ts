@@ -1,7 +1,7 @@
 import { readFile, realpath, stat } from "node:fs/promises";
-import { basename, extname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { basename, extname, join, relative, resolve } from "node:path";
 import { hasErrorCode, LandfallError, shortHash } from "../../lib/index.ts";
-import { readTextFile } from "../../platform/files/index.ts";
+import { isWithin, readTextFile } from "../../platform/files/index.ts";
 import { cacheImage, IMAGE_EXTENSIONS, MAX_IMAGES } from "./cache.ts";
 import { htmlToMarkdown } from "./html.ts";
 import { pdfToMarkdown } from "./pdf.ts";
@@ -89,8 +89,7 @@ async function extractEmbeddedImages(document: string, cache: string) {
 async function toPortableAddress(file: string, { root, env }: SourceContext): Promise<string> {
   const relativeTo = async (folder: string | undefined) => {
     const start = folder && (await resolveIfExists(folder));
-    const parts = start ? relative(start, file).split(sep) : [".."];
-    return parts[0] === ".." || isAbsolute(parts.join(sep)) ? undefined : parts.join("/") || ".";
+    return start && isWithin(file, start) ? relative(start, file) || "." : undefined;
   };
   const fromHome = await relativeTo(env.HOME);
   return (await relativeTo(root)) ?? (fromHome ? `~/${fromHome}` : file);

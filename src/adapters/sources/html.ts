@@ -5,7 +5,6 @@ import { MAX_SOURCE_CHARACTERS } from "./source.ts";
 interface Element {
   nodeName: string;
   textContent: string;
-  parentNode: Element;
   children: ArrayLike<Element>;
   childNodes: ArrayLike<Element>;
   getAttribute(name: string): string | null;

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { interpretAcpError } from "../../../src/adapters/agents/acp/failures.ts";
+import { findAcpDenial } from "../../../src/adapters/agents/acp/permissions.ts";
 import { OPENCODE } from "../../../src/adapters/agents/acp/programs.ts";
 import { extractReply } from "../../../src/adapters/agents/acp/prompt.ts";
-import { findAcpDenial } from "../../../src/adapters/agents/acp/session.ts";
 import { setUp } from "./kit.ts";
 
 describe("an agent that speaks ACP", () => {
@@ -89,7 +89,7 @@ test("a request for permission is checked with what was said of the call before,
     readOnly: false,
     allowed: [],
   };
-  const denialOf = (...history) => findAcpDenial(history, policy);
+  const denialOf = (...history) => findAcpDenial(history, policy, []);
 
   expect(
     denialOf({ kind: "execute", rawInput: { workdir: "src" } }, { rawInput: { command: "rm ../a" } }),

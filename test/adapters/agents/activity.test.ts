@@ -1,19 +1,17 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import {
   formatTranscript,
   readAgentActivity,
   TranscriptFormatter,
 } from "../../../src/adapters/agents/transcript/format.ts";
 import { readLines } from "../../../src/platform/files/large-files.ts";
+import { scratch } from "../../platform/process/kit.ts";
 import { writeFiles } from "../../support/script.ts";
 import { done, setUp } from "./kit.ts";
 
 function activity(files) {
-  const folder = mkdtempSync(join(tmpdir(), "landfall-"));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const folder = scratch();
   writeFiles(folder, files);
   return readAgentActivity(join(folder, "turn.out"));
 }

@@ -1,17 +1,15 @@
-import { mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
-import { isAllowedMcpCall } from "../../../src/adapters/agents/acp/mcp.ts";
+import { expect, test } from "vitest";
 import { prepareOpencode } from "../../../src/adapters/agents/acp/opencode.ts";
+import { findAcpDenial } from "../../../src/adapters/agents/acp/permissions.ts";
 import { findMcpServers } from "../../../src/adapters/agents/tools/mcp.ts";
 import { putBackEntries, removeTurnFolder, setEntriesAside } from "../../../src/adapters/agents/turn/folder.ts";
 import { listNamesIn } from "../../../src/platform/files/folders.ts";
+import { scratch } from "../../platform/process/kit.ts";
 import { write } from "./kit.ts";
 
 function makeHome(files) {
-  const home = realpathSync(mkdtempSync(join(tmpdir(), "landfall-mcp-")));
-  onTestFinished(() => rmSync(home, { recursive: true }));
+  const home = scratch();
   write(home, files);
   return home;
 }
@@ -58,12 +56,13 @@ test.each([
   ["mcp__dbx__query", false],
   ["Fetch db_query", false],
 ])("an ACP agent's call %s is let through: %s", (title, isAllowed) => {
-  expect(isAllowedMcpCall(title, [{ name: "db", excludedTools: ["drop"] }])).toBe(isAllowed);
+  const denial = findAcpDenial([{ title }], {}, [{ name: "db", excludedTools: ["drop"] }]);
+  expect(denial === undefined).toBe(isAllowed);
 });
 
 test("opencode starts none of the user's servers by itself", async () => {
   const home = makeHome({ ".config/opencode/opencode.json": { mcp: { db: { command: ["db"] } } } });
-  const { env } = await prepareOpencode({ home, checkout: home, worktree: home }, { HOME: home });
+  const { env } = await prepareOpencode({ home, checkout: home, worktree: home }, { HOME: home }, []);
   expect(JSON.parse(env.OPENCODE_CONFIG_CONTENT).mcp).toEqual({ db: { enabled: false } });
 });
 

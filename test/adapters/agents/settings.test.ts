@@ -1,7 +1,5 @@
-import { mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { prepareOpencode } from "../../../src/adapters/agents/acp/opencode.ts";
 import { chooseStrongModel } from "../../../src/adapters/agents/claude/billing.ts";
 import { requireSettingsHold } from "../../../src/adapters/agents/claude/settings/compose.ts";
@@ -10,13 +8,13 @@ import { readClaudeUserSettings } from "../../../src/adapters/agents/claude/sett
 import { buildTurnProfile, flattenProfile } from "../../../src/adapters/agents/codex/profile.ts";
 import { interpretCodexReport } from "../../../src/adapters/agents/codex/report.ts";
 import { findPartsInCheckout } from "../../../src/adapters/agents/settings/paths.ts";
+import { scratch } from "../../platform/process/kit.ts";
 import { write } from "./kit.ts";
 
 const ROOTS = { home: "/u", checkout: "/u/work/shop", worktree: "/pool/[1]" };
 
 function createRoots(files: Record<string, unknown>) {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), "landfall-settings-")));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const folder = scratch();
   write(folder, files);
   return { home: join(folder, "home"), checkout: join(folder, "shop"), worktree: join(folder, "pool") };
 }
@@ -159,7 +157,7 @@ test("opencode gets the denials and the provider of the checkout, and none of it
       "permission": { "edit": { "db/*": "ask" } }, "mcp": { "local": {} } }`,
   });
 
-  const { env } = await prepareOpencode(roots, { HOME: roots.home });
+  const { env } = await prepareOpencode(roots, { HOME: roots.home }, []);
 
   const permission = {
     bash: { "rm *": "deny", "rm -i *": "ask" },

@@ -1,14 +1,12 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { onTestFinished } from "vitest";
 import { readSources } from "../../../src/adapters/sources/read-sources.ts";
 import { parseConfig } from "../../../src/config/parse.ts";
+import { scratch } from "../../platform/process/kit.ts";
 
 /** A home folder with a project in it, and a way to read sources from there. */
 export function createProject(config = {}, env = {}) {
-  const home = realpathSync(mkdtempSync(join(tmpdir(), "landfall-sources-")));
-  onTestFinished(() => rmSync(home, { recursive: true }));
+  const home = scratch();
   const root = join(home, "shop");
   mkdirSync(root);
   const context = {

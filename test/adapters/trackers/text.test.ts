@@ -33,30 +33,8 @@ test.each([mdastToAdf, mdastToWiki])("a document comes back from $name as it wen
 });
 
 test("any Markdown gives valid ADF, and no wiki macro or mention of its own", () => {
-  const signs = [
-    "**",
-    "*",
-    "`",
-    "```",
-    "\n",
-    "\n\n",
-    "> ",
-    "- ",
-    "1. ",
-    "# ",
-    "---",
-    "|",
-    "|-|\n",
-    "~~",
-    " ",
-    "a",
-    "\\",
-    "[~me]",
-    "{html}",
-    "[",
-    "](https://e.com)",
-    "<b>",
-  ];
+  const inline = ["**", "*", "`", "~~", " ", "a", "\\", "[~me]", "{html}", "[", "](https://e.com)", "<b>"];
+  const signs = [...inline, "```", "\n", "\n\n", "> ", "- ", "1. ", "# ", "---", "|", "|-|\n"];
   const markdown = fc.array(fc.constantFrom(...signs), { maxLength: 25, size: "max" }).map((parts) => parts.join(""));
   const holds = (text) => {
     const tree = markdownToMdast(text);

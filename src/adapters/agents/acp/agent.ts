@@ -10,11 +10,11 @@ import { AgentStartError, recoverFromStartError } from "../turn/endings.ts";
 import { readGuidance } from "../turn/guidance.ts";
 import { buildGuardPolicy, createCheckScope, resolveRoots, type TurnScope, WITHOUT_SANDBOX } from "../turn/scope.ts";
 import { UNKNOWN_USAGE } from "../turn/usage.ts";
-import { interpretAcpError } from "./failures.ts";
+import { interpretAcpError, interpretAcpExit } from "./failures.ts";
 import type { AcpProgram } from "./programs.ts";
 import { buildAcpPrompt, promptForReply } from "./prompt.ts";
 import { sandboxAcpAgent } from "./sandbox.ts";
-import { AcpSession, interpretAcpExit } from "./session.ts";
+import { AcpSession } from "./session.ts";
 
 const IN_SANDBOX = "writes stay in the worktree, caches and the agent's own folders, and the network is open";
 
@@ -30,7 +30,7 @@ export function createAcpAgent(program: AcpProgram, machine: Machine): Agent {
 
     // The settings go beside the transcript, where no agent may write.
     const result = await withPrivateFolder(dirname(transcript.stdout), async (folder) => {
-      const launch = await program.prepare?.(resolveRoots(scope, env), env, folder, mcpServers);
+      const launch = await program.prepare?.(resolveRoots(scope, env), env, mcpServers, folder);
       const modelFlags = program.modelFlag && model ? [`${program.modelFlag}=${model}`] : [];
       const argv = [...program.argv, ...(launch?.flags ?? []), ...modelFlags];
       const command = { argv, cwd: policy.worktree, env: { ...scope.env, ...launch?.env }, timeoutMs, signal };

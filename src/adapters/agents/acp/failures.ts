@@ -1,7 +1,16 @@
 import * as z from "zod";
 import { LandfallError } from "../../../lib/index.ts";
+import type { Exit } from "../../../platform/process/index.ts";
 import type { TurnEnding } from "../agent.ts";
-import { appendDetail, endAsFailed, endAsUnavailable, FIX_MODEL_HINT, OUT_OF_MONEY } from "../turn/endings.ts";
+import {
+  appendDetail,
+  endAsFailed,
+  endAsNotStarted,
+  endAsUnavailable,
+  FIX_MODEL_HINT,
+  interpretAbnormalExit,
+  OUT_OF_MONEY,
+} from "../turn/endings.ts";
 import type { AcpProgram } from "./programs.ts";
 
 const AUTHENTICATION_REQUIRED = -32000;
@@ -32,4 +41,12 @@ export function interpretAcpError({ name, loginHint }: AcpProgram, error: unknow
     return { kind: "limited", resetsAt: undefined, reason };
   }
   return endAsFailed(reason);
+}
+
+/** Finds the ending of a turn whose agent exited without an answer. */
+export function interpretAcpExit(program: AcpProgram, exit: Exit, hasOpened: boolean, stderr: string): TurnEnding {
+  const earlyEnding = hasOpened
+    ? endAsFailed(`${program.name} ended in the middle of its turn`, stderr)
+    : endAsNotStarted(program, "it ended before it had opened a session", stderr);
+  return interpretAbnormalExit(program, exit) ?? earlyEnding;
 }

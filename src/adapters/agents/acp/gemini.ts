@@ -9,7 +9,7 @@ import { LandfallError } from "../../../lib/index.ts";
 import { expandPath } from "../../../platform/files/index.ts";
 import { type Environment, isMacOS } from "../../../platform/os/index.ts";
 import { readJsonSettings, readSettingsText, readTomlSettings } from "../settings/files.ts";
-import type { SettingsRoots } from "../settings/paths.ts";
+import { locateAgentFolders, type SettingsRoots } from "../settings/paths.ts";
 import type { McpServer } from "../tools/mcp.ts";
 import { putBackEntries, setEntriesAside } from "../turn/folder.ts";
 import type { AcpLaunchOptions } from "./programs.ts";
@@ -49,9 +49,9 @@ const policySchema = z.object({ rule: z.array(geminiRuleSchema).default([]) });
  * In a trusted folder, Gemini CLI would load the worktree's settings, hooks and MCP servers. It is told not to trust
  * the folder, and is given the restrictions and the provider of the user's checkout.
  */
-export async function prepareGemini(roots: SettingsRoots, env: Environment, folder: string, servers: McpServer[] = []) {
+export async function prepareGemini(roots: SettingsRoots, env: Environment, servers: McpServer[], folder: string) {
   const { home, checkout } = roots;
-  const [userFolder, projectFolder] = [join(env.GEMINI_CLI_HOME || home, ".gemini"), join(checkout, ".gemini")];
+  const [userFolder, projectFolder] = [locateAgentFolders(env, home).gemini, join(checkout, ".gemini")];
   const user = readJsonSettings(join(userFolder, "settings.json"), settingsSchema);
   const project = readJsonSettings(join(projectFolder, "settings.json"), settingsSchema);
   const systemFile = env.GEMINI_CLI_SYSTEM_SETTINGS_PATH || join(SYSTEM_FOLDER, "settings.json");
@@ -77,12 +77,9 @@ export async function prepareGemini(roots: SettingsRoots, env: Environment, fold
   if (!getLoginType(system)) requireSameLogin(project, user, { ...env, ...provider });
   const ignoreFiles = layers.flatMap(({ context }) => context.fileFiltering.customIgnoreFilePaths);
   const variables = { ...provider, ...(model && { GEMINI_MODEL: model }), ...FIXED_ENVIRONMENT };
+  const cleanUp = addIgnorePatterns(roots, ignoreFiles, folder);
   // --admin-policy would replace an administrator's policies, or be ignored beside them.
-  const launch = {
-    flags: ["--policy", policy],
-    env: variables,
-    cleanUp: addIgnorePatterns(roots, ignoreFiles, folder),
-  };
+  const launch = { flags: ["--policy", policy], env: variables, cleanUp };
   return servers.length > 0 ? admitServers(launch, roots.worktree, servers) : launch;
 }
 

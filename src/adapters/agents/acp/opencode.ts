@@ -2,9 +2,9 @@ import { dirname, join } from "node:path";
 import * as z from "zod";
 import { parseJsonAs } from "../../../lib/index.ts";
 import { expandPath } from "../../../platform/files/index.ts";
-import { type Environment, resolveXdgFolders } from "../../../platform/os/index.ts";
+import type { Environment } from "../../../platform/os/index.ts";
 import { readJsonSettings } from "../settings/files.ts";
-import type { SettingsRoots } from "../settings/paths.ts";
+import { locateAgentFolders, type SettingsRoots } from "../settings/paths.ts";
 import type { McpServer } from "../tools/mcp.ts";
 
 const FIXED_PERMISSIONS = { bash: "ask", edit: "ask", external_directory: "ask", task: "deny", webfetch: "deny" };
@@ -38,14 +38,9 @@ const settingsSchema = providerSchema.extend({
 });
 
 /** opencode is told to skip the worktree's settings, and is given the restrictions and the provider of the checkout's. */
-export async function prepareOpencode(
-  { home, checkout }: SettingsRoots,
-  env: Environment,
-  _folder = "",
-  servers: McpServer[] = [],
-) {
+export async function prepareOpencode({ home, checkout }: SettingsRoots, env: Environment, servers: McpServer[]) {
   const listFilesIn = (folder: string) => ["opencode.json", "opencode.jsonc"].map((name) => join(folder, name));
-  const ownFiles = [...listFilesIn(join(resolveXdgFolders(env).config, "opencode")), env.OPENCODE_CONFIG || []];
+  const ownFiles = [...listFilesIn(locateAgentFolders(env).opencode), env.OPENCODE_CONFIG || []];
   const user = ownFiles.flat().map((file) => readJsonSettings(file, settingsSchema));
   const project = [checkout, join(checkout, ".opencode")].flatMap(listFilesIn).map((file) => {
     // A relative reference would otherwise be looked up in the worktree.

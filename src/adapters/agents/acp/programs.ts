@@ -17,7 +17,7 @@ export interface AcpProgram extends AgentProgram {
   /** What to tell the user when nobody is logged in. */
   loginHint: string;
   /** Makes the program ask before each command and edit, and keep to the checkout's settings. May write to `folder`. */
-  prepare?(roots: SettingsRoots, env: Environment, folder: string, servers: McpServer[]): Promise<AcpLaunchOptions>;
+  prepare?(roots: SettingsRoots, env: Environment, servers: McpServer[], folder: string): Promise<AcpLaunchOptions>;
   /** Where the program makes a folder of its own name on its first run. */
   folders?: ("home" | "config" | "data" | "state")[];
   /** The flag that chooses the model, for a program that offers no choice through the protocol. */

@@ -1,26 +1,12 @@
-import { resolve } from "node:path";
 import { Readable, Writable } from "node:stream";
 import type * as acp from "@agentclientprotocol/sdk";
 import * as z from "zod";
-import { LandfallError, lenientTextSchema, quoteForShell } from "../../../lib/index.ts";
-import { resolveRealPath } from "../../../platform/files/index.ts";
-import type { Exit } from "../../../platform/process/index.ts";
-import type { TurnEnding, TurnUsage } from "../agent.ts";
-import { findCommandDenial, findEditDenial } from "../guard/check.ts";
-import { formatDenial, type GuardPolicy } from "../guard/policy.ts";
-import { classifyPath } from "../guard/rules/files.ts";
+import { LandfallError } from "../../../lib/index.ts";
+import type { TurnUsage } from "../agent.ts";
+import type { GuardPolicy } from "../guard/policy.ts";
 import type { McpServer } from "../tools/mcp.ts";
-import { endAsFailed, endAsNotStarted, interpretAbnormalExit } from "../turn/endings.ts";
 import { UNKNOWN_USAGE } from "../turn/usage.ts";
-import { isAllowedMcpCall, toAcpServer } from "./mcp.ts";
-import type { AcpProgram } from "./programs.ts";
-
-/** Gemini CLI gives a command's folder only in this note. */
-const FOLDER_NOTE = /^\[(?:in|current working directory) (.+?)\](?: \(|$)/s;
-
-const argvSchema = z.array(z.string()).transform((words) => words.map(quoteForShell).join(" "));
-const commandSchema = z.union([z.string(), argvSchema]).optional().catch(undefined);
-const inputSchema = z.object({ command: commandSchema, cwd: lenientTextSchema, workdir: lenientTextSchema }).catch({});
+import { findAcpDenial } from "./permissions.ts";
 
 /** Token counts are not yet part of the stable protocol. */
 const tokensSchema = z.object({ usage: z.object({ inputTokens: z.number(), outputTokens: z.number() }) });
@@ -116,57 +102,9 @@ export class AcpSession {
   }
 }
 
-/** Finds the ending of a turn whose agent exited without an answer. */
-export function interpretAcpExit(program: AcpProgram, exit: Exit, hasOpened: boolean, stderr: string): TurnEnding {
-  const earlyEnding = hasOpened
-    ? endAsFailed(`${program.name} ended in the middle of its turn`, stderr)
-    : endAsNotStarted(program, "it ended before it had opened a session", stderr);
-  return interpretAbnormalExit(program, exit) ?? earlyEnding;
-}
+const toPairs = (table: Record<string, string>) => Object.entries(table).map(([name, value]) => ({ name, value }));
 
-/** Asks the guard about a call. `history` is all that the agent has said about the call, oldest first. */
-export function findAcpDenial(
-  history: acp.ToolCallUpdate[],
-  policy: GuardPolicy,
-  servers: readonly McpServer[] = [],
-): string | undefined {
-  const findLatest = <T>(pick: (call: acp.ToolCallUpdate) => T | null | undefined) =>
-    history.map(pick).findLast(Boolean) ?? undefined;
-  const title = findLatest((call) => call.title) ?? "a tool call";
-  const files = history.flatMap(listFiles).map((file) => resolve(policy.worktree, file));
-
-  switch (findLatest((call) => call.kind)) {
-    case "execute": {
-      const command = findLatest((call) => inputSchema.parse(call.rawInput).command) ?? title;
-      return findCommandDenial(command, resolve(policy.worktree, findLatest(findFolder) ?? "."), policy);
-    }
-    case "edit":
-    case "delete":
-    case "move":
-      return files.length > 0
-        ? findEditDenial(files, policy)
-        : formatDenial(title, { why: "it does not say which files it changes" });
-    case "read":
-    case "search": {
-      const outside = files.find((file) => classifyPath(resolveRealPath(file), policy) === "outside");
-      return outside && formatDenial(`read ${outside}`, { why: "it is outside the worktree" });
-    }
-    case "think":
-      return undefined;
-    default:
-      if (history.some((call) => isAllowedMcpCall(call.title ?? "", servers))) return undefined;
-      return formatDenial(title, { why: "it is not a command, an edit or a read of the worktree" });
-  }
-}
-
-function listFiles({ locations, content }: acp.ToolCallUpdate): string[] {
-  const diffs = (content ?? []).filter((item) => item.type === "diff");
-  return [...(locations ?? []), ...diffs].map(({ path }) => path);
-}
-
-function findFolder({ rawInput, content }: acp.ToolCallUpdate): string | undefined {
-  const { cwd, workdir } = inputSchema.parse(rawInput);
-  const [first] = content ?? [];
-  const note = first?.type === "content" && first.content.type === "text" ? first.content.text : "";
-  return workdir ?? cwd ?? FOLDER_NOTE.exec(note)?.[1];
+function toAcpServer({ name, connection }: McpServer): acp.McpServer {
+  if (connection.type !== "stdio") return { name, ...connection, headers: toPairs(connection.headers) };
+  return { name, command: connection.command, args: connection.args, env: toPairs(connection.env) };
 }

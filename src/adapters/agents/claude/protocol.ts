@@ -5,7 +5,7 @@ import { lenientTextSchema, toWords } from "../../../lib/index.ts";
 import { readJsonLines, resolveRealPath } from "../../../platform/files/index.ts";
 import type { AgentProgram } from "../agent.ts";
 import { findEditDenial } from "../guard/check.ts";
-import { formatDenial, type GuardPolicy, type GuardRefusal, guardRemedies } from "../guard/policy.ts";
+import { formatDenial, type GuardPolicy, type GuardRefusal, refuseHost } from "../guard/policy.ts";
 import { classifyPath } from "../guard/rules/files.ts";
 import { rateLimitEventSchema } from "./report.ts";
 import { describeToolCall, toolInputSchema } from "./tool-call.ts";
@@ -112,7 +112,7 @@ function findClaudeDenial(request: PermissionRequest, policy: GuardPolicy): stri
 }
 
 function explainRefusal({ input, decision_reason = "", decision_reason_type }: PermissionRequest): GuardRefusal {
-  if (input.host) return { why: `the sandbox does not reach ${input.host}`, remedy: guardRemedies.host(input.host) };
+  if (input.host) return refuseHost(input.host);
   if (decision_reason_type === "workingDir") return { why: "it is outside the worktree" };
   if (decision_reason.includes("sensitive file")) {
     const why = "it changes a sensitive file, and is too complex for Claude Code to check";

@@ -2,13 +2,13 @@ import * as z from "zod";
 import { lenientArraySchema, lenientTextSchema } from "../../../lib/index.ts";
 import { readJsonLines } from "../../../platform/files/index.ts";
 import type { TurnEnding } from "../agent.ts";
-import { findSandboxDenials } from "../guard/check.ts";
 import { formatDenial, type GuardPolicy } from "../guard/policy.ts";
+import { findSandboxDenials } from "../guard/sandbox-denials.ts";
 import { appendDetail, endAsFailed, endAsUnavailable, FIX_MODEL_HINT, OUT_OF_MONEY } from "../turn/endings.ts";
 import { subtractEarlierTotal, type TurnSpend, UNKNOWN_USAGE } from "../turn/usage.ts";
 import { describeToolCall, toolInputSchema } from "./tool-call.ts";
 
-const DENIED_BY_RULE = /^Permission to use .* has been denied/s;
+const DENIED_BY_RULE = /^Permission to use .* has been denied|^<tool_use_error>.* denied by your permission settings/s;
 
 const countSchema = z.number().catch(0);
 const tokensSchema = z
@@ -58,7 +58,7 @@ const eventSchema = z.discriminatedUnion("type", [
     subtype: z.string(),
     session_id: z.string(),
     tool_use_id: lenientTextSchema,
-    mcp_servers: lenientArraySchema(z.object({ name: z.string(), status: z.string() })),
+    mcp_servers: lenientArraySchema(z.object({ name: z.string(), status: z.string() })).catch([]),
   }),
   z.object({
     type: z.literal("assistant"),

@@ -1,27 +1,18 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import * as z from "zod";
 import { LandfallError, toShellArgv, unique } from "../../../lib/index.ts";
 import { exitedCleanly, type Machine, probeProgram } from "../../../platform/process/index.ts";
-import type { Agent, AgentTurn, SandboxTrial, TurnContext, TurnEnding, TurnRequest } from "../agent.ts";
-import { findSandboxDenials } from "../guard/check.ts";
+import type { Agent, AgentTurn, SandboxTrial, TurnContext, TurnRequest } from "../agent.ts";
+import { findSandboxDenials } from "../guard/sandbox-denials.ts";
 import { requireVersion } from "../program/probes.ts";
 import { createTranscript, readLastOutput } from "../transcript/files.ts";
-import { AgentStartError, endUntilReset, recoverFromStartError } from "../turn/endings.ts";
+import { recoverFromStartError } from "../turn/endings.ts";
 import { buildGuardPolicy, createCheckScope, describeNoSandbox, requiresSandbox } from "../turn/scope.ts";
-import { callAppServer } from "./app-server.ts";
+import { takeTurnWithinLimit } from "./billing.ts";
 import { buildSandboxFlags, CODEX, toConfigFlags } from "./flags.ts";
 import { findCodexModels } from "./models.ts";
 import { type CodexSetup, inspectCodex } from "./setup.ts";
 import { takeCodexTurn } from "./turn.ts";
 
 const TRY_SANDBOX = [...toConfigFlags({ default_permissions: ":read-only" }), "--", ...toShellArgv(":")];
-const READ_LIMITS = "account/rateLimits/read";
-const POLL_MS = 60_000;
-
-const windowSchema = z.object({ usedPercent: z.number(), resetsAt: z.number().nullish() }).nullish();
-const creditsSchema = z.object({ hasCredits: z.boolean(), unlimited: z.boolean() }).nullish();
-const rateLimitsSchema = z.object({ primary: windowSchema, secondary: windowSchema, credits: creditsSchema });
-const limitsSchema = z.object({ [READ_LIMITS]: z.object({ rateLimits: rateLimitsSchema }) });
 
 export function createCodexAgent(machine: Machine): Agent {
   /** The machine is tried once, so that what `check` says holds for every turn. */
@@ -83,42 +74,4 @@ async function tryInCodexSandbox(setup: CodexSetup, command: string): Promise<Sa
   const output = await readLastOutput(stdout);
   const policy = buildGuardPolicy({ ...context, role: "implementer", allowed: [] }, machine.env, true);
   return { passed: exitedCleanly(exit), output, denials: unique(findSandboxDenials(command, output, policy)) };
-}
-
-/** Takes a subscriber's turn, and ends it early once further use would be billed. */
-async function takeTurnWithinLimit(setup: CodexSetup, request: TurnRequest): Promise<AgentTurn> {
-  const earlierOverage = await findCodexOverage(setup.machine, request.signal);
-  if (earlierOverage) throw new AgentStartError(CODEX, earlierOverage);
-
-  const stop = new AbortController();
-  const signal = AbortSignal.any([request.signal, stop.signal]);
-  const [turn, overage] = await Promise.all([
-    takeCodexTurn(setup, { ...request, signal }).finally(() => stop.abort()),
-    watchForOverage(setup.machine, signal).finally(() => stop.abort()),
-  ]);
-  return overage && turn.kind === "interrupted" ? { ...turn, ...overage } : turn;
-}
-
-/** Past a subscription's limit, Codex silently spends the account's credits. Returns an ending that waits instead. */
-async function findCodexOverage(machine: Machine, signal: AbortSignal): Promise<TurnEnding | undefined> {
-  const response = await callAppServer(machine, { [READ_LIMITS]: {} }, limitsSchema, signal).catch((error) => {
-    // A turn goes on if Codex cannot report the limits.
-    if (!(error instanceof LandfallError)) throw error;
-  });
-  if (!response) return undefined;
-  const { primary, secondary, credits } = response[READ_LIMITS].rateLimits;
-  const resets = [primary, secondary].flatMap((window) =>
-    window && window.usedPercent >= 100 ? (window.resetsAt ?? 0) : [],
-  );
-  const wouldPay = resets.length > 0 && (credits?.hasCredits || credits?.unlimited);
-  return wouldPay ? endUntilReset(Math.max(...resets) * 1000, Date.now()) : undefined;
-}
-
-/** Checks once a minute, until the limit is reached or the signal aborts. */
-export async function watchForOverage(machine: Machine, signal: AbortSignal, pollMs = POLL_MS) {
-  while (await sleep(pollMs, true, { signal }).catch(() => false)) {
-    const ending = await findCodexOverage(machine, signal);
-    if (ending) return ending;
-  }
-  return undefined;
 }

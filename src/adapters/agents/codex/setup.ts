@@ -87,21 +87,15 @@ export async function inspectCodex(machine: Machine, context: TurnContext, isSan
     const { passed, stderr } = await probeProgram(machine, buildRuleCheckCommand(ruleFiles, ["true"]));
     if (!passed) throw createSettingsError(appendDetail("Codex rejects its rules", stderr));
   }
-  return {
-    machine,
-    context,
-    isSandboxed,
-    ruleFiles,
-    ...interpretAnswers(answers, machine.env, isSandboxed, mcp.table),
-    env: mcp.env,
-  };
+  const interpreted = interpretAnswers(answers, machine.env, isSandboxed, mcp.table);
+  return { machine, context, isSandboxed, ruleFiles, env: mcp.env, ...interpreted };
 }
 
 function interpretAnswers(
   answers: z.infer<typeof answersSchema>,
   env: Environment,
   isSandboxed: boolean,
-  named: Record<string, TomlValue>,
+  roleServers: Record<string, TomlValue>,
 ) {
   const { "config/read": loaded, "account/read": login, "configRequirements/read": managed } = answers;
   const { config, layers } = loaded;
@@ -127,10 +121,10 @@ function interpretAnswers(
   }
 
   const keys = ["CODEX_API_KEY", "OPENAI_API_KEY", `${MCP_VARIABLE_PREFIX}*`, ...(providerKey ? [providerKey] : [])];
-  const mcpServers = layers.flatMap((layer) => (isProject(layer) ? [] : Object.keys(layer.config.mcp_servers ?? {})));
+  const ownServers = layers.flatMap((layer) => (isProject(layer) ? [] : Object.keys(layer.config.mcp_servers ?? {})));
   const userFlags = toConfigFlags({
     "hooks.state": Object.fromEntries(guardHooks.map(({ key, currentHash }) => [key, { trusted_hash: currentHash }])),
-    mcp_servers: { ...Object.fromEntries(mcpServers.map((name) => [name, { enabled: false }])), ...named },
+    mcp_servers: { ...Object.fromEntries(ownServers.map((name) => [name, { enabled: false }])), ...roleServers },
     "skills.include_instructions": false,
     "shell_environment_policy.exclude": [...config.shell_environment_policy.exclude, ...keys],
   });

@@ -47,21 +47,8 @@ export function createCommandAgent(argv: string[], machine: Machine): Agent {
       return { payer: "unknown", confinement: "no sandbox and no command guard: it runs with your own rights" };
     },
 
-    async turn({
-      role,
-      duty,
-      task,
-      findings,
-      prompt,
-      schema,
-      model,
-      cwd,
-      env,
-      timeoutMs,
-      signal,
-      transcript,
-      mcpServers = [],
-    }) {
+    async turn({ cwd, env, timeoutMs, signal, transcript, mcpServers = [], ...request }) {
+      const { role, duty, task, findings, prompt, schema, model } = request;
       const { stdout, stderr } = await createTranscript(transcript);
       const servers = mcpServers.length > 0 && composeMcpConfig(mcpServers);
       const input = JSON.stringify({ role, duty, task, findings, prompt, schema, model, ...servers });

@@ -1,4 +1,3 @@
-import { resolve } from "node:path";
 import { quoteForShell } from "../../../lib/index.ts";
 import { resolveRealPath } from "../../../platform/files/index.ts";
 import { formatDenial, type GuardPolicy, type GuardRefusal, guardRemedies } from "./policy.ts";
@@ -12,12 +11,6 @@ import { listProgramCalls } from "./shell/script.ts";
 
 const PLAIN_OPERAND = /^[\w./][\w./:-]*$/;
 const TAKES_SCRIPT_NAME = ["run", "exec", "-m"];
-
-const BLOCKED_HOST = /^deny network-outbound (\S{1,255}):\d+/;
-const READ_ONLY_FAULT = /read-only file system|EROFS|operation not permitted/i;
-const ABSOLUTE_PATH = /(?<=['"‘`])\/[^'"’`]+|(?<=^|\s)\/[^\s:'"]+(?=:[^:]*$)/;
-const SOCKET_FAULT = /\b(listen|connect) EPERM|connect to the Docker (daemon|API)/i;
-const MAX_LINE_LENGTH = 1000;
 
 export function findCommandDenial(command: string, cwd: string, policy: GuardPolicy): string | undefined {
   const refusal = checkShellCommand(command, resolveRealPath(cwd), policy);
@@ -106,26 +99,4 @@ function chooseAllowPrefix({ words }: ProgramCall): string[] {
   if (takesFiles(getProgramName(words))) return words.every(isKnownWord) ? words : words.slice(0, 1);
   const prefix = words.slice(0, TAKES_SCRIPT_NAME.includes(words[1] ?? "") ? 3 : 2);
   return prefix.length === 1 || PLAIN_OPERAND.test(prefix.at(-1) ?? "") ? prefix : prefix.slice(0, -1);
-}
-
-/** Guesses from a command's output what a sandbox refused. The result is only advice, so a wrong guess does no harm. */
-export function findSandboxDenials(command: string, output: string, policy: GuardPolicy): string[] {
-  return output.split("\n").flatMap((line) => {
-    const refusal = findRefusalInLine(line.slice(0, MAX_LINE_LENGTH), policy);
-    return refusal ? formatDenial(command, refusal) : [];
-  });
-}
-
-function findRefusalInLine(line: string, policy: GuardPolicy): GuardRefusal | undefined {
-  const host = BLOCKED_HOST.exec(line)?.[1];
-  if (host) return { why: `the sandbox does not reach ${host}`, remedy: guardRemedies.host(host) };
-  if (SOCKET_FAULT.test(line)) {
-    const advice = "Open it in the agent's own sandbox settings, or set `sandbox: false` in landfall.yaml.";
-    return { why: "the sandbox keeps it from a socket", advice };
-  }
-  const path = READ_ONLY_FAULT.test(line) && ABSOLUTE_PATH.exec(line)?.[0];
-  if (!path) return undefined;
-  // The guard lets the temporary folder be written, but a sandbox may not.
-  const refusal = checkPathChange(resolve(path), { ...policy, writable: [] });
-  return { ...refusal, why: `the sandbox does not let it write ${path}` };
 }

@@ -33,8 +33,11 @@ const formatYamlList = (item: string) => `[${PLAIN_ITEM.test(item) ? item : JSON
 export const guardRemedies = {
   command: (prefix: string) => `allow: ${formatYamlList(prefix)}`,
   path: (path: string) => `sandbox: { paths: ${formatYamlList(path)} }`,
-  host: (host: string) => `sandbox: { hosts: ${formatYamlList(host)} }`,
 };
+
+export function refuseHost(host: string): GuardRefusal {
+  return { why: `the sandbox does not reach ${host}`, remedy: `sandbox: { hosts: ${formatYamlList(host)} }` };
+}
 
 const SHOWN_CHARACTERS = 200;
 

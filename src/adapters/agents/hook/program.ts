@@ -8,8 +8,9 @@ import { json } from "node:stream/consumers";
 import * as z from "zod";
 import { parseJsonAs } from "../../../lib/index.ts";
 import { describeToolCall, toolInputSchema } from "../claude/tool-call.ts";
-import { findCommandDenial, findEditDenial, findSandboxDenials } from "../guard/check.ts";
+import { findCommandDenial, findEditDenial } from "../guard/check.ts";
 import { formatDenial } from "../guard/policy.ts";
+import { findSandboxDenials } from "../guard/sandbox-denials.ts";
 import { findCodexRuleDenial } from "./codex-rules.ts";
 import { HOOK_CONFIG_VARIABLE, hookConfigSchema } from "./config.ts";
 

@@ -2,6 +2,8 @@ import { isAbsolute, join } from "node:path";
 import picomatch from "picomatch";
 import { unique } from "../../../lib/index.ts";
 import { isWithin, resolveRealPath } from "../../../platform/files/index.ts";
+import { findGitFolders, findMainCheckout } from "../../../platform/git/index.ts";
+import { type Environment, resolveHomeFolder, resolveXdgFolders } from "../../../platform/os/index.ts";
 
 /** The folders that the paths in a user's settings refer to. Each is absolute, with its links resolved. */
 export interface SettingsRoots {
@@ -9,6 +11,20 @@ export interface SettingsRoots {
   checkout: string;
   worktree: string;
 }
+
+/** Finds the folder in which each agent keeps the user's own settings. */
+export function locateAgentFolders(env: Environment, home = resolveHomeFolder(env)) {
+  return {
+    claude: env.CLAUDE_CONFIG_DIR || join(home, ".claude"),
+    codex: env.CODEX_HOME || join(home, ".codex"),
+    gemini: join(env.GEMINI_CLI_HOME || home, ".gemini"),
+    opencode: join(resolveXdgFolders(env).config, "opencode"),
+  };
+}
+
+/** Lists a folder and, if it is a linked worktree, its main checkout, where Claude Code keeps what worktrees share. */
+export const includeMainCheckout = (folder: string): string[] =>
+  unique([folder, findMainCheckout(findGitFolders(folder).commonDir) ?? folder]);
 
 /**
  * Finds what an absolute path or glob names inside the checkout, relative to it, so that a rule about the checkout can

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import * as z from "zod";
 import { unique } from "../../../lib/index.ts";
-import { findGitFolders, findMainCheckout } from "../../../platform/git/index.ts";
-import { type Environment, resolveHomeFolder, resolveXdgFolders } from "../../../platform/os/index.ts";
+import { type Environment, resolveHomeFolder } from "../../../platform/os/index.ts";
 import { readJsonSettings, readTomlSettings } from "../settings/files.ts";
+import { includeMainCheckout, locateAgentFolders } from "../settings/paths.ts";
 
 /** Claude Code keeps its history of projects in the file that holds its servers. */
 const MAX_CLAUDE_STATE_BYTES = 64 * 1024 * 1024;
@@ -22,40 +22,31 @@ export interface McpSettingsFile {
 
 /** Lists the files in the order in which they count: the agent's own first, and the project's before the user's. */
 export function listMcpSettingsFiles(vendor: string, projects: string[], env: Environment): McpSettingsFile[] {
-  const home = resolveHomeFolder(env);
+  const own = locateAgentFolders(env);
   const inProjects = (name: string) => projects.map((folder) => join(folder, name));
   const describe = (owner: string, files: string[], read: (file: string) => Record<string, unknown>) =>
     files.map((file) => ({ vendor: owner, file, readServers: () => read(file) }));
   const readJson = (file: string) => readJsonSettings(file, jsonSchema).mcpServers;
 
-  const claudeState = join(env.CLAUDE_CONFIG_DIR || home, ".claude.json");
+  const claudeState = join(env.CLAUDE_CONFIG_DIR || resolveHomeFolder(env), ".claude.json");
   const readClaude = (file: string) => readJsonSettings(file, claudeSchema, MAX_CLAUDE_STATE_BYTES);
-  // `claude mcp add` stores a server under the project's path, which for a linked worktree is its main checkout.
-  const paths = unique(projects.flatMap((path) => [path, findMainCheckout(findGitFolders(path).commonDir) ?? path]));
+  // `claude mcp add` stores a server under the project's path.
+  const paths = unique(projects.flatMap(includeMainCheckout));
   const readClaudeLocal = (file: string) => {
     const known = readClaude(file).projects;
     return Object.assign({}, ...paths.toReversed().map((path) => known[path]?.mcpServers));
   };
-  const opencodeFolders = [...inProjects(".opencode"), ...projects, join(resolveXdgFolders(env).config, "opencode")];
-
+  const readCodex = (file: string) => readTomlSettings(file, z.object({ mcp_servers: tableSchema })).mcp_servers;
+  const readOpencode = (file: string) => readJsonSettings(file, z.object({ mcp: tableSchema })).mcp;
+  const opencodeFiles = [...inProjects(".opencode"), ...projects, own.opencode].flatMap((folder) =>
+    ["opencode.jsonc", "opencode.json"].map((name) => join(folder, name)),
+  );
   return [
     ...describe("claude", [claudeState], readClaudeLocal),
     ...describe("claude", inProjects(".mcp.json"), readJson),
     ...describe("claude", [claudeState], (file) => readClaude(file).mcpServers),
-    ...describe(
-      "codex",
-      [...inProjects(".codex/config.toml"), join(env.CODEX_HOME || join(home, ".codex"), "config.toml")],
-      (file) => readTomlSettings(file, z.object({ mcp_servers: tableSchema })).mcp_servers,
-    ),
-    ...describe(
-      "gemini",
-      [...projects, env.GEMINI_CLI_HOME || home].map((folder) => join(folder, ".gemini/settings.json")),
-      readJson,
-    ),
-    ...describe(
-      "opencode",
-      opencodeFolders.flatMap((folder) => ["opencode.jsonc", "opencode.json"].map((name) => join(folder, name))),
-      (file) => readJsonSettings(file, z.object({ mcp: tableSchema })).mcp,
-    ),
+    ...describe("codex", [...inProjects(".codex/config.toml"), join(own.codex, "config.toml")], readCodex),
+    ...describe("gemini", [...inProjects(".gemini/settings.json"), join(own.gemini, "settings.json")], readJson),
+    ...describe("opencode", opencodeFiles, readOpencode),
   ].toSorted((a, b) => Number(b.vendor === vendor) - Number(a.vendor === vendor));
 }

@@ -6,7 +6,7 @@ import type { Environment } from "../../../platform/os/index.ts";
 import { findMcpServers, type McpServer } from "./mcp.ts";
 import { findSkills, type Skill } from "./skills.ts";
 
-export interface RoleTools {
+interface RoleTools {
   mcpServers: McpServer[];
   skills: Skill[];
 }

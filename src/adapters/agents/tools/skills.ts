@@ -13,8 +13,9 @@ import {
   unique,
 } from "../../../lib/index.ts";
 import { listPathsIn } from "../../../platform/files/index.ts";
-import { resolveHomeFolder, resolveXdgFolders } from "../../../platform/os/index.ts";
+import { resolveHomeFolder } from "../../../platform/os/index.ts";
 import { readSettingsText } from "../settings/files.ts";
+import { locateAgentFolders } from "../settings/paths.ts";
 import { makeTurnFolder, TURN_FOLDER } from "../turn/folder.ts";
 import type { ToolPlaces } from "./mcp.ts";
 
@@ -29,14 +30,8 @@ export interface Skill {
 /** Finds the skills of these names, in the agent's own folders first. Throws if one is unknown. */
 export function findSkills(names: readonly string[], { vendor, projects, env }: ToolPlaces): Skill[] {
   if (names.length === 0) return [];
-  const home = resolveHomeFolder(env);
-  const userFolders: Record<string, string> = {
-    claude: env.CLAUDE_CONFIG_DIR || join(home, ".claude"),
-    agents: join(home, ".agents"),
-    codex: env.CODEX_HOME || join(home, ".codex"),
-    gemini: join(env.GEMINI_CLI_HOME || home, ".gemini"),
-    opencode: join(resolveXdgFolders(env).config, "opencode"),
-  };
+  const { claude, ...others } = locateAgentFolders(env);
+  const userFolders: Record<string, string> = { claude, agents: join(resolveHomeFolder(env), ".agents"), ...others };
   const owners = unique([vendor, ...Object.keys(userFolders)]).filter((owner) => owner in userFolders);
   const known = [
     ...projects.flatMap((project) => owners.map((owner) => join(project, `.${owner}`))),

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import * as z from "zod";
 import { formatSchema, RECORD_FORMAT } from "../../../core/records/index.ts";
-import { groupBy, joinParagraphs, LandfallError, shortHash } from "../../../lib/index.ts";
+import { groupBy, ignoreExpectedFailure, joinParagraphs, LandfallError, shortHash } from "../../../lib/index.ts";
 import { readNote } from "../../../platform/files/index.ts";
-import { downloadImageOnce, ignoreExpectedFailure, writeCacheFile } from "../cache.ts";
+import { downloadImageOnce, writeCacheFile } from "../cache.ts";
 import { formatCommentsSection, type SourceComment } from "../comments.ts";
 import { buildSource, type Source, type SourceContext } from "../source.ts";
 import type { FigmaFrame } from "./address.ts";

@@ -2,11 +2,16 @@ import { join, relative } from "node:path";
 import * as z from "zod";
 import { quoteForShell, toWords, unique } from "../../../../lib/index.ts";
 import { expandPath, isWithin } from "../../../../platform/files/index.ts";
-import { findGitFolders, findMainCheckout } from "../../../../platform/git/index.ts";
 import type { Environment } from "../../../../platform/os/index.ts";
 import { buildChildEnvironment } from "../../../../platform/process/index.ts";
 import { readJsonSettings } from "../../settings/files.ts";
-import { mirrorPath, type SettingsRoots, touchesCheckout } from "../../settings/paths.ts";
+import {
+  includeMainCheckout,
+  locateAgentFolders,
+  mirrorPath,
+  type SettingsRoots,
+  touchesCheckout,
+} from "../../settings/paths.ts";
 import { anchorRule, formatRuleBelow } from "./rules.ts";
 
 /** The settings that say who the user is and which model answers. */
@@ -62,10 +67,10 @@ const settingsSchema = z.looseObject({
   disableAllHooks: flagSchema,
   hooks: z.object({ PreToolUse: z.array(hookGroupSchema).default([]) }).prefault({}),
 });
-export type Settings = z.infer<typeof settingsSchema>;
+type Settings = z.infer<typeof settingsSchema>;
 
 /** One of the user's settings files. */
-export interface Layer {
+interface Layer {
   file: string;
   /** The folder that the file's relative paths start from. */
   base: string;
@@ -76,9 +81,8 @@ export interface Layer {
 
 /** Reads the user's, the project's and the local settings. A later layer overrides an earlier one. */
 function readLayers({ home, checkout }: SettingsRoots, env: Environment): Layer[] {
-  const userFolder = env.CLAUDE_CONFIG_DIR || join(home, ".claude");
-  // Claude Code keeps one file of local settings for all of a repository's worktrees, in its main checkout.
-  const localFolders = unique([checkout, findMainCheckout(findGitFolders(checkout).commonDir) ?? checkout]);
+  const userFolder = locateAgentFolders(env, home).claude;
+  const localFolders = includeMainCheckout(checkout);
   return [
     { file: join(userFolder, "settings.json"), base: userFolder },
     { file: join(checkout, ".claude/settings.json"), base: checkout, isShared: true },
