@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { posix } from "node:path";
 import picomatch from "picomatch";
 import type { EncodedObject } from "./loose-objects.ts";
 import { type GitTree, MODE, type Oid, splitTreePath, type TreeEntry } from "./objects.ts";
@@ -76,17 +77,17 @@ async function listRowsWithout(repo: Repo, tree: Oid, paths: string[][], prefix:
 
 /** The paths of a commit's files that match any of the globs. */
 export async function findFiles(repo: Repo, commit: Oid, globs: readonly string[]): Promise<string[]> {
-  const listFiles = async (path: string): Promise<string[]> => {
+  const listFiles = async (path: string, depth: number): Promise<string[]> => {
     const entry = await repo.objects.findEntry(commit, path);
     if (entry?.mode !== MODE.folder) return entry ? [path] : [];
-    const names = await repo.objects.listNames(commit, path);
-    return (await Promise.all(names.map((name) => listFiles(`${path}/${name}`)))).flat();
+    const names = depth > 0 ? await repo.objects.listNames(commit, path) : [];
+    return (await Promise.all(names.map((name) => listFiles(posix.join(path, name), depth - 1)))).flat();
   };
-  const found = globs.map(async (glob) =>
-    (await listFiles(picomatch.scan(glob, { unescape: true }).base)).filter((path) =>
-      picomatch.isMatch(path, glob, { dot: true }),
-    ),
-  );
+  const found = globs.map(async (glob) => {
+    const { base, glob: below } = picomatch.scan(glob, { unescape: true });
+    const files = await listFiles(base || ".", below.includes("**") ? Infinity : below.split("/").length);
+    return files.filter((path) => picomatch.isMatch(path, glob, { dot: true }));
+  });
   return (await Promise.all(found)).flat();
 }
 

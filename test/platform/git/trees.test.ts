@@ -3,7 +3,7 @@ import { commitTree } from "../../../src/platform/git/commits.ts";
 import { diffTrees, findFilesGainingMarkers } from "../../../src/platform/git/diffs.ts";
 import { applyChange, mergeTrees } from "../../../src/platform/git/merge.ts";
 import { updateRefs } from "../../../src/platform/git/refs.ts";
-import { digestTreeWithout, editTree } from "../../../src/platform/git/trees.ts";
+import { digestTreeWithout, editTree, findFiles } from "../../../src/platform/git/trees.ts";
 import { World } from "../../support/world.ts";
 import { openRepo } from "./kit.ts";
 
@@ -98,4 +98,10 @@ test.each([
   const [applied, merged] = [await applyChange(repo, { base, head }, onto), await mergeTrees(repo, head, onto)];
   expect(applied.conflicts).toHaveLength(merged.conflicts.length);
   if (merged.conflicts.length === 0) expect(applied.tree).toBe(merged.tree);
+});
+
+test("a glob finds its files, also where it starts at the root", async () => {
+  const { repo, head } = await opened({ "tasks-1.md": "", "plans/a.md": "", "plans/old/b.md": "" });
+  expect(await findFiles(repo, head, ["tasks-*.md", "{plans,specs}/*.md"])).toEqual(["tasks-1.md", "plans/a.md"]);
+  expect(await findFiles(repo, head, ["plans/**/b.md", "plans/a.md"])).toEqual(["plans/old/b.md", "plans/a.md"]);
 });
