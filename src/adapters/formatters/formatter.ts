@@ -4,7 +4,7 @@ import { unique } from "../../lib/index.ts";
 import { listNamesIn, readTextFile } from "../../platform/files/index.ts";
 
 /** The project's own formatter for Markdown and YAML. */
-export interface Formatter {
+interface Formatter {
   name: string;
   /** The folder that has its settings. */
   cwd: string;

@@ -1,1 +1,1 @@
-export { type Formatter, findFormatter, keepsWords } from "./formatter.ts";
+export { findFormatter, keepsWords } from "./formatter.ts";

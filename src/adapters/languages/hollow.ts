@@ -5,13 +5,13 @@ import { pairDeclarations, pairDeeply } from "./pairs.ts";
 import { type Parse, withParser } from "./parser.ts";
 
 /** A file's text at the task's base and after the task. A new file has no `before`, and a deleted one no `after`. */
-export interface ChangedSource {
+interface ChangedSource {
   path: string;
   before?: string | undefined;
   after?: string | undefined;
 }
 
-export interface Hollow {
+interface Hollow {
   path: string;
   text: string;
   /** False if nothing stands in for the task's code, as when it only changed bodies or added types. */

@@ -43,7 +43,8 @@ export const javaLanguage: Language = {
     // Two types cannot be imported under one name.
     if (node.type === "import_declaration" && !/\bstatic\b|\*/.test(node.text))
       return `import ${node.text.split(".").at(-1)}`;
-    return `${listNames(node).join() || toCompactText(node)}${isCallable(node) ? `(${listParameterTypes(node).map((type) => type.replace(/<.*>/, ""))})` : ""}`;
+    const name = listNames(node).join() || toCompactText(node);
+    return isCallable(node) ? `${name}(${listParameterTypes(node).map((type) => type.replace(/<.*>/, ""))})` : name;
   },
   identifyLoosely: (node) => (isCallable(node) ? readFieldText(node, "name") : undefined),
   findMembers,
@@ -105,17 +106,10 @@ function rewrite(node: Node, annotated: Node, ...replacements: Replacement[]) {
   const modifiers = findChild(node, "modifiers");
   const keywords = listChildNodes(modifiers).filter(({ isNamed, type }) => !isNamed && !(isUnset && type === "final"));
   // Lombok makes a constructor from the final fields.
-  if (
-    isUnset &&
-    /ArgsConstructor|@Data|@Value\b/.test(findChild(node.parent?.parent ?? node, "modifiers")?.text ?? "")
-  ) {
-    return replaceParts(node, ...replacements);
-  }
-  return replaceParts(
-    node,
-    [modifiers, [...annotations, ...keywords].map(({ text }) => text).join(" ")],
-    ...replacements,
-  );
+  const ownerModifiers = findChild(node.parent?.parent ?? node, "modifiers")?.text ?? "";
+  if (isUnset && /ArgsConstructor|@Data|@Value\b/.test(ownerModifiers)) return replaceParts(node, ...replacements);
+  const written = [...annotations, ...keywords].map(({ text }) => text).join(" ");
+  return replaceParts(node, [modifiers, written], ...replacements);
 }
 
 function writeMembers(before: Node | undefined, after: Node, context: HollowContext) {
@@ -185,17 +179,14 @@ function restore(before: Node, after: Node, context: HollowContext): string {
   }
   if (!body) return hollow(after, context);
 
+  const oldBody: Replacement = [getField(after, "body"), body.text];
   const [olds, news] = [listParameters(before), listParameters(after)];
   if (`${listParameterTypes(before)}` === `${listParameterTypes(after)}`) {
-    return rewrite(
-      after,
-      before,
-      [getField(after, "parameters"), readFieldText(before, "parameters")],
-      [getField(after, "body"), body.text],
-    );
+    const parameters: Replacement = [getField(after, "parameters"), readFieldText(before, "parameters")];
+    return rewrite(after, before, parameters, oldBody);
   }
   const isKept = (old: Node) => news.some(({ text }) => text === old.text);
   const added = news.filter((part) => !olds.some(({ text }) => text === part.text)).flatMap(listNames);
   const fits = olds.every(isKept) && !mentionsAny(body, new Set(added));
-  return fits ? rewrite(after, before, [getField(after, "body"), body.text]) : hollow(after, context);
+  return fits ? rewrite(after, before, oldBody) : hollow(after, context);
 }

@@ -54,9 +54,9 @@ export function hollowValue(node: Node, context: ScriptContext): string {
     const members = `{\n${context.writeScope(undefined, scope)}}`;
     return replaceParts(node, [scope, members], ...dropHollowDecorators(node, context));
   }
-  const inner = WRAPPER.test(node.type) ? listParts(node)[0] : findAssignedValue(node);
+  const inner = findInnerValue(node);
   if (inner) return replaceParts(node, [inner, hollowValue(inner, context)]);
-  if (node.type !== "number" && !EMPTY_LITERALS[node.type] && REFERENCE.test(node.text)) return node.text;
+  if (!EMPTY_LITERALS[node.type] && REFERENCE.test(node.text)) return node.text;
 
   const collection = node.text.match(/^new (Weak)?(Map|Set)\b/)?.[0];
   const empty = context.standIn(EMPTY_LITERALS[node.type] ?? (collection ? `${collection}()` : INERT));
@@ -64,7 +64,9 @@ export function hollowValue(node: Node, context: ScriptContext): string {
   return context.isTyped ? `(false ? ${node.text} : ${empty} as never)` : empty;
 }
 
-function findAssignedValue(node: Node) {
+/** Finds the value that a node wraps or assigns. */
+function findInnerValue(node: Node) {
+  if (WRAPPER.test(node.type)) return listParts(node)[0];
   if (node.type === "assignment_expression") return getField(node, "right");
   return /^(pair|variable_declarator)$|field_definition$/.test(node.type) ? getField(node, "value") : undefined;
 }
@@ -102,9 +104,7 @@ export function restoreValue(before: Node, after: Node | undefined, context: Scr
   if (before.type !== after.type) return before.text;
   const scope = findScope(before);
   if (scope) return replaceParts(before, [scope, `{\n${context.writeScope(scope, findScope(after))}}`]);
-  const [old, now] = [before, after].map((node) =>
-    WRAPPER.test(node.type) ? listParts(node)[0] : findAssignedValue(node),
-  );
+  const [old, now] = [before, after].map(findInnerValue);
   return replaceParts(before, [old, old ? restoreValue(old, now, context) : ""], takeField(before, after, "type"));
 }
 

@@ -13,6 +13,7 @@ import {
   listDescendants,
   listParts,
   type Node,
+  type Replacement,
   readFieldText,
   replaceParts,
   toCompactText,
@@ -160,9 +161,6 @@ function restore(before: Node, after: Node, context: ScriptContext): string {
   if (before.text === after.text || TYPE.test(now.type)) return after.text;
   if (!VARIABLES.test(old.type)) return replaceParts(before, [old, restoreValue(old, now, context)]);
   const declarators = listParts(now);
-  const restored = listParts(old).map((part, index): [Node, string] => [
-    part,
-    restoreValue(part, declarators[index], context),
-  ]);
+  const restored = listParts(old).map((part, at): Replacement => [part, restoreValue(part, declarators[at], context)]);
   return replaceParts(before, ...restored);
 }

@@ -3,7 +3,7 @@ import { listMutations, MUTATION_KINDS, type Mutation } from "./mutations.ts";
 import { isParsable, withParser } from "./parser.ts";
 
 /** A file after the task, and the numbers of the lines that the task added or changed, counted from 1. */
-export interface ChangedLines {
+interface ChangedLines {
   path: string;
   text: string;
   lines: number[];
@@ -74,18 +74,8 @@ function listCandidates(file: ChangedLines) {
         const line = startPosition.row + 1;
         const before = texts[line - 1] ?? "";
         const after = before.slice(0, startPosition.column) + replacement + before.slice(endPosition.column);
-        return {
-          file,
-          language: source.language,
-          line,
-          kind,
-          before,
-          after,
-          start,
-          end,
-          replacement,
-          order: shortHash([file.path, line]),
-        };
+        const order = shortHash([file.path, line]);
+        return { file, language: source.language, line, kind, before, after, start, end, replacement, order };
       }),
     );
   });

@@ -41,6 +41,7 @@ const OPERATIONS = [
 const BRANCHES = ["if_statement", "elif_clause", "ternary_expression"];
 const NUMBERS = ["number", "integer", "int_literal", "decimal_integer_literal"];
 const STRINGS = ["string", "template_string", "string_literal", "interpreted_string_literal", "raw_string_literal"];
+const MUTABLE = [...OPERATIONS, ...BRANCHES, ...NUMBERS, ...STRINGS, "true", "false", "expression_statement"];
 const CALLS = ["call", "call_expression", "method_invocation", "new_expression", "object_creation_expression"];
 
 /** A fault in these changes no behaviour that a test should pin, or does not compile. */
@@ -57,20 +58,10 @@ const ERRORS = /(Error|Exception|Errorf|Warning)$|^errors\.(New|Wrap)|^(panic|re
 export function listMutations(root: Node, language: Language, lines: ReadonlySet<number>): Mutation[] {
   const isChanged = ({ startPosition, endPosition }: Node) =>
     lines.has(startPosition.row + 1) && startPosition.row === endPosition.row;
-  return listDescendants(
-    root,
-    ...OPERATIONS,
-    ...BRANCHES,
-    ...NUMBERS,
-    ...STRINGS,
-    "true",
-    "false",
-    "expression_statement",
-  )
-    .filter(
-      (node) =>
-        node.isNamed && (lines.has(node.startPosition.row + 1) || node.endPosition.row > node.startPosition.row),
-    )
+  const mayHoldChange = ({ startPosition, endPosition }: Node) =>
+    lines.has(startPosition.row + 1) || endPosition.row > startPosition.row;
+  return listDescendants(root, ...MUTABLE)
+    .filter((node) => node.isNamed && mayHoldChange(node))
     .flatMap((node) => mutate(node, language) ?? [])
     .filter(({ node }) => isChanged(node) && !isExempt(node));
 }
@@ -131,12 +122,8 @@ function changeLiteral(node: Node): Mutation | undefined {
   );
   // Another label or key may be taken, and Java knows which loops never end.
   const isKey = holder && /^(pair|keyed_element)$/.test(holder.type) && holder.startIndex === node.startIndex;
-  if (
-    isKey ||
-    /case|^(while|for|do)_statement$/.test(holder?.type ?? "") ||
-    holder?.text.startsWith("serialVersionUID")
-  )
-    return undefined;
+  const isLabelOrLoop = /case|^(while|for|do)_statement$/.test(holder?.type ?? "");
+  if (isKey || isLabelOrLoop || holder?.text.startsWith("serialVersionUID")) return undefined;
   if (NUMBERS.includes(type)) {
     // One more could overflow a byte, and one less than 1 could divide by zero.
     const replacement = String(Number(text) + (Number(text) > 100 ? -1 : 1));

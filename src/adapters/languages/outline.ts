@@ -7,6 +7,7 @@ const MAX_LINE_LENGTH = 160;
 /** In JavaScript and TypeScript, these declare no name of a value. */
 const TYPE_OR_EXPORT = /^(?:export |interface |type \w|(?:module\.)?exports\b)/;
 const NOT_OUTLINED = /import|package/;
+const END_OF_HEAD = / ?(?:=>?|:)?;?$/;
 
 /** Lists a file's declarations with their line numbers, and without bodies or values. Returns nothing if it cannot be parsed. */
 export function outlineSource(path: string, text: string): Promise<string[] | undefined> {
@@ -22,10 +23,8 @@ function outlineScope(language: Language, scope: Node, indent: string): string[]
     if (!isNamed || NOT_OUTLINED.test(node.type)) return [];
     const members = language.findMembers(node);
     const end = members?.startIndex ?? findEndOfHead(node) ?? node.endIndex;
-    const head = toOneLine(language.format(node.text.slice(0, end - node.startIndex).trimEnd(), node)).replace(
-      / ?(?:=>?|:)?;?$/,
-      "",
-    );
+    const written = language.format(node.text.slice(0, end - node.startIndex).trimEnd(), node);
+    const head = toOneLine(written).replace(END_OF_HEAD, "");
     const line = `${indent}${node.startPosition.row + 1}: ${truncate(head, MAX_LINE_LENGTH)}`;
     return [line, ...(members ? outlineScope(language, members, `${indent}  `) : [])];
   });

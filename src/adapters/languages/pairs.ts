@@ -3,7 +3,7 @@ import type { Language } from "./language.ts";
 import type { Node } from "./nodes.ts";
 
 /** A declaration at the base and after the task. It is absent from one of them if it was added or removed. */
-export interface DeclarationPair {
+interface DeclarationPair {
   before?: Node | undefined;
   after?: Node | undefined;
 }

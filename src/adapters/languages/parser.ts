@@ -28,7 +28,7 @@ const findGrammar = (path: string) => GRAMMARS.find(({ extensions }) => extensio
 
 export const isSupportedSource = (path: string): boolean => findGrammar(path) !== undefined;
 
-export interface ParsedSource {
+interface ParsedSource {
   root: Node;
   language: Language;
 }

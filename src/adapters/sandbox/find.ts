@@ -68,11 +68,8 @@ function trySeatbelt(machine: Machine): Promise<Sandbox | NoSandbox> {
 
 /** Many systems have the program and forbid what it needs, which only a trial shows. */
 async function trySandbox(machine: Machine, sandbox: Sandbox, remedy: string): Promise<Sandbox | NoSandbox> {
-  const { passed, stdout, stderr } = await probeProgram(
-    machine,
-    [...sandbox.buildPrefix([]), "/bin/sh", "-c", ":"],
-    "/",
-  );
+  const argv = [...sandbox.buildPrefix([]), "/bin/sh", "-c", ":"];
+  const { passed, stdout, stderr } = await probeProgram(machine, argv, "/");
   if (passed) return sandbox;
   const detail = toOneLine((stdout + stderr).slice(-MAX_DETAIL_LENGTH)) || "it printed nothing";
   return explainAbsence(`${sandbox.name} cannot start here (${detail})`, remedy);

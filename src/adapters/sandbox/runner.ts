@@ -21,11 +21,8 @@ export async function createSandboxedRunner(run: RunCommand, policy: SandboxPoli
     async run(command) {
       makeWritableFolders(policy, command);
       const argv = [...sandbox.buildPrefix(buildSandboxRules(policy)), ...command.argv];
-      const exit = await run({
-        ...command,
-        argv,
-        env: { ...OUTSIDE_HOME, ...isolateCompilerServer(command), ...command.env },
-      });
+      const env = { ...OUTSIDE_HOME, ...isolateCompilerServer(command), ...command.env };
+      const exit = await run({ ...command, argv, env });
       return sandbox.name === "bubblewrap" ? decodeSignalExit(exit) : exit;
     },
     explain: (output) => (output ? explainSandboxRefusals(output, buildSandboxRules(policy), policy.env) : []),

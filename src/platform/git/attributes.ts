@@ -1,7 +1,7 @@
-import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, posix } from "node:path";
 import { unique } from "../../lib/index.ts";
+import { withPrivateFolder } from "../files/index.ts";
 import type { Oid } from "./objects.ts";
 import type { Repo } from "./repo.ts";
 
@@ -10,12 +10,9 @@ export async function readAttributes(repo: Repo, tree: Oid, paths: readonly stri
   const found = new Map<string, Record<string, boolean>>();
   if (!(await hasAttributesFile(repo, tree, paths))) return found;
   // `check-attr --source` needs git 2.40, so the tree is read into an index of its own.
-  const folder = await mkdtemp(join(tmpdir(), "landfall-index-"));
-  const options = {
-    env: { GIT_INDEX_FILE: join(folder, "index") },
-    globalOptions: ["-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false"],
-  };
-  try {
+  return withPrivateFolder(tmpdir(), async (folder) => {
+    const globalOptions = ["-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false"];
+    const options = { env: { GIT_INDEX_FILE: join(folder, "index") }, globalOptions };
     await repo.git(["read-tree", tree], options);
     const input = paths.map((path) => `${path}\0`).join("");
     const fields = await repo.gitFields(["check-attr", "--cached", "--stdin", "-z", ...names], { ...options, input });
@@ -24,9 +21,7 @@ export async function readAttributes(repo: Repo, tree: Oid, paths: readonly stri
       if (value !== "unspecified") found.set(path, { ...found.get(path), [name]: value === "set" || value === "true" });
     }
     return found;
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
+  });
 }
 
 /** Most trees set no attributes, and a large tree is slow to read into an index. */

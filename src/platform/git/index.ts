@@ -23,7 +23,7 @@ export {
 export { findCiphers, listCiphers, listCiphersInUse, listDecryptedFiles, listFilterFiles } from "./encryption.ts";
 export { type ExecGit, execGit, explainGitFailure, GitFailure, requireRecentGit } from "./exec.ts";
 export { findHookCommand, type HookName, linkHookFiles, listInstalledHooks } from "./hooks.ts";
-export { applyChange, mergeTrees, type TreeMerge } from "./merge.ts";
+export { applyChange, mergeTrees } from "./merge.ts";
 export { decodeTreeName, MODE, type Oid, type TreeEntry } from "./objects.ts";
 export {
   type CountedDiff,

@@ -8,7 +8,7 @@ import type { Repo } from "./repo.ts";
 import { RepoCache } from "./repo-cache.ts";
 import { editTree } from "./trees.ts";
 
-export interface TreeMerge {
+interface TreeMerge {
   /** Conflicted files hold conflict markers. */
   tree: Oid;
   conflicts: string[];

@@ -3,6 +3,7 @@ import { diffTrees, type TreeChange } from "./diffs.ts";
 import type { Oid } from "./objects.ts";
 import type { Repo } from "./repo.ts";
 import { RepoCache } from "./repo-cache.ts";
+import { toLiteralPathspec } from "./search.ts";
 import { isUnder } from "./trees.ts";
 
 /** A changed file, as git's diff pairs it. */
@@ -53,7 +54,7 @@ export async function readPatches(repo: Repo, from: Oid, to: Oid, wanted: readon
   // Among fewer files git might find a rename that it did not find among all, so the renames are asked for apart.
   const parts = groupBy(wanted, ({ path, oldPath }) => (path === oldPath ? "--no-renames" : "--find-renames"));
   const patches = [...parts].map(async ([renames, part]) => {
-    const pathspecs = part.flatMap(({ path, oldPath }) => [path, oldPath]).map((path) => `:(top,literal)${path}`);
+    const pathspecs = part.flatMap(({ path, oldPath }) => [path, oldPath]).map(toLiteralPathspec);
     const { files, rest } = await runDiff(repo, ["--patch", "--text", renames, from, to, "--", ...pathspecs]);
     // A file that becomes a link has two patches, under the same first line.
     const texts = [...groupBy(rest.slice(1).split(/\n(?=diff --git )/), (text) => text.split("\n", 1)[0]).values()];

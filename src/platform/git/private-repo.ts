@@ -117,9 +117,6 @@ export async function readAddedSettings(repo: Repo, worktree: string): Promise<G
 /** Whether the last command left anything staged in the private repository that the commit lacks. */
 export async function hasStagedChanges(repo: Repo, worktree: Worktree, commit: string): Promise<boolean> {
   const env = { GIT_INDEX_FILE: join(locatePrivateRepo(worktree.path), "index") };
-  const { code } = await repo.tryGit(["diff-index", "--cached", "--quiet", commit], {
-    ...targetWorktree(worktree),
-    env,
-  });
-  return code !== 0;
+  const options = { ...targetWorktree(worktree), env };
+  return (await repo.tryGit(["diff-index", "--cached", "--quiet", commit], options)).code !== 0;
 }

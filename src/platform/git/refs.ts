@@ -49,7 +49,7 @@ export function findBranch(refs: readonly Ref[], branch: string): Ref | undefine
 
 /** Finds a remote-tracking branch, preferring the local branch's upstream, then origin, then any other remote. */
 export function findFetchedBranch(refs: readonly Ref[], branch: string): Ref | undefined {
-  const upstream = refs.find(({ name }) => name === LOCAL_REFS + branch)?.target;
+  const upstream = findLocalBranch(refs, branch)?.target;
   const fetched = refs.filter(({ name }) => name.startsWith(REMOTE_REFS) && toBranchName(name) === branch);
   const findNamed = (wanted: string | undefined) => fetched.find(({ name }) => name === wanted);
   return findNamed(upstream) ?? findNamed(`${REMOTE_REFS}origin/${branch}`) ?? fetched[0];

@@ -47,6 +47,8 @@ const CONTENTION =
   /\.lock': File exists|could not lock config|failed to read .*commondir|could not create directory of '.*worktrees\/[^/]*': No such file/;
 const RETRY_PAUSES_MS = [20, 50, 100, 250, 500, 1000, 2000, 4000];
 
+const LOCATE = ["rev-parse", "--path-format=absolute"];
+
 /** The checkout that holds the shared git folder. A bare repository has no such checkout. */
 export function findMainCheckout(commonDir: string): string | undefined {
   return basename(commonDir) === ".git" ? dirname(commonDir) : undefined;
@@ -71,14 +73,7 @@ export class Repo {
 
   static async find(cwd: string, exec: ExecGit, inherited: Record<string, string>): Promise<Repo> {
     const env = { ...inherited, ...ENVIRONMENT };
-    const locate = [
-      "rev-parse",
-      "--path-format=absolute",
-      "--git-common-dir",
-      "--git-path",
-      "hooks",
-      "--show-toplevel",
-    ];
+    const locate = [...LOCATE, "--git-common-dir", "--git-path", "hooks", "--show-toplevel"];
     const git = (args: string[]) => exec({ args, cwd, env });
     const [{ stdout, stderr }, listing] = await Promise.all([git(locate), git(LIST_SETTINGS)]);
     const [commonDir = "", hooksDir = "", top] = stdout.split("\n");
@@ -103,7 +98,7 @@ export class Repo {
 
   /** Follows a change of core.hooksPath. A value that switches hooks off is ignored, so a run keeps its hooks. */
   async refreshHooksDir(): Promise<void> {
-    const args = ["rev-parse", "--path-format=absolute", "--git-path", "hooks"];
+    const args = [...LOCATE, "--git-path", "hooks"];
     const folder = (await this.#exec({ args, cwd: this.root, env: this.#env })).stdout.trimEnd();
     if (tryOrUndefined(() => statSync(folder).isDirectory())) this.hooksDir = folder;
   }

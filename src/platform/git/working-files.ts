@@ -75,7 +75,7 @@ export async function captureFiles(repo: Repo, worktree: Worktree, start: Oid): 
   return { tree, passedOver: [...refused, ...inSubmodules, ...overlooked] };
 }
 
-export interface DirtyPath {
+interface DirtyPath {
   /** A folder that is wholly untracked or ignored stands for its files, and ends in a slash. */
   path: string;
   state: "changed" | "untracked" | "ignored";
@@ -83,15 +83,9 @@ export interface DirtyPath {
 
 /** Lists how the worktree differs from its commit. */
 export async function listDirtyPaths(repo: Repo, worktree: Worktree): Promise<DirtyPath[]> {
-  const flags = [
-    "--porcelain",
-    "-z",
-    "--no-renames",
-    "--untracked-files=normal",
-    "--ignored=matching",
-    "--ignore-submodules",
-  ];
-  const { stdout } = await repo.tryGit(["status", ...flags], targetWorktree(worktree));
+  const which = ["--untracked-files=normal", "--ignored=matching", "--ignore-submodules"];
+  const args = ["status", "--porcelain", "-z", "--no-renames", ...which];
+  const { stdout } = await repo.tryGit(args, targetWorktree(worktree));
   const toState = (row: string) => (row.startsWith("??") ? "untracked" : row.startsWith("!!") ? "ignored" : "changed");
   return stdout.split("\0").flatMap((row) => (row ? { path: row.slice(3), state: toState(row) } : []));
 }

@@ -19,13 +19,9 @@ export class HttpError extends LandfallError {
 /** Resolves to undefined when the service answers 404. */
 export const ignoreHttp404 = <T>(request: Promise<T>): Promise<T | undefined> => ignoreHttpStatuses([404], request);
 
-export async function ignoreHttpStatuses<T>(statuses: number[], request: Promise<T>): Promise<T | undefined> {
-  try {
-    return await request;
-  } catch (error) {
-    if (error instanceof HttpError && statuses.includes(error.status)) return undefined;
-    throw error;
-  }
+export function ignoreHttpStatuses<T>(statuses: number[], request: Promise<T>): Promise<T | undefined> {
+  const isIgnored = (error: unknown) => error instanceof HttpError && statuses.includes(error.status);
+  return request.catch((error) => (isIgnored(error) ? undefined : Promise.reject(error)));
 }
 
 /** Explains a response whose status is not 2xx. */

@@ -47,7 +47,7 @@ export interface Machine {
 }
 
 export const PROBE_TIMEOUT_MS = 60_000;
-const MAX_OUTPUT_BYTES = 1024 * 1024;
+const MAX_PROBE_BYTES = 1024 * 1024;
 
 /** Runs a short program, by default in an empty folder, away from any project whose settings it might load. */
 export function probeProgram({ run, env }: Machine, argv: string[], cwd?: string) {
@@ -56,8 +56,8 @@ export function probeProgram({ run, env }: Machine, argv: string[], cwd?: string
     const exit = await run({ argv, cwd: cwd ?? folder, stdout, stderr, timeoutMs: PROBE_TIMEOUT_MS });
     return {
       passed: exitedCleanly(exit),
-      stdout: await readTail(stdout, MAX_OUTPUT_BYTES),
-      stderr: await readTail(stderr, MAX_OUTPUT_BYTES),
+      stdout: await readTail(stdout, MAX_PROBE_BYTES),
+      stderr: await readTail(stderr, MAX_PROBE_BYTES),
     };
   });
 }

@@ -8,16 +8,14 @@ const IDLE_CPU_SHARE = 0.05;
 
 /** Returns a function to call at each interval with the command's processes. Time asleep does not count as idle. */
 export function trackIdleness({ stdout, stderr, onIdle }: Command, intervalMs: number) {
-  let idleMs = 0;
-  let last = "";
-  let cpuAtLast = 0;
+  let since = { activity: "", cpuMs: 0, idleMs: 0 };
   return (processes: ProcessEntry[]): void => {
     const sizes = [stdout, stderr].map((file) => tryOrUndefined(() => statSync(file).size));
-    const now = JSON.stringify([sizes, processes.map(({ pid }) => pid)]);
+    const activity = JSON.stringify([sizes, processes.map(({ pid }) => pid)]);
     const cpuMs = processes.reduce((sum, entry) => sum + entry.cpuMs, 0);
-    idleMs += intervalMs;
-    if (now === last && cpuMs - cpuAtLast <= idleMs * IDLE_CPU_SHARE) {
-      onIdle?.({ ms: idleMs, listPrograms: () => processes.map((entry) => entry.argv().join(" ")) });
-    } else [idleMs, last, cpuAtLast] = [0, now, cpuMs];
+    since.idleMs += intervalMs;
+    const isIdle = activity === since.activity && cpuMs - since.cpuMs <= since.idleMs * IDLE_CPU_SHARE;
+    if (isIdle) onIdle?.({ ms: since.idleMs, listPrograms: () => processes.map((entry) => entry.argv().join(" ")) });
+    else since = { activity, cpuMs, idleMs: 0 };
   };
 }

@@ -62,7 +62,7 @@ test("a proxy that only process.env names is not used", async () => {
   const { host, tunnels } = await startProxy();
   vi.stubEnv("http_proxy", `http://${host}`).stubEnv("no_proxy", "example.com");
   onTestFinished(() => void vi.unstubAllEnvs());
-  trackerOf(server).readIssue(server.addIssue());
+  expect((await trackerOf(server).readIssue(server.addIssue())).title).toBe("A story");
   expect(tunnels).toEqual([]);
 });
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { GitHubConfig } from "../../../config/index.ts";
 import { LandfallError } from "../../../lib/index.ts";
-import { HttpClient, HttpError } from "../../../platform/http/index.ts";
+import { HttpClient, ignoreHttpStatuses } from "../../../platform/http/index.ts";
 import type { Environment } from "../../../platform/os/index.ts";
 
 const MAX_PAGES = 100;
@@ -61,21 +61,17 @@ export function createMembershipCheck(connect: () => HttpClient) {
     if (MEMBER_ASSOCIATIONS.includes(author_association)) return true;
     if (!user) return false;
     const person = `${repo}/${user.login}`;
-    const isMember = answers.get(person) ?? (await hasAccess(connect(), repo, user.login));
+    const ask = () => ignoreHttpStatuses(NO_ANSWER_STATUSES, hasAccess(connect(), repo, user.login));
+    const isMember = answers.get(person) ?? (await ask()) ?? false;
     answers.set(person, isMember);
     return isMember;
   };
 }
 
 async function hasAccess(http: HttpClient, repo: string, login: string): Promise<boolean> {
-  try {
-    const path = `/repos/${repo}/collaborators/${encodeURIComponent(login)}/permission`;
-    const { permission, role_name } = await http.json(permissionSchema, path);
-    if (!OUTSIDER_ROLES.includes(role_name ?? permission)) return true;
-    // Everyone may read a public repository.
-    return permission === "read" && (await http.json(repositorySchema, `/repos/${repo}`)).private;
-  } catch (error) {
-    if (error instanceof HttpError && NO_ANSWER_STATUSES.includes(error.status)) return false;
-    throw error;
-  }
+  const path = `/repos/${repo}/collaborators/${encodeURIComponent(login)}/permission`;
+  const { permission, role_name } = await http.json(permissionSchema, path);
+  if (!OUTSIDER_ROLES.includes(role_name ?? permission)) return true;
+  // Everyone may read a public repository.
+  return permission === "read" && (await http.json(repositorySchema, `/repos/${repo}`)).private;
 }

@@ -45,18 +45,8 @@ function parseRows(stdout: string): ProcessEntry[] {
   return rows.filter((row) => row !== null).map(toEntry);
 }
 
-function toEntry([
-  ,
-  pid,
-  parent,
-  group,
-  state = "",
-  cpu = "",
-  day,
-  time,
-  year,
-  text = "",
-]: RegExpExecArray): ProcessEntry {
+function toEntry(row: RegExpExecArray): ProcessEntry {
+  const [, pid, parent, group, state = "", cpu = "", day, time, year, text = ""] = row;
   // ps runs the arguments and the environment together, and shows no session ids.
   const words = () => text.split(" ");
   return {
