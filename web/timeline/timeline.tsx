@@ -12,6 +12,7 @@ const formatLength = ({ start, end }: Stretch) => formatDuration((end - start) /
 
 export function Timeline({ overview: { status } }: { overview: Overview }) {
   const { data: spans, error } = useRead("timeline");
+  const isStale = useOutage() !== undefined;
   if (!spans) return <Pending error={error} />;
   if (!spans[0])
     return <Empty>{status.failure ? "The run ended before its first step." : "No step has been taken yet."}</Empty>;
