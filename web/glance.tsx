@@ -78,7 +78,7 @@ function describeIdleState({ status, wait }: Overview, now: number): [figure: st
     return ["Nothing", `An agent is at a limit. The run goes on in ${formatDuration((wait.until - now) / 1000)}.`];
   }
   if (running !== null) return ["Nothing", "The run is going on by itself."];
-  if (failure && !failure.killed) return ["Fix the failure, and run again", ""];
+  if (failure && !failure.killed) return ["Fix what failed", ""];
   if (!done)
     return [
       spend.turns === 0 && !failure && tasks.every((task) => !isSettled(task) && task.state !== "started")
@@ -86,13 +86,9 @@ function describeIdleState({ status, wait }: Overview, now: number): [figure: st
         : "Continue the run",
       "",
     ];
-  const skipped = tasks.filter(({ state }) => state === "skipped").length;
   return merged
     ? ["Nothing", "Your branch has all that landed."]
-    : [
-        skipped > 0 ? `Ready to merge, with ${skipped} skipped` : "Ready to merge",
-        `${deliverable ?? parent} is reviewed and tested.`,
-      ];
+    : ["Ready to merge", `${deliverable ?? parent} is reviewed and tested.`];
 }
 
 function Progress({ overview }: { overview: Overview }) {
@@ -152,7 +148,7 @@ function Spend({ spend }: { spend: Status["spend"] }) {
         </div>
       )}
       <p class="quiet">
-        {turns === 0 ? "No agent has had a turn." : `${formatCount(turns, "turn")} in ${formatDuration(seconds)}`}
+        {turns === 0 ? "No turn has been recorded yet." : `${formatCount(turns, "turn")} in ${formatDuration(seconds)}`}
         {usd !== null && unpriced > 0 && `, ${unpriced} of unknown cost`}
         {(inputTokens ?? outputTokens) !== null &&
           ` · ${formatAmount(inputTokens)} tokens in, ${formatAmount(outputTokens)} out`}

@@ -16,7 +16,6 @@ interface Row {
 }
 
 const ORIGINS: Partial<Record<Status["otherWork"][number]["kind"], string>> = {
-  wave: "fixes what was found in the whole branch",
   change: "a change to the finished work",
   sync: "takes in another branch",
   removed: "no longer in the plan",

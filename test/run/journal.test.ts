@@ -2,7 +2,7 @@ import { appendFileSync, mkdtempSync, readdirSync, rmSync, statSync, writeFileSy
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { Journal, readJournal } from "../../src/run/journal.ts";
+import { Journal, readJournal, readPulses } from "../../src/run/journal.ts";
 
 const notice = (text) => ({ at: "2027-01-04T12:00:00.000Z", kind: "notice", text });
 const texts = async (home) => (await readJournal(home)).map(({ text }) => text);
@@ -40,4 +40,14 @@ test("the oldest events make room for the newest", async () => {
   expect(numbers).toEqual(numbers.map((_, i) => 3001 - numbers.length + i));
   expect(numbers.length).toBeGreaterThan(1000);
   expect(readdirSync(home).reduce((bytes, name) => bytes + statSync(join(home, name)).size, 0)).toBeLessThan(4.3e6);
+});
+
+test("a run has a pulse for just as long as any step is under way", async () => {
+  const { journal, home } = opened();
+  const counts = [];
+  for (const kind of ["step", "step", "over", "over"]) {
+    journal.add({ ...notice(""), kind, step: "verify" });
+    counts.push((await readPulses(home)).length);
+  }
+  expect(counts).toEqual([1, 1, 1, 0]);
 });

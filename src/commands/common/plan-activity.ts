@@ -12,7 +12,7 @@ import {
 } from "../../store/index.ts";
 import { findLiveRun, type LiveRun } from "./other-runs.ts";
 
-const MAX_CAUSE_LENGTH = 4000;
+const MAX_CAUSE_LENGTH = 20_000;
 
 /** What ended a run before it had done all that it could, and what to do about that. */
 export type RunFailure = NotedFailure & { killed: boolean };
