@@ -4,6 +4,8 @@ import { defineConfig } from "vitest/config";
 const LONG = [
   "test/run/crashes.test.ts",
   "test/run/overlap.test.ts",
+  "test/run/queue.test.ts",
+  "test/run/in-order.test.ts",
   "test/run/feedback.test.ts",
   "test/run/any-plan.test.ts",
   "test/run/baseline.test.ts",

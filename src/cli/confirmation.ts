@@ -1,4 +1,5 @@
-import type { RunPreview, RunPrompter } from "../commands/index.ts";
+import type { QueuePreview, QueuePrompter, RunPreview } from "../commands/index.ts";
+import { formatPlanHeading } from "../core/plan/index.ts";
 import { LandfallError } from "../lib/index.ts";
 import { detachRun } from "./detach.ts";
 import { suggestLeavingSandbox } from "./exit.ts";
@@ -6,30 +7,39 @@ import { formatInvocation } from "./invocation.ts";
 import type { CliContext } from "./subcommand.ts";
 import { renderSplit, toPlanJson } from "./views/plan.ts";
 import { renderRunPreview } from "./views/preview.ts";
+import { renderQueuePreview } from "./views/queue.ts";
 
 export type ConfirmationFlags = { yes?: boolean; detach?: boolean };
 
 /** Shows what a run will do, and asks before it starts. */
-export function createRunPrompter(context: CliContext, { yes, detach }: ConfirmationFlags): RunPrompter {
+export function createRunPrompter(context: CliContext, { yes, detach }: ConfirmationFlags): QueuePrompter {
   const { invocation } = context;
   const { hostAgent } = invocation;
   // An agent would end a command that takes hours, so a run that an agent starts goes to the background.
   const isDetached = detach ?? hostAgent !== undefined;
   return {
     show: (preview) => printPreview(context, preview),
-    async confirm(session) {
+    showQueue: (preview) => printQueuePreview(context, preview),
+    async confirm(session, options) {
       if (!yes) await requireConsent(context);
       if (!isDetached) return true;
       if (hostAgent?.isSandboxed) {
         const cause = `This command is in ${hostAgent.name}'s sandbox, which would end the run along with it. Nothing was started.`;
         throw new LandfallError("environment", cause, suggestLeavingSandbox(formatInvocation(invocation, "--yes")));
       }
-      await detachRun(context, session);
+      await detachRun(context, session, options);
       return false;
     },
-    async showSplit(plan, { parent, mayAsk }) {
+    async showSplit(plan, { parent, mayAsk, isQueue }) {
       const { system, terminal } = context;
-      if (invocation.printsJsonLines) return terminal.printJsonLine({ type: "split", tasks: toPlanJson(plan).tasks });
+      if (invocation.printsJsonLines) {
+        return terminal.printJsonLine({
+          type: "split",
+          ...(isQueue && { plan: plan.path }),
+          tasks: toPlanJson(plan).tasks,
+        });
+      }
+      if (isQueue) terminal.say(`\n${formatPlanHeading(plan.title, plan.path)}`);
       terminal.say(`\n${renderSplit(plan, terminal.measureColumns())}`);
       terminal.say("");
       if (yes || !mayAsk || (await terminal.confirm("Build these tasks?", system.signal))) return;
@@ -40,18 +50,30 @@ export function createRunPrompter(context: CliContext, { yes, detach }: Confirma
 }
 
 function printPreview({ terminal, invocation }: CliContext, preview: RunPreview): void {
-  const { commands } = preview;
-  if (invocation.printsJsonLines) {
-    const tasks = preview.tasks.map(({ task: { id, title }, state, reason }) => ({ id, title, state, reason }));
-    terminal.printJsonLine({ type: "gate", ...preview, tasks });
-  } else {
-    const unwrapped = commands
-      ? [commands.test, commands.select ?? [], commands.setup ?? [], Object.values(commands.checks)].flat()
-      : [];
-    terminal.say(renderRunPreview(preview), unwrapped);
+  if (invocation.printsJsonLines) terminal.printJsonLine({ type: "gate", ...toPreviewJson(preview) });
+  else {
+    terminal.say(renderRunPreview(preview), listCommands(preview));
     terminal.say("");
   }
 }
+
+function printQueuePreview({ terminal, invocation }: CliContext, preview: QueuePreview): void {
+  const { plans } = preview;
+  if (invocation.printsJsonLines) terminal.printJsonLine({ type: "gate", ...preview, plans: plans.map(toPreviewJson) });
+  else {
+    terminal.say(renderQueuePreview(preview), plans.flatMap(listCommands));
+    terminal.say("");
+  }
+}
+
+function toPreviewJson(preview: RunPreview) {
+  const tasks = preview.tasks.map(({ task: { id, title }, state, reason }) => ({ id, title, state, reason }));
+  return { ...preview, tasks };
+}
+
+/** These are shown without wrapping. */
+const listCommands = ({ commands }: RunPreview) =>
+  commands ? [commands.test, commands.select ?? [], commands.setup ?? [], Object.values(commands.checks)].flat() : [];
 
 async function requireConsent({ system, terminal, invocation }: CliContext): Promise<void> {
   const withYes = formatInvocation(invocation, "--yes");

@@ -12,7 +12,11 @@ const LOG_TAIL_BYTES = 2000;
 const measureFile = (path: string) => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
 
 /** Starts the run again in a process that outlives this one, its terminal and its shell. */
-export async function detachRun({ terminal, invocation }: CliContext, session: Session): Promise<void> {
+export async function detachRun(
+  { terminal, invocation }: CliContext,
+  session: Session,
+  { isQueue = false } = {},
+): Promise<void> {
   const { location, repo, system } = session;
   const log = locateBackgroundLog(location.home);
   const lock = (invocation.command === "watch" ? locateWatchLock : locateLock)(repo, location.name);
@@ -32,7 +36,7 @@ export async function detachRun({ terminal, invocation }: CliContext, session: S
 
   if (invocation.printsJsonLines) return terminal.printJsonLine({ type: "detached", pid, log });
   const next = formatTableBlock("Next", [
-    ["status:", `landfall status ${plan}`],
+    ["status:", isQueue ? "landfall status" : `landfall status ${plan}`],
     ["watch:", `landfall log ${plan} --follow`],
     ["stop:", `landfall stop ${plan}`],
   ]);

@@ -3,7 +3,14 @@ import type { Snapshot } from "../core/rules/index.ts";
 import type { JournalEntry } from "../run/index.ts";
 import type { PlanStore } from "../store/index.ts";
 import type { Terminal } from "./terminal.ts";
-import { isInMergeQueue, renderEvent, renderLiveView, updateActiveEvents } from "./views/live.ts";
+import {
+  isInMergeQueue,
+  joinStatuses,
+  labelTask,
+  renderEvent,
+  renderLiveView,
+  updateActiveEvents,
+} from "./views/live.ts";
 
 const TICK_MS = 1000;
 /** Steps start and end in bursts, and waiting this long draws each burst once. */
@@ -19,7 +26,8 @@ export class LiveView {
   readonly #began = Date.now();
   readonly #activity = new Map<string | undefined, string | undefined>();
   #events: JournalEntry[] = [];
-  #status: PlanStatus | undefined;
+  /** Each plan that the run has decided on, by its path. */
+  readonly #plans = new Map<string, { name: string; home: string; status: PlanStatus }>();
   #ticks: NodeJS.Timeout | undefined;
   #nextDraw: NodeJS.Timeout | undefined;
 
@@ -36,17 +44,18 @@ export class LiveView {
   }
 
   follow(snapshot: Snapshot, store: PlanStore): void {
-    this.#status = buildPlanStatus(snapshot, store, this.#cwd);
+    const { path, name, home } = store.location;
+    this.#plans.set(path, { name, home, status: buildPlanStatus(snapshot, store, this.#cwd) });
     if (this.isShown) this.#drawSoon();
     else {
-      this.#ticks = setInterval(() => this.#readActivity(store).then(() => this.#draw()), TICK_MS).unref();
+      this.#ticks = setInterval(() => this.#readActivity().then(() => this.#draw()), TICK_MS).unref();
       this.#draw();
     }
   }
 
   report(event: JournalEntry): void {
     this.#events = updateActiveEvents(this.#events, event);
-    if (event.kind === "step") this.#activity.delete(event.task);
+    if (event.kind === "step") this.#activity.delete(labelTask(event));
     // Steps are shown in the view itself, and other events stay on the screen above it.
     if (event.kind !== "step" && event.kind !== "over") this.#terminal.printAbovePinned(renderEvent(event));
     this.#drawSoon();
@@ -60,8 +69,10 @@ export class LiveView {
   }
 
   #draw(): void {
-    if (!this.#status || !this.isShown) return;
-    const work = { status: this.#status, events: this.#events, activity: this.#activity };
+    const [first, ...others] = this.#plans.values();
+    if (!first || !this.isShown) return;
+    const status = others.length > 0 ? joinStatuses([first, ...others]) : first.status;
+    const work = { status, events: this.#events, activity: this.#activity };
     const state = { ...work, began: this.#began, now: Date.now(), stopping: this.#signal.aborted };
     // A full last column makes some terminals wrap.
     const lines = renderLiveView(state, (process.stdout.columns || 80) - 1, (process.stdout.rows || 24) - SPARE_ROWS);
@@ -71,11 +82,12 @@ export class LiveView {
     });
   }
 
-  async #readActivity({ location }: PlanStore): Promise<void> {
+  async #readActivity(): Promise<void> {
     for (const entry of this.#events.filter((entry) => entry.kind === "step" && !isInMergeQueue(entry))) {
+      const { home = "" } = this.#plans.get(entry.plan ?? "") ?? [...this.#plans.values()][0] ?? {};
       // A transcript that cannot be read must not end the run.
-      const activity = await readStepActivity(location.home, entry.task, Date.parse(entry.at)).catch(() => undefined);
-      if (this.#events.includes(entry)) this.#activity.set(entry.task, activity);
+      const activity = await readStepActivity(home, entry.task, Date.parse(entry.at)).catch(() => undefined);
+      if (this.#events.includes(entry)) this.#activity.set(labelTask(entry), activity);
     }
   }
 }

@@ -27,17 +27,26 @@ export function createSystem(invocation: Invocation, terminal: Terminal, signal:
 function createReporter(invocation: Invocation, terminal: Terminal, signal: AbortSignal) {
   const { cwd, isWatched, printsJson, printsJsonLines } = invocation;
   const journal = new Journal();
+  /** In a queue each plan has a journal of its own, by the plan's path. */
+  const journals = new Map<string, Journal>();
+  function findJournal(plan: string): Journal {
+    const found = journals.get(plan) ?? new Journal();
+    journals.set(plan, found);
+    return found;
+  }
   const liveView = isWatched && !printsJson ? new LiveView(terminal, cwd, signal) : undefined;
   return {
     report(event) {
       const entry = { at: new Date().toISOString(), ...event };
-      journal.add(entry);
+      const own = event.plan === undefined ? journal : findJournal(event.plan);
+      // Every plan of a queue waits for the limit that one has met.
+      for (const each of event.plan && event.kind === "waiting" ? journals.values() : [own]) each.add(entry);
       if (printsJsonLines) terminal.printJsonLine({ type: "event", ...entry });
       else if (liveView?.isShown) liveView.report(entry);
       else if (entry.kind !== "over") terminal[printsJson ? "warn" : "print"](renderEvent(entry).text);
     },
     follow(snapshot, store) {
-      journal.keepIn(store.location.home);
+      for (const each of [journal, findJournal(store.location.path)]) each.keepIn(store.location.home);
       liveView?.follow(snapshot, store);
     },
   } satisfies Partial<System>;

@@ -185,7 +185,7 @@ async function describeClaimedWork(repo: Repo, name: string, path: string): Prom
   const slot = new Slot(repo, path);
   const claim = slot.readClaim();
   if (!claim || !slot.exists()) return undefined;
-  const [branch] = await listRefs(repo, LOCAL_REFS + getTaskBranch(name, claim.task));
+  const [branch] = await listRefs(repo, LOCAL_REFS + getTaskBranch(claim.plan ?? name, claim.task));
   if (branch?.tip !== claim.tip) return undefined;
   return `the files of an interrupted turn on ${claim.task}, which the next run keeps`;
 }

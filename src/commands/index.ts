@@ -28,8 +28,10 @@ export { listPlanStatuses, type PlanNeed, type PlanSummary, readEveryStatus } fr
 export { type PublishOptions, type PublishResult, publishPlan } from "./publish.ts";
 export { allowDroppingTests, resolveHold } from "./resolve.ts";
 export type { RunPrompter } from "./run/confirm.ts";
+export type { QueuePreview, QueuePrompter } from "./run/confirm-queue.ts";
 export type { RunPreview } from "./run/preview.ts";
-export { type RunOptions, runPlan } from "./run/run.ts";
+export { type QueueOptions, type RunOptions, runPlan, runPlans } from "./run/run.ts";
+export type { PlanOutcome, QueueSummary } from "./run/summary.ts";
 export { installSkills, type SkillHost, type SkillInstallation } from "./skills.ts";
 export { type SpecOutcome, type SpecRequest, writeSpec } from "./spec.ts";
 export { readPlanStatus, type StatusReport } from "./status.ts";

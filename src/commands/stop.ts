@@ -1,30 +1,44 @@
 import { join } from "node:path";
 import { findClaimedWorktrees } from "../execution/index.ts";
-import { formatList, LandfallError } from "../lib/index.ts";
+import { formatList, groupBy, LandfallError } from "../lib/index.ts";
 import { findLockHolder, stopLockHolder } from "../platform/process/index.ts";
-import { findPlanStore, listLockNames, locateLock, locateWatchLock, type System, withProject } from "../store/index.ts";
+import {
+  findPlanStore,
+  isQueueName,
+  listLockNames,
+  locateLock,
+  locateWatchLock,
+  type System,
+  withProject,
+} from "../store/index.ts";
 
 /** Interrupts a run or a watch as Ctrl-C would, and waits until it has saved its work. */
 export function stopRun(system: System, plan: string | undefined): Promise<string> {
   return withProject(system, async (project) => {
     const { repo } = project;
-    const names =
-      plan === undefined ? await listLockNames(repo) : [(await findPlanStore(project, { plan })).location.name];
     const findHolder = async (name: string) =>
       (await findLockHolder(locateWatchLock(repo, name))) ?? findLockHolder(locateLock(repo, name));
-    const holders = await Promise.all(names.map(findHolder));
-    const [name, ...others] = names.filter((_, i) => holders[i]);
-    if (name === undefined) return "Nothing is running.";
+    const locks = await Promise.all(
+      (await listLockNames(repo)).map(async (name) => ({ name, holder: await findHolder(name) })),
+    );
+    // A queue is one process that holds several plans, and a lock for their worktrees.
+    const held = locks.filter(({ name, holder }) => holder && !isQueueName(name));
+    const runs = [...groupBy(held, ({ holder }) => holder?.pid).values()].map((run) => run.map(({ name }) => name));
+    const wanted = plan === undefined ? undefined : (await findPlanStore(project, { plan })).location.name;
+    const [names = [], ...others] = runs.filter((run) => wanted === undefined || run.includes(wanted));
+    const name = wanted ?? names[0];
+    if (name === undefined || names.length === 0) return "Nothing is running.";
     if (others.length > 0) {
-      const cause = `Several plans are running: ${[name, ...others].join(", ")}.`;
-      throw new LandfallError("input", cause, "Name one of them.");
+      throw new LandfallError("input", `Several plans are running: ${runs.flat().join(", ")}.`, "Name one of them.");
     }
     const watcher = await stopLockHolder(locateWatchLock(repo, name));
     const pid = (await stopLockHolder(locateLock(repo, name))) ?? watcher;
-    const unsaved = findClaimedWorktrees(repo, join(project.repoHome, name));
+    const stopped = `Stopped ${names.length > 1 ? `the queue of ${formatList(names)}` : name} (pid ${pid}).`;
+    const unsaved = names.flatMap((each) => findClaimedWorktrees(repo, join(project.repoHome, each)));
     if (unsaved.length > 0) {
-      return `Stopped ${name} (pid ${pid}). The files in ${formatList(unsaved)} are not committed yet, and \`landfall run\` takes them up.`;
+      return `${stopped} The files in ${formatList(unsaved)} are not committed yet, and \`landfall run\` takes them up.`;
     }
-    return `Stopped ${name} (pid ${pid}). Its work is saved, and \`landfall ${watcher ? "watch" : "run"}\` continues it.`;
+    const command = names.length > 1 ? "the same command" : `\`landfall ${watcher ? "watch" : "run"}\``;
+    return `${stopped} Its work is saved, and ${command} continues it.`;
   });
 }

@@ -22,7 +22,7 @@ export {
   locateOpenWorktrees,
   noteCheckout,
 } from "./local/open-worktrees.ts";
-export { findClaimedWorktrees, locatePool, ReservedSlot, WorktreePool } from "./local/pool.ts";
+export { findClaimedWorktrees, lendPool, locatePool, ReservedSlot, WorktreePool } from "./local/pool.ts";
 export { findRepoHome, listOwnWorktrees } from "./local/relocation.ts";
 export { RepoGuard } from "./local/repo-guard.ts";
 export { findReports, readReports } from "./local/reports.ts";

@@ -1,20 +1,28 @@
 import pLimit from "p-limit";
 import type { Role } from "../core/records/index.ts";
-import { chooseTurnCap, isSettled, listPlanTurns } from "../core/rules/index.ts";
+import { chooseTurnCap, isSettled, listBudgetTurns } from "../core/rules/index.ts";
 import type { Session } from "../store/index.ts";
 import { listTaskStatuses } from "./gates/table.ts";
 
 type Turn = (maxUsd: number | undefined) => Promise<void>;
 
+/** The money that is promised to turns in progress. Plans that share a budget share these. */
+export class Reservations {
+  /** The cap of each turn in progress, by the promise of its end. */
+  readonly caps = new Map<Promise<unknown>, number>();
+  readonly inOrder = pLimit(1);
+}
+
 /** Shares the plan's budget among the turns in progress. */
 export class BudgetShares {
   readonly #session: Pick<Session, "readSnapshot">;
   readonly #jobs: number;
-  /** The cap of each turn in progress, by the promise of its end. */
-  readonly #reserved = new Map<Promise<unknown>, number>();
-  readonly #inOrder = pLimit(1);
+  readonly #reserved: Reservations["caps"];
+  readonly #inOrder: Reservations["inOrder"];
 
-  constructor(session: Pick<Session, "readSnapshot">, jobs: number) {
+  constructor(session: Pick<Session, "readSnapshot">, jobs: number, { caps, inOrder } = new Reservations()) {
+    this.#reserved = caps;
+    this.#inOrder = inOrder;
     this.#session = session;
     this.#jobs = jobs;
   }
@@ -40,10 +48,10 @@ export class BudgetShares {
       const budget = snapshot.record?.budget;
       if (budget === undefined) return undefined;
       const open = listTaskStatuses(snapshot).filter((status) => !isSettled(status) && status.state !== "held");
-      const seats = Math.min(this.#jobs, open.length);
+      const seats = snapshot.sharersTurns ? this.#jobs : Math.min(this.#jobs, open.length);
       const cap = chooseTurnCap(role, {
         budget,
-        turns: listPlanTurns(snapshot),
+        turns: listBudgetTurns(snapshot),
         reserved: [...others.values()],
         seats,
       });

@@ -13,6 +13,7 @@ import {
 import { loadSecrets, locateLock, requireWorkerPushAllowed, type Session } from "../store/index.ts";
 import { BudgetShares } from "./budget-shares.ts";
 import { MergeQueue } from "./merge-queue.ts";
+import { Queue, type Seat } from "./queue.ts";
 import { Tester } from "./tester.ts";
 import { TurnRunner } from "./turns.ts";
 import { withWorkspace } from "./workspace.ts";
@@ -24,21 +25,34 @@ export interface Controller {
   turns: TurnRunner;
   tester: Tester;
   mergeQueue: MergeQueue;
+  seat: Seat;
   /** Called with each new split of a free-form plan, before any task starts on it. It throws to end the run. */
   onSplit?: ((snapshot: Snapshot) => Promise<void>) | undefined;
 }
 
+export interface ControllerSetup {
+  agents: RoleAgents;
+  commands: ProjectCommands | undefined;
+  settings: RunSettings;
+  /** A plan without a seat is a queue of its own. */
+  seat?: Seat | undefined;
+  /** The workspace whose worktrees the plan shares with others. */
+  shared?: Workspace | undefined;
+}
+
 export function withController(
   session: Session,
-  { agents, commands, settings }: { agents: RoleAgents; commands: ProjectCommands | undefined; settings: RunSettings },
+  { agents, commands, settings, shared, seat = new Queue(settings.jobs).join() }: ControllerSetup,
   work: (controller: Controller) => Promise<void>,
 ): Promise<void> {
   const { config, repo, location, system } = session;
-  return withWorkspace(session, { ...location, config, commands }, async (workspace) => {
+  return withWorkspace(session, { ...location, config, commands, shared }, async (workspace) => {
     async function workWith(unmasked: Executor): Promise<void> {
       const executor = maskExecutor(unmasked, await loadSecrets(session));
-      const turns = new TurnRunner(system, executor, agents, new BudgetShares(session, settings.jobs));
-      const tools = { workspace, turns, tester: new Tester(repo, executor, new PassedRuns(workspace)) };
+      const { jobs, pauses, reservations } = seat.queue;
+      const shares = new BudgetShares(session, jobs, settings.budgetWith && reservations);
+      const turns = new TurnRunner(system, executor, agents, shares, pauses);
+      const tools = { workspace, turns, seat, tester: new Tester(repo, executor, new PassedRuns(workspace), seat) };
       return work({ ...tools, session: { ...session, hookWorkspace: workspace }, mergeQueue: new MergeQueue(system) });
     }
 

@@ -8,10 +8,11 @@ export {
   formatCriterion,
   quoteStart,
 } from "./briefs/sections.ts";
-export { type Controller, withController } from "./controller.ts";
+export { type Controller, type ControllerSetup, withController } from "./controller.ts";
 export { GATES, getTaskPolicy, listTaskStatuses } from "./gates/table.ts";
 export { Journal, type JournalEntry, readJournal, readPulses } from "./journal.ts";
 export { runLoop } from "./loop.ts";
+export { Queue, type Seat } from "./queue.ts";
 export { createRoleAgents, RUN_ROLES } from "./role-agents.ts";
 export { isSpanOf, listSpans, readSpans, type Span } from "./spans.ts";
 export { adoptIntoRecord } from "./steps/adopt.ts";

@@ -20,7 +20,7 @@ const POLL_MS = 2000;
  * starts, and the steps under way are left to commit what they have.
  */
 export async function runLoop(controller: Controller, asked: RunSettings): Promise<void> {
-  const { session, workspace, turns, mergeQueue } = controller;
+  const { session, workspace, turns, mergeQueue, seat } = controller;
   const { system } = session;
   const running = new Map<Step, AbortController>();
   const errors: unknown[] = [];
@@ -33,6 +33,7 @@ export async function runLoop(controller: Controller, asked: RunSettings): Promi
 
   let settings = asked;
   let found: { budget: number | undefined } | undefined;
+  let hasDecided = false;
 
   /** Returns whether the run has work left. */
   async function startSteps(busy: Step[]): Promise<boolean> {
@@ -55,7 +56,9 @@ export async function runLoop(controller: Controller, asked: RunSettings): Promi
     system.follow?.(snapshot, session);
     for (const [step, stop] of running) if (isOvertaken(snapshot, step)) stop.abort();
     const tested = mergeQueue.list(snapshot);
-    for (const step of decide(snapshot, { running: busy, pausedRoles: turns.listPausedRoles(), tested }, settings)) {
+    const wanted = decide(snapshot, { running: busy, pausedRoles: turns.listPausedRoles(), tested }, settings);
+    hasDecided = true;
+    for (const step of seat.admit(wanted, busy)) {
       const stop = new AbortController();
       running.set(step, stop);
       performStep(controller, snapshot, step, settings, stop.signal)
@@ -70,17 +73,22 @@ export async function runLoop(controller: Controller, asked: RunSettings): Promi
 
   await rescueInterruptedTurns(session, workspace);
   const poll = setInterval(wake, POLL_MS);
+  const stopWatchingJobs = seat.watchJobs(wake);
   system.signal.addEventListener("abort", wake);
   for (;;) {
     const woken = once(alarm, "wake");
     // The steps are listed before the snapshot is read, so that one which ends meanwhile does not look undone.
     const busy = [...running.keys()];
+    hasDecided = false;
     const mayGoOn = errors.length === 0 && !system.signal.aborted;
     const hasWork = mayGoOn && (await startSteps(busy).catch((error) => void errors.push(error)));
     if (!hasWork && busy.length === 0) break;
+    // A plan that has failed, or that cannot decide, keeps only the jobs of its running steps.
+    if (!hasDecided) seat.admit([], busy);
     await woken;
   }
   clearInterval(poll);
+  stopWatchingJobs();
   if (system.signal.aborted) requireSaved(workspace, errors);
   system.signal.throwIfAborted();
   if (errors.length > 0) throw errors[0];

@@ -77,7 +77,7 @@ function performPlanStep(
   if (kind === "take" || !isReady(snapshot)) return prepareParent(session);
   switch (kind) {
     case "budget":
-      return setBudget(session, settings.budget ?? undefined);
+      return setBudget(session, { budget: settings.budget ?? undefined, budgetWith: settings.budgetWith });
     case "split":
       return splitPlan(session, turns, snapshot);
     case "plan":

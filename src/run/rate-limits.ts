@@ -5,6 +5,9 @@ import type { System } from "../store/index.ts";
 
 type Ending = TurnResult["ending"];
 
+/** The agents that have met a limit. The plans of a queue share these. */
+export type Pauses = Map<Agent, { until: number; since: number; count: number }>;
+
 const MINUTE = 60_000;
 const DAY = 24 * 60 * MINUTE;
 /** These pauses are used in turn when a limit does not say when it ends. */
@@ -16,11 +19,12 @@ const MAX_SIGNALS = 5;
 /** Tracks the limits and signals that end agents' turns. It uses the wall clock, so time asleep counts as waiting. */
 export class RateLimits {
   readonly #system: System;
-  readonly #pauses = new Map<Agent, { until: number; since: number; count: number }>();
+  readonly #pauses: Pauses;
   /** How many turns in a row a signal has ended, by task. */
   readonly #signals = new Map<string | undefined, number>();
 
-  constructor(system: System) {
+  constructor(system: System, pauses: Pauses = new Map()) {
+    this.#pauses = pauses;
     this.#system = system;
   }
 

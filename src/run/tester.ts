@@ -3,6 +3,7 @@ import { listOwnPaths, type Snapshot } from "../core/rules/index.ts";
 import type { ChosenTests, Executor, PassedRuns, TestJob } from "../execution/index.ts";
 import { SharedWork, shortHash } from "../lib/index.ts";
 import { digestTreeWithout, type Oid, type Repo } from "../platform/git/index.ts";
+import type { Seat } from "./queue.ts";
 
 export interface TestRequest extends Pick<TestJob, "commit" | "task" | "tolerated" | "setAside"> {
   /** Paths that cannot change the result: Landfall's records, and the plan that it ticks. */
@@ -26,9 +27,11 @@ export class Tester {
   readonly #repo: Repo;
   readonly #executor: Executor;
   readonly #passed: PassedRuns;
+  readonly #seat: Seat;
   readonly #runs = new SharedWork<TestRun>(32);
 
-  constructor(repo: Repo, executor: Executor, passed: PassedRuns) {
+  constructor(repo: Repo, executor: Executor, passed: PassedRuns, seat: Seat) {
+    this.#seat = seat;
     this.#repo = repo;
     this.#executor = executor;
     this.#passed = passed;
@@ -41,7 +44,18 @@ export class Tester {
 
   /** What fails on the base is blamed on nobody, so its failing tests are not repeated. */
   testBase(request: TestRequest): Promise<TestRun> {
-    return this.#recall(request, { repeat: "unless tests fail", fresh: false });
+    const manner = { repeat: "unless tests fail", fresh: false } as const;
+    // Each plan ignores its own files, so it is the commit that tells whether two plans have the same base.
+    const key = shortHash([request.commit, this.#passed.digestSurroundings()]);
+    return this.#recall(request, manner, (signal) =>
+      this.#seat.testBase(key, () => this.#run(request, manner, signal)),
+    );
+  }
+
+  /** Takes over the result that another plan has for this commit. `ignoring` holds that plan's own paths. */
+  async inherit(request: TestRequest, other: { passed: PassedRuns; ignoring: readonly string[] }): Promise<void> {
+    const run = await other.passed.read(await this.#hashInputs({ ...request, ignoring: other.ignoring }));
+    if (run) await this.#passed.write(await this.#hashInputs(request), run);
   }
 
   /** Runs the checks, and then only these test files. */
@@ -74,12 +88,16 @@ export class Tester {
     return this.#run(request, { repeat: false, fresh: false, chosen }, request.signal);
   }
 
-  async #recall(request: TestRequest, manner: Manner): Promise<TestRun> {
+  async #recall(
+    request: TestRequest,
+    manner: Manner,
+    test = (signal: AbortSignal) => this.#run(request, manner, signal),
+  ): Promise<TestRun> {
     const key = await this.#hashInputs(request, manner.chosen);
     const load = async (signal: AbortSignal) => {
       const kept = await this.#passed.read(key);
       if (kept && !isRed(setChecksAside(kept, request.setAside), request.tolerated)) return kept;
-      const run = await this.#run(request, manner, signal);
+      const run = await test(signal);
       // Failing tests are kept too, for the requests that tolerate them.
       if (run.ran) await this.#passed.write(key, run);
       return run;

@@ -13,7 +13,7 @@ import { formatDollars } from "../lib/index.ts";
 import type { Oid } from "../platform/git/index.ts";
 import type { System } from "../store/index.ts";
 import type { BudgetShares } from "./budget-shares.ts";
-import { RateLimits } from "./rate-limits.ts";
+import { type Pauses, RateLimits } from "./rate-limits.ts";
 
 export interface Brief extends Omit<TurnJob, "task" | "findings" | "schema" | "maxUsd"> {
   task?: TurnJob["task"];
@@ -36,12 +36,12 @@ export class TurnRunner {
   /** An agent tries the same forbidden command round after round, so each denial is reported once. */
   readonly #reportedDenials = new Set<string>();
 
-  constructor(system: System, executor: Executor, agents: RoleAgents, shares?: BudgetShares) {
+  constructor(system: System, executor: Executor, agents: RoleAgents, shares?: BudgetShares, pauses?: Pauses) {
     this.#system = system;
     this.#executor = executor;
     this.#agents = agents;
     this.#shares = shares;
-    this.#limits = new RateLimits(system);
+    this.#limits = new RateLimits(system, pauses);
   }
 
   /** `keep` puts the turn's result in git before anything else is made of it. */

@@ -1,5 +1,6 @@
 import type { Config, ProjectCommands } from "../config/index.ts";
 import {
+  lendPool,
   listIncludedFiles,
   MessageWorktree,
   RepoGuard,
@@ -20,6 +21,8 @@ interface WorkspaceOptions {
   home: string;
   config: Config;
   commands: ProjectCommands | undefined;
+  /** The workspace whose worktrees are used in place of this one's own. */
+  shared?: Workspace | undefined;
 }
 
 /** Holds the lock for as long as the worktrees are in use, and leaves nothing running that their setup started. */
@@ -29,7 +32,7 @@ export async function withWorkspace<T>(
   work: (workspace: Workspace) => Promise<T>,
 ): Promise<T> {
   const { repo, repoHome, runId, system, run } = project;
-  const { name, path, home, config, commands } = options;
+  const { name, path, home, config, commands, shared } = options;
   const lock = await acquireLock(locateLock(repo, name), runId, path);
   const pool = new WorktreePool(repo, home, runId);
   const note = `${locateLock(repo, name)}.tripwire`;
@@ -41,7 +44,14 @@ export async function withWorkspace<T>(
   try {
     await Promise.all([repoGuard.start(), testSlots.clear()]);
     const includedFiles = await listIncludedFiles(repo);
-    const tools = { includedFiles, pool, testSlots, repoGuard, messageWorktree };
+    const tools = {
+      includedFiles,
+      pool,
+      testSlots,
+      repoGuard,
+      messageWorktree,
+      ...(shared && borrowTools(shared, home)),
+    };
     const workspace = { ...tools, repo, config, home, commands, run, report, env: system.env, signal: system.signal };
     // A killed run has had no teardown.
     await tearDownPool(workspace);
@@ -55,4 +65,8 @@ export async function withWorkspace<T>(
       .finally(finishLogs)
       .finally(() => lock.release());
   }
+}
+
+function borrowTools({ repo, pool, testSlots, repoGuard, messageWorktree }: Workspace, home: string) {
+  return { pool: lendPool(repo, pool, home), testSlots, repoGuard, messageWorktree };
 }

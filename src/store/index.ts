@@ -12,6 +12,7 @@ export {
 export { findPlanStore, findProjectFolder, type PlanChoice, type Project, withProject } from "./project.ts";
 export { findBinding, findTaskText } from "./read/bindings.ts";
 export { digestCopy } from "./read/copies.ts";
+export { hasPlanWork, listEarlierDeliverables } from "./read/earlier-plans.ts";
 export { findExistingWork } from "./read/existing-work.ts";
 export { type NotedFailure, readFailureNote, removeFailureNote, writeFailureNote } from "./read/failures.ts";
 export { readHandRunProgress } from "./read/hand-run.ts";
@@ -22,7 +23,7 @@ export {
   formatPathArgument,
   formatPlanArgument,
 } from "./read/locate.ts";
-export { listLockNames, locateLock, locateWatchLock } from "./read/locks.ts";
+export { isQueueName, listLockNames, locateLock, locateWatchLock, nameQueue } from "./read/locks.ts";
 export { findUnmetDependencies } from "./read/other-stories.ts";
 export { readPastPlans } from "./read/past-plans.ts";
 export {
@@ -42,11 +43,12 @@ export { RecordReader } from "./read/record-reader.ts";
 export { findReviewStart, findStartOfWork, isReviewedAlready } from "./read/review-range.ts";
 export { buildFeatureEdits, buildRegisterEdits, findFeature, MAX_FEATURE_BYTES, readArtifacts } from "./register.ts";
 export { diagnoseDamage } from "./repair.ts";
-export { loadSecrets, openCommitScreen, type Session, withSession } from "./session.ts";
+export { loadSecrets, openCommitScreen, openSession, type Session, withSession } from "./session.ts";
 export { type Fork, findFork, listPlansOnParent, mergeOwnFiles, readFileVersions } from "./sync/own-files.ts";
 export { formatNow, formatToday, type RunEvent, type System } from "./system.ts";
 export { commitTaskRecord, listBranchUpdates, saveTask, TaskObstructed, updateBranches } from "./write/branches.ts";
 export { type CommitMessage, wordCommitMessage, wordWorkMessage } from "./write/commit-messages.ts";
+export { cutParentFrom } from "./write/cut.ts";
 export { formatProjectFile } from "./write/formatting.ts";
 export { editParent, editPlanRecord, prepareParent, requireDescendant, withReadySnapshot } from "./write/parent.ts";
 export { editProjectTree, type ParentEdit } from "./write/parent-commit.ts";

@@ -20,17 +20,20 @@ export interface Session extends Project, PlanStore {
 }
 
 export function withSession<T>(system: System, choice: PlanChoice, work: (session: Session) => Promise<T>): Promise<T> {
-  return withProject(system, async (project) => {
-    ensureCloneId(project.repo);
-    const store = await findPlanStore(project, choice);
-    const config = loadConfig(project.repo.root, store.location.folder);
-    rememberOriginal(project.repo, store.location);
-    makeRepoHome(project.repoHome);
-    return work({ ...project, ...store, config, parentMutex: pLimit(1) });
-  });
+  return withProject(system, async (project) => work(await openSession(project, choice)));
 }
 
-const loaded = new WeakMap<Repo, Promise<Secrets>>();
+export async function openSession(project: Project, choice: PlanChoice): Promise<Session> {
+  ensureCloneId(project.repo);
+  const store = await findPlanStore(project, choice);
+  const config = loadConfig(project.repo.root, store.location.folder);
+  rememberOriginal(project.repo, store.location);
+  makeRepoHome(project.repoHome);
+  return { ...project, ...store, config, parentMutex: pLimit(1) };
+}
+
+/** Each project of a monorepo has a config, and so secrets, of its own. */
+const loaded = new WeakMap<Repo, Map<string, Promise<Secrets>>>();
 
 /** Loads this machine's secrets. A command searches for them at most once, when it first stores or sends something. */
 export function loadSecrets({
@@ -42,8 +45,9 @@ export function loadSecrets({
   // HEAD is not used, because HEAD may be a task's branch, where a committed secret is still a secret.
   const shared = location.origin;
   const open = async () => Secrets.open(repo, { env, config, included: await listIncludedFiles(repo), shared });
-  const secrets = loaded.get(repo) ?? open();
-  loaded.set(repo, secrets);
+  const byFolder = loaded.get(repo) ?? new Map<string, Promise<Secrets>>();
+  const secrets = byFolder.get(config.folder) ?? open();
+  loaded.set(repo, byFolder.set(config.folder, secrets));
   return secrets;
 }
 

@@ -24,6 +24,9 @@ export interface System {
 export interface RunEvent {
   /** "step" is reported when a step starts, and "over" when the step ends in any way. */
   kind: "step" | "over" | "finding" | "landed" | "held" | "waiting" | "notice";
+  /** In a run of several plans, the path and the name of the one that the event belongs to. */
+  plan?: string;
+  name?: string;
   /** Undefined for an event of the whole plan. */
   task?: string | undefined;
   step?: Step["kind"];

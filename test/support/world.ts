@@ -10,7 +10,7 @@ import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { onTestFinished } from "vitest";
 import { resolveHold } from "../../src/commands/resolve.ts";
-import { runPlan } from "../../src/commands/run/run.ts";
+import { runPlan, runPlans } from "../../src/commands/run/run.ts";
 import { readPlanStatus } from "../../src/commands/status.ts";
 import { execGit } from "../../src/platform/git/exec.ts";
 import { startSupervisor } from "../../src/platform/process/supervisor.ts";
@@ -168,6 +168,13 @@ export class World {
   run(options = {}, overrides = {}) {
     const gatekeeper = { show: (gate) => this.gates.push(gate), confirm: async () => true, showSplit: async () => {} };
     return runPlan(this.system(overrides), { plan: this.plan, ...options }, gatekeeper);
+  }
+
+  /** Runs several plans as one queue. */
+  queue(plans, options = {}, overrides = {}) {
+    const show = (gate) => this.gates.push(gate);
+    const gatekeeper = { show, showQueue: show, confirm: async () => true, showSplit: async () => {} };
+    return runPlans(this.system(overrides), { plans, ...options }, gatekeeper);
   }
 
   decide(task, choice, note) {

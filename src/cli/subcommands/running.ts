@@ -3,9 +3,11 @@ import {
   changeBranch,
   changeBudget,
   doSentence,
+  type QueueOptions,
+  type QueueSummary,
   type RunOptions,
   type RunSummary,
-  runPlan,
+  runPlans,
   stopRun,
   syncParent,
   type WatchOptions,
@@ -13,9 +15,10 @@ import {
 } from "../../commands/index.ts";
 import { LandfallError } from "../../lib/index.ts";
 import { type ConfirmationFlags, createRunPrompter } from "../confirmation.ts";
-import { EXIT } from "../exit.ts";
+import { EXIT, explainError } from "../exit.ts";
 import { type CliContext, JSON_LINES_OPTION, PLAN_HELP, parseJobs, parsePlanAndText } from "../subcommand.ts";
 import { renderChangeSummary, renderWatchSummary } from "../views/feedback.ts";
+import { renderQueueSummary } from "../views/queue.ts";
 import { renderSummary } from "../views/status.ts";
 
 type RunFlags = Omit<RunOptions, "plan" | "budget"> & ConfirmationFlags & { budget?: number | "none" };
@@ -23,16 +26,18 @@ type RunFlags = Omit<RunOptions, "plan" | "budget"> & ConfirmationFlags & { budg
 export function defineRunningCommands(context: CliContext): void {
   const { program, system, terminal, invocation } = context;
   addRunOptions(program.command("run"))
-    .description("start a plan, or continue it from wherever it stopped")
-    .argument("[plan]", PLAN_HELP)
+    .description("start a plan or several, or continue from wherever they stopped")
+    .argument("[plan...]", PLAN_HELP)
+    .option("--in-order", "build each plan on the finished work of the one before")
     .option("--jobs <n>", "tasks in progress at once", parseJobs)
     .option("--only <id...>", "work on these tasks alone")
     .option("--use-my-copy", "take your copy of the plan in place of the parent's")
     .option(...JSON_LINES_OPTION)
-    .action(async (plan: string | undefined, flags: RunFlags) => {
-      const options = { ...flags, plan, budget: toBudget(flags) };
-      const summary = await runPlan(system, options, createRunPrompter(context, flags));
-      if (summary) reportSummary(context, summary);
+    .action(async (plans: string[], flags: RunFlags & Pick<QueueOptions, "inOrder">) => {
+      const options = { ...flags, plans, budget: toBudget(flags) };
+      const summary = await runPlans(system, options, createRunPrompter(context, flags));
+      if (summary && "plans" in summary) reportQueueSummary(context, summary);
+      else if (summary) reportSummary(context, summary);
     });
 
   addRunOptions(program.command("do"))
@@ -116,6 +121,18 @@ function reportSummary({ terminal, invocation }: CliContext, summary: RunSummary
   if (invocation.printsJsonLines) terminal.printJsonLine({ type: "summary", ...summary });
   else terminal.say(`\n${text}`);
   process.exitCode = summary.succeeded ? EXIT.done : EXIT.person;
+}
+
+/** The exit code is that of the worst outcome, and a failure is worse than a need for a person. */
+function reportQueueSummary({ terminal, invocation }: CliContext, summary: QueueSummary): void {
+  const plans = summary.plans.map((plan) => ({
+    ...plan,
+    error: "error" in plan ? explainError(plan.error, false, invocation.command) : null,
+  }));
+  if (invocation.printsJsonLines) terminal.printJsonLine({ type: "summary", ...summary, plans });
+  else terminal.say(`\n${renderQueueSummary(summary, plans, invocation)}`);
+  const codes = plans.map(({ error }) => error?.exitCode ?? EXIT.person);
+  process.exitCode = summary.succeeded ? EXIT.done : Math.min(...codes);
 }
 
 function parseInterval(typed: string): number {

@@ -12,12 +12,17 @@ export interface StyledLine {
   tone?: Tone | undefined;
 }
 
+/** What the view shows of one plan, or of a whole queue. */
+type LiveStatus = Pick<PlanStatus, "title" | "tasks" | "questions"> & {
+  spend: Pick<PlanStatus["spend"], "turns" | "usd" | "unpriced" | "budget" | "overBudget">;
+};
+
 /** All that the live view is made from. Times are in epoch milliseconds. */
 interface LiveState {
-  status: PlanStatus;
+  status: LiveStatus;
   /** The steps and waits that are under way. */
   events: readonly JournalEntry[];
-  /** What each task's agent is doing. The key `undefined` stands for the whole plan. */
+  /** What each task's agent is doing, by `labelTask`. */
   activity: ReadonlyMap<string | undefined, string | undefined>;
   began: number;
   now: number;
@@ -28,12 +33,36 @@ const BAR_COLUMNS = 20;
 
 export const isInMergeQueue = ({ step }: JournalEntry): boolean => step === "suite" || step === "land";
 
+/** In a queue, a task is named after its plan too. An event of the only plan as a whole has no label. */
+export const labelTask = ({ name, task }: Pick<JournalEntry, "name" | "task">): string | undefined =>
+  [name, task].filter(Boolean).join(" ") || undefined;
+
+/** Shows the plans of a queue as one. */
+export function joinStatuses(plans: readonly { name: string; status: PlanStatus }[]): LiveStatus {
+  const label = <T extends { id: string }>(name: string, items: T[]) =>
+    items.map((item) => ({ ...item, id: labelTask({ name, task: item.id }) ?? "" }));
+  const spends = plans.map(({ status }) => status.spend);
+  const sum = (field: "turns" | "usd" | "unpriced") => spends.reduce((total, spend) => total + (spend[field] ?? 0), 0);
+  return {
+    title: `${plans.filter(({ status }) => status.done).length} of ${plans.length} plans`,
+    tasks: plans.flatMap(({ name, status }) => label(name, status.tasks)),
+    questions: plans.flatMap(({ name, status }) => label(name, status.questions)),
+    spend: {
+      turns: sum("turns"),
+      usd: spends.every(({ usd }) => usd === null) ? null : sum("usd"),
+      unpriced: sum("unpriced"),
+      budget: spends.find(({ shared }) => shared)?.budget ?? null,
+      overBudget: spends.some(({ overBudget }) => overBudget),
+    },
+  };
+}
+
 /** Takes one more event into account, and returns the steps and waits that are still under way. */
 export function updateActiveEvents(before: readonly JournalEntry[], event: JournalEntry): JournalEntry[] {
-  const hasEnded = ({ kind, task, step, until = 0 }: JournalEntry) =>
+  const hasEnded = ({ kind, plan, task, step, until = 0 }: JournalEntry) =>
     kind === "waiting"
       ? until <= Date.parse(event.at)
-      : event.kind === "over" && task === event.task && step === event.step;
+      : event.kind === "over" && plan === event.plan && task === event.task && step === event.step;
   const kept = before.filter((entry) => !hasEnded(entry));
   return event.kind === "step" || event.kind === "waiting" ? [...kept, event] : kept;
 }
@@ -42,7 +71,7 @@ export function updateActiveEvents(before: readonly JournalEntry[], event: Journ
 export function renderLiveView(state: LiveState, columns: number, rows: number): StyledLine[] {
   const steps = state.events.filter(({ kind }) => kind === "step");
   // Sorting by the plan's order lets a task keep its row from step to step.
-  const findIndex = ({ task }: JournalEntry) => state.status.tasks.findIndex(({ id }) => id === task);
+  const findIndex = (entry: JournalEntry) => state.status.tasks.findIndex(({ id }) => id === labelTask(entry));
   const working = steps.filter((entry) => !isInMergeQueue(entry)).sort((a, b) => findIndex(a) - findIndex(b));
   const footer = [
     ...renderMergeQueue(steps, state.now),
@@ -73,20 +102,21 @@ const formatElapsed = ({ at }: JournalEntry, now: number) => formatDuration(Math
 
 function renderSteps({ status, activity, now }: LiveState, steps: readonly JournalEntry[], columns: number): string[] {
   const rows = steps.map((entry) => {
-    const task = status.tasks.find(({ id }) => id === entry.task);
+    const task = status.tasks.find(({ id }) => id === labelTask(entry));
     const verb = entry.step === "implement" ? "fixing" : entry.text;
     const doing = task?.round ? `${verb}, round ${task.round}` : entry.text;
     const name = task
-      ? [truncateToWidth(task.id, columns / 6), truncateToWidth(toOneLine(task.title), columns / 5)]
+      ? [truncateToWidth(entry.task ?? "", columns / 6), truncateToWidth(toOneLine(task.title), columns / 5)]
       : [entry.task ?? "Plan", ""];
-    return [...name, doing, formatElapsed(entry, now), activity.get(entry.task) ?? ""];
+    const plan = entry.name === undefined ? [] : [truncateToWidth(entry.name, columns / 6)];
+    return [...plan, ...name, doing, formatElapsed(entry, now), activity.get(labelTask(entry)) ?? ""];
   });
   return formatTable(rows);
 }
 
 function renderMergeQueue(steps: readonly JournalEntry[], now: number): StyledLine[] {
   return steps.filter(isInMergeQueue).map((entry) => ({
-    text: toOneLine(`Merge queue: ${entry.task} ${entry.text} (${formatElapsed(entry, now)})`),
+    text: toOneLine(`Merge queue: ${labelTask(entry)} ${entry.text} (${formatElapsed(entry, now)})`),
     tone: "green",
   }));
 }
@@ -125,8 +155,8 @@ const STYLES: Partial<Record<JournalEntry["kind"], { label?: string; tone?: Tone
   waiting: { tone: "yellow" },
 };
 
-export function renderEvent({ at, kind, task, text }: JournalEntry): StyledLine {
+export function renderEvent({ at, kind, name, task, text }: JournalEntry): StyledLine {
   const { label = "", tone } = STYLES[kind] ?? {};
-  const what = toOneLine(`${task ?? ""} ${label}${truncate(text, 600)}`);
+  const what = toOneLine(`${name ? `[${name}]` : ""} ${task ?? ""} ${label}${truncate(text, 600)}`);
   return { text: `${new Date(at).toTimeString().slice(0, 8)}  ${what}`, tone };
 }

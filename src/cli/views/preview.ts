@@ -9,7 +9,17 @@ import { formatBlock, formatListBlock, formatTable, formatTableBlock, formatWith
 import { describeEconomy, describeModels, renderEstimate } from "./spend.ts";
 
 export function renderRunPreview(preview: RunPreview): string {
-  const { title, plan, parent, origin, tasks, tickets, detected, notes, feedback = [] } = preview;
+  return joinParagraphs(
+    renderPlanPreview(preview),
+    renderTools(preview),
+    formatBlock("Notes", preview.notes.map(toOneLine)),
+    renderEstimate(preview),
+    renderEffects(preview),
+  );
+}
+
+export function renderPlanPreview(preview: RunPreview): string {
+  const { title, plan, parent, origin, tasks, tickets, feedback = [] } = preview;
   const settled = tasks.filter(isSettled).map(({ task }) => task.id);
   return joinParagraphs(
     `${formatPlanHeading(title, plan)}\nParent: ${parent}, ${origin}`,
@@ -20,11 +30,13 @@ export function renderRunPreview(preview: RunPreview): string {
       feedback.map((text) => truncate(toOneLine(text), 200)),
     ),
     ...(tickets ? renderTickets(tickets) : []),
+  );
+}
+
+export function renderTools(preview: RunPreview): string {
+  return joinParagraphs(
     formatBlock("Agents", renderAgents(preview)),
-    formatBlock(`Commands${detected ? " (detected)" : ""}`, renderCommands(preview)),
-    formatBlock("Notes", notes.map(toOneLine)),
-    renderEstimate(preview),
-    renderEffects(preview),
+    formatBlock(`Commands${preview.detected ? " (detected)" : ""}`, renderCommands(preview)),
   );
 }
 
@@ -113,7 +125,7 @@ export function listCommandRows(commands: ProjectCommands): string[][] {
 }
 
 /** Says where the run works, and what it changes outside this machine. */
-function renderEffects({
+export function renderEffects({
   workers,
   worktrees,
   home,

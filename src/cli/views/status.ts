@@ -83,7 +83,9 @@ function listNextCommands({ done, merged, parent, deliverable, next }: PlanStatu
 
 function renderPlanSpend({ spend }: PlanStatus): string {
   const budget = spend.budget !== null && `budget ${formatDollars(spend.budget)}`;
-  return `Spent on this plan: ${formatWithNotes(formatSpend(spend), budget)}.`;
+  const { plans = [], usd = 0 } = spend.shared ?? {};
+  const shared = plans.length > 0 && `shared with ${formatList(plans)}, and ${formatDollars(usd)} of it spent`;
+  return `Spent on this plan: ${formatWithNotes(formatSpend(spend), budget, shared)}.`;
 }
 
 /** Lists what Landfall cannot settle by itself, so that none of it is dropped silently. */
@@ -128,9 +130,13 @@ function renderMinorFindings({ minorFindings }: PlanStatus): string {
   );
 }
 
+/** A plan that ran in a queue has no time of its own. */
+type PlanSummary = Omit<RunSummary, "seconds"> & { seconds?: number };
+
 /** Renders what `run` and `sync` print when they end. */
-export function renderSummary(summary: RunSummary): string {
+export function renderSummary(summary: PlanSummary): string {
   const { status, succeeded, seconds, handover } = summary;
+  const took = seconds === undefined ? [] : [`This run took ${formatDuration(seconds)}.`];
   const rulings = status.rulings.flatMap((ruling, i) =>
     renderRuling(`${i + 1}. ${ruling.task ?? "Plan"}, by ${formatRulingAuthor(ruling.by)}`, ruling),
   );
@@ -139,7 +145,7 @@ export function renderSummary(summary: RunSummary): string {
     ...renderTasks(status),
     formatBlock("Rulings", rulings),
     ...renderLooseEnds(status),
-    [`This run took ${formatDuration(seconds)}.`, renderPlanSpend(status), ...renderSpendBreakdown(status)].join("\n"),
+    [...took, renderPlanSpend(status), ...renderSpendBreakdown(status)].join("\n"),
     status.spend.overBudget
       ? formatBlock("The budget is spent", status.next.slice(0, 1))
       : succeeded && !status.done && formatBlock("Next", status.next),
@@ -158,7 +164,7 @@ function describeDone({ merged, parent, plan, reviewedAt, tasks }: PlanStatus): 
   return `${done}. The review ended at ${shortenOid(reviewedAt)}, and what was committed after that is not reviewed.`;
 }
 
-function describeProgress({ status: { tasks, parent }, succeeded, synced }: RunSummary): string {
+function describeProgress({ status: { tasks, parent }, succeeded, synced }: PlanSummary): string {
   const success = synced ? `Took in ${synced}` : "What you asked for has landed";
   if (tasks.length === 0)
     return `${succeeded ? success : "Waiting for you"}: the plan has not been split into tasks yet.`;

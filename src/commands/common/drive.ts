@@ -1,13 +1,12 @@
 import { join } from "node:path";
 import { requireTestReport, resolveCommands } from "../../adapters/test-runners/index.ts";
-import type { ProjectCommands } from "../../config/index.ts";
 import type { RunSettings, Snapshot } from "../../core/rules/index.ts";
-import type { RoleAgents } from "../../execution/index.ts";
 import type { TicketSync } from "../../features/tickets/index.ts";
 import { LandfallError, toOneLine, toShellArgv, truncate, UnsavedWorkError } from "../../lib/index.ts";
 import { PlanNameTakenError } from "../../platform/process/index.ts";
 import {
   type Controller,
+  type ControllerSetup,
   createRoleAgents,
   digestCommands,
   getTaskPolicy,
@@ -32,10 +31,9 @@ export interface RunLimits {
   budget?: number | null | undefined;
 }
 
-export interface RunSetup {
-  settings: RunSettings;
-  commands: ProjectCommands | undefined;
-  agents: RoleAgents;
+export interface RunSetup extends ControllerSetup {
+  /** Decides when, and how often, the plan is run as far as it goes and delivered. By default that is done once. */
+  conduct?: (controller: Controller, work: (settings: RunSettings) => Promise<void>) => Promise<void>;
   onSplit?: Controller["onSplit"];
   /** Edits the plan once the tasks have gone as far as they can, so that one finish and one delivery cover the edit. */
   beforeFinish?: (session: Session) => Promise<void>;
@@ -65,10 +63,14 @@ export async function driveAndNotify(session: Session, setup: RunSetup, tickets?
   try {
     await withController({ ...session, system: { ...system, report } }, setup, async (controller) => {
       forgetFailure(session);
-      const work = (session: Session) => runTasksAndFinish({ ...controller, session, onSplit: setup.onSplit }, setup);
-      await (tickets ? tickets.followRun(controller.session, work) : work(controller.session));
-      // The controller's session has the worktree for a commit-msg hook that setup installs.
-      await deliver(controller.session, { waits: true });
+      const work = async (settings: RunSettings) => {
+        const build = (session: Session) =>
+          runTasksAndFinish({ ...controller, session, onSplit: setup.onSplit }, { ...setup, settings });
+        await (tickets ? tickets.followRun(controller.session, build) : build(controller.session));
+        // The controller's session has the worktree for a commit-msg hook that setup installs.
+        await deliver(controller.session, { waits: true });
+      };
+      await (setup.conduct ? setup.conduct(controller, work) : work(setup.settings));
     });
   } catch (error) {
     await noteFailure(session, error);

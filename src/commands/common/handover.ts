@@ -5,7 +5,7 @@ import type { Snapshot } from "../../core/rules/index.ts";
 import { locateOpenWorktrees } from "../../execution/index.ts";
 import { groupBy, quoteForShell } from "../../lib/index.ts";
 import { LOCAL_REFS, REMOTE_REFS, shortenRef, toBranchName } from "../../platform/git/index.ts";
-import type { PlanStore, Session } from "../../store/index.ts";
+import { listEarlierDeliverables, type PlanStore, type Session } from "../../store/index.ts";
 import { buildMergeCommand, findMergeTarget, quoteAll } from "./merge-command.ts";
 
 /** Shell commands for what to do with the work. Each works as it stands, from the folder that the user is in. */
@@ -29,9 +29,12 @@ export async function buildHandover(session: Session, snapshot: Snapshot): Promi
   const discard = buildDiscardCommand(session, snapshot);
   const unpublish = discard && buildUnpublishCommand(session, snapshot);
   const shown = quoteForShell(merge ? getDeliverableBranch(location.parent) : location.parent);
+  const earlier = (await listEarlierDeliverables(repo, snapshot.record)).map(
+    ({ name }) => ` ${quoteForShell(`^${shortenRef(name)}`)}`,
+  );
   const since = target.commit ? `${quoteForShell(target.switchTo ?? "HEAD")}..` : "";
   return {
-    inspect: `${start}git log --first-parent --patch ${since}${shown} -- ':/' ':(top,exclude).landfall'`,
+    inspect: `${start}git log --first-parent --patch ${since}${shown}${earlier.join("")} -- ':/' ':(top,exclude).landfall'`,
     merge: merge && start + merge.command,
     notes: merge?.notes ?? [],
     discard: discard && start + discard,

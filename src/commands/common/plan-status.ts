@@ -10,6 +10,7 @@ import {
   isOpenQuestion,
   isOverBudget,
   isSettled,
+  listBudgetTurns,
   listOtherWork,
   listPlanTurns,
   listProvenCriteria,
@@ -97,6 +98,11 @@ export function buildPlanStatus(snapshot: Snapshot, store: PlanStore, cwd: strin
       ...sumPlanSpend(snapshot),
       ...breakDownSpend(listRecords(snapshot)),
       budget: record?.budget ?? null,
+      /** The other plans under the same budget, and what all of them have spent together with this one. */
+      shared: record?.budgetWith && {
+        plans: record.budgetWith.map(({ name }) => name),
+        usd: sumSpend(listBudgetTurns(snapshot)).usd ?? 0,
+      },
       overBudget: !done && isOverBudget(snapshot),
     },
     warnings: [...listPlanProblems(plan), ...snapshot.copyWarnings],

@@ -19,9 +19,9 @@ import { buildRunPreview, type PreviewExtras, type RunPreview } from "./preview.
 export interface RunPrompter {
   show(preview: RunPreview): void;
   /** Throws if the answer is no. Returns false if the run has been handed to another process. */
-  confirm(session: Session): Promise<boolean>;
+  confirm(session: Session, options?: { isQueue: boolean }): Promise<boolean>;
   /** Shows how the planner has split a free-form plan. With `mayAsk` it asks whether to go on, and throws if not. */
-  showSplit(plan: Plan, options: { parent: string; mayAsk: boolean }): Promise<void>;
+  showSplit(plan: Plan, options: { parent: string; mayAsk: boolean; isQueue?: boolean }): Promise<void>;
 }
 
 export async function requireRunnablePlan(session: Session, snapshot: Snapshot): Promise<void> {
@@ -40,14 +40,23 @@ export async function confirmRun(
   prompter: RunPrompter,
   { dryRun, ...extras }: PreviewExtras & { dryRun?: boolean | undefined },
 ): Promise<boolean> {
+  const { preview, requireStartable } = await inspectRun(session, snapshot, setup, extras);
+  prompter.show(preview);
+  if (dryRun) return false;
+  await requireStartable();
+  return prompter.confirm(session);
+}
+
+/** A run that could not work is still shown, and is refused only by `requireStartable`. */
+export async function inspectRun(session: Session, snapshot: Snapshot, setup: RunSetup, extras: PreviewExtras) {
   const { repo, location, config, system } = session;
   // Workers use their own logins.
   const checks = config.workers ? new Map() : await checkAgents(setup.agents, repo.root, config, system.env);
-  prompter.show(await buildRunPreview(session, snapshot, setup, checks, extras));
-  if (dryRun) return false;
-  if (snapshot.parent === "uncut" && location.cutRefusal) throw location.cutRefusal;
-  requireReadyAgents(checks);
-  if (config.workers) requireTemporalSdk("controller");
-  await Promise.all([requireMovableParent(session, snapshot), requireLfs(repo, snapshot.tip)]);
-  return prompter.confirm(session);
+  async function requireStartable(): Promise<void> {
+    if (snapshot.parent === "uncut" && location.cutRefusal) throw location.cutRefusal;
+    requireReadyAgents(checks);
+    if (config.workers) requireTemporalSdk("controller");
+    await Promise.all([requireMovableParent(session, snapshot), requireLfs(repo, snapshot.tip)]);
+  }
+  return { preview: await buildRunPreview(session, snapshot, setup, checks, extras), requireStartable };
 }

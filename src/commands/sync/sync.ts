@@ -104,7 +104,7 @@ async function landSyncs(session: Session, only: string[]): Promise<void> {
 }
 
 /** Merges at once if it can, and otherwise begins a task. Returns the id of that task, if there is one. */
-async function beginSync(session: Session, { commit, ...rest }: SyncSource): Promise<string[]> {
+export async function beginSync(session: Session, { commit, ...rest }: SyncSource): Promise<string[]> {
   const before = await session.readSnapshot();
   const source = { ...rest, commit: await graftOnDeliveries(session, before, commit) };
   await renumberClashes(session, before.tip, source.commit);

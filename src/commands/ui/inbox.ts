@@ -44,7 +44,9 @@ export function listInboxItems(status: PlanStatus, snapshot: Snapshot, all: Task
   const { overBudget, budget, usd } = status.spend;
   const isStoppedByBudget = overBudget && findRunCommand(status) !== undefined;
   const requests: Request[] = [
-    ...(isStoppedByBudget ? [{ kind: "budget" as const, budget: budget ?? 0, spent: usd ?? 0 }] : []),
+    ...(isStoppedByBudget
+      ? [{ kind: "budget" as const, budget: budget ?? 0, spent: status.spend.shared?.usd ?? usd ?? 0 }]
+      : []),
     ...questions,
     ...(status.draft ? [{ kind: "draft" as const }] : []),
     ...all.flatMap((task) => describeHeldTask(snapshot, task)),

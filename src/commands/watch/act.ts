@@ -1,4 +1,4 @@
-import { hasWorkLeft, listTakenFeedback } from "../../core/rules/index.ts";
+import { hasWorkLeft, isSameBudget, listTakenFeedback } from "../../core/rules/index.ts";
 import { askAboutFeedback } from "../../features/follow-ups/index.ts";
 import { createConflictEntry, titleChange } from "../../features/pull-requests/index.ts";
 import { isAncestor } from "../../platform/git/index.ts";
@@ -52,7 +52,8 @@ async function catchUpWithRemote(session: Session, { budget }: Watcher): Promise
   await yieldToFetchedParent(session);
   await prepareParent(session);
   const { diverged, record } = await session.readSnapshot();
-  if (budget !== undefined && budget !== (record?.budget ?? null)) await setBudget(session, budget ?? undefined);
+  const wanted = { budget: budget ?? undefined };
+  if (budget !== undefined && !isSameBudget(wanted, record ?? {})) await setBudget(session, wanted);
   if (diverged && !(await isSyncing(session)))
     await mergeSource(session, { name: diverged.name, commit: diverged.tip });
   await dropDuplicateTasks(session);

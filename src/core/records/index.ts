@@ -61,6 +61,7 @@ export {
   type CloneCopies,
   type Finish,
   listCloneCopies,
+  type OtherPlan,
   type PlanRecord,
   planRecordSchema,
   type RecordedAnswer,

@@ -89,6 +89,8 @@ const finishSchema = z.object({
   wave: z.string().optional(),
 });
 
+const otherPlanSchema = z.object({ name: z.string(), parent: z.string() });
+
 const fieldsSchema = z.object({
   format: formatSchema,
   plan: z.string(),
@@ -109,6 +111,10 @@ const fieldsSchema = z.object({
   clone: z.string().optional(),
   otherClones: z.array(cloneCopiesSchema).default([]),
   budget: z.number().optional(),
+  /** The other plans whose spending counts against the budget. */
+  budgetWith: z.array(otherPlanSchema).optional(),
+  /** The earlier plans whose deliverables the parent was cut from or has taken in. */
+  buildsOn: z.array(otherPlanSchema).optional(),
   baseline: baselineSchema.optional(),
   table: tableSchema.optional(),
   split: splitSchema.optional(),
@@ -135,6 +141,7 @@ export const planRecordSchema = z.preprocess(upgradePlanRecord, fieldsSchema);
 
 export type PlanRecord = z.infer<typeof planRecordSchema>;
 export type Advice = z.infer<typeof adviceSchema>;
+export type OtherPlan = z.infer<typeof otherPlanSchema>;
 export type RecordedCopy = z.infer<typeof copySchema>;
 export type Baseline = z.infer<typeof baselineSchema>;
 export type SetAsideCheck = z.infer<typeof setAsideCheckSchema>;

@@ -1,5 +1,6 @@
 import { needsPlannerTable } from "../plan/index.ts";
 import type { Role } from "../records/index.ts";
+import { type Budget, isSameBudget } from "./budget.ts";
 import { isSettled } from "./dependencies.ts";
 import { deriveFinishStatus, listTasksDueForRequests } from "./finish.ts";
 import type { TestedBatch } from "./merge-queue.ts";
@@ -17,6 +18,8 @@ export interface RunSettings extends Limits {
   policy: TaskPolicy;
   /** The budget in dollars. Null lifts the recorded budget, and undefined leaves it as it is. */
   budget?: number | null | undefined;
+  /** The other plans that share `budget`. */
+  budgetWith?: Budget["budgetWith"];
   /** A sync builds nothing of the plan, so it may go on while the plan is a draft. */
   allowsDraft?: boolean;
 }
@@ -83,7 +86,7 @@ function selectTasks({ record }: Snapshot, statuses: TaskStatus[], only: RunSett
 
 /** Lists the steps that the plan as a whole is due. Most of them have to be over before any task goes on. */
 function listPlanSteps(snapshot: Snapshot, statuses: TaskStatus[], running: readonly Step[], settings: RunSettings) {
-  const { only, budget } = settings;
+  const { only, budget, budgetWith } = settings;
   const first = (...kinds: PlanStep[]) => ({ planSteps: kinds.map((kind): Step => ({ kind })), letsTasksGoOn: false });
   if (snapshot.parent === "uncut") return isDone(snapshot, statuses, only) ? first() : first("baseline");
   if (!isReady(snapshot)) return first("take");
@@ -91,7 +94,8 @@ function listPlanSteps(snapshot: Snapshot, statuses: TaskStatus[], running: read
   if (record.baseline?.commands !== settings.commands) return first("baseline");
   const requests: PlanStep[] = listTasksDueForRequests(snapshot).length > 0 ? ["requests"] : [];
   if (isDone(snapshot, statuses, only)) return first(...requests);
-  if (budget !== undefined && budget !== (record.budget ?? null)) return first("budget");
+  if (budget !== undefined && !isSameBudget({ budget: budget ?? undefined, budgetWith }, record))
+    return first("budget");
   if (awaitsSplit(snapshot, only)) {
     // The finish's steps keep their failed tries in the plan's record too.
     return running.some(({ kind }) => STEPS[kind].scope === "plan") ? first() : first("split");

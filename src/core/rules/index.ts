@@ -9,6 +9,7 @@ export {
   recordAnswer,
 } from "./answers.ts";
 export { advanceBaseline, listFailedChecks } from "./baseline.ts";
+export { type Budget, isSameBudget } from "./budget.ts";
 export { type CommitStyle, type CommitType, detectCommitStyle, formatSubject } from "./commit-style.ts";
 export { decide, hasWorkLeft, isDone, type RunSettings } from "./decide.ts";
 export { isSettled } from "./dependencies.ts";
@@ -61,6 +62,7 @@ export {
 } from "./finish.ts";
 export { type GateRule, hasPassed, hasResult, listDueGates, markChecked, recordGateResult } from "./gates.ts";
 export { applyVerdict, findImpactProblem, readVerdicts, summarizeVerdicts } from "./impact.ts";
+export { fitIntoJobs } from "./job-shares.ts";
 export { type Batch, createBatch, isAbandoned, listBatchTasks, type TestedBatch, updateBatch } from "./merge-queue.ts";
 export {
   deriveObligations,
@@ -122,6 +124,7 @@ export {
   findTaskRecord,
   isOverBudget,
   isReady,
+  listBudgetTurns,
   listPlanTurns,
   listRecords,
   listTaskRecords,

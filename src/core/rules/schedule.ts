@@ -2,7 +2,7 @@ import { measureChains } from "../plan/index.ts";
 import { isSettled } from "./dependencies.ts";
 import { hasFailedAlone, isKnownToFail, listQueueSteps, type TestedBatch } from "./merge-queue.ts";
 import type { ReadySnapshot } from "./snapshot.ts";
-import { STEPS, type Step, type StepKind } from "./steps.ts";
+import { needsJob, STEPS, type Step, type StepKind } from "./steps.ts";
 import type { TaskStatus } from "./task-status.ts";
 
 export interface Limits {
@@ -42,7 +42,6 @@ export function scheduleTasks(scheduling: Scheduling): Step[] {
   const wanted = next.filter(
     ({ kind, task }) => canAfford(kind) && !running.some((step) => step.task?.id === task?.id),
   );
-  const needsJob = ({ kind }: Step) => kind === "begin" || Boolean(STEPS[kind].role);
   const steps = wanted.filter((step) => !needsJob(step));
   for (const step of wanted.filter(needsJob)) {
     const active = [...running, ...steps];

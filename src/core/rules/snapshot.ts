@@ -44,6 +44,8 @@ export interface Snapshot {
   /** The local branches whose work has all landed in another clone. */
   obsoleteBranches?: readonly Ref[];
   diverged?: DivergedParent | undefined;
+  /** The turns of the other plans that share the budget. */
+  sharersTurns?: readonly Spend[] | undefined;
 }
 
 /** A dependency on another story that the parent does not have yet. */
@@ -140,7 +142,13 @@ export const listPlanTurns = (snapshot: Snapshot): Spend[] => listRecords(snapsh
 
 export const sumPlanSpend = (snapshot: Snapshot): SpendTotal => sumSpend(listPlanTurns(snapshot));
 
+/** Lists the turns that count against the plan's budget. */
+export const listBudgetTurns = (snapshot: Snapshot): Spend[] => [
+  ...listPlanTurns(snapshot),
+  ...(snapshot.sharersTurns ?? []),
+];
+
 export function isOverBudget(snapshot: Snapshot): boolean {
   const budget = snapshot.record?.budget;
-  return budget !== undefined && (sumPlanSpend(snapshot).usd ?? 0) >= budget;
+  return budget !== undefined && (sumSpend(listBudgetTurns(snapshot)).usd ?? 0) >= budget;
 }

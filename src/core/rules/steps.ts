@@ -57,3 +57,5 @@ export type Step =
 export const STEPS: Record<StepKind, StepInfo> = TABLE;
 
 export const isPaidStep = (kind: StepKind): boolean => Boolean(STEPS[kind].role ?? STEPS[kind].leadsToTurn);
+
+export const needsJob = ({ kind }: Step): boolean => kind === "begin" || Boolean(STEPS[kind].role);

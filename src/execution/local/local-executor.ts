@@ -90,7 +90,7 @@ async function takeTurn(workspace: Workspace, chosen: RoleAgent, slot: ReservedS
   // On a full disk the result could not be saved, and the turn would be paid for twice.
   await requireDiskSpace(slot.path);
   workspace.signal.throwIfAborted();
-  if (role === "implementer") slot.claim({ task: task?.id ?? "", tip: job.key });
+  if (role === "implementer") slot.claim({ task: task?.id ?? "", tip: job.key, plan: workspace.pool.borrower });
   if (job.restore) await restoreFiles(workspace.repo, slot.path, job.restore);
 
   const startedAt = Date.now();

@@ -24,8 +24,24 @@ export const locatePool = (home: string): string => join(home, "worktrees");
 /** Finds a plan's worktrees that hold a turn's uncommitted files, including any under an earlier LANDFALL_HOME. */
 export function findClaimedWorktrees(repo: Repo, home: string): string[] {
   const here = listPathsIn(locatePool(home)).map((path) => path.replace(/\.claim$/, ""));
-  const known = listOwnWorktrees(repo).filter(({ plan }) => plan === basename(home));
-  return unique([...here, ...known.map(({ path }) => path)]).filter((path) => existsSync(`${path}.claim`));
+  const findOwner = (path: string) => new Slot(repo, path).readClaim()?.plan ?? basename(dirname(dirname(path)));
+  const paths = unique([...here, ...listOwnWorktrees(repo).map(({ path }) => path)]);
+  return paths.filter((path) => existsSync(`${path}.claim`) && findOwner(path) === basename(home));
+}
+
+/** The worktrees that one plan may use. `borrower` is the plan's name, if other plans use them too. */
+export type Pool = Pick<WorktreePool, "withSlot" | "reserve" | "warm" | "listClaimed"> & { borrower?: string };
+
+/** Lets the plan with this home use the worktrees of a pool that is not its own. */
+export function lendPool(repo: Repo, pool: Pool, home: string): Pool {
+  const borrower = basename(home);
+  return {
+    borrower,
+    withSlot: (user, work) => pool.withSlot(`${borrower} ${user}`, work),
+    reserve: (user) => pool.reserve(user),
+    warm: (size, prepare) => pool.warm(size, prepare),
+    listClaimed: () => findClaimedWorktrees(repo, home).map((path) => new Slot(repo, path)),
+  };
 }
 
 const MOST_NUMBERS = 1000;

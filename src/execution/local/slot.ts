@@ -46,9 +46,12 @@ type SlotNote = z.infer<typeof slotNoteSchema>;
 
 export const readSlotNote = (path: string) => readNote(`${path}.json`, slotNoteSchema);
 
-const claimSchema = z.object({ task: z.string(), tip: z.string() });
+const claimSchema = z.object({ task: z.string(), tip: z.string(), plan: z.string().optional() });
 
-/** A claim marks a worktree's files as an implementer's uncommitted work. `tip` is where the task's branch was. */
+/**
+ * A claim marks a worktree's files as an implementer's uncommitted work. `tip` is where the task's branch was.
+ * `plan` is set in a worktree that several plans share.
+ */
 export type Claim = z.infer<typeof claimSchema>;
 
 /** One worktree of the pool, and the notes kept beside it. */

@@ -6,7 +6,7 @@ import type { Oid, Repo } from "../../platform/git/index.ts";
 import type { Environment } from "../../platform/os/index.ts";
 import type { RunCommand } from "../../platform/process/index.ts";
 import { copyIncludedFiles } from "./included.ts";
-import type { ReservedSlot, WorktreePool } from "./pool.ts";
+import type { Pool, ReservedSlot } from "./pool.ts";
 import type { RepoGuard } from "./repo-guard.ts";
 import { setUpSlot } from "./setup/set-up.ts";
 import { oweTeardown, tearDown } from "./setup/teardown.ts";
@@ -24,7 +24,7 @@ export interface Workspace {
   commands: ProjectCommands | undefined;
   /** The checkout's ignored files that every worktree gets. */
   includedFiles: readonly string[];
-  pool: WorktreePool;
+  pool: Pool;
   testSlots: TestSlots;
   repoGuard: RepoGuard;
   messageWorktree: MessageWorktree;

@@ -14,6 +14,7 @@ import {
   shortenRef,
   type TreeEntry,
 } from "../../platform/git/index.ts";
+import { listEarlierDeliveries } from "../read/earlier-plans.ts";
 import { formatPlanArgument } from "../read/locate.ts";
 import { digestDeliveredTree, digestWork } from "../read/receipts.ts";
 import type { Session } from "../session.ts";
@@ -72,9 +73,11 @@ async function buildDelivery(
   const { repo, location } = session;
   const [first, ...others] = heads;
   const work = first?.last?.from === tip ? first.last.work : await digestWork(repo, tip, location.parent);
-  if (first && others.length === 0 && first.last?.work === work) return first.ref.tip;
+  const isCurrent = first && others.length === 0 && first.last?.work === work;
+  if (isCurrent && !(record?.buildsOn && (await lacksBaseCommits(session, first, tip)))) return first.ref.tip;
 
-  const bases = await listBaseTips(session, record?.start);
+  const earlier = await listEarlierDeliveries(repo, tip, record);
+  const bases = [...(await listBaseTips(session, record?.start)), ...earlier.map(({ commit }) => commit)];
   const [shared, ownCommits] = await Promise.all([
     bases.length > 0 ? findMergeBase(repo, tip, ...bases) : undefined,
     repo.gitLines(["rev-list", tip, "--not", ...bases, "--"]),
@@ -96,13 +99,13 @@ async function buildDelivery(
   const tested = await findTestedCommit(history);
   if (tested !== tip) return tested ? buildDelivery(session, { tip: tested, record }, heads) : first?.ref.tip;
 
-  const draft = new DeliveryDraft({ session, style, lead, plans, heads, unmerged });
+  const draft = new DeliveryDraft({ session, style, lead, plans, heads, unmerged, earlier });
   for (const change of await listParentChanges(history)) await draft.add(change);
 
   // Whatever the commits so far have left out is in the last one, so the tip always has the parent's code and plans.
   const bare = await commitOverlay(repo, tip, new Map(listPrivatePaths(plans).map((path) => [path, undefined])));
-  const earlier = [...plans.map(({ receipt }) => receipt?.deliveries.at(-1)), ...heads.map(({ last }) => last)];
-  const number = 1 + Math.max(0, ...earlier.map((each) => each?.delivery ?? 0));
+  const previous = [...plans.map(({ receipt }) => receipt?.deliveries.at(-1)), ...heads.map(({ last }) => last)];
+  const number = 1 + Math.max(0, ...previous.map((each) => each?.delivery ?? 0));
   const delivery = { delivery: number, from: tip, work, tree: await digestDeliveredTree(repo, bare) };
 
   const receipts = new Map<string, string | TreeEntry | undefined>();
@@ -121,6 +124,13 @@ async function buildDelivery(
   const tree = await editTree(repo, await repo.objects.resolveTree(bare), receipts);
   await draft.commit(tree, describeReceipts(session, lead, plans));
   return draft.tip;
+}
+
+/** Taking in an earlier plan's squash changes no code, but the deliverable merges cleanly only if it has that commit. */
+async function lacksBaseCommits(session: Session, { ref }: DeliverableHead, tip: Oid): Promise<boolean> {
+  const bases = await listBaseTips(session, undefined);
+  const shared = bases.length > 0 && (await findMergeBase(session.repo, tip, ...bases));
+  return Boolean(shared && !(await isAncestor(session.repo, shared, ref.tip)));
 }
 
 async function listBaseTips({ repo, location: { base } }: Session, start: Oid | undefined): Promise<Oid[]> {

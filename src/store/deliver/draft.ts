@@ -1,3 +1,4 @@
+import { getDeliverableBranch } from "../../core/records/index.ts";
 import type { CommitStyle } from "../../core/rules/index.ts";
 import { shortenOid } from "../../lib/index.ts";
 import {
@@ -12,6 +13,7 @@ import {
   shortenRef,
   type TreeEdits,
 } from "../../platform/git/index.ts";
+import type { EarlierDelivery } from "../read/earlier-plans.ts";
 import type { Session } from "../session.ts";
 import type { DeliverableHead } from "./heads.ts";
 import type { LandedTask, ParentChange } from "./history.ts";
@@ -34,6 +36,7 @@ export interface DraftSetting {
   heads: DeliverableHead[];
   /** The commits of the parent that the base lacks. */
   unmerged: ReadonlySet<Oid>;
+  earlier: EarlierDelivery[];
 }
 
 /** The commits of one delivery, as they are made. No ref holds them until all are there, so a kill loses nothing. */
@@ -114,7 +117,7 @@ export class DeliveryDraft {
   }
 
   async #addMerge(commit: Oid, merged: Oid[]): Promise<void> {
-    const { session, lead, plans, heads, unmerged } = this.#setting;
+    const { session, lead, plans, heads, unmerged, earlier } = this.#setting;
     const { repo, location } = session;
     const all = [...this.#listTip(), ...merged];
     const independent = all.length > 1 ? await repo.gitLines(["merge-base", "--independent", ...all]) : all;
@@ -129,6 +132,8 @@ export class DeliveryDraft {
       await this.#readOwnEntries(listPrivatePaths(plans)),
     );
     const names = others.map((other) => {
+      const plan = earlier.find((work) => work.commit === other);
+      if (plan) return getDeliverableBranch(plan.parent);
       const head = heads.find(({ ref }) => ref.tip === other);
       return head ? shortenRef(head.ref.name) : (!unmerged.has(other) && location.base) || shortenOid(other);
     });

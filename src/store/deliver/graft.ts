@@ -1,6 +1,7 @@
 import { getPlanFolder, getPlanRecordPath, RECEIPT_FILE } from "../../core/records/index.ts";
 import type { Snapshot } from "../../core/rules/index.ts";
 import { commitTree, diffTrees, editTree, isAncestor, isUnder, type Oid, type Repo } from "../../platform/git/index.ts";
+import { hasPlanWork, listEarlierDeliveries } from "../read/earlier-plans.ts";
 import { listPlanNames, listWithheldPaths } from "../read/receipts.ts";
 import { RecordReader } from "../read/record-reader.ts";
 import type { Session } from "../session.ts";
@@ -11,13 +12,18 @@ import { wordCommitMessage } from "../write/commit-messages.ts";
  * later change for a conflict. This returns a commit for a sync to take in instead. It has the same code, and it also
  * descends from the parent's commits that were delivered.
  */
-export async function graftOnDeliveries(session: Session, { tip, plan }: Snapshot, source: Oid): Promise<Oid> {
+export async function graftOnDeliveries(session: Session, { tip, plan, record }: Snapshot, source: Oid): Promise<Oid> {
   const { repo } = session;
   const delivered = new Map<Oid, string[]>();
   for (const name of await listPlanNames(repo, source, RECEIPT_FILE)) {
     const found =
       (await repo.objects.findEntry(tip, getPlanRecordPath(name))) && (await findDelivered(repo, name, source, tip));
     if (found) delivered.set(found.from, [...(delivered.get(found.from) ?? []), ...found.paths]);
+  }
+  // The base may have squashed a plan that this one is built on.
+  for (const { name, commit } of await listEarlierDeliveries(repo, tip, record)) {
+    const isSquashed = !(await isAncestor(repo, commit, source)) && (await hasPlanWork(repo, name, source, commit));
+    if (isSquashed) delivered.set(commit, delivered.get(commit) ?? []);
   }
   if (delivered.size === 0) return source;
 

@@ -1,6 +1,6 @@
 import { basename, dirname, extname, join, relative, resolve } from "node:path";
 import { getOutsidePath, getSentencePath, isKeptPlan, readPlan, splitKeptPath } from "../../core/plan/index.ts";
-import { getDefaultParent, getDeliverableBranch } from "../../core/records/index.ts";
+import { getDefaultParent, getDeliverableBranch, type OtherPlan } from "../../core/records/index.ts";
 import { LandfallError, quoteForShell, shortHash } from "../../lib/index.ts";
 import { resolveRealPath } from "../../platform/files/index.ts";
 import { type CheckoutHead, findBranch, isBranchName, type Ref, type Repo } from "../../platform/git/index.ts";
@@ -8,7 +8,7 @@ import type { Environment } from "../../platform/os/index.ts";
 import { findLockHolder, isHeldForOtherPurpose } from "../../platform/process/index.ts";
 import { readCloneId } from "./copies.ts";
 import { type PlanOriginal, type PlanWithOriginal, readUserFiles, recallOriginal } from "./kept-plans.ts";
-import { findOrphanedPlans, type KnownPlan, listDefaultBranches, type PlanIdentity } from "./known-plans.ts";
+import { findOrphanedPlans, listDefaultBranches, type PlanIdentity } from "./known-plans.ts";
 import { locateLock } from "./locks.ts";
 import { findOriginOfNewPlan, findOriginOfRun, type ParentOrigin } from "./origin.ts";
 import { findPlanFile } from "./plan-files.ts";
@@ -30,6 +30,8 @@ export interface PlanLocation extends ParentOrigin, PlanOriginal {
   clone: string | undefined;
   /** The plan's folder under LANDFALL_HOME. */
   home: string;
+  /** The earlier plans whose work a new parent is cut from. */
+  buildsOn?: OtherPlan[];
 }
 
 /** The least that a function needs in order to read one plan from git. */
@@ -48,6 +50,8 @@ export interface PlanQuery {
   /** The text of `landfall do`, in place of a plan. */
   sentence?: string | undefined;
   parent?: string | undefined;
+  /** The plans that this command has opened before, and that may have no record yet. */
+  opened?: readonly Pick<PlanLocation, "name" | "path">[];
   /** For a new plan that derives from another plan: the other plan's base. */
   base?: string | undefined;
   /** For a spec that may not exist yet: the spec's id, and the path to use if no plan has that id. */
@@ -68,7 +72,14 @@ export async function locatePlan(search: PlanSearch, repoHome: string, query: Pl
     throw new LandfallError("input", `The plan ${unmerged.name} already runs on ${unmerged.parent}.`, hint);
   }
   const run = unmerged ?? runs.find(({ parent }) => parent === query.parent) ?? runs[0];
-  const name = run?.name ?? (await chooseNewName(repo, known, wanted, query.drafting?.id));
+  const name =
+    run?.name ??
+    (await chooseNewName(
+      repo,
+      [...known, ...(query.opened ?? []).filter((plan) => plan.path !== path)],
+      wanted,
+      query.drafting?.id,
+    ));
   const parent = query.parent ?? run?.parent ?? getDefaultParent(name);
   if (parent !== getDefaultParent(name)) await requireUsableParent(repo, refs, parent);
 
@@ -135,7 +146,7 @@ async function resolveTypedPlan(search: PlanSearch, cwd: string, typed: string):
 
 async function chooseNewName(
   repo: Repo,
-  known: KnownPlan[],
+  known: { name: string }[],
   wanted: PlanWithOriginal,
   id: string | undefined,
 ): Promise<string> {

@@ -1,5 +1,6 @@
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
+import { shortHash } from "../../lib/index.ts";
 import type { Repo } from "../../platform/git/index.ts";
 
 export const locateLock = (repo: Repo, name: string): string => join(repo.commonDir, "landfall", "plans", name);
@@ -11,3 +12,8 @@ export async function listLockNames(repo: Repo): Promise<string[]> {
   const entries = await readdir(locateLock(repo, ""), { withFileTypes: true }).catch(() => []);
   return entries.filter((entry) => entry.isDirectory()).map(({ name }) => name);
 }
+
+/** Names the lock and the folder of the worktrees that these plans share. No plan's name has a dot. */
+export const nameQueue = (plans: string[]): string => `queue.${shortHash(plans.toSorted()).slice(0, 6)}`;
+
+export const isQueueName = (name: string): boolean => /^queue\.[\da-f]{6}$/.test(name);

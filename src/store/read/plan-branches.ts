@@ -128,7 +128,8 @@ export async function findCheckoutObstacle({ repo, location }: LocatedPlan, ref:
   if (!checkout) return undefined;
   const branch = toBranchName(name);
   // An agent that switched to the branch is detached again when its turn is over.
-  if (dirname(checkout) === locatePool(location.home)) return undefined;
+  const owner = dirname(dirname(checkout));
+  if (dirname(checkout) === locatePool(owner) && dirname(owner) === dirname(location.home)) return undefined;
   if (dirname(checkout) !== locateOpenWorktrees(location.home)) {
     return {
       cause: `${branch} is checked out in ${checkout}, and a branch that is checked out is never moved.`,

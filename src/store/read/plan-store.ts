@@ -32,6 +32,7 @@ import { findUnmetDependencies } from "./other-stories.ts";
 import { findDivergedParent, findObsoleteBranches, readTaskBranches } from "./plan-branches.ts";
 import { requireValidPlan } from "./plan-files.ts";
 import { RecordReader } from "./record-reader.ts";
+import { SharedBudget } from "./shared-budget.ts";
 
 /** One plan in one repository, open for reading. */
 export interface PlanStore extends LocatedPlan {
@@ -46,6 +47,7 @@ export function openPlanStore(repo: Repo, location: PlanLocation, isDrafting = f
   const records = new RecordReader(repo, location.name);
   const store: PlanStore = { repo, location, records, refs: new PlanRefs(repo, location), readSnapshot };
   const checkout = new CheckoutReader(store);
+  const sharedBudget = new SharedBudget(store);
   const oldBindings = new OldBindings(store);
   // A run reads a snapshot after every step, and the plan's text seldom changes in between.
   const plans = new AsyncCache<Plan>(4);
@@ -88,6 +90,7 @@ export function openPlanStore(repo: Repo, location: PlanLocation, isDrafting = f
       obsoleteBranches: await findObsoleteBranches(store, { refs, tip, landed }),
       diverged: await findDivergedParent(store, { refs, tip, landed }),
       unmet: await dependencies.get(tip + planKey, () => findUnmetDependencies(store, plan, tip)),
+      sharersTurns: record?.budgetWith && (await sharedBudget.listTurns(record.budgetWith)),
       refs,
     };
   }

@@ -1,22 +1,40 @@
 import { findSoleReviewedTask, getCurrentFinish, listOwnPaths, type ReadySnapshot } from "../../core/rules/index.ts";
 import {
+  commitTree,
   diffTrees,
   findMergeBase,
+  isAncestor,
   isUnder,
   listRefs,
   mergeTrees,
   type Oid,
   REMOTE_REFS,
+  type Repo,
 } from "../../platform/git/index.ts";
+import { listEarlierDeliveries } from "./earlier-plans.ts";
 import type { LocatedPlan } from "./locate.ts";
 import type { PlanStore } from "./plan-store.ts";
 
-/** Finds where the plan's own work starts. Commits that the base has, or had at the start, are not reviewed. */
+/**
+ * Finds where the plan's own work starts. Commits that the base has, or had at the start, are not reviewed, and neither
+ * are those of the plans that it is built on.
+ */
 export async function findStartOfWork({ repo, location }: LocatedPlan, { tip, record }: ReadySnapshot): Promise<Oid> {
   const start = record.start && (await repo.objects.has(record.start)) ? [record.start] : [];
   const fetched = location.base === undefined ? [] : await listRefs(repo, `${REMOTE_REFS}*/${location.base}`);
   const others = [location.origin, ...fetched.map((ref) => ref.tip), ...start];
-  return (await findMergeBase(repo, tip, ...others)) ?? repo.objects.writeEmptyTree();
+  let shared = await findMergeBase(repo, tip, ...others);
+  for (const { commit } of await listEarlierDeliveries(repo, tip, record)) {
+    shared = shared ? await joinCommits(repo, shared, commit) : commit;
+  }
+  return shared ?? repo.objects.writeEmptyTree();
+}
+
+/** Gives a commit that has the work of both. */
+async function joinCommits(repo: Repo, a: Oid, b: Oid): Promise<Oid> {
+  if (await isAncestor(repo, b, a)) return a;
+  if (await isAncestor(repo, a, b)) return b;
+  return commitTree(repo, { tree: (await mergeTrees(repo, a, b)).tree, parents: [a, b] });
 }
 
 /** Whether the whole-branch reviewer would be shown just the change that the reviewer of the only task has passed. */

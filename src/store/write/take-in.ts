@@ -47,6 +47,7 @@ export async function takeInChanges(session: Session, snapshot: Snapshot): Promi
     parent: location.parent,
     base: location.base,
     start: snapshot.parent === "uncut" && !location.head.commit ? undefined : tip,
+    buildsOn: location.buildsOn,
     baseline: undefined,
   };
   const record: PlanRecord = {
