@@ -12,6 +12,7 @@ const LONG = [
   "test/run/chosen-tests.test.ts",
   "test/run/spend.test.ts",
   "test/run/steering.test.ts",
+  "test/run/several-runs.test.ts",
   "test/store/by-hand.test.ts",
   "test/store/deliver/deliver.test.ts",
   "test/store/deliver/guarantees.test.ts",

@@ -163,11 +163,14 @@ async function tryProjectCommands({ workspace, slot, commit, report }: Trial, co
 
 /** A command that passes for Landfall but fails in the agent's own sandbox would fail for every implementer. */
 async function tryAgentSandbox({ workspace, slot, commit, report }: Trial, agent: Agent): Promise<void> {
-  const { commands } = await prepareSlot(workspace, slot, commit, undefined);
+  const { testSlots, config, signal } = workspace;
+  const { commands } = await prepareSlot(workspace, slot, commit, "check");
   for (const command of [commands?.setup ?? [], commands?.test ?? []].flat()) {
     const workplace = buildTurnContext(workspace, slot, nameNewLog(workspace.home, undefined, "sandbox"));
     const env = { ...workplace.env, ...(command === commands?.test && { CI: "true" }) };
-    const result = await agent.tryInSandbox?.(command, { ...workplace, env, timeoutMs: workspace.config.test.timeout });
+    const result = await testSlots.withSlot({ limit: config.test.slots, isShort: false, signal }, async () =>
+      agent.tryInSandbox?.(command, { ...workplace, env, timeoutMs: config.test.timeout }),
+    );
     if (!result) return;
     const text = `\`${command}\` ${result.passed ? "passes" : "fails"} in ${agent.name}'s sandbox`;
     if (result.passed) report({ state: "ok", text });

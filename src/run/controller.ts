@@ -69,7 +69,7 @@ export function withController(
 async function learnSetupHooks({ location, system }: Session, workspace: Workspace): Promise<void> {
   const { commit } = location.head;
   if (!commit || !workspace.commands?.setup) return;
-  const { setupFailure } = await workspace.pool.withSlot("", (slot) => prepareSlot(workspace, slot, commit, undefined));
+  const { setupFailure } = await workspace.pool.withSlot("", (slot) => prepareSlot(workspace, slot, commit, "check"));
   if (!setupFailure) return;
   const text = `Setup ${setupFailure.how} on this machine, where hooks run. Any hooks that it would install are skipped.`;
   system.report({ kind: "notice", text });

@@ -34,15 +34,15 @@ export async function withWorkspace<T>(
   const { repo, repoHome, runId, system, run } = project;
   const { name, path, home, config, commands, shared } = options;
   const lock = await acquireLock(locateLock(repo, name), runId, path);
-  const pool = new WorktreePool(repo, home, runId);
+  const pool = new WorktreePool(repo, home, runId, system.env);
   const note = `${locateLock(repo, name)}.tripwire`;
   const report = (text: string) => system.report({ kind: "notice", text });
   const repoGuard = new RepoGuard(repo, { note, repoHome }, report);
   const messageWorktree = new MessageWorktree();
-  const testSlots = new TestSlots(home, config.test.slots);
+  const testSlots = new TestSlots(repo, runId, report);
   const finishLogs = retainLogs(repoHome, home);
   try {
-    await Promise.all([repoGuard.start(), testSlots.clear()]);
+    await repoGuard.start();
     const includedFiles = await listIncludedFiles(repo);
     const tools = {
       includedFiles,

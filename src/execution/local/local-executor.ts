@@ -32,6 +32,7 @@ import type { Slot } from "./slot.ts";
 import { prepareTestAdvice } from "./test-advice.ts";
 import { runTestJob } from "./test-job.ts";
 import { addStopSignal, prepareSlot, resetSlot, type Workspace } from "./workspace.ts";
+import { locateSlotRequests, serveTestScripts } from "./test-script.ts";
 
 type TurnStart = Pick<TurnJob, "key" | "commit" | "protectedPaths">;
 
@@ -56,7 +57,6 @@ async function runTurnJob(workspace: Workspace, agent: RoleAgent, job: TurnJob, 
       const result = await takeTurn(workspace, agent, slot, job);
       // The commit follows at once, so a power cut that takes the note might as well have ended the turn.
       writeNote(note, result, { durable: false });
-      workspace.testSlots.releaseAll(slot.number);
       await workspace.repoGuard.check();
       await save(job.role === "implementer" ? await attachWork(workspace, slot, job, result) : result);
       slot.unclaim();
@@ -97,12 +97,9 @@ async function takeTurn(workspace: Workspace, chosen: RoleAgent, slot: ReservedS
   const transcript = nameNewLog(workspace.home, task?.id, duty ?? role);
   const request = { role, duty, task, findings, schema, conversation, protectedPaths, maxUsd, prompt, allowed };
   const context = buildTurnContext(workspace, slot, transcript);
-  const turn = await takeTurnWithTools(workspace, chosen.agent, {
-    ...context,
-    ...request,
-    model,
-    strong: tier === "strong",
-  });
+  const take = () =>
+    takeTurnWithTools(workspace, chosen.agent, { ...context, ...request, model, strong: tier === "strong" });
+  const turn = await (role === "implementer" ? serveTestScripts(workspace, slot, take) : take());
   const { usage, denials, conversation: continued, ...ending } = turn;
   if (ending.kind === "failed") await requireDiskSpace(workspace.home);
   const seconds = Math.round((Date.now() - startedAt) / 1000);
@@ -131,7 +128,7 @@ async function takeTurnWithTools({ config, repo, env }: Workspace, agent: Agent,
 
 async function prepareForImplementer(workspace: Workspace, slot: ReservedSlot, job: TurnJob) {
   // The turn goes ahead even if setup fails, since the implementer may be there to fix setup.
-  const prepared = await prepareSlot(workspace, slot, job.commit, job.task?.id, "agent");
+  const prepared = await prepareSlot(workspace, slot, job.commit, "agent", job.task?.id);
   const { text, commands } = await prepareTestAdvice(workspace, slot, prepared, job.canChoose ?? false);
   return { prompt: `${job.prompt}\n${text}\n`, allowed: [...commands, ...workspace.config.allow] };
 }
@@ -141,17 +138,17 @@ async function prepareForReader(
   slot: ReservedSlot,
   { commit, prompt, attachments = {} }: TurnJob,
 ) {
-  await resetSlot(workspace, slot, commit);
+  await resetSlot(workspace, slot, commit, "agent");
   for (const [path, file] of Object.entries(attachments)) await cp(file, join(slot.path, path));
   return { prompt, allowed: [] };
 }
 
 export function buildTurnContext(workspace: Workspace, slot: ReservedSlot, transcript: string): TurnContext {
-  const { config, repo, testSlots, signal } = workspace;
+  const { config, repo, signal } = workspace;
   return {
     cwd: slot.path,
     checkout: repo.root,
-    sandbox: config.sandbox && { ...config.sandbox, paths: [...config.sandbox.paths, testSlots.folder] },
+    sandbox: config.sandbox && { ...config.sandbox, paths: [...config.sandbox.paths, locateSlotRequests(slot)] },
     overage: config.overage,
     env: buildSlotEnvironment(slot),
     timeoutMs: config.timeout,

@@ -1,16 +1,16 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { LandfallError, unique } from "../../lib/index.ts";
+import { unique } from "../../lib/index.ts";
 import { listPathsIn } from "../../platform/files/index.ts";
 import type { Repo } from "../../platform/git/index.ts";
-import { acquireLock, type Lock } from "../../platform/process/index.ts";
+import type { Environment } from "../../platform/os/index.ts";
 import { listOwnWorktrees } from "./relocation.ts";
-import { isTeardownOwed } from "./setup/teardown.ts";
 import { Slot } from "./slot.ts";
+import { SlotNumbers } from "./slot-numbers.ts";
 
 /** A slot that this run has taken from the pool. */
 export class ReservedSlot extends Slot {
-  /** The value of LANDFALL_SLOT, which is unique among the repository's worktrees in use, across all plans. */
+  /** The value of LANDFALL_SLOT, which no other worktree in use has. */
   readonly number: number;
 
   constructor(repo: Repo, path: string, number: number) {
@@ -44,27 +44,23 @@ export function lendPool(repo: Repo, pool: Pool, home: string): Pool {
   };
 }
 
-const MOST_NUMBERS = 1000;
-
 /** Reuses worktrees from step to step, so that installed packages stay. The pool grows as needed. */
 export class WorktreePool {
   readonly #repo: Repo;
   readonly #folder: string;
-  readonly #runId: string;
+  readonly #numbers: SlotNumbers;
 
   /** The slot that has been free for longest comes first. */
   readonly #free: { slot: ReservedSlot; lastUser: string }[] = [];
-  readonly #locks: Lock[] = [];
   /** The slots that are being set up ahead of need, and that nobody waits for yet. */
   readonly #warming: Promise<ReservedSlot>[] = [];
   readonly #closing = new AbortController();
   #size = 0;
-  #nextNumber = 1;
 
-  constructor(repo: Repo, home: string, runId: string) {
+  constructor(repo: Repo, home: string, runId: string, env: Environment) {
     this.#repo = repo;
     this.#folder = locatePool(home);
-    this.#runId = runId;
+    this.#numbers = new SlotNumbers(repo, env, runId);
   }
 
   async withSlot<T>(user: string, work: (slot: ReservedSlot) => Promise<T>): Promise<T> {
@@ -111,25 +107,18 @@ export class WorktreePool {
     return findClaimedWorktrees(this.#repo, dirname(this.#folder)).map((path) => new Slot(this.#repo, path));
   }
 
-  async close(): Promise<void> {
-    await Promise.all(this.#locks.splice(0).map((lock) => lock.release()));
+  close(): Promise<void> {
+    return this.#numbers.close();
   }
 
   async #grow(): Promise<ReservedSlot> {
     const path = join(this.#folder, String(++this.#size));
-    if (new Slot(this.#repo, path).readClaim()) return this.#grow();
-    return new ReservedSlot(this.#repo, path, await this.#reserveNumber());
-  }
-
-  async #reserveNumber(): Promise<number> {
-    const number = this.#nextNumber++;
-    if (isTeardownOwed(this.#repo, number)) return this.#reserveNumber();
-    try {
-      this.#locks.push(await acquireLock(join(this.#repo.commonDir, "landfall", "slots", String(number)), this.#runId));
-      return number;
-    } catch (error) {
-      if (error instanceof LandfallError && number < MOST_NUMBERS) return this.#reserveNumber();
-      throw error;
-    }
+    const slot = new Slot(this.#repo, path);
+    if (slot.readClaim()) return this.#grow();
+    const last = slot.setupState.number;
+    const number = await this.#numbers.reserve(last);
+    if (number !== last || !this.#numbers.wasLastUsedBy(number, path)) slot.forgetSetupOutput();
+    this.#numbers.noteUse(number, path);
+    return new ReservedSlot(this.#repo, path, number);
   }
 }

@@ -19,6 +19,8 @@ const pathsSchema = z.array(z.string()).default([]);
 const setupStateSchema = z.object({
   /** The last setup that succeeded. `key` covers how it ran, and `digest` the manifests. */
   installed: z.object({ command: z.string(), key: z.string(), digest: z.string(), hasRebuilt: z.boolean() }).optional(),
+  /** The LANDFALL_SLOT that setup last ran with. */
+  number: z.number().optional(),
   /** The untracked paths that setup created. */
   made: pathsSchema,
   /** Those of them that survive a reset, since they were not made from the source. */
@@ -108,14 +110,16 @@ export class Slot {
   }
 
   noteSetup(state: SetupState): void {
-    this.#note = { ...state, path: this.path, gitDir: this.#gitDir, ciphers: listCiphers(this.repo) };
-    writeNote(`${this.path}.json`, this.#note);
+    this.#writeNote({ ...state, path: this.path, gitDir: this.#gitDir, ciphers: listCiphers(this.repo) });
   }
 
   forgetSetup(): void {
-    if (!this.#note?.installed) return;
-    this.#note = { ...this.#note, installed: undefined };
-    writeNote(`${this.path}.json`, this.#note);
+    if (this.#note?.installed) this.#writeNote({ ...this.#note, installed: undefined });
+  }
+
+  /** Makes the next reset remove setup's files too, since one may hold a port that setup would not write again. */
+  forgetSetupOutput(): void {
+    if (this.#note?.madeAt) this.#writeNote({ ...this.#note, ...NOT_SET_UP, installed: undefined, number: undefined });
   }
 
   /** Whether a new file was installed or was left by setup, and so is not the implementer's work. */
@@ -140,6 +144,11 @@ export class Slot {
 
   unclaim(): void {
     rmSync(`${this.path}.claim`, { force: true });
+  }
+
+  #writeNote(note: SlotNote): void {
+    this.#note = note;
+    writeNote(`${this.path}.json`, note);
   }
 
   async #resetFiles(commit: Oid): Promise<boolean> {

@@ -3,6 +3,7 @@ import type { ProjectCommands } from "../../config/index.ts";
 import { formatBullets, formatCodeBlock, formatSection, joinParagraphs, quoteForShell } from "../../lib/index.ts";
 import { prepareReporting } from "./reports.ts";
 import type { Slot } from "./slot.ts";
+import { writeTestScript } from "./test-script.ts";
 import type { PreparedSlot, Workspace } from "./workspace.ts";
 
 const TITLE = "How your work is tested";
@@ -48,7 +49,7 @@ export async function prepareTestAdvice(
 
 async function writeTestScripts(workspace: Workspace, slot: Slot, commands: ProjectCommands, canChoose: boolean) {
   const write = async (command: string, wrapper?: string[]) =>
-    quoteForShell(await workspace.testSlots.writeScript(command, wrapper));
+    quoteForShell(await writeTestScript(slot, command, wrapper));
   const whole = await write(commands.test, await prepareReporting(workspace, slot, commands));
   if (!commands.select && !(canChoose && collectsReports(commands))) return { whole };
   return { whole, own: await write(formatOwnTestsCommand(slot.path, workspace.config.folder, commands)) };

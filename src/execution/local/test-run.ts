@@ -41,7 +41,7 @@ export const NO_RUNNER = "No test runner was found in this tree.";
 /** Runs setup, the checks and the tests once. */
 export async function runTestsInSlot(workspace: Workspace, slot: ReservedSlot, job: TestTarget): Promise<TestRun> {
   const { commit, task, setAside, chosen, passedChecks = [] } = job;
-  const { commands, setupFailure } = await prepareSlot(workspace, slot, commit, task);
+  const { commands, setupFailure } = await prepareSlot(workspace, slot, commit, "check", task);
   const toUnrun = (broken: string, output = ""): TestRun => ({
     broken,
     ran: false,
@@ -58,7 +58,7 @@ export async function runTestsInSlot(workspace: Workspace, slot: ReservedSlot, j
   const files = chosen?.files.length && chosen.files.length <= MOST_CHOSEN_FILES ? chosen.files : undefined;
   const select = files && commands.select && appendTestFiles(commands.select, config.folder, files);
   const test = select ?? commands.test;
-  return testSlots[chosen ? "withNextSlot" : "withSlot"](slot.number, signal, async () => {
+  return testSlots.withSlot({ limit: config.test.slots, isShort: chosen !== undefined, signal }, async () => {
     const runCommand = (name: string, command: string, wrapper: string[]) =>
       runInSlot(workspace, slot, [...wrapper, ...toShellArgv(command)], nameNewLog(workspace.home, task, name));
     const began = performance.now();

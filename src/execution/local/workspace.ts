@@ -42,8 +42,8 @@ export async function prepareSlot(
   workspace: Workspace,
   slot: ReservedSlot,
   commit: Oid,
+  viewer: Viewer,
   task?: string,
-  viewer: Viewer = "check",
 ) {
   await resetSlot(workspace, slot, commit, viewer);
   await copyIncludedFiles(workspace.repo.root, slot.path, workspace.includedFiles);
@@ -54,12 +54,7 @@ export async function prepareSlot(
   return { commands, setupFailure };
 }
 
-export async function resetSlot(
-  workspace: Workspace,
-  slot: ReservedSlot,
-  commit: Oid,
-  viewer: Viewer = "agent",
-): Promise<void> {
+export async function resetSlot(workspace: Workspace, slot: ReservedSlot, commit: Oid, viewer: Viewer): Promise<void> {
   // A killed run may have left this worktree set up, under another number.
   await tearDown(workspace, slot.path, slot.number);
   await slot.reset(await findView(workspace.repo, commit, viewer), async () => {
@@ -87,7 +82,7 @@ export class MessageWorktree {
     return this.#mutex(async () => {
       if (!this.#slot) {
         const slot = await workspace.pool.reserve("commit-msg");
-        await prepareSlot(workspace, slot, commit);
+        await prepareSlot(workspace, slot, commit, "check");
         this.#slot = slot;
       }
       return work(this.#slot);

@@ -10,7 +10,6 @@ import { listIncludedFiles } from "../local/included.ts";
 import { createLocalExecutor } from "../local/local-executor.ts";
 import { locateLogs } from "../local/logs.ts";
 import { runTestJob } from "../local/test-job.ts";
-import { TestSlots } from "../local/test-slots.ts";
 import type { Workspace } from "../local/workspace.ts";
 import { cleanWork, maskExecutor } from "../masked-executor.ts";
 import { CommitScreen } from "../secrets/commit-screen.ts";
@@ -37,7 +36,6 @@ export class JobRunner {
   readonly #workspace: Workspace;
   readonly #worker: WorkerContext;
   readonly #remote: RemoteRefs;
-  readonly #testSlots = new Map<number, TestSlots>();
 
   constructor(workspace: Workspace, worker: WorkerContext) {
     this.#workspace = workspace;
@@ -58,9 +56,8 @@ export class JobRunner {
     const config = { ...parseConfig(JSON.stringify(message.config)), folder: message.folder };
     // Each attempt gets its own folder, so that only its logs are collected.
     const home = join(this.#workspace.home, "jobs", input.job, attempt);
-    const testSlots = this.#getTestSlots(config);
     const included = await listIncludedFiles(repo);
-    const workspace = { ...this.#workspace, config, commands, home, includedFiles: included, signal, testSlots };
+    const workspace = { ...this.#workspace, config, commands, home, includedFiles: included, signal };
     const secrets = await Secrets.open(repo, { env, config, included, shared: commit });
 
     const task = "test" in job ? job.test.task : job.turn.task?.id;
@@ -98,12 +95,6 @@ export class JobRunner {
       files: cleaned?.tree,
       untracked: cleaned?.untracked?.tree,
     };
-  }
-
-  #getTestSlots({ test }: Config): TestSlots {
-    const slots = this.#testSlots.get(test.slots) ?? new TestSlots(this.#workspace.home, test.slots);
-    this.#testSlots.set(test.slots, slots);
-    return slots;
   }
 }
 

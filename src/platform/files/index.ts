@@ -8,6 +8,7 @@ export {
   withTempFolder,
 } from "./folders.ts";
 export {
+  locateSlotNumbers,
   makeDefaultRepoHome,
   makeRepoHome,
   nameRepoHome,

@@ -5,11 +5,13 @@ import { type Environment, isMacOS, resolveHomeFolder } from "../os/index.ts";
 import { PRIVATE_FOLDER_MODE } from "./notes.ts";
 import { resolveRealPath } from "./paths.ts";
 
-/** Every folder that Landfall makes directly under LANDFALL_HOME has a name like this. */
+/** A repository's folder, directly under LANDFALL_HOME, has a name like this. */
 export const REPO_HOME_NAME = /^[\w-]+-[0-9a-f]{8}$/;
 
 /** The cache of fetched sources, which lies in a repository's folder, beside the folders of its plans. */
 export const SOURCES_CACHE = "sources.cache";
+
+const SLOT_NUMBERS = "slot-numbers";
 
 const ACCESS_FOR_OTHERS = 0o077;
 
@@ -17,6 +19,11 @@ const ACCESS_FOR_OTHERS = 0o077;
 export function resolveLandfallHome(env: Environment): string {
   if (env.LANDFALL_HOME) return resolveRealPath(resolve(env.LANDFALL_HOME));
   return resolveRealPath(join(resolveHomeFolder(env), isMacOS ? "Library/Landfall" : "landfall-state"));
+}
+
+/** The folders in which runs take their values of LANDFALL_SLOT. The first is the same under any LANDFALL_HOME. */
+export function locateSlotNumbers(env: Environment): string[] {
+  return [join(resolveHomeFolder(env), ".local/state/landfall-slots"), join(resolveLandfallHome(env), SLOT_NUMBERS)];
 }
 
 /** Names a repository's folder. A higher `choice` gives another name, for when another repository has the first. */
@@ -45,7 +52,8 @@ export function protectRepoHome(home: string): void {
   closeToOthers(home);
   // A LANDFALL_HOME that holds other things too, such as /tmp, is not Landfall's to close.
   const names = tryOrUndefined(() => readdirSync(dirname(home)));
-  if (names?.every((name) => REPO_HOME_NAME.test(name) || name === ".DS_Store")) closeToOthers(dirname(home));
+  if (names?.every((name) => REPO_HOME_NAME.test(name) || [SLOT_NUMBERS, ".DS_Store"].includes(name)))
+    closeToOthers(dirname(home));
 }
 
 function closeToOthers(folder: string): void {

@@ -14,11 +14,16 @@ export function startHeartbeat(file: string): () => void {
   return () => clearInterval(timer);
 }
 
+const readBeat = (file: string) => statSync(file, { throwIfNoEntry: false })?.mtimeMs;
+
+export const hasRecentBeat = (file: string): boolean => Date.now() - (readBeat(file) ?? 0) < HEARTBEAT_TIMEOUT_MS;
+
 /** Waits for a file's next beat. Returns false once the file has been untouched for too long. */
 export async function hasHeartbeat(file: string): Promise<boolean> {
-  const readBeat = () => statSync(file, { throwIfNoEntry: false })?.mtimeMs;
-  const first = readBeat();
+  const first = readBeat(file);
   if (first === undefined) return false;
   const patienceMs = HEARTBEAT_TIMEOUT_MS - Math.max(0, Date.now() - first);
-  return patienceMs > 0 && (await pollUntil(() => readBeat() !== first, patienceMs)) && readBeat() !== undefined;
+  return (
+    patienceMs > 0 && (await pollUntil(() => readBeat(file) !== first, patienceMs)) && readBeat(file) !== undefined
+  );
 }

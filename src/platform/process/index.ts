@@ -21,6 +21,7 @@ export {
   stopLockHolder,
   waitUntilHoldingLock,
 } from "./lock/lock.ts";
+export { acquirePermit } from "./lock/semaphore.ts";
 export { MAX_OUTPUT_BYTES, OutputReader, trimOutput } from "./output/limit.ts";
 export { startSupervisor } from "./supervisor.ts";
 export { identifyThisProcess } from "./table/processes.ts";

@@ -39,7 +39,7 @@ export async function findDroppedChecks({ session: { repo, config }, workspace, 
 
   return workspace.pool.withSlot(record.task, async (slot) => {
     const inspect = async (commit: Oid) => {
-      await resetSlot(workspace, slot, commit);
+      await resetSlot(workspace, slot, commit, "check");
       const inspections =
         tryOrUndefined(() => detectCommands(slot.path, workspace.env, config.folder)?.inspections) ?? [];
       return inspections.filter(({ name }) => name === "test" || areChecksDetected(config));

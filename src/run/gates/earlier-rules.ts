@@ -76,7 +76,7 @@ async function listRestorations({ session: { repo, config }, record }: GateInput
 /** Returns the names of the base's checks, and the files that its commands run. */
 function inspectBase({ session: { config }, workspace, record }: GateInput) {
   return workspace.pool.withSlot(record.task, async (slot) => {
-    await resetSlot(workspace, slot, record.base);
+    await resetSlot(workspace, slot, record.base, "check");
     const commands = tryOrUndefined(() => resolveCommands(config, slot.path, workspace.env));
     if (!commands) return undefined;
     const files = listCommandFiles(slot.path, workspace.env, [...Object.values(commands.checks), commands.test]);

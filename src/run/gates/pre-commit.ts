@@ -19,7 +19,7 @@ export const preCommitGate: Gate = {
     const { repo } = session;
     if (!record.draftOn || !hasHook(repo, "pre-commit")) return { faults: [] };
     return workspace.pool.withSlot(record.task, async (slot): Promise<GateResult> => {
-      await prepareSlot(workspace, slot, record.head, record.task);
+      await prepareSlot(workspace, slot, record.head, "check", record.task);
       await setHead(repo, slot.worktree, await findView(repo, record.base, "check"));
       const log = nameNewLog(workspace.home, record.task, "pre-commit");
       const failure = await runHook(workspace, slot, "pre-commit", { log });

@@ -45,5 +45,5 @@ function warmWorktrees(workspace: Workspace, { snapshot, task }: TaskInProgress)
   const turns = [...branches.values()].filter(({ record }) => record.stage === "implement" && !record.held).length;
   const hasDependant = config.lookahead > 0 && plan.tasks.some(({ dependsOn }) => dependsOn.includes(task.id));
   const size = Math.min(turns, config.jobs) + Number(hasDependant) + Number(record?.baseline?.canChoose ?? false);
-  pool.warm(size, (slot, stop) => prepareSlot(addStopSignal(workspace, stop), slot, tip));
+  pool.warm(size, (slot, stop) => prepareSlot(addStopSignal(workspace, stop), slot, tip, "check"));
 }

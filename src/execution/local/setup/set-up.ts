@@ -22,7 +22,7 @@ import { oweTeardown, tearDown } from "./teardown.ts";
 export async function setUpSlot(workspace: Workspace, slot: ReservedSlot, command: string, task: string | undefined) {
   const { repo, home, config } = workspace;
   const { manifests, digest } = await readSetupInputs(repo, slot.worktree, command);
-  const key = shortHash([command, config.teardown, slot.number]);
+  const key = shortHash([command, config.teardown]);
   const rebuild = planRebuild(command, manifests);
   const { installed, made, kept, copies, built } = slot.setupState;
   removeStaleCopies(slot.path, copies);
@@ -57,7 +57,7 @@ export async function setUpSlot(workspace: Workspace, slot: ReservedSlot, comman
 const isFolder = (path: string) => path.endsWith("/");
 
 /** Lists what a command left in the worktree, and undoes its changes to tracked files. */
-async function collectOutput({ repo, path: root, worktree }: Slot, listsFiles: boolean) {
+async function collectOutput({ repo, path: root, worktree, number }: ReservedSlot, listsFiles: boolean) {
   const { untracked, ignored, uncommitted } = await readWorktreeStatus(repo, targetWorktree(worktree));
   // Setup may rewrite a lock file, and that change belongs to no task.
   if (uncommitted.length > untracked.length) await repo.git(["reset", "--quiet", "--hard"], targetWorktree(worktree));
@@ -69,7 +69,7 @@ async function collectOutput({ repo, path: root, worktree }: Slot, listsFiles: b
   const listFiles = (path: string) =>
     isFolder(path) ? listFilesUnder(join(root, path)).map((file) => relative(root, file)) : path;
   const built = listsFiles ? made.filter((path) => !kept.includes(path)).flatMap(listFiles) : [];
-  return { made, kept, copies, built, madeAt: Date.now() };
+  return { number, made, kept, copies, built, madeAt: Date.now() };
 }
 
 /** An implementer that changed the dependencies may have installed them too, so no commit can rely on what is there. */

@@ -29,7 +29,7 @@ const teardownSchema = z.object({
 type Teardown = z.infer<typeof teardownSchema>;
 
 const locateTeardowns = ({ commonDir }: Repo) => join(commonDir, "landfall", "teardowns");
-const locateTeardown = (repo: Repo, number: number) => join(locateTeardowns(repo), `${number}.json`);
+export const locateTeardown = (repo: Repo, number: number): string => join(locateTeardowns(repo), `${number}.json`);
 
 /** While this holds, the ports and databases of that LANDFALL_SLOT are still taken. */
 export const isTeardownOwed = (repo: Repo, number: number): boolean => existsSync(locateTeardown(repo, number));

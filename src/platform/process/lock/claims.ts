@@ -22,6 +22,8 @@ const claimSchema = z.object({
   since: z.number().default(0),
   /** What the lock is for, since two plans may have the same name. */
   purpose: z.string().optional(),
+  /** How many may hold a permit at once. A lock has no limit of its own. */
+  limit: z.int().positive().optional(),
   /** This is false while the controller is still contending for the lock. */
   holds: z.boolean(),
 });
@@ -45,11 +47,11 @@ export async function writeLockClaim(file: string, claim: LockClaim): Promise<vo
   await rename(`${file}.new`, file);
 }
 
-export async function readLockClaims(folder: string): Promise<FoundLockClaim[]> {
+export async function readLockClaims(folder: string, except?: string): Promise<FoundLockClaim[]> {
   const names = (await ignoreMissingFile(readdir(folder))) ?? [];
   const found: FoundLockClaim[] = [];
   for (const file of names.filter((name) => CLAIM_FILE.test(name)).map((name) => join(folder, name))) {
-    const text = await ignoreMissingFile(readFile(file, "utf8"));
+    const text = file === except ? undefined : await ignoreMissingFile(readFile(file, "utf8"));
     if (text === undefined) continue;
     // Only a power cut leaves a claim unreadable.
     const claim = parseJsonAs(claimSchema, text);

@@ -65,7 +65,7 @@ export async function findLockHolder(folder: string): Promise<(LockClaim & { isH
 async function contendForLock(folder: string, file: string, claim: LockClaim): Promise<FoundLockClaim[]> {
   for (let ties = 0; ; ties++) {
     await writeLockClaim(file, claim);
-    const others = (await readLockClaims(folder)).filter((other) => other.file !== file);
+    const others = await readLockClaims(folder, file);
     const remote = others.find((other) => other.liveness === "elsewhere");
     if (remote?.claim) throw explainHeldElsewhere(remote.claim, remote.file);
 

@@ -1,6 +1,6 @@
 import { execFile, execFileSync, spawnSync } from "node:child_process";
 import { promisify } from "node:util";
-import { hasErrorCode, LandfallError, tryOrUndefined } from "../../../lib/index.ts";
+import { hasErrorCode, LandfallError, memoize, tryOrUndefined } from "../../../lib/index.ts";
 import type { ProcessEntry, ProcessTable } from "./model.ts";
 
 const COLUMNS = ["pid", "ppid", "pgid", "stat", "time", "lstart", "command"].flatMap((column) => ["-o", `${column}=`]);
@@ -18,13 +18,16 @@ export function createPsTable(environmentFlag: string, ps = "/bin/ps"): ProcessT
     if (error) throw hasErrorCode(error, "EPERM", "EACCES") ? explainRefusedPs(ps) : error;
     return parseRows(stdout)[0];
   }
+  // Each run of the tests asks for these, and they never change.
+  const readFact = memoize(2, readOutput);
+  let namespace: string | undefined;
   return {
     list: async () => parseRows((await promisify(execFile)(ps, ["-A", ...format], OPTIONS)).stdout),
     find,
     // Seatbelt refuses to start ps, which is setuid. Outside Seatbelt, every process sees all others.
-    readNamespace: () => tryOrUndefined(() => find(process.pid)) && "all",
-    readBootId: () => readOutput("/usr/sbin/sysctl", "-n", "kern.bootsessionuuid"),
-    readMachineId: () => tryOrUndefined(() => HARDWARE_ID.exec(readOutput("/usr/sbin/ioreg", ...HARDWARE_QUERY))?.[1]),
+    readNamespace: () => (namespace ??= tryOrUndefined(() => find(process.pid)) && "all"),
+    readBootId: () => readFact("/usr/sbin/sysctl", "-n", "kern.bootsessionuuid"),
+    readMachineId: () => tryOrUndefined(() => HARDWARE_ID.exec(readFact("/usr/sbin/ioreg", ...HARDWARE_QUERY))?.[1]),
   };
 }
 
