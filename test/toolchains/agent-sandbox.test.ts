@@ -1,6 +1,8 @@
 import { existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { locateSlotRequests, serveTestScripts, writeTestScript } from "../../src/execution/local/test-script.ts";
+import { TestSlots } from "../../src/execution/local/test-slots.ts";
 import { done, interceptSignals, SANDBOX_TOOLS, setUp, write } from "../adapters/agents/kit.ts";
 
 const tools = [...SANDBOX_TOOLS, "curl"];
@@ -47,6 +49,21 @@ describe.for(["claude", "codex"] as const)("%s in its sandbox", (choice) => {
       expect.stringContaining("never allows"),
     ]);
     expect((await agent.check(checkout)).confinement).toContain("sandbox: writes stay in the worktree");
+  });
+
+  test("gets a test slot through its script", async () => {
+    const { turn, last, folder } = await sandboxed();
+    const slot = { path: join(folder, "plan/worktrees/1"), number: 7 };
+    const workspace = {
+      testSlots: new TestSlots({ commonDir: folder }, "run", () => {}),
+      config: { test: { slots: 1 } },
+    };
+    const script = await writeTestScript(slot, `[ -e ${locateSlotRequests(slot)}/7.taken ] && echo "has a slot"`);
+    const options = { sandbox: { paths: [locateSlotRequests(slot)], hosts: [] }, env: { LANDFALL_SLOT: "7" } };
+
+    await serveTestScripts(workspace, slot, () => turn([{ shell: script }, done], options));
+
+    expect(last().results[0]).toContain("has a slot");
   });
 
   test("cannot read the usual credential files, apart from an install's and those that the config opens", async () => {

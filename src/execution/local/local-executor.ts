@@ -31,8 +31,8 @@ import { buildSlotEnvironment } from "./run-in-slot.ts";
 import type { Slot } from "./slot.ts";
 import { prepareTestAdvice } from "./test-advice.ts";
 import { runTestJob } from "./test-job.ts";
-import { addStopSignal, prepareSlot, resetSlot, type Workspace } from "./workspace.ts";
 import { locateSlotRequests, serveTestScripts } from "./test-script.ts";
+import { addStopSignal, prepareSlot, resetSlot, type Workspace } from "./workspace.ts";
 
 type TurnStart = Pick<TurnJob, "key" | "commit" | "protectedPaths">;
 
