@@ -6,6 +6,7 @@ import { locateSlotNumbers, PRIVATE_FOLDER_MODE, readNote, writeNote } from "../
 import type { Repo } from "../../platform/git/index.ts";
 import type { Environment } from "../../platform/os/index.ts";
 import { acquireLock, type Lock } from "../../platform/process/index.ts";
+import { locateLockFolder } from "./lock-folder.ts";
 import { isTeardownOwed, locateTeardown } from "./setup/teardown.ts";
 
 /** People add the number to a port. */
@@ -57,7 +58,8 @@ export class SlotNumbers {
     this.#own.add(number);
     const locks: Lock[] = [];
     try {
-      for (const folder of this.#listFolders(number)) locks.push(await acquireLock(folder, this.#runId));
+      const inRepo = locateLockFolder(this.#repo, "slots", String(number));
+      for (const folder of [inRepo, ...this.#listFolders(number)]) locks.push(await acquireLock(folder, this.#runId));
       // A killed run's containers keep their ports until its teardown.
       const isOwed = this.#readLastUses(number).some((use) => use && existsSync(use.teardown));
       if (!isOwed && !isTeardownOwed(this.#repo, number)) {
@@ -80,8 +82,7 @@ export class SlotNumbers {
   /** Two runs get different numbers if they share any of these. A container may have no home folder to write to. */
   #listFolders(number: number): string[] {
     this.#shared ??= locateSlotNumbers(this.#env).filter(isWritableFolder);
-    const own = join(this.#repo.commonDir, "landfall", "slots");
-    return [...this.#shared, own].map((folder) => join(folder, String(number)));
+    return this.#shared.map((folder) => join(folder, String(number)));
   }
 }
 

@@ -1,8 +1,8 @@
 import { EventEmitter, once } from "node:events";
-import { join } from "node:path";
 import { formatList, unique } from "../../lib/index.ts";
 import type { Repo } from "../../platform/git/index.ts";
 import { acquirePermit, type Lock } from "../../platform/process/index.ts";
+import { locateLockFolder } from "./lock-folder.ts";
 
 /** A wait for other runs is reported once it has lasted this long. */
 const PATIENCE_MS = 5000;
@@ -20,7 +20,7 @@ interface SlotRequest {
  * of that queue waits among the other runs, so the runs take turns however long their queues are.
  */
 export class TestSlots {
-  readonly #folder: string;
+  readonly #repo: Pick<Repo, "commonDir">;
   readonly #runId: string;
   readonly #report: (text: string) => void;
   readonly #changes = new EventEmitter().setMaxListeners(0);
@@ -29,8 +29,8 @@ export class TestSlots {
   #isAsking = false;
   #hasReported = false;
 
-  constructor({ commonDir }: Pick<Repo, "commonDir">, runId: string, report: (text: string) => void) {
-    this.#folder = join(commonDir, "landfall", "test-slots");
+  constructor(repo: Pick<Repo, "commonDir">, runId: string, report: (text: string) => void) {
+    this.#repo = repo;
     this.#runId = runId;
     this.#report = report;
   }
@@ -70,7 +70,7 @@ export class TestSlots {
     return request === (waiting.find(({ isShort }) => isShort) ?? waiting[0]);
   }
 
-  #ask(limit: number, signal: AbortSignal): Promise<Lock> {
+  async #ask(limit: number, signal: AbortSignal): Promise<Lock> {
     const since = Date.now();
     const onWait = (blockers: { pid: number }[]) => {
       const others = unique(blockers.map(({ pid }) => pid)).filter((pid) => pid !== process.pid);
@@ -79,6 +79,6 @@ export class TestSlots {
       const pids = formatList(others.map(String));
       this.#report(`Waiting for a test slot. Every run in this repository shares test.slots (pid ${pids}).`);
     };
-    return acquirePermit(this.#folder, { runId: this.#runId, limit, signal, onWait });
+    return acquirePermit(locateLockFolder(this.#repo, "test-slots"), { runId: this.#runId, limit, signal, onWait });
   }
 }
