@@ -27,6 +27,25 @@ export function createLandedProject(scratch, count) {
   return project;
 }
 
+/** Really runs plans of one task each. The first half are merged as they finish, and their branches are kept. */
+export function createProjectOfPlans(scratch, count) {
+  const tasks = buildInstantTasks(count).map((task, index) => ({ ...task, spec: `PART-${index + 1}` }));
+  const plans = tasks.map((task) => [`docs/${task.spec}.md`, formatSpec([task])]);
+  const project = new Project(scratch, tasks, { files: Object.fromEntries(plans) });
+  for (const [index, [path]] of plans.entries()) {
+    project.landfall(["run", path, "--yes"]);
+    if (index < count / 2) project.git("merge", "--quiet", `landfall/part-${index + 1}.ready`);
+  }
+  const listed = JSON.parse(project.landfall(["status", "--json"]).stdout).plans;
+  const expected = plans.map((_, index) => (index < count / 2 ? "merged" : "done"));
+  assert.deepEqual(
+    listed.map(({ state }) => state),
+    expected,
+    "Not every plan is listed as it stands.",
+  );
+  return project;
+}
+
 /** Gives every other task a commit and a merge on the parent, with its code, its record and its line in the ledger. */
 function copyFirstTask(project) {
   const [first, ...others] = project.tasks;

@@ -33,12 +33,13 @@ export function buildGraph(graph, seconds, fixes = {}) {
 export const buildInstantTasks = (count) => buildChains(Array(count).fill([0]));
 
 export function formatSpec(tasks) {
+  const [{ spec = "BENCH-1" }] = tasks;
   const criteria = tasks.map(
     ({ id, criterion }) => `- ${criterion}: When part ${id} is read, it says that it is built.`,
   );
   const rows = tasks.map(({ id, criterion, needs }) => `| ${id} | Build ${id} | ${criterion} | ${needs.join(", ")} |`);
   return `---
-id: BENCH-1
+id: ${spec}
 status: approved
 ---
 

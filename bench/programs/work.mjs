@@ -7,10 +7,10 @@ import { hasFix, listModuleFiles, OBJECTION } from "./modules.mjs";
 /** What a task delivers: one source file, and one test that fails without it. */
 export function listTaskFiles(task, isFixed = false) {
   if (task.isModule) return listModuleFiles(task, isFixed);
-  const { id, criterion } = task;
+  const { id, criterion, spec = "BENCH-1" } = task;
   const source = `src/${id}.txt`;
   const text = `${id} is built\n`;
-  const name = `${criterion ? `BENCH-1 ${criterion}` : id}: the part is built`;
+  const name = `${criterion ? `${spec} ${criterion}` : id}: the part is built`;
   return { [source]: text, [`tests/${id}.test.json`]: `${JSON.stringify({ name, source, text })}\n` };
 }
 
