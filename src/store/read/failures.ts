@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { readNote, writeNote } from "../../platform/files/index.ts";
@@ -23,7 +23,8 @@ const locateNote = (repo: Repo, name: string) => join(locateLock(repo, name), "f
 export const readFailureNote = (repo: Repo, name: string) => readNote(locateNote(repo, name), noteSchema);
 
 export function writeFailureNote(repo: Repo, { name, path }: NamedPlan, failure: NotedFailure): void {
-  writeNote(locateNote(repo, name), { path, failure });
+  // A note would bring back the path of a repository that has moved.
+  if (existsSync(repo.commonDir)) writeNote(locateNote(repo, name), { path, failure });
 }
 
 export const removeFailureNote = (repo: Repo, name: string): void => rmSync(locateNote(repo, name), { force: true });
