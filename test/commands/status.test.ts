@@ -126,6 +126,15 @@ test("a proof is not shown for new words until the rework's tests have been trie
   expect((await read("diff?task=T1&generation=1")).patch).toContain("+Part T1 gives 1.");
 });
 
+test("the log of a stale task has its proof only beside the words that it proved", async () => {
+  const w = new World();
+  await w.run();
+  w.edit(w.plan, "gives 1", "gives 7");
+  const { stdout } = await w.cli("log", w.plan, "T1");
+  expect(stdout).not.toContain("Proofs");
+  expect(stdout).toMatch(/Landed earlier\n {2}diff +git diff \w+\.\.\w+\n {2}AC-1 +Part T1 gives 1\. \(red shown\)/);
+});
+
 test("a criterion that a defect has reopened has no red proof", async () => {
   const w = new World();
   await w.run();

@@ -8,6 +8,7 @@ import { Rulings } from "../rulings.tsx";
 import { nameState } from "../states.ts";
 import { Diff } from "./diff.tsx";
 import { Findings } from "./findings.tsx";
+import { EarlierWork } from "./proofs.tsx";
 import { Spend } from "./spend.tsx";
 import { Steering } from "./steering.tsx";
 import { Summary } from "./summary.tsx";
@@ -30,7 +31,12 @@ export function Drawer({ id, overview }: { id: string; overview: Overview }) {
   const content = (known: Detail) =>
     ({
       Summary: <Summary id={id} task={task} detail={known} overview={overview} />,
-      Diff: <Diff id={id} status={overview.status} />,
+      Diff: (
+        <div class="stack">
+          <EarlierWork id={id} detail={known} />
+          <Diff id={id} status={overview.status} />
+        </div>
+      ),
       Findings: <Findings detail={known} />,
       Rulings: <Rulings rulings={rulings} status={overview.status} isOwn />,
       Transcript: <Transcript id={id} files={known.files} />,

@@ -63,7 +63,15 @@ export function MutantList({ mutants }: Pick<Detail, "mutants">) {
 }
 
 /** Shows what the task landed before, beside the words that it was built and proven for then. */
-export function EarlierWork({ id, work, number }: { id: string; work: Detail["earlierWork"][number]; number: number }) {
+export const EarlierWork = ({ id, detail }: { id: string; detail: Detail }) => (
+  <>
+    {detail.earlierWork.map((work, i) => (
+      <LandedWork key={work.generation} id={id} work={work} number={i + 1} />
+    ))}
+  </>
+);
+
+function LandedWork({ id, work, number }: { id: string; work: Detail["earlierWork"][number]; number: number }) {
   const [isOpen, setOpen] = useState(false);
   return (
     <details class="earlier" onToggle={(event) => setOpen(event.currentTarget.open)}>

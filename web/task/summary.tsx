@@ -33,9 +33,7 @@ export function Summary({ id, task, detail, overview: { status, inbox } }: Props
       <dl class="facts">{facts.map(([name, value]) => [<dt key="name">{name}</dt>, <dd key="value">{value}</dd>])}</dl>
       <Proofs criteria={criteria} proofs={detail.proofs} />
       <MutantList mutants={detail.mutants} />
-      {detail.earlierWork.map((work, i) => (
-        <EarlierWork key={work.generation} id={id} work={work} number={i + 1} />
-      ))}
+      <EarlierWork id={id} detail={detail} />
       {detail.log && (
         <details open>
           <summary>What happened</summary>

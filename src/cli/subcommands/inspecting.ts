@@ -114,8 +114,8 @@ async function printAsStored(terminal: Terminal, { heading, record, files }: Tas
   }
 }
 
-async function printReadably(terminal: Terminal, { heading, record, files }: TaskLog): Promise<void> {
-  terminal.say(record ? renderRecord(heading, record) : toOneLine(heading));
+async function printReadably(terminal: Terminal, { heading, record, evidence, files }: TaskLog): Promise<void> {
+  terminal.say(record ? renderRecord(heading, record, evidence) : toOneLine(heading));
   for (const file of files.filter(({ extension }) => extension === "out")) {
     terminal.print(`\n${renderTurnHeading(file)}`);
     for await (const text of formatTranscript(readLines(file.path))) terminal.print(text);

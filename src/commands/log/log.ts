@@ -7,17 +7,22 @@ import {
 } from "../../core/records/index.ts";
 import { findTaskRecord } from "../../core/rules/index.ts";
 import { addRecordedTicketKeys } from "../../features/tickets/index.ts";
-import { listTaskStatuses } from "../../run/index.ts";
+import { nameTaskState } from "../../lib/index.ts";
 import type { PlanChoice, System } from "../../store/index.ts";
+import { describeEvidence, type TaskEvidence } from "../common/evidence.ts";
 import { withPlanStore } from "../common/find-plan.ts";
 import { findRecordId } from "../common/find-task.ts";
 import { type LogFile, listLogFiles } from "../common/log-files.ts";
+import { findLiveRun } from "../common/other-runs.ts";
+import { readPlanActivity } from "../common/plan-activity.ts";
+import { buildPlanStatus } from "../common/plan-status.ts";
 
 export interface TaskLog {
   /** The heading names the task, and says where it stands. */
   heading: string;
   /** A task has no record until it starts. */
   record: TaskRecord | PlanRecord | undefined;
+  evidence?: TaskEvidence;
   files: LogFile[];
 }
 
@@ -40,9 +45,12 @@ export function readTaskLog(system: System, choice: PlanChoice, typed: string): 
       return { heading: `${snapshot.plan.title}: the plan's own record`, record: snapshot.record, files };
     }
     const record = findTaskRecord(snapshot, id);
-    const status = listTaskStatuses(snapshot).find(({ task }) => task.id === id);
+    const activity = await readPlanActivity(store, await findLiveRun(store));
+    const { tasks, otherWork } = buildPlanStatus(snapshot, store, system.cwd, activity);
+    const status = tasks.find((task) => task.id === id);
+    const state = status ? nameTaskState(status.state, activity.pid) : otherWork.find((work) => work.id === id)?.state;
     const reason = status && status.reason !== record?.held ? ` (${status.reason})` : "";
-    const heading = `${id} ${status?.task.title ?? record?.title}: ${status?.state ?? "landed"}${reason}`;
-    return { heading, record, files };
+    const heading = `${id} ${status?.title ?? record?.title}: ${state ?? "landed"}${reason}`;
+    return { heading, record, evidence: describeEvidence(snapshot, id), files };
   });
 }

@@ -6,9 +6,9 @@ import { LandfallError, shortenOid, spellOutInvisible } from "../../lib/index.ts
 import { readTail } from "../../platform/files/index.ts";
 import { findMergeBase, formatPatch } from "../../platform/git/index.ts";
 import { createTextBudget } from "../../run/index.ts";
+import { describeEvidence } from "../common/evidence.ts";
 import { findRecordId } from "../common/find-task.ts";
 import { type LogFile, listLogFiles } from "../common/log-files.ts";
-import { describeEvidence } from "./evidence.ts";
 import type { PlanReading } from "./plan-reader.ts";
 
 const MAX_LOG_BYTES = 1024 * 1024;
@@ -29,7 +29,7 @@ export async function readTaskDetail(reading: PlanReading, typed: string) {
     title: task?.title ?? record?.title ?? "The whole branch",
     text: task?.text ?? "",
     summary: formatWholeSummary(record ?? {}),
-    ...describeEvidence(reading.snapshot, task, record),
+    ...describeEvidence(reading.snapshot, id),
     attempts: isFinal ? null : (record?.attempt ?? 1),
     findings,
     rulings,

@@ -1,6 +1,5 @@
-import type { Task } from "../../core/plan/index.ts";
-import type { TaskRecord } from "../../core/records/index.ts";
 import {
+  findTaskRecord,
   hasResult,
   isOutdated,
   listLandedWork,
@@ -9,10 +8,13 @@ import {
   type Snapshot,
 } from "../../core/rules/index.ts";
 
-type Facts = Pick<Snapshot, "plan" | "landed">;
+export type TaskEvidence = ReturnType<typeof describeEvidence>;
 
 /** Sorts a task's proofs into those about the plan's present words, and those of the work that it landed before. */
-export function describeEvidence({ plan, landed }: Facts, task: Task | undefined, record: TaskRecord | undefined) {
+export function describeEvidence(snapshot: Snapshot, id: string | undefined) {
+  const { plan, landed } = snapshot;
+  const task = plan.tasks.find((candidate) => candidate.id === id);
+  const record = id === undefined ? undefined : findTaskRecord(snapshot, id);
   if (!record) return { proofs: [], mutants: [], earlierWork: [] };
   const proven = listProvenCriteria(plan, landed);
   const isProven = (id: string) => proven.has(id) && listUncoveredChanges(plan, id, proven.get(id)).length === 0;
@@ -22,7 +24,7 @@ export function describeEvidence({ plan, landed }: Facts, task: Task | undefined
   const proofs = record.proofs.filter(({ id }) => hasRun("red-first") || isProven(id));
 
   const isCurrent = record.stage === "complete" && proofs.length === record.proofs.length;
-  const work = isCurrent ? (record.earlierWork ?? []) : listLandedWork(record);
+  const earlierWork = isCurrent ? (record.earlierWork ?? []) : listLandedWork(record);
   const mutants = record.stage === "complete" || hasRun("mutants") ? (record.mutants?.tried ?? []) : [];
-  return { proofs, mutants, earlierWork: work.map(({ generation, proofs }) => ({ generation, proofs })) };
+  return { proofs, mutants, earlierWork };
 }
