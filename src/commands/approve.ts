@@ -29,6 +29,7 @@ import {
   withSession,
 } from "../store/index.ts";
 import { getPlanNames, type PlanNames } from "./common/find-plan.ts";
+import { findLiveCommand, type LiveCommand } from "./common/other-runs.ts";
 import { readSpecState } from "./common/spec-state.ts";
 
 export interface Approval extends PlanNames {
@@ -39,6 +40,8 @@ export interface Approval extends PlanNames {
   open: Question[];
   /** The questions whose answers have not been worked into the criteria yet. */
   unmerged: string[];
+  /** The command that is under way, and goes on by itself. */
+  live: LiveCommand | undefined;
 }
 
 /** Commits a person's approval on the parent. Their own copy of the spec stays as it is. */
@@ -65,7 +68,15 @@ export function approveSpec(system: System, choice: PlanChoice): Promise<Approva
     const { unmerged } = await readSpecState(session, before, system.cwd);
     const copy = await readUserFiles(repo.root, location);
     const hasDraftCopy = copy.size > 0 && readPlan(location.path, copy).draft;
-    return { ...getPlanNames(session), changed, by, hasDraftCopy, open, unmerged };
+    return {
+      ...getPlanNames(session),
+      changed,
+      by,
+      hasDraftCopy,
+      open,
+      unmerged,
+      live: await findLiveCommand(session),
+    };
   });
 }
 

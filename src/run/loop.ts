@@ -6,7 +6,8 @@ import type { Workspace } from "../execution/index.ts";
 import { formatList, UnsavedWorkError } from "../lib/index.ts";
 import { GitFailure } from "../platform/git/index.ts";
 import { PlanNameTakenError } from "../platform/process/index.ts";
-import { formatPlanArgument, requireApprovedPlan, TaskObstructed } from "../store/index.ts";
+import { TaskObstructed } from "../store/index.ts";
+import { ApprovalWait } from "./approval-wait.ts";
 import { ChangeWatcher } from "./change-watcher.ts";
 import type { Controller } from "./controller.ts";
 import { performStep } from "./perform.ts";
@@ -25,6 +26,7 @@ export async function runLoop(controller: Controller, asked: RunSettings): Promi
   const running = new Map<Step, AbortController>();
   const errors: unknown[] = [];
   const watcher = new ChangeWatcher(session);
+  const approval = new ApprovalWait(session);
   const alarm = new EventEmitter();
   const wake = () => alarm.emit("wake");
 
@@ -37,9 +39,9 @@ export async function runLoop(controller: Controller, asked: RunSettings): Promi
 
   /** Returns whether the run has work left. */
   async function startSteps(busy: Step[]): Promise<boolean> {
-    const snapshot = await session.readSnapshot();
+    const snapshot = await session.readSnapshot().catch((error) => approval.tolerate(error));
+    if (!snapshot) return true;
     if (snapshot.record && snapshot.record.plan !== session.location.path) throw new PlanNameTakenError();
-    if (!settings.allowsDraft) requireApprovedPlan(snapshot.plan, formatPlanArgument(session, system.cwd));
     await watcher.compare(snapshot);
     // The run's own budget is recorded once, so that a person can change it while the run goes on.
     found ??= { budget: snapshot.record?.budget };
@@ -55,6 +57,8 @@ export async function runLoop(controller: Controller, asked: RunSettings): Promi
     }
     system.follow?.(snapshot, session);
     for (const [step, stop] of running) if (isOvertaken(snapshot, step)) stop.abort();
+    if (!settings.onDraft) approval.follow(snapshot);
+    if (snapshot.plan.draft && settings.onDraft !== "go on") return settings.onDraft !== "end";
     const tested = mergeQueue.list(snapshot);
     const wanted = decide(snapshot, { running: busy, pausedRoles: turns.listPausedRoles(), tested }, settings);
     hasDecided = true;

@@ -34,7 +34,13 @@ export {
   listNewerTasks,
   supersedes,
 } from "./read/plan-branches.ts";
-export { findPlanFile, readPlanFiles, requireApprovedPlan, requireValidPlan } from "./read/plan-files.ts";
+export {
+  describeHowToApprove,
+  findPlanFile,
+  readPlanFiles,
+  requireApprovedPlan,
+  requireValidPlan,
+} from "./read/plan-files.ts";
 export { explainNoPlans, type ListedPlan, listEveryPlan, listFittingPlans, searchPlans } from "./read/plan-search.ts";
 export type { PlanStore } from "./read/plan-store.ts";
 export { toRecordedFolder } from "./read/project-folder.ts";

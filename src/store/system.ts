@@ -36,6 +36,8 @@ export interface RunEvent {
   interrupted?: true;
   /** When a wait ends, in epoch milliseconds. */
   until?: number;
+  /** What a wait is for, if only a person can end it. */
+  awaits?: "approval";
   text: string;
 }
 

@@ -2,6 +2,9 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { renderApproval } from "../../src/cli/views/authoring.ts";
+import { renderStatus } from "../../src/cli/views/status.ts";
+import { approveSpec } from "../../src/commands/approve.ts";
 import { tellTask } from "../../src/commands/tell.ts";
 import { blocks, builds, fails, revises } from "../support/script.ts";
 import { PARENT, PLAN, until, World } from "../support/world.ts";
@@ -109,6 +112,20 @@ describe("advice during a run", () => {
     expect(w.script.taken("implementer T2")).toHaveLength(1);
   });
 
+  test("advice that a kill keeps from being taken up reaches the next run, with the turn's files", async () => {
+    const w = await new World().relay();
+    const first = w.start(["run", PLAN, "--yes"]);
+    w.script.on("implementer", async (turn) => {
+      turn.write({ "src/half.txt": "half\n" });
+      first.child.kill("SIGKILL");
+    });
+    await first.ended;
+    await tell(w, "T1");
+    expect((await w.cli("run", PLAN, "--yes")).code).toBe(0);
+    expect(w.script.taken("implementer").at(-1).prompt).toContain(ADVICE);
+    expect(w.show("src/half.txt")).toBe("half");
+  });
+
   test("the message does not suggest a second run", async () => {
     const w = new World({ graph: { T1: [], T2: ["T1"] } });
     let message = "";
@@ -147,6 +164,15 @@ describe("advice with no run", () => {
     w.sh(`git clone -q . ${clone} && cp landfall.yaml ${clone}`);
     await w.run({}, { cwd: clone });
     expect(w.script.taken("implementer")[0].prompt).toContain(ADVICE);
+  });
+
+  test("it follows a task that the planner joins to another", async () => {
+    const spec = "# Shop\n\n### Task 1: Store\n\n- [ ] **Step 1: Do**\n\n### Task 2: Price\n\n- [ ] **Step 1: Do**\n";
+    const w = new World({ spec });
+    await tell(w, "2");
+    w.script.on("planner", () => ({ tasks: [{ id: "1", dependsOn: [], joins: ["2"], manual: false }] }));
+    await w.run();
+    expect(w.script.taken("implementer").map(({ prompt }) => prompt.includes(ADVICE))).toEqual([true]);
   });
 
   test("it releases a task that waits for a decision", async () => {
@@ -216,5 +242,122 @@ describe("advice with no run", () => {
     const w = new World();
     expect((await w.cli("tell", PLAN, "T1", "--force is $(wrong)")).code).toBe(0);
     expect(w.ledger).toContain("advice for T1: --force is $(wrong)");
+  });
+});
+
+describe("skipping", () => {
+  test("a turn is stopped with its files and its cost kept, and nothing of it lands", async () => {
+    const w = new World({ graph: { T1: [], T2: ["T1"] } });
+    const buildAndSkip = async (turn) => {
+      turn.build();
+      await w.decide("T1", "skip");
+    };
+    w.script.on("implementer T1", lastsThrough(buildAndSkip, { usage: { usd: 3 } }));
+    const { succeeded, status } = await w.run();
+    expect([succeeded, status.spend.usd, await w.states()]).toEqual([true, 3, { T1: "skipped", T2: "landed" }]);
+    expect(w.show("src/T1.txt")).toBeUndefined();
+    expect(w.show("src/T1.txt", `${PARENT}--T1`)).toContain("T1");
+
+    await w.decide("T1", "retry");
+    w.script.on("implementer T1", () => {});
+    expect((await w.run()).status).toMatchObject({ done: true, spend: { usd: 3 } });
+    expect(w.show("src/T1.txt")).toContain("T1");
+  });
+
+  test("a turn that ends with a question just after the skip is paid for, and asks nothing", async () => {
+    const w = new World();
+    w.script.on("implementer", async (turn) => {
+      turn.build();
+      await w.decide("T1", "skip");
+      return { status: "question", questions: [{ text: "Which?", scope: "structural" }], usage: { usd: 3 } };
+    });
+    expect((await w.run()).status).toMatchObject({ done: true, questions: [], spend: { usd: 3 } });
+  });
+
+  test("tests in progress are stopped", async () => {
+    const { w, untilTesting } = withEndlessTests("src/T1.txt");
+    const running = w.run();
+    await untilTesting();
+    expect(await w.decide("T1", "skip")).toBe("T1 is skipped. The run that is under way takes this up.");
+    expect((await running).succeeded).toBe(true);
+    expect(listRoles(w)).toEqual(["implementer"]);
+  });
+
+  test("a dependant's turn is moved off the skipped work, with its own files", async () => {
+    const w = new World({ graph: { T1: [], T2: ["T1"] }, config: { lookahead: 2 } });
+    const sees = [];
+    const look = ({ cwd }) => sees.push(["T1.txt", "half.txt"].filter((name) => existsSync(join(cwd, "src", name))));
+    const writeAndSkip = async (turn) => {
+      turn.write({ "src/half.txt": "half\n" });
+      look(turn);
+      await until(() => listRoles(w).includes("reviewer"));
+      await w.decide("T1", "skip");
+    };
+    w.script.on(
+      "reviewer T1",
+      lastsThrough(() => {}, { usage: { usd: 1 } }),
+    );
+    w.script.on("implementer T2", lastsThrough(writeAndSkip), (turn) => {
+      look(turn);
+      turn.build();
+    });
+    expect((await w.run()).status).toMatchObject({ done: true, spend: { usd: 1 } });
+    expect(sees).toEqual([["T1.txt", "half.txt"], ["half.txt"]]);
+    expect([w.show("src/T1.txt"), w.show("src/half.txt")]).toEqual([undefined, "half"]);
+  });
+
+  test("a task that waits, and one that a question holds, are left out of a live run", async () => {
+    const w = new World({ graph: { T1: [], T2: ["T1"], T3: [], T4: ["T2"] }, config: { jobs: 2 } });
+    w.script.on("implementer T1", builds({}, { status: "question", questions: [{ text: "Which?", scope: "local" }] }));
+    w.script.on("reviewer T3", async () => {
+      await until(async () => (await w.states()).T1 === "held");
+      for (const task of ["T2", "T1"]) await w.decide(task, "skip");
+    });
+    expect((await w.run()).succeeded).toBe(true);
+    expect(await w.states()).toEqual({ T1: "skipped", T2: "skipped", T3: "landed", T4: "landed" });
+  });
+});
+
+describe("a plan that becomes a draft during a run", () => {
+  /** Starts a run whose plan is changed during T1's review, and returns once the run waits. */
+  async function runUntilWaiting(overrides = {}) {
+    const notify = 'echo "$LANDFALL_EVENT $LANDFALL_MESSAGE" >> ../told';
+    const w = new World({ graph: { T1: [], T2: ["T1"] }, config: { notify } });
+    w.script.on("reviewer T1", () => {
+      w.write({ [PLAN]: w.read(PLAN).replace("approved", "draft").replace("gives 2", "gives 20") });
+    });
+    const running = w.run({}, overrides);
+    await until(() => w.events.some(({ awaits }) => awaits === "approval") && existsSync(join(w.folder, "told")));
+    return { w, running };
+  }
+
+  test("the run says that it waits, lands nothing, and builds the new text once it is approved", async () => {
+    const { w, running } = await runUntilWaiting();
+    expect(renderStatus(await w.status())).toContain("waits for approval");
+    expect([w.show("src/T1.txt"), listRoles(w, "T2")]).toEqual([undefined, []]);
+    expect(renderApproval(await approveSpec(w.system(), { plan: PLAN }))).not.toContain("landfall run");
+    expect((await running).succeeded).toBe(true);
+    expect(w.show("src/T2.txt")).toContain("gives 20");
+    expect(listRoles(w)).toEqual(["implementer", "reviewer"]);
+    expect(w.read("../told").trim().split("\n")).toEqual([
+      `needs-person ${PLAN} is a draft again, so the run waits for its approval. Read it, and then approve it: landfall approve ${PLAN}`,
+      "done Everything has landed.",
+    ]);
+  });
+
+  test("a mistake in the draft is reported, and does not end the wait", async () => {
+    const { w, running } = await runUntilWaiting();
+    w.edit(PLAN, "| AC-2 | T1 |", "| AC-2 | T9 |");
+    await until(() => w.said.includes("T9"));
+    w.edit(PLAN, "| AC-2 | T9 |", "| AC-2 | T1 |");
+    await approveSpec(w.system(), { plan: PLAN });
+    expect((await running).succeeded).toBe(true);
+  });
+
+  test("an interruption ends the wait", async () => {
+    const interruption = new AbortController();
+    const { running } = await runUntilWaiting({ signal: interruption.signal });
+    interruption.abort();
+    await expect(running).rejects.toBe(interruption.signal.reason);
   });
 });

@@ -19,14 +19,24 @@ export function renderSpecRequest({ path, parent, typed, isDue }: SpecRequest): 
   return `It is now a source of ${path} on ${parent}, and no run acts on it yet.\nTo write it into the spec: landfall spec ${typed}`;
 }
 
-export function renderApproval({ path, parent, changed, by, hasDraftCopy, open, unmerged, typed }: Approval): string {
+export function renderApproval({
+  path,
+  parent,
+  changed,
+  by,
+  hasDraftCopy,
+  open,
+  unmerged,
+  typed,
+  live,
+}: Approval): string {
   const copy = hasDraftCopy ? " Your own copy says draft until you merge that branch." : "";
   return joinParagraphs(
     changed ? `${path} is approved on ${parent} by ${by}.${copy}` : `${path} is approved already.`,
     formatBlock("Open questions, which hold the work that they name", open.map(formatQuestion)),
     unmerged.length > 0 &&
       `The criteria do not have the answer to ${unmerged.join(", ")} yet. To merge it first: landfall spec ${typed}`,
-    `Build it with: landfall run ${typed}`,
+    live ? `The ${live} that is under way builds it.` : `Build it with: landfall run ${typed}`,
   );
 }
 

@@ -132,6 +132,7 @@ function renderNeeds({ status }: LiveState): StyledLine[] {
   const held = status.tasks.filter(({ state }) => state === "held").map(({ id }) => id);
   const questions = status.questions.map(({ id }) => id);
   const matters = [
+    status.draft && "the plan waits for approval",
     held.length > 0 && `${formatList(held, 3)} held`,
     questions.length > 0 && `${formatList(questions, 3)} open`,
     status.spend.overBudget && "the budget is spent",

@@ -59,6 +59,7 @@ export async function driveAndNotify(session: Session, setup: RunSetup, tickets?
   const report: System["report"] = (event) => {
     system.report(event);
     if (event.kind === "held") notify("needs-person", `${event.task} is held: ${event.text}`);
+    if (event.awaits) notify("needs-person", event.text);
   };
   try {
     await withController({ ...session, system: { ...system, report } }, setup, async (controller) => {

@@ -13,8 +13,10 @@ export interface LiveRun {
 
 export const findLiveRun = ({ repo, location }: PlanStore) => findLockHolder(locateLock(repo, location.name));
 
+export type LiveCommand = "run" | "watch";
+
 /** Names the process that is at work on the plan now, and takes a person's decisions up by itself. */
-export async function findLiveCommand(store: PlanStore): Promise<"run" | "watch" | undefined> {
+export async function findLiveCommand(store: PlanStore): Promise<LiveCommand | undefined> {
   if (await findLockHolder(locateWatchLock(store.repo, store.location.name))) return "watch";
   return (await findLiveRun(store)) && "run";
 }

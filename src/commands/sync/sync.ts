@@ -100,7 +100,7 @@ export async function beginAddedCommits(session: Session): Promise<string[]> {
 async function landSyncs(session: Session, only: string[]): Promise<void> {
   if (only.length === 0) return;
   const setup = await prepareRun(session, await session.readSnapshot(), { only });
-  await driveAndNotify(session, { ...setup, settings: { ...setup.settings, allowsDraft: true } });
+  await driveAndNotify(session, { ...setup, settings: { ...setup.settings, onDraft: "go on" } });
 }
 
 /** Merges at once if it can, and otherwise begins a task. Returns the id of that task, if there is one. */

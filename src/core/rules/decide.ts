@@ -20,8 +20,11 @@ export interface RunSettings extends Limits {
   budget?: number | null | undefined;
   /** The other plans that share `budget`. */
   budgetWith?: Budget["budgetWith"];
-  /** A sync builds nothing of the plan, so it may go on while the plan is a draft. */
-  allowsDraft?: boolean;
+  /**
+   * While the plan is a draft, a run waits for its approval. A sync builds nothing of the plan, so it may go on. A watch
+   * ends the loop, since it has to keep fetching.
+   */
+  onDraft?: "go on" | "end";
 }
 
 /** What only the running process knows. None of it has to survive a kill. */

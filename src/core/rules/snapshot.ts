@@ -43,6 +43,8 @@ export interface Snapshot {
   unmet?: ReadonlyMap<string, UnmetDependency>;
   /** The local branches whose work has all landed in another clone. */
   obsoleteBranches?: readonly Ref[];
+  /** The records of skipped tasks, brought up to date with the turns that ended on their branches after the skip. */
+  lateSpend?: readonly TaskRecord[];
   diverged?: DivergedParent | undefined;
   /** The turns of the other plans that share the budget. */
   sharersTurns?: readonly Spend[] | undefined;
@@ -118,6 +120,7 @@ export function isReady(snapshot: Snapshot): snapshot is ReadySnapshot {
     !snapshot.hasOnlyReceipt &&
     untaken.size === 0 &&
     !obsoleteBranches?.length &&
+    !snapshot.lateSpend?.length &&
     [...branches.values()].every(({ local }) => local)
   );
 }

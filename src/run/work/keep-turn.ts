@@ -46,10 +46,9 @@ export async function keepTurn(session: Session, snapshot: Snapshot, branch: Tas
     },
   });
   const record = await maskRejectedKeys(session, branch.record, answered);
-  const saved =
-    questions.length > 0
-      ? await askQuestions(session, branch, record, questions)
-      : await saveTask(session, branch, record);
+  // A task that has been skipped meanwhile asks nothing, and its branch still takes the work.
+  const hasAsked = questions.length > 0 && (await askQuestions(session, branch, record, questions));
+  const saved = hasAsked || (await saveTask(session, branch, record));
   if (!saved && record.head !== branch.record.head) await setAside(session, branch, record);
   if (turn.work?.ownCommit) await requireNotOnParent(session, snapshot, record.task, turn.work.ownCommit);
 }

@@ -83,6 +83,19 @@ export async function findObsoleteBranches(
   return obsolete;
 }
 
+/** A turn that a skip has stopped is committed on the task's branch, where its cost would not count. */
+export async function findLateSpend({ records, location }: PlanStore, { refs, landed }: Omit<ParentView, "tip">) {
+  const updated: TaskRecord[] = [];
+  for (const record of landed.values()) {
+    const ref = record.stage === "skipped" && findLocalBranch(refs, getTaskBranch(location.name, record.task));
+    const left = ref && (await records.readTaskRecord(ref.tip, `${toSafeName(record.task)}.md`));
+    if (left && left.generation === record.generation && left.turns.length > record.turns.length) {
+      updated.push({ ...record, turns: left.turns });
+    }
+  }
+  return updated;
+}
+
 /** `seen` is where Landfall last left the branch. A branch that no longer contains that commit was rewritten. */
 async function readBranch(store: PlanStore, ref: Ref, file: string, seen?: Oid): Promise<TaskBranch | undefined> {
   const { repo, records } = store;

@@ -63,8 +63,11 @@ export function requireValidPlan({ path, problems }: Plan): void {
 }
 
 /** `typed` is the plan as the user has to type it. */
-export function requireApprovedPlan({ path, draft, howToApprove }: Plan, typed: string): void {
-  if (!draft) return;
-  const hint = howToApprove ?? `Read it, and then approve it: landfall approve ${typed}`;
-  throw new LandfallError("person", `${describePlanPath(path)} is a draft, so no task starts or lands.`, hint);
+export function requireApprovedPlan(plan: Plan, typed: string): void {
+  if (!plan.draft) return;
+  const cause = `${describePlanPath(plan.path)} is a draft, so no task starts or lands.`;
+  throw new LandfallError("person", cause, describeHowToApprove(plan, typed));
 }
+
+export const describeHowToApprove = ({ howToApprove }: Plan, typed: string): string =>
+  howToApprove ?? `Read it, and then approve it: landfall approve ${typed}`;

@@ -29,7 +29,7 @@ import { mergeUserCopies, readLastTaken, selectOwnCopies } from "./copies.ts";
 import { readHandRunProgress } from "./hand-run.ts";
 import type { LocatedPlan, PlanLocation } from "./locate.ts";
 import { findUnmetDependencies } from "./other-stories.ts";
-import { findDivergedParent, findObsoleteBranches, readTaskBranches } from "./plan-branches.ts";
+import { findDivergedParent, findLateSpend, findObsoleteBranches, readTaskBranches } from "./plan-branches.ts";
 import { requireValidPlan } from "./plan-files.ts";
 import { RecordReader } from "./record-reader.ts";
 import { SharedBudget } from "./shared-budget.ts";
@@ -88,6 +88,7 @@ export function openPlanStore(repo: Repo, location: PlanLocation, isDrafting = f
       landed,
       branches: await oldBindings.fillBranches(await readTaskBranches(store, refs, landed)),
       obsoleteBranches: await findObsoleteBranches(store, { refs, tip, landed }),
+      lateSpend: await findLateSpend(store, { refs, landed }),
       diverged: await findDivergedParent(store, { refs, tip, landed }),
       unmet: await dependencies.get(tip + planKey, () => findUnmetDependencies(store, plan, tip)),
       sharersTurns: record?.budgetWith && (await sharedBudget.listTurns(record.budgetWith)),

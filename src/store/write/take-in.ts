@@ -65,7 +65,7 @@ export async function takeInChanges(session: Session, snapshot: Snapshot): Promi
   const name = plan.title || location.name;
   const later = untaken.size > 0 ? `Update ${formatList([...untaken.keys()], 1)}` : `Continue ${name}`;
   const subject = isStart ? `Start ${name}` : later;
-  const tasks = [...(byHand?.complete ?? []), ...recordTickedTasks(snapshot)];
+  const tasks = [...(byHand?.complete ?? []), ...recordTickedTasks(snapshot), ...(snapshot.lateSpend ?? [])];
   const message = { type: "chore", subject } as const;
   const isTaken = await commitToParent(session, snapshot, { message, record, files, tasks });
   if (isTaken && ignored.length > 0) {
