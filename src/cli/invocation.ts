@@ -34,7 +34,7 @@ export function describeInvocation(typed: readonly string[], env: Environment, c
 
 /** No option has a space in it, so a text such as "-1 is refused" is moved to where it is not taken for one. */
 function protectSentence(argv: readonly string[]): readonly string[] {
-  if (!["do", "change"].includes(argv[2] ?? "") || argv.includes("--")) return argv;
+  if (!["do", "change", "tell", "answer"].includes(argv[2] ?? "") || argv.includes("--")) return argv;
   const texts = argv.filter((arg) => /^-.*\s/s.test(arg));
   return texts.length > 0 ? [...argv.filter((arg) => !texts.includes(arg)), "--", ...texts] : argv;
 }

@@ -25,6 +25,7 @@ const entrySchema = z.object({
   batch: z.array(z.string()).exactOptional(),
   interrupted: z.literal(true).exactOptional(),
   until: z.number().exactOptional(),
+  awaits: z.literal("approval").exactOptional(),
   text: z.string(),
 });
 

@@ -59,9 +59,27 @@ test("only the skills that the user has not edited or written are brought up to 
     spec: "edited",
     contract: "current",
     followup: "current",
+    do: "current",
+    tell: "current",
+    watch: "current",
   });
   expect(w.read(gemini("status"))).toContain("In Korean");
   expect(w.read(gemini("run"))).toContain("--dry-run");
+});
+
+test("the commands in the do and tell skills take any text as it is", async () => {
+  const w = await new World().relay();
+  const text = "--yes";
+  const type = (skill, words) => {
+    const [, command] = /`landfall (\w+ [^`]*<text>)`/.exec(
+      readFileSync(join(ROOT, `plugin/skills/${skill}/SKILL.md`), "utf8"),
+    );
+    return w.cli(...command.split(" ").map((word) => words[word] ?? word));
+  };
+  expect(await type("do", { "<text>": text })).toMatchObject({ code: 0, output: expect.stringContaining(text) });
+  expect(w.script.turns).toEqual([]);
+  await type("tell", { "<plan>": PLAN, "<task>": "T1", "<text>": text });
+  expect(w.ledger).toContain(`advice for T1: ${text}`);
 });
 
 test("the plugin has the package's version", () => {

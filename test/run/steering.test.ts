@@ -5,8 +5,11 @@ import { describe, expect, test } from "vitest";
 import { renderApproval } from "../../src/cli/views/authoring.ts";
 import { renderStatus } from "../../src/cli/views/status.ts";
 import { approveSpec } from "../../src/commands/approve.ts";
+import { changeBranch } from "../../src/commands/change.ts";
+import { doSentence } from "../../src/commands/do.ts";
 import { tellTask } from "../../src/commands/tell.ts";
-import { blocks, builds, fails, revises } from "../support/script.ts";
+import { blocks, builds, fails, revises, writes } from "../support/script.ts";
+import { addRemote, cloneOf, publishes, syncs } from "../support/team.ts";
 import { PARENT, PLAN, until, World } from "../support/world.ts";
 
 const ADVICE = "Use the queue that exists";
@@ -126,6 +129,19 @@ describe("advice during a run", () => {
     expect(w.show("src/half.txt")).toBe("half");
   });
 
+  test("the task of a sentence and a change are steered like any other", async () => {
+    const w = new World();
+    const prompter = { show() {}, confirm: async () => true };
+    const choice = { plan: "round-halves-up" };
+    const steer = ({ task }) => tellTask(w.system(), choice, task.id, ADVICE);
+    w.script.on("implementer", lastsThrough(steer), writes({ "src/a.txt": "a\n" }));
+    w.script.on("implementer", lastsThrough(steer), writes({ "src/b.txt": "b\n" }));
+    expect((await doSentence(w.system(), "Round halves up", {}, prompter)).succeeded).toBe(true);
+    expect((await changeBranch(w.system(), "Add b", choice, prompter)).succeeded).toBe(true);
+    const told = w.script.taken("implementer").map(({ prompt }) => prompt.includes(ADVICE));
+    expect(told).toEqual([false, true, false, true]);
+  });
+
   test("the message does not suggest a second run", async () => {
     const w = new World({ graph: { T1: [], T2: ["T1"] } });
     let message = "";
@@ -164,6 +180,21 @@ describe("advice with no run", () => {
     w.sh(`git clone -q . ${clone} && cp landfall.yaml ${clone}`);
     await w.run({}, { cwd: clone });
     expect(w.script.taken("implementer")[0].prompt).toContain(ADVICE);
+  });
+
+  test("from another clone, it reopens a task that has landed here meanwhile", async () => {
+    const w = addRemote(new World());
+    await tell(w, "T1", "First this");
+    await publishes(w);
+    const other = cloneOf(w);
+    await tell(other, "T1");
+    await publishes(other);
+    await w.run();
+    await syncs(w);
+    expect(await w.states()).toEqual({ T1: "stale" });
+    w.script.on("implementer", revises);
+    expect((await w.run()).succeeded).toBe(true);
+    expect(w.script.taken("implementer T1").at(-1).prompt).toMatch(new RegExp(`First this[^]*${ADVICE}`));
   });
 
   test("it follows a task that the planner joins to another", async () => {

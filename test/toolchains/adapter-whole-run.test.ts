@@ -5,7 +5,7 @@ import { agentEnvironment } from "../support/model-server/environment.ts";
 import { strictSchemaFaults } from "../support/model-server/openai.ts";
 import { inOrder, startModelServer } from "../support/model-server/server.ts";
 import { tokens } from "../support/model-server/steps.ts";
-import { PLAN, World } from "../support/world.ts";
+import { PLAN, until, World } from "../support/world.ts";
 
 const FINDING = "src/T1.txt gives the number without its unit.";
 const OWN_WORDS = "I am sure of the walrus.";
@@ -71,4 +71,28 @@ test("Claude Code implements and fixes in one conversation, Codex reviews, and s
   });
   expect(spend.usd).toBeGreaterThan(0);
   expect(tasks[0].spend.usd).toBe(spend.usd);
+});
+
+test.for(["claude", "codex"])("advice stops %s in its turn, and continues its conversation", async (agent) => {
+  const advice = "Give the number in digits.";
+  const world = new World({ config: { agent } });
+  const begins = inOrder({ write: "src/half.txt", content: `${OWN_WORDS}\n` }, { stall: true });
+  const server = await startModelServer((request) => {
+    if (request.schema?.properties.verdict) return { reply: { verdict: "approve", findings: [], addressed: [] } };
+    return request.prompt.includes(advice) ? builds(request) : begins(request);
+  });
+  onTestFinished(() => server.close());
+  Object.assign(world.env, agentEnvironment(join(world.folder, "machine"), server.url));
+
+  const run = world.start(["run", PLAN, "--yes"]);
+  await until(() => server.requests.some(({ results }) => results.length > 0));
+  await world.cli("tell", "T1", advice);
+  const { code, output } = await run.ended;
+
+  expect(code, output).toBe(0);
+  expect(world.show("src/half.txt")).toBe(OWN_WORDS);
+  const steered = server.requests.find(({ prompt }) => prompt.includes(advice));
+  expect(JSON.stringify(steered.body)).toContain(OWN_WORDS);
+  const { spend } = JSON.parse((await world.cli("status", PLAN, "--json")).stdout);
+  expect(spend).toMatchObject({ turns: 3, inputTokens: (server.requests.length - 1) * tokens.input });
 });

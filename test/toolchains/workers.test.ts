@@ -226,3 +226,21 @@ test("a change to a finished branch is made on a worker that sees no records, an
   serving.child.kill("SIGINT");
   await serving.ended;
 });
+
+test("a worker's turn is stopped by advice and by a skip, and keeps its files each time", async () => {
+  const { w, worker, run, nextTurn } = await fleet();
+  worker("worker-a");
+  const [first, second] = ["one", "two"].map((name) =>
+    nextTurn("implementer", ({ write }) => write({ [`${name}.txt`]: "half written" })),
+  );
+  const controller = run();
+  await first;
+  await w.cli("tell", "T1", "Use the queue that exists");
+  expect((await second).prompt).toContain("Use the queue that exists");
+  await w.cli("resolve", "T1", "--skip");
+  await expectLanded(w, controller);
+  for (const file of ["one.txt", "two.txt"]) {
+    expect([w.show(file), w.show(file, "landfall/shop-1--T1")]).toEqual([undefined, "half written"]);
+  }
+  expect((await w.status()).spend.turns).toBe(2);
+});

@@ -19,8 +19,6 @@ export function defineSteeringCommands({ program, system, terminal }: CliContext
     .description("give a task advice, at once if it is running")
     .usage("[plan] <task> <text>")
     .argument("<words...>", "the plan, the task's id, and the advice in quotes")
-    // Advice may start with a dash.
-    .allowUnknownOption()
     .action(async (words: string[]) => {
       const [plan, task, text, ...extra] = words.length === 2 ? [undefined, ...words] : words;
       if (!task || text === undefined || extra.length > 0) {

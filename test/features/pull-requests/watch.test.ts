@@ -1,5 +1,6 @@
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { approveSpec } from "../../../src/commands/approve.ts";
 import { GitHubForge } from "../../support/forges/github.ts";
 import { GitLabForge } from "../../support/forges/gitlab.ts";
 import { fails, writes } from "../../support/script.ts";
@@ -302,6 +303,22 @@ test("a watch outlasts an outage, and tells a person of it once", async () => {
   service.end("closed");
   expect((await watching).pullRequest.state).toBe("closed");
   expect(readTold(w)).toEqual([expect.stringMatching(/^needs-person .*503/), expect.stringMatching(/^done .*closed/)]);
+});
+
+test("a spec that becomes a draft holds the feedback until it is approved, and the watch goes on", async () => {
+  const { service, w, replies } = await open();
+  const watching = watches(w, { once: false, interval: 0.01 });
+  await until(() => service.unchanged > 0);
+  w.edit(w.plan, "approved", "draft");
+  await until(() => readTold(w).length > 0);
+  service.comment("colleague", "Call it total");
+  await until(() => w.git("branch", "--list", `${PARENT}--*`));
+  expect(listRoles(w)).toEqual([]);
+  await approveSpec(w.system(), { plan: w.plan });
+  await until(async () => (await replies()).length > 0);
+  service.end("closed");
+  await watching;
+  expect(readTold(w)).toEqual([expect.stringMatching(/^needs-person .*approve/), expect.stringMatching(/^done /)]);
 });
 
 describe("the command", () => {
