@@ -133,12 +133,12 @@ describe("advice during a run", () => {
     const w = new World();
     const prompter = { show() {}, confirm: async () => true };
     const choice = { plan: "round-halves-up" };
-    const steer = ({ task }) => tellTask(w.system(), choice, task.id, ADVICE);
+    const steer = ({ task }) => tellTask(w.system(), choice, task.id, `Advice for ${task.id}`);
     w.script.on("implementer", lastsThrough(steer), writes({ "src/a.txt": "a\n" }));
     w.script.on("implementer", lastsThrough(steer), writes({ "src/b.txt": "b\n" }));
     expect((await doSentence(w.system(), "Round halves up", {}, prompter)).succeeded).toBe(true);
     expect((await changeBranch(w.system(), "Add b", choice, prompter)).succeeded).toBe(true);
-    const told = w.script.taken("implementer").map(({ prompt }) => prompt.includes(ADVICE));
+    const told = w.script.taken("implementer").map(({ prompt, task }) => prompt.includes(`Advice for ${task.id}`));
     expect(told).toEqual([false, true, false, true]);
   });
 

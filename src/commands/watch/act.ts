@@ -3,9 +3,8 @@ import { askAboutFeedback } from "../../features/follow-ups/index.ts";
 import { createConflictEntry, titleChange } from "../../features/pull-requests/index.ts";
 import { isAncestor } from "../../platform/git/index.ts";
 import { hasSameCode, setBudget, startChange } from "../../run/index.ts";
-import { describeHowToApprove, prepareParent, type Session } from "../../store/index.ts";
-import { driveAndNotify, prepareRun, runNotifyCommand } from "../common/drive.ts";
-import { getPlanNames } from "../common/find-plan.ts";
+import { prepareParent, type Session } from "../../store/index.ts";
+import { driveAndNotify, prepareRun } from "../common/drive.ts";
 import { saveKilledTurns } from "../common/other-runs.ts";
 import { requireMovableParent } from "../common/preflight.ts";
 import { mergeSource, takeInAddedCommits } from "../sync/sync.ts";
@@ -35,7 +34,6 @@ export async function actOnPullRequest(
   // A kill may have come between a change's landing and its question.
   await askAboutFeedback(session);
   await finishWork(session);
-  await reportDraft(loud, watcher);
   return (await listTips()) !== before;
 }
 
@@ -89,20 +87,11 @@ async function takeUpFeedback(session: Session, { pull }: Survey, batch: Feedbac
 async function finishWork(session: Session): Promise<void> {
   const snapshot = await session.readSnapshot();
   const setup = await prepareRun(session, snapshot, {});
-  if (snapshot.plan.draft || !hasWorkLeft(snapshot, [], setup.settings)) return;
+  if (!hasWorkLeft(snapshot, [], setup.settings)) return;
   await requireMovableParent(session, snapshot);
   await driveAndNotify(session, {
     ...setup,
     settings: { ...setup.settings, onDraft: "end" },
     beforeFinish: askAboutFeedback,
   });
-}
-
-/** A spec that has become a draft holds the work, and the person is told once each time. */
-async function reportDraft(session: Session, watcher: Watcher): Promise<void> {
-  const { plan } = await session.readSnapshot();
-  const text = `The plan is a draft again, so nothing is built until it is approved. ${describeHowToApprove(plan, getPlanNames(session).typed)}`;
-  if (!plan.draft) return void watcher.said.delete(text);
-  if (!watcher.said.has(text)) await runNotifyCommand(session, "needs-person", text);
-  reportOnce(session, watcher, text);
 }

@@ -22,7 +22,7 @@ export interface RunSettings extends Limits {
   budgetWith?: Budget["budgetWith"];
   /**
    * While the plan is a draft, a run waits for its approval. A sync builds nothing of the plan, so it may go on. A watch
-   * ends the loop, since it has to keep fetching.
+   * ends the loop, and waits between its polls.
    */
   onDraft?: "go on" | "end";
 }

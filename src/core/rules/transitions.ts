@@ -109,7 +109,9 @@ export function amendTaskRecord(record: TaskRecord, plan: Plan, task: Task): Tas
 /** Advice sends a task back to its implementer within the present round. It lifts a hold, as a retry does. */
 export function steerTaskRecord(snapshot: Snapshot, record: TaskRecord): TaskRecord {
   const told = takeAdvice(record, listUntakenAdvice(snapshot, record.task));
-  return record.held === undefined ? { ...dropDisputes(told), stage: "implement" } : restartRounds(told);
+  if (record.held !== undefined) return restartRounds(told);
+  // A reviewer's or a judge's failed tries are not the implementer's.
+  return { ...dropDisputes(told), stage: "implement", failures: record.stage === "implement" ? record.failures : [] };
 }
 
 /** Sends the task back to its implementer, with all of its tries and rounds. */

@@ -307,18 +307,16 @@ test("a watch outlasts an outage, and tells a person of it once", async () => {
 
 test("a spec that becomes a draft holds the feedback until it is approved, and the watch goes on", async () => {
   const { service, w, replies } = await open();
-  const watching = watches(w, { once: false, interval: 0.01 });
-  await until(() => service.unchanged > 0);
-  w.edit(w.plan, "approved", "draft");
-  await until(() => readTold(w).length > 0);
+  w.script.on("reviewer", () => w.edit(w.plan, "approved", "draft"));
   service.comment("colleague", "Call it total");
-  await until(() => w.git("branch", "--list", `${PARENT}--*`));
-  expect(listRoles(w)).toEqual([]);
+  const watching = watches(w, { once: false, interval: 0.01 });
+  await until(() => readTold(w).some((line) => line.includes("is a draft")));
+  expect(await replies()).toEqual([]);
   await approveSpec(w.system(), { plan: w.plan });
   await until(async () => (await replies()).length > 0);
   service.end("closed");
-  await watching;
-  expect(readTold(w)).toEqual([expect.stringMatching(/^needs-person .*approve/), expect.stringMatching(/^done /)]);
+  expect((await watching).succeeded).toBe(true);
+  expect(listRoles(w)).toEqual(["implementer", "reviewer"]);
 });
 
 describe("the command", () => {
