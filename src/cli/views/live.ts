@@ -13,7 +13,7 @@ export interface StyledLine {
 }
 
 /** What the view shows of one plan, or of a whole queue. */
-type LiveStatus = Pick<PlanStatus, "title" | "tasks" | "questions"> & {
+type LiveStatus = Pick<PlanStatus, "title" | "draft" | "tasks" | "questions"> & {
   spend: Pick<PlanStatus["spend"], "turns" | "usd" | "unpriced" | "budget" | "overBudget">;
 };
 
@@ -45,6 +45,7 @@ export function joinStatuses(plans: readonly { name: string; status: PlanStatus 
   const sum = (field: "turns" | "usd" | "unpriced") => spends.reduce((total, spend) => total + (spend[field] ?? 0), 0);
   return {
     title: `${plans.filter(({ status }) => status.done).length} of ${plans.length} plans`,
+    draft: plans.some(({ status }) => status.draft),
     tasks: plans.flatMap(({ name, status }) => label(name, status.tasks)),
     questions: plans.flatMap(({ name, status }) => label(name, status.questions)),
     spend: {
@@ -132,7 +133,7 @@ function renderNeeds({ status }: LiveState): StyledLine[] {
   const held = status.tasks.filter(({ state }) => state === "held").map(({ id }) => id);
   const questions = status.questions.map(({ id }) => id);
   const matters = [
-    status.draft && "the plan waits for approval",
+    status.draft && "a draft waits for approval",
     held.length > 0 && `${formatList(held, 3)} held`,
     questions.length > 0 && `${formatList(questions, 3)} open`,
     status.spend.overBudget && "the budget is spent",
