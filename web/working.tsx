@@ -21,7 +21,7 @@ export function Working({ overview: { working, wait, status } }: { overview: Ove
       {working
         .toSorted((a, b) => findIndex(a.task) - findIndex(b.task))
         .map(({ task, batch, step, text, start, activity }) => (
-          <a key={`${task} ${step}`} href={linkToTask(task ?? FINAL)}>
+          <a key={`${task} ${step} ${start}`} href={linkToTask(task ?? FINAL)}>
             <span class="one-line">
               <span class="id">{batch ? formatList(batch, 4) : task}</span>{" "}
               {batch ? "in one batch" : <Title task={status.tasks[findIndex(task)]} />}

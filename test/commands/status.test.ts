@@ -1,4 +1,4 @@
-import { utimesSync } from "node:fs";
+import { existsSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { renderStatus, renderSummary } from "../../src/cli/views/status.ts";
@@ -59,7 +59,17 @@ test("a review is said to be under way only while its run lives", async () => {
   await run.ended;
   const dead = await w.status();
   expect(dead).toMatchObject({ working: [], failure: { killed: true } });
-  expect(renderStatus(dead)).toMatch(/T1 +paused +Build T1 \(interrupted \(.*reviewing.*the review is next/);
+  expect(renderStatus(dead)).toMatch(/T1 +paused +Build T1 \(interrupted while .*reviewing.*the review is next/);
+});
+
+test("a plan whose first run was killed in setup is listed", async () => {
+  const w = await new World().relay();
+  w.configure({ setup: `touch ${w.folder}/begun; sleep 600` });
+  const run = w.start(["run", w.plan, "--yes"]);
+  await until(() => existsSync(`${w.folder}/begun`));
+  run.child.kill("SIGKILL");
+  await run.ended;
+  expect(await listPlanStatuses(w.system())).toMatchObject([{ plan: w.plan, state: "stopped" }]);
 });
 
 test("a killed turn is recorded with the time that it ran", async () => {

@@ -113,7 +113,7 @@ function Label({ task, overview }: { task: Task; overview: Overview }) {
     <>
       <span class="id one-line">{task.id}</span>
       <span class="state one-line">
-        <span aria-hidden="true">{SIGNS[state]}</span> {doing.join(" + ") || state}
+        <span aria-hidden="true">{SIGNS[state]}</span> {[...new Set(doing)].join(" + ") || state}
       </span>
       <span class="title one-line">{task.title}</span>
       {task.standsOn.length > 0 && <span class="footing one-line">ahead, on {formatList(task.standsOn, 2)}</span>}

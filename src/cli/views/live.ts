@@ -95,7 +95,9 @@ function renderProgress({ status, began, now, stopping }: LiveState, columns: nu
   const settled = tasks.filter(({ state }) => state === "landed" || state === "skipped");
   const width = Math.min(BAR_COLUMNS, Math.floor(columns / 4));
   const bar = "█".repeat(Math.floor((width * settled.length) / Math.max(1, tasks.length))).padEnd(width, "░");
-  const facts = `${bar} ${settled.length}/${tasks.length} done  ${formatDuration((now - began) / 1000)}  `;
+  const skipped = settled.filter(({ state }) => state === "skipped").length;
+  const count = `${settled.length - skipped}/${tasks.length} done${skipped > 0 ? `, ${skipped} skipped` : ""}`;
+  const facts = `${bar} ${count}  ${formatDuration((now - began) / 1000)}  `;
   return { text: facts + truncateToWidth(toOneLine(status.title), columns - stringWidth(facts)), tone: "bold" };
 }
 

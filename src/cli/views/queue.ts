@@ -103,8 +103,9 @@ function describeOutcome({ name, succeeded, waitsFor, error, status, handover }:
   const say = (state: string, lines: string[]) => [`${name}: ${state}`, ...indentLines(lines)];
   if (error)
     return say(error.exitCode === EXIT.person ? "needs you" : "failed", `${error.cause}\n${error.next}`.split("\n"));
-  if (succeeded)
-    return status?.merged ? say("merged already", []) : say("done", handover?.merge ? [handover.merge] : []);
+  const skipped = status?.tasks.filter(({ state }) => state === "skipped").length;
+  const done = skipped ? `done, with ${skipped} skipped` : "done";
+  if (succeeded) return status?.merged ? say("merged already", []) : say(done, handover?.merge ? [handover.merge] : []);
   if (waitsFor) return say(`waits for ${waitsFor}, which is not done`, []);
   const commands =
     status?.next.filter((command) => !/^landfall run \S+( --budget <more dollars>)?$/.test(command)) ?? [];

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { requireTestReport, resolveCommands } from "../../adapters/test-runners/index.ts";
 import type { RunSettings, Snapshot } from "../../core/rules/index.ts";
 import type { TicketSync } from "../../features/tickets/index.ts";
-import { LandfallError, toOneLine, toShellArgv, truncate, UnsavedWorkError } from "../../lib/index.ts";
+import { formatList, LandfallError, toOneLine, toShellArgv, truncate, UnsavedWorkError } from "../../lib/index.ts";
 import { PlanNameTakenError } from "../../platform/process/index.ts";
 import {
   type Controller,
@@ -81,8 +81,10 @@ export async function driveAndNotify(session: Session, setup: RunSetup, tickets?
     await Promise.all(pending);
   }
   if (!config.notify) return;
-  const succeeded = hasSucceeded(await session.readSnapshot(), setup.settings.only);
-  if (succeeded) await runNotifyCommand(session, "done", "Everything has landed.");
+  const snapshot = await session.readSnapshot();
+  const skipped = listTaskStatuses(snapshot).flatMap(({ task, state }) => (state === "skipped" ? task.id : []));
+  const done = `Everything has landed${skipped.length > 0 ? `, except for what was skipped: ${formatList(skipped, 20)}` : ""}.`;
+  if (hasSucceeded(snapshot, setup.settings.only)) await runNotifyCommand(session, "done", done);
   else await runNotifyCommand(session, "needs-person", "The run has done all that it can without you.");
 }
 

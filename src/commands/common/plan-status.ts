@@ -115,20 +115,25 @@ function findCurrentFailure(snapshot: Snapshot, { failure }: PlanActivity) {
   return failure && listPlanTurns(snapshot).every(({ at = "" }) => at <= failure.at) ? failure : null;
 }
 
-function describeSteps(steps: readonly Span[]): string {
-  const texts = steps.map(({ step, text, batch }) => {
-    return batch ? `${STEPS[step].label} for a batch of ${batch.length}` : text;
-  });
-  return texts.join(", and ");
-}
+/** A task may be in several batches at once, which comes to the same for that task. */
+const describeSteps = (steps: readonly Span[]): string =>
+  unique(steps.map(({ step, text }) => STEPS[step]?.label ?? text)).join(" and ");
 
 /** Git says which step comes next. Only the run knows that the step is under way, or was when it was killed. */
-function explainState({ task, state, reason, pending }: TaskStatus, { working, killed }: PlanActivity): string {
+function explainState(
+  { task, state, reason, pending }: TaskStatus,
+  round: number,
+  { working, killed }: PlanActivity,
+): string {
   if (state !== "started") return reason;
   const describeOwn = (steps: Span[]) => describeSteps(steps.filter((span) => isSpanOf(span, task.id)));
   const [doing, cut] = [describeOwn(working), describeOwn(killed)];
-  if (doing) return pending ? `${doing}; will be held by ${pending.join(", ")}` : doing;
-  return cut ? `interrupted (${cut}); ${reason}` : reason;
+  const [during, until] = [
+    round > 0 ? `fix round ${round}: ` : "",
+    pending ? `; will be held by ${pending.join(", ")}` : "",
+  ];
+  if (doing) return during + doing + until;
+  return cut ? `interrupted while ${cut}; ${reason}` : reason;
 }
 
 function describeTask(snapshot: Snapshot, status: TaskStatus, activity: PlanActivity) {
@@ -138,8 +143,9 @@ function describeTask(snapshot: Snapshot, status: TaskStatus, activity: PlanActi
   const findings = (record ? listOpenFindings(record) : []).map(({ id, text }) => ({ id, text }));
   const spend = sumSpend(record?.turns ?? []);
   const standsOn = (record?.standsOn ?? []).map((under) => under.task).filter((under) => snapshot.branches.has(under));
-  const reason = explainState(status, activity);
-  return { id, title, dependsOn, standsOn, state, reason, round: record?.round ?? 0, findings, spend };
+  const round = record?.round ?? 0;
+  const reason = explainState(status, round, activity);
+  return { id, title, dependsOn, standsOn, state, reason, round, findings, spend };
 }
 
 /** The whole-branch reviewer's come first. A skipped task's are about code that did not land. */

@@ -14,6 +14,7 @@ export { HEARTBEAT_TIMEOUT_MS, startHeartbeat } from "./heartbeat.ts";
 export { spawnToFiles, startDetached } from "./launch.ts";
 export {
   acquireLock,
+  findAbandonedPurpose,
   findLockHolder,
   isHeldForOtherPurpose,
   type Lock,

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { isKeptPlan } from "../../core/plan/index.ts";
 import { LandfallError } from "../../lib/index.ts";
 import { LOCAL_REFS, listRefs, REMOTE_REFS, type Repo, readCheckoutHead } from "../../platform/git/index.ts";
-import { findLockHolder } from "../../platform/process/index.ts";
+import { findAbandonedPurpose, findLockHolder } from "../../platform/process/index.ts";
 import { readFailureNote } from "./failures.ts";
 import {
   findOrphanedPlans,
@@ -65,10 +65,11 @@ export async function listUnmerged(repo: Repo, plans: KnownPlan[]): Promise<Know
 /** Such a plan is forgotten once its file is gone. */
 async function listFailedStarts({ repo, known }: PlanSearch): Promise<ListedPlan[]> {
   const names = (await listLockNames(repo)).filter((name) => !known.some((plan) => plan.name === name));
-  return names.flatMap((name) => {
-    const path = readFailureNote(repo, name)?.path;
+  const plans = names.map(async (name) => {
+    const path = readFailureNote(repo, name)?.path ?? (await findAbandonedPurpose(locateLock(repo, name)));
     return path !== undefined && existsSync(join(repo.root, path)) ? [{ name, path }] : [];
   });
+  return (await Promise.all(plans)).flat();
 }
 
 /** While its base is first tested, a plan has a lock and no record. */

@@ -133,7 +133,7 @@ test("a plan with no task table keeps its keys in a record, and a move that is r
 
   await w.decide("SHOP-2", "retry");
   expect(await openWorktree(w.system(), {}, "SHOP-2")).toMatch(/open\/task-2$/);
-  expect((await readTaskLog(w.system(), {}, "SHOP-2")).heading).toContain("New: started");
+  expect((await readTaskLog(w.system(), {}, "SHOP-2")).heading).toContain("New: paused");
 });
 
 test("a run that is killed between a request and its commit makes no second ticket or comment", async () => {

@@ -61,6 +61,12 @@ export async function findLockHolder(folder: string): Promise<(LockClaim & { isH
   return found?.claim && { ...found.claim, isHidden: found.liveness === "hidden" };
 }
 
+/** Finds what a lock was taken for, by a run that was killed and so left its claim behind. */
+export async function findAbandonedPurpose(folder: string): Promise<string | undefined> {
+  return (await readLockClaims(folder)).find(({ liveness }) => liveness === "dead" || liveness === "void")?.claim
+    ?.purpose;
+}
+
 /** Wins the lock and returns the stale claims, or throws. */
 async function contendForLock(folder: string, file: string, claim: LockClaim): Promise<FoundLockClaim[]> {
   for (let ties = 0; ; ties++) {
