@@ -27,20 +27,20 @@ export function listSpans(
   runningSince: number | undefined,
 ): Span[] {
   const spans: Span[] = [];
-  const open = new Map<string, Span>();
+  // An end goes to the newest open step of its kind, so a later run never closes one that a killed run left open.
+  const open = new Map<string, Span[]>();
   for (const { kind, task = null, batch, step, text, at, interrupted } of journal) {
     if (step === undefined) continue;
-    const key = JSON.stringify([task, step]);
+    const key = JSON.stringify([task, batch, step]);
     const time = Date.parse(at);
-    const started = open.get(key);
+    const started = kind === "over" && open.get(key)?.pop();
     if (kind === "step") {
       const span = { task, ...(batch && { batch }), step, text, start: time, end: null };
       spans.push(span);
-      open.set(key, span);
-    } else if (kind === "over" && started) {
+      open.set(key, [...(open.get(key) ?? []), span]);
+    } else if (started) {
       started.end = time;
       if (interrupted) started.cut = "stopped";
-      open.delete(key);
     }
   }
   return spans.map((span) => {

@@ -32,6 +32,14 @@ test("a step that its run cut short is marked as stopped", () => {
   expect(ends(listSpans(journal, [], undefined))).toEqual([[15, "stopped"]]);
 });
 
+test("suites that overlap on one task all come to an end", () => {
+  const suite = (kind, time, batch) => entry(kind, "T2", time, { step: "suite", batch });
+  const both = ["T1", "T2"];
+  const journal = [suite("step", 1, both), suite("step", 2), suite("step", 3)];
+  journal.push(suite("over", 4, both), suite("over", 5), suite("over", 6));
+  expect(ends(listSpans(journal, [], undefined))).toEqual([[4], [6], [5]]);
+});
+
 test("a kill is the last run's until another run takes a step", () => {
   const listKilled = (journal) => listLastKilled(listSpans(journal, [PULSE], undefined), PULSE.since);
   expect(listKilled(KILLED)).toMatchObject([{ task: "T2" }]);

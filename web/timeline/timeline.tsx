@@ -89,7 +89,9 @@ export function Timeline({ overview: { status } }: { overview: Overview }) {
 
 function describeInterruption({ start, end, spans }: Interruption, isRunning: boolean): string {
   const how = spans.some(({ cut }) => cut === "killed") ? "killed" : "stopped";
-  const steps = spans.map((span) => `${span.task ?? "the plan"} (${span.text}, ${formatLength(span)})`);
+  const steps = spans.map((span) =>
+    span.task === null ? `${span.text} (${formatLength(span)})` : `${span.task} (${span.text}, ${formatLength(span)})`,
+  );
   const since = isRunning ? "" : " Nothing has run since.";
   const gap = end === null ? since : ` Then nothing ran for ${formatLength({ start, end })}.`;
   return `The run was ${how} during ${formatList(steps, 6)}.${gap}`;
