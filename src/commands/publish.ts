@@ -3,9 +3,11 @@ import { getDeliverableBranch, isBranchOf } from "../core/records/index.ts";
 import type { Snapshot } from "../core/rules/index.ts";
 import {
   type BranchOutcome,
+  chooseStackedBase,
   decideTaskBranchPushes,
   draftPullRequest,
   findUnpushable,
+  listEarlierBranches,
   openRemoteForge,
   type PullRequestOutcome,
   sendPullRequest,
@@ -70,7 +72,9 @@ export function publishPlan(system: System, options: PublishOptions): Promise<Pu
     const theirs = await fetchBranches(repo, remote, (branch) => isBranchOf(location, branch));
     await prepareParent(session);
     const snapshot = await session.readSnapshot();
-    const base = options.pr ? (options.base ?? (await chooseBase(session, remote, theirs))) : undefined;
+    const findBase = async () =>
+      chooseStackedBase(session, snapshot, remote, await chooseBase(session, remote, theirs));
+    const base = options.pr ? (options.base ?? (await findBase())) : undefined;
 
     const parent = await decideParentPush(session, snapshot.tip, remote, theirs);
     await requirePushAllowed(session, snapshot, remote, theirs.tips.get(location.parent));
@@ -90,7 +94,10 @@ export function publishPlan(system: System, options: PublishOptions): Promise<Pu
     if (!base) return result;
     const status = buildPlanStatus(snapshot, session, system.cwd);
     const pull = await draftPullRequest(session, snapshot, status, { remote, base, delivered });
-    return { ...result, pullRequest: await sendPullRequest(forge, pull, delivered ?? snapshot.tip) };
+    return {
+      ...result,
+      pullRequest: await sendPullRequest(forge, pull, delivered ?? snapshot.tip, listEarlierBranches(snapshot)),
+    };
   });
 }
 

@@ -12,7 +12,7 @@ export {
 export { findPlanStore, findProjectFolder, type PlanChoice, type Project, withProject } from "./project.ts";
 export { findBinding, findTaskText } from "./read/bindings.ts";
 export { digestCopy } from "./read/copies.ts";
-export { hasPlanWork, listEarlierDeliverables } from "./read/earlier-plans.ts";
+export { hasPlanWork, listEarlierDeliverables, listEarlierDeliveries } from "./read/earlier-plans.ts";
 export { findExistingWork } from "./read/existing-work.ts";
 export { type NotedFailure, readFailureNote, removeFailureNote, writeFailureNote } from "./read/failures.ts";
 export { readHandRunProgress } from "./read/hand-run.ts";

@@ -6,6 +6,7 @@ import { cleanRepository } from "../../src/commands/clean.ts";
 import { publishPlan } from "../../src/commands/publish.ts";
 import { readPlanStatus } from "../../src/commands/status.ts";
 import { syncParent } from "../../src/commands/sync/sync.ts";
+import { GitHubForge } from "../support/forges/github.ts";
 import { BOTH, buildsAny, createQueueWorld, LAST, listBuilt, listOutcomes, MORE } from "../support/queue.ts";
 import { fails, writes } from "../support/script.ts";
 import { addRemote, cloneOf } from "../support/team.ts";
@@ -67,6 +68,7 @@ test("the printed commands merge the plans one after the other, and then all is 
   const w = createWorld();
   for (const path of BOTH) w.edit(path, "## Tasks", "Uncommitted.\n\n## Tasks");
   const { plans } = await inOrder(w);
+  expect((await readLater(w)).buildsOn).toEqual(["shop-1"]);
   expect(w.sh(plans[1].handover.inspect)).not.toContain("tests/T1.test");
   w.sh(plans[0].handover.merge);
   await cleanRepository(w.system(), false);
@@ -178,6 +180,30 @@ test("plans are built in order in a repository without commits", async () => {
   w.script.always("implementer", ({ write, task }) => write({ [task.title]: "" }));
   expect((await inOrder(w, Object.keys(files))).succeeded).toBe(true);
   expect(w.git("rev-list", "landfall/second.ready..landfall/first.ready")).toBe("");
+});
+
+test("the later pull request goes into the earlier one's branch, and into the base once that has it", async () => {
+  const forge = await new GitHubForge().start();
+  const { w } = await builtInOrder({ config: { forge: forge.config } });
+  const remote = join(addRemote(w).folder, "remote.git");
+  w.git("config", `url.${remote}.insteadOf`, forge.remoteUrl);
+  w.git("remote", "set-url", "origin", forge.remoteUrl);
+  Object.assign(w.env, forge.follow(remote).env);
+  const propose = (plan) => publishPlan(w.system(), { plan, pr: true });
+  const findLater = () => forge.pulls.find(({ branch }) => branch === LATER);
+
+  await expect(propose(MORE)).rejects.toMatchObject({ hint: expect.stringContaining("landfall publish shop-1 --pr") });
+  for (const plan of BOTH) await propose(plan);
+  expect(findLater()).toMatchObject({ base: DELIVERABLE, body: expect.stringMatching(/Merge that first.*M1: /s) });
+  expect(findLater().body).not.toContain("T1");
+
+  squashEarlier(w);
+  w.git("push", "-q", "origin", "main");
+  const { hint } = await propose(MORE).catch((error) => error);
+  expect(hint).toBe("Take them in first: landfall sync docs/more.md origin/main");
+  await syncParent(w.system(), { plan: MORE }, "origin/main");
+  await propose(MORE);
+  expect(findLater()).toMatchObject({ base: "main", body: expect.not.stringContaining("Merge that first") });
 });
 
 test("the opposite order is refused", async () => {

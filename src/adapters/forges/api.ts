@@ -17,7 +17,7 @@ export interface PullRequestText {
 export type StoredPullRequest = PullRequest & PullRequestText;
 
 /** The calls that differ between forges. `createForge` adds the rules that they share. */
-export interface ForgeApi extends Pick<Forge, "name" | "readSelf" | "hasWriteAccess"> {
+export interface ForgeApi extends Pick<Forge, "name" | "readSelf" | "hasWriteAccess" | "moveToBase"> {
   /** A bot can write here only if the repository's owners have let it in. */
   hasOnlyInvitedBots: boolean;
   /** What starts the title of a draft, where the title decides. */

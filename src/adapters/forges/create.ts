@@ -41,6 +41,7 @@ export function createForge(api: ForgeApi): Forge {
     name: api.name,
     readSelf,
     hasWriteAccess: api.hasWriteAccess,
+    moveToBase: api.moveToBase,
     findPullRequest: async (branch) => (await api.findOpenPull(branch)) ?? api.findLastPull(branch),
     listFeedback: ({ number }) => listFeedback(number),
 

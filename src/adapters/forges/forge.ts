@@ -82,6 +82,8 @@ export interface Forge {
   upsertPullRequest(pull: NewPullRequest): Promise<{ url: string; created: boolean }>;
   /** Updates what Landfall wrote in the branch's open pull request, if there is any such text. It opens none. */
   updatePullRequest(pull: NewPullRequest): Promise<void>;
+  /** Changes the branch that a pull request goes into. */
+  moveToBase(pull: PullRequest, base: string): Promise<unknown>;
   /** Lists all of it, oldest first. */
   listFeedback(pull: PullRequest): Promise<Feedback[]>;
   listChecks(commit: string): Promise<CommitCheck[]>;

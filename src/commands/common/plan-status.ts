@@ -72,6 +72,8 @@ export function buildPlanStatus(snapshot: Snapshot, store: PlanStore, cwd: strin
     parent: store.location.parent,
     /** The branch to merge. There is none until a run has delivered a task, or once the base has merged it. */
     deliverable: snapshot.parent !== "uncut" && findBranch(snapshot.refs, deliverable) ? deliverable : null,
+    /** The earlier plans whose work the parent holds too, if there are any. */
+    buildsOn: snapshot.parent === "uncut" ? undefined : record?.buildsOn?.map(({ name }) => name),
     ledger: getLedgerPath(store.location.name),
     merged: record !== undefined && snapshot.parent === "uncut" && !store.location.cutRefusal,
     /** This names the reviewed commit when the base has merged the plan and has gained other code since. */

@@ -18,6 +18,8 @@ export interface DescribedStatus {
   parent: string;
   ledger: string;
   done: boolean;
+  /** The earlier plan's branch that the pull request goes into for now. */
+  builtOn?: string | undefined;
   tasks: { id: string; title: string; state: string }[];
   criteria: {
     id: string;
@@ -76,6 +78,9 @@ export function formatPullRequestBody(status: DescribedStatus, changes: Describe
   ]);
   const lead = [
     describeProgress(status),
+    status.builtOn
+      ? `It is built on ${escapeMarkdown(status.builtOn)}. Merge that first, and this only once its base has changed.`
+      : [],
     changes ? [] : "This shows the plan for review. Its code will come in a pull request of its own.",
     toCheck.length > 0 ? `The last section lists ${formatCount(toCheck.length, "thing")} for you to check.` : [],
   ];

@@ -4,6 +4,7 @@ import { formatSubject, formatWholeSummary, listCurrentAnswers, type Snapshot } 
 import { type Oid, REMOTE_REFS, resolveCommit } from "../../platform/git/index.ts";
 import { findDeliveredCommit, loadSecrets, readCommitStyle, type Session } from "../../store/index.ts";
 import { type DescribedChange, type DescribedStatus, formatPullRequestBody } from "./description.ts";
+import { listEarlierBranches } from "./stacking.ts";
 
 const MAX_SUBJECT_LENGTH = 100;
 
@@ -25,11 +26,12 @@ export async function draftPullRequest(
   const changes = delivered ? await listChanges(session, snapshot, delivered, baseTip) : undefined;
   const secrets = await loadSecrets(session);
   const answers = listCurrentAnswers(snapshot).map(({ id, criteria, answer }) => ({ id, criteria, answer }));
+  const builtOn = listEarlierBranches(snapshot).find((branch) => branch === base);
   return {
     branch: delivered ? getDeliverableBranch(location.parent) : location.parent,
     base,
     title: await secrets.mask(await wordTitle(session, snapshot, baseTip, delivered ? "feat" : "docs")),
-    text: formatPullRequestBody(await secrets.mask({ ...status, answers }), await secrets.mask(changes)),
+    text: formatPullRequestBody(await secrets.mask({ ...status, answers, builtOn }), await secrets.mask(changes)),
     isDraft: !status.done,
   };
 }

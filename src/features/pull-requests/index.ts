@@ -20,3 +20,4 @@ export {
   type UnhandledComments,
 } from "./feedback/sorting.ts";
 export { openRemoteForge, type PullRequestOutcome, sendPullRequest } from "./send.ts";
+export { chooseStackedBase, listEarlierBranches } from "./stacking.ts";

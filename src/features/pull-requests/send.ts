@@ -15,16 +15,23 @@ export async function openRemoteForge(
   return open(await readRemoteUrl(repo, remote)) ?? open(await repo.git(["remote", "get-url", "--", remote]));
 }
 
-/** `head` is the commit that was pushed. A clone that has not fetched the merge must not propose that again. */
+/**
+ * `head` is the commit that was pushed. A clone that has not fetched the merge must not propose that again. A pull request
+ * into one of the `earlier` plans' branches moves on once that is merged. Any other base may be a person's choice.
+ */
 export async function sendPullRequest(
   forge: Forge | undefined,
   pull: NewPullRequest,
   head: Oid,
+  earlier: string[] = [],
 ): Promise<PullRequestOutcome> {
   if (!forge) return { state: "unsent", pull };
   const last = await forge.findPullRequest(pull.branch);
   if (last?.state === "merged" && last.head === head && last.base === pull.base)
     return { state: "merged", url: last.url };
+  if (last?.state === "open" && last.base !== pull.base && earlier.includes(last.base)) {
+    await forge.moveToBase(last, pull.base);
+  }
   const { url, created } = await forge.upsertPullRequest(pull);
   return { state: created ? "opened" : "updated", url };
 }

@@ -58,6 +58,16 @@ export function testForgeContract(start) {
     expect(await service.listPulls()).toMatchObject([{ title: "Mine", body: "My words" }]);
   });
 
+  test("a pull request moves to another base, and keeps its text", async () => {
+    const service = await start();
+    const forge = connect(service);
+    for (const branch of ["earlier", BRANCH]) await service.push(branch);
+    await forge.upsertPullRequest({ ...PULL, base: "earlier" });
+    await forge.moveToBase(await forge.findPullRequest(BRANCH), PULL.base);
+    expect(await forge.findPullRequest(BRANCH)).toMatchObject({ state: "open", base: PULL.base });
+    expect(await service.listPulls()).toMatchObject([{ title: PULL.title }]);
+  });
+
   test("a draft stays a draft when its text is replaced", async () => {
     const service = await start();
     await service.push(BRANCH);

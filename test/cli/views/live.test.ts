@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import stringWidth from "string-width";
 import { expect, test } from "vitest";
-import { renderLiveView, updateActiveEvents } from "../../../src/cli/views/live.ts";
+import { joinStatuses, renderLiveView, updateActiveEvents } from "../../../src/cli/views/live.ts";
 
 const NOON = Date.parse("2027-01-04T12:00:00Z");
 const at = (seconds) => new Date(NOON + seconds * 1000).toISOString();
@@ -77,4 +77,29 @@ test("whatever the text and the size, it fits the terminal", () => {
     return lines.length <= rows && lines.every((line) => stringWidth(line) <= columns && !/\p{Cc}/u.test(line));
   };
   fc.assert(fc.property(text, text, fc.integer({ min: 1, max: 120 }), fc.nat(30), fits), { seed: 1, numRuns: 60 });
+});
+
+test("shows a queue as one run, and tells apart the plans' tasks that share an id", () => {
+  const spend = { turns: 2, usd: 1.5, budget: 20, shared: { plans: [], usd: 3 } };
+  const plans = [
+    { name: "shop", status: scene({ tasks: [task("T1", "Store"), task("T2", "Drop", "held")], spend }).status },
+    { name: "feed", status: scene({ tasks: [task("T1", "List")], spend }).status },
+  ];
+  const inPlan = (name, event) => ({ ...event, plan: `docs/${name}.md`, name });
+  const events = [
+    inPlan("feed", step(0, "T1", "implement", "implementing")),
+    inPlan("shop", step(0, "T1", "implement", "implementing")),
+    inPlan("shop", { ...step(50, "T1", "implement", "implementing"), kind: "over" }),
+    inPlan("shop", step(60, "T1", "review", "reviewing")),
+  ];
+  const state = { ...scene({ events, activity: { "feed T1": "Edit feed.ts" } }), status: joinStatuses(plans) };
+  expect(renderLiveView(state, 80, 24).map(({ text }) => text)).toMatchInlineSnapshot(`
+    [
+      "░░░░░░░░░░░░░░░░░░░░ 0/3 done  3m 20s  0 of 2 plans",
+      "  shop  T1  Store  reviewing     2m 20s",
+      "  feed  T1  List   implementing  3m 20s  Edit feed.ts",
+      "Needs you: shop T2 held. See \`landfall status\`.",
+      "Spent $3.00 of $20.00 in 4 agent turns",
+    ]
+  `);
 });

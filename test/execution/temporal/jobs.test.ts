@@ -78,6 +78,16 @@ function stopAfter(worker, kind) {
   };
 }
 
+test("a worker does the work of a queue, whose plans have tasks with the same id", async () => {
+  const files = { "first.md": "- [ ] Add one\n", "second.md": "- [ ] Add two\n", "third.md": "- [ ] Add three\n" };
+  const { w } = await withWorker({ files });
+  w.script.always("implementer", ({ write, task }) => write({ [`src/${task.title}`]: "" }));
+  expect((await w.queue(["first.md", "second.md"])).succeeded).toBe(true);
+  expect((await w.queue(["second.md", "third.md"], { inOrder: true })).succeeded).toBe(true);
+  expect(w.git("ls-tree", "--name-only", "landfall/third.ready", "src/")).toBe("src/Add three\nsrc/Add two");
+  expect(refsOn(w)).toEqual(["refs/heads/main"]);
+});
+
 test("a worker can do all of a run's work", async () => {
   const { w } = await withWorker({ config: { notify: "true # for the controller alone" } });
   w.script.on("implementer", (turn) => {

@@ -125,8 +125,8 @@ export class GitLabForge extends ForgeServer {
     return pull;
   }
 
-  #write(pull, { title, description }) {
-    return Object.assign(pull, { title, body: description, isDraft: DRAFT.test(title) });
+  #write(pull, { title = pull.title, description = pull.body, target_branch: base = pull.base }) {
+    return Object.assign(pull, { title, base, body: description, isDraft: DRAFT.test(title) });
   }
 
   /** A review that has not been sent is a set of draft notes, which are listed elsewhere. */

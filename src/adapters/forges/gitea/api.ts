@@ -70,6 +70,7 @@ export function openGiteaApi({ site, api, repo }: ForgeAddress, env: Environment
     },
 
     editPull: (number, body) => http.send(`${root}/pulls/${number}`, { method: "PATCH", body }),
+    moveToBase: ({ number }, base) => http.send(`${root}/pulls/${number}`, { method: "PATCH", body: { base } }),
     listFeedback: (number) => listGiteaFeedback(client, root, number),
     listChecks: (commit) => listGiteaChecks(client, site, root, commit),
     downloadLog: async (job, lastBytes) => (await http.download(`${root}/actions/jobs/${job}/logs`, lastBytes)).body,

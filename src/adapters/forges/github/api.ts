@@ -75,6 +75,7 @@ export function openGitHubApi(address: ForgeAddress, env: Environment, signal: A
     },
 
     editPull: (number, body) => http.send(`${root}/pulls/${number}`, { method: "PATCH", body }),
+    moveToBase: ({ number }, base) => http.send(`${root}/pulls/${number}`, { method: "PATCH", body: { base } }),
     listFeedback: (number) => listGitHubFeedback(client, address.repo, number),
     listChecks: (commit) => listGitHubChecks(client, root, commit, hasWriteAccess).catch(explainUnreadChecks),
     downloadLog: async (job, lastBytes) => (await http.download(`${root}/actions/jobs/${job}/logs`, lastBytes)).body,

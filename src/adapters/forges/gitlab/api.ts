@@ -77,6 +77,8 @@ export function openGitLabApi({ site, api, repo }: ForgeAddress, env: Environmen
 
     editPull: (number, { title, body: description }) =>
       http.send(`${requests}/${number}`, { method: "PUT", body: { title, description } }),
+    moveToBase: ({ number }, base) =>
+      http.send(`${requests}/${number}`, { method: "PUT", body: { target_branch: base } }),
     listFeedback: (number) =>
       listGitLabFeedback(client, `${requests}/${number}`, `${site}/${repo}/-/merge_requests/${number}`, isBot),
     listChecks: (commit) => listGitLabChecks(client, root, commit),
