@@ -20,14 +20,14 @@ export function createRunPrompter(context: CliContext, { yes, detach }: Confirma
   return {
     show: (preview) => printPreview(context, preview),
     showQueue: (preview) => printQueuePreview(context, preview),
-    async confirm(session, options) {
+    async confirm(session, queue) {
       if (!yes) await requireConsent(context);
       if (!isDetached) return true;
       if (hostAgent?.isSandboxed) {
         const cause = `This command is in ${hostAgent.name}'s sandbox, which would end the run along with it. Nothing was started.`;
         throw new LandfallError("environment", cause, suggestLeavingSandbox(formatInvocation(invocation, "--yes")));
       }
-      await detachRun(context, session, options);
+      await detachRun(context, session, queue);
       return false;
     },
     async showSplit(plan, { parent, mayAsk, isQueue }) {

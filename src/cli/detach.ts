@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { locateBackgroundLog } from "../execution/index.ts";
 import { joinParagraphs, LandfallError } from "../lib/index.ts";
 import { readTail } from "../platform/files/index.ts";
-import { findLockHolder, startDetached, trimOutput, waitUntilHoldingLock } from "../platform/process/index.ts";
+import { startDetached, trimOutput, waitUntilHoldingLock } from "../platform/process/index.ts";
 import { formatPlanArgument, locateLock, locateWatchLock, type Session } from "../store/index.ts";
 import type { CliContext } from "./subcommand.ts";
 import { formatTableBlock } from "./views/format.ts";
@@ -15,11 +15,12 @@ const measureFile = (path: string) => statSync(path, { throwIfNoEntry: false })?
 export async function detachRun(
   { terminal, invocation }: CliContext,
   session: Session,
-  { isQueue = false } = {},
+  queue?: string[],
 ): Promise<void> {
   const { location, repo, system } = session;
   const log = locateBackgroundLog(location.home);
-  const lock = (invocation.command === "watch" ? locateWatchLock : locateLock)(repo, location.name);
+  const locate = invocation.command === "watch" ? locateWatchLock : locateLock;
+  const locks = (queue ?? [location.name]).map((name) => locate(repo, name));
   const plan = formatPlanArgument(session, system.cwd);
   const args = invocation.args.filter((arg) => arg !== "--detach");
   const argv = [...invocation.argv.slice(0, 2), invocation.command, "--yes", "--no-detach", ...args];
@@ -27,8 +28,7 @@ export async function detachRun(
   trimOutput(log);
   const sizeBefore = measureFile(log);
   const pid = startDetached(argv, log, system.env);
-  await waitUntilHoldingLock(pid, lock);
-  if ((await findLockHolder(lock))?.pid !== pid) {
+  if (!(await waitUntilHoldingLock(pid, locks))) {
     const output = await readTail(log, Math.min(LOG_TAIL_BYTES, measureFile(log) - sizeBefore));
     const cause = `The run ended as soon as it had gone to the background. ${log} ends:\n${output.trim()}`;
     throw new LandfallError("environment", cause, `See where it stands: landfall status ${plan}`);
@@ -36,7 +36,7 @@ export async function detachRun(
 
   if (invocation.printsJsonLines) return terminal.printJsonLine({ type: "detached", pid, log });
   const next = formatTableBlock("Next", [
-    ["status:", isQueue ? "landfall status" : `landfall status ${plan}`],
+    ["status:", queue ? "landfall status" : `landfall status ${plan}`],
     ["watch:", `landfall log ${plan} --follow`],
     ["stop:", `landfall stop ${plan}`],
   ]);

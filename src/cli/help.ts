@@ -6,8 +6,8 @@ const EXAMPLES: Record<string, Record<string, string>> = {
     "Start a plan, or continue it": "docs/spec.md",
     "See what would happen": "docs/spec.md --dry-run",
     "Leave it overnight, for 20 dollars or so": "docs/spec.md --yes --detach --budget 20",
-    "Run three plans within one budget": "docs/a.md docs/b.md docs/c.md --budget 50",
-    "Build one plan on another": "docs/api.md docs/client.md --in-order",
+    "Run three plans within one budget": "a.md b.md c.md --budget 50",
+    "Build one plan on another": "api.md client.md --in-order",
     "Do two tasks only": "docs/spec.md --only T1 T2",
   },
   do: {

@@ -58,7 +58,7 @@ export function withController(
 
     if (!config.workers) return workWith(createLocalExecutor(workspace, agents));
     await requireWorkerPushAllowed(session, await session.readSnapshot());
-    await learnSetupHooks(session, workspace);
+    await seat.queue.hookSetups.get(config.folder, () => learnSetupHooks(session, workspace));
     const nameFile = `${locateLock(repo, location.name)}.controller`;
     const options = { config: config.workers, nameFile, report: system.report };
     return withWorkers(workspace, options, workWith);

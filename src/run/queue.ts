@@ -1,7 +1,7 @@
 import { EventEmitter, once } from "node:events";
 import type { TestRun } from "../core/evidence/index.ts";
 import { fitIntoJobs, type Step } from "../core/rules/index.ts";
-import { SharedWork } from "../lib/index.ts";
+import { AsyncCache, SharedWork } from "../lib/index.ts";
 import { Reservations } from "./budget-shares.ts";
 import type { Pauses } from "./rate-limits.ts";
 
@@ -27,6 +27,8 @@ export class Queue {
   readonly pauses: Pauses = new Map();
   readonly reservations = new Reservations();
   readonly bases = new SharedWork<TestRun>(8);
+  /** The projects whose setup has been run for its hooks, by their folder. */
+  readonly hookSetups = new AsyncCache<void>(100);
   readonly changes = new EventEmitter().setMaxListeners(0);
   readonly claims: Claim[] = [];
   readonly jobs: number;

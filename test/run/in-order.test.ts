@@ -184,8 +184,9 @@ test("plans are built in order in a repository without commits", async () => {
 
 test("the later pull request goes into the earlier one's branch, and into the base once that has it", async () => {
   const forge = await new GitHubForge().start();
-  const { w } = await builtInOrder({ config: { forge: forge.config } });
-  const remote = join(addRemote(w).folder, "remote.git");
+  const w = addRemote(createWorld({ config: { forge: forge.config } }));
+  await inOrder(w);
+  const remote = join(w.folder, "remote.git");
   w.git("config", `url.${remote}.insteadOf`, forge.remoteUrl);
   w.git("remote", "set-url", "origin", forge.remoteUrl);
   Object.assign(w.env, forge.follow(remote).env);

@@ -147,6 +147,18 @@ test("new plans with one name get a branch each, even from outside the repositor
   expect([(await w.queue(plans)).succeeded, listBuilt(w)]).toEqual([true, ["1", "1"]]);
 });
 
+test("--use-my-copy settles the conflict of any plan", async () => {
+  const w = createQueueWorld();
+  await w.queue(BOTH);
+  w.git("switch", "-q", "landfall/more-1");
+  w.commit("Reword", { [MORE]: w.read(MORE).replace("gives 1", "gives one") });
+  w.git("switch", "-q", "main");
+  w.edit(MORE, "gives 1", "gives uno");
+  await expect(w.queue(BOTH)).rejects.toThrow(MORE);
+  await w.queue(BOTH, { useMyCopy: true });
+  expect(w.show(MORE, "landfall/more-1")).toContain("gives uno");
+});
+
 test("a merged plan is left out of the confirmation, and is in the summary", async () => {
   const w = createQueueWorld();
   w.sh((await w.run()).handover.merge);
@@ -285,6 +297,13 @@ describe("the command line", () => {
     );
     expect(readLines(join(w.folder, "notified")).sort()).toEqual([`${MORE} done`, `${PLAN} done`]);
     expect((await w.cli("log", MORE, "M1")).stdout).toContain("implementer");
+  });
+
+  test("starts nothing inside a coding agent until the person has agreed", async () => {
+    const w = await createQueueWorld().relay();
+    const { code, output } = await w.start(["run", ...BOTH], { env: { CLAUDECODE: "1" } }).ended;
+    expect([code, w.script.turns]).toEqual([3, []]);
+    expect(output).toMatch(/1\. Shop.*2\. More.*landfall run docs\/spec.md docs\/more.md --yes/s);
   });
 
   test("exits 1 when a plan has failed", async () => {

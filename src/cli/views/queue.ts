@@ -1,3 +1,4 @@
+import { dirname } from "node:path";
 import type { PlanOutcome, PlanStatus, QueuePreview, QueueSummary, RunPreview } from "../../commands/index.ts";
 import { describePlanPath } from "../../core/plan/index.ts";
 import {
@@ -43,11 +44,11 @@ export function renderQueuePreview({ plans, finished, inOrder, jobs, budget }: Q
     );
   });
   const parent = formatList(unique(plans.map((plan) => plan.parent)), plans.length);
-  const effects = plans.map((plan) => {
-    const home = plan.home.replace(/\/[^/]+$/, "");
-    const worktrees = Math.max(...plans.map((other) => other.worktrees), Math.min(jobs, plans.length) + 1);
-    return renderEffects({ ...plan, parent, home, worktrees, budget: budget?.usd });
-  });
+  const counts = plans.map((plan) => plan.worktrees);
+  // Side by side, each plan's merge queue needs a worktree beside those of the jobs.
+  const most = Math.max(...counts, inOrder ? 0 : jobs + plans.length);
+  const worktrees = Math.min(most, counts.reduce((sum, count) => sum + count, 0));
+  const effects = plans.map((plan) => renderEffects({ ...plan, parent, home: dirname(plan.home), worktrees, budget: budget?.usd }));
   const order = inOrder
     ? "Each plan starts once the one before it is done."
     : "A free job goes to the first plan that can use it.";

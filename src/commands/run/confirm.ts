@@ -18,8 +18,11 @@ import { buildRunPreview, type PreviewExtras, type RunPreview } from "./preview.
 /** Shows a run to the person, and asks whether to start it. */
 export interface RunPrompter {
   show(preview: RunPreview): void;
-  /** Throws if the answer is no. Returns false if the run has been handed to another process. */
-  confirm(session: Session, options?: { isQueue: boolean }): Promise<boolean>;
+  /**
+   * Throws if the answer is no. Returns false if the run has been handed to another process.
+   * In a run of several plans, `session` is the first of them, and `queue` has all their names.
+   */
+  confirm(session: Session, queue?: string[]): Promise<boolean>;
   /** Shows how the planner has split a free-form plan. With `mayAsk` it asks whether to go on, and throws if not. */
   showSplit(plan: Plan, options: { parent: string; mayAsk: boolean; isQueue?: boolean }): Promise<void>;
 }

@@ -1,13 +1,13 @@
 import { type LandfallError, UnsavedWorkError } from "../../lib/index.ts";
 import { PlanNameTakenError } from "../../platform/process/index.ts";
-import { deliver, type PlanChoice, type System, withProject } from "../../store/index.ts";
+import { deliver, type PlanChoice, type Session, type System, withProject } from "../../store/index.ts";
 import { type RunSummary, summarizeRun } from "../common/drive.ts";
 import { forgetFailure, noteFailedStart } from "../common/plan-activity.ts";
 import type { RunPrompter } from "./confirm.ts";
 import { confirmQueue, type QueuePrompter } from "./confirm-queue.ts";
 import { driveQueue } from "./drive-queue.ts";
 import type { PlanOptions } from "./queued-plan.ts";
-import { readQueue } from "./read-queue.ts";
+import { checkEach, readQueue } from "./read-queue.ts";
 import { type QueueSummary, summarizeQueue } from "./summary.ts";
 
 export interface RunOptions extends PlanChoice, PlanOptions {}
@@ -42,13 +42,10 @@ function runOnce(system: System, options: QueueOptions, prompter: QueuePrompter)
     const began = system.now();
     const queue = await readQueue(project, options);
     const { plans, open } = queue;
+    const idle = plans.filter((plan) => !open.includes(plan) && !options.dryRun).map(({ session }) => session);
+    await checkEach(idle, (session) => noteFailedStart(session, () => deliverIdlePlan(session)));
     if (open.length > 0 && !(await confirmQueue(queue, prompter, options.dryRun))) return undefined;
 
-    // Later plans may be built on these deliveries.
-    for (const plan of plans.filter((plan) => !open.includes(plan))) {
-      await noteFailedStart(plan.session, () => deliver(plan.session));
-      forgetFailure(plan.session);
-    }
     const errors = await driveQueue({ ...queue, useMyCopy: options.useMyCopy ?? false, prompter });
 
     const [first, second] = plans;
@@ -58,6 +55,12 @@ function runOnce(system: System, options: QueueOptions, prompter: QueuePrompter)
       ? summarizeRun(first.session, first.setup.settings.only, began)
       : summarizeQueue(queue, errors, began);
   });
+}
+
+/** A plan that has no work may still have some to deliver, and a later plan may be built on that. */
+async function deliverIdlePlan(session: Session): Promise<void> {
+  await deliver(session);
+  forgetFailure(session);
 }
 
 /** An interruption hides every other error. */

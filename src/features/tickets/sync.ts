@@ -46,6 +46,9 @@ export async function openTicketSync(
   const { story, signals, due, settled, notes, threads } = survey;
   session.system.signal.throwIfAborted();
 
+  // A plan in a queue may be driven several times, and the updater remembers what it has written.
+  let updater: ReturnType<typeof createTicketUpdater> | undefined;
+  let last = snapshot;
   return {
     snapshot: previewSignals(snapshot, signals),
     replies: findTicketReplies({ plan: snapshot.plan, name }, threads, findStoryKey(snapshot.plan, connection.tracker)),
@@ -62,8 +65,8 @@ export async function openTicketSync(
     async followRun(runSession, drive) {
       const { system } = runSession;
       if (signals.length > 0) await recordSignals(runSession, signals);
-      const catchUp = createTicketUpdater(runSession, connection, scope, { keys, settled, threads });
-      let last = snapshot;
+      updater ??= createTicketUpdater(runSession, connection, scope, { keys, settled, threads });
+      const catchUp = updater;
       const follow: System["follow"] = (now, store) => {
         system.follow?.(now, store);
         last = now;

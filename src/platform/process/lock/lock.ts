@@ -130,9 +130,12 @@ function isGitCall(entry: ProcessEntry): boolean {
   return isGit && entry.pid === entry.group && !BACKGROUND_GIT.test(second);
 }
 
-/** Waits until a detached run has ended, or holds its lock and can thus be found by `stopLockHolder`. */
-export async function waitUntilHoldingLock(pid: number, folder: string): Promise<void> {
-  while (processTable.find(pid) && (await findLockHolder(folder))?.pid !== pid) await sleep(POLL_MS);
+/** Waits until a detached run has ended, or holds one of the locks and can thus be stopped. Returns whether it does. */
+export async function waitUntilHoldingLock(pid: number, folders: string[]): Promise<boolean> {
+  for (; processTable.find(pid); await sleep(POLL_MS)) {
+    if ((await Promise.all(folders.map(findLockHolder))).some((holder) => holder?.pid === pid)) return true;
+  }
+  return false;
 }
 
 /** Interrupts the run that holds a lock, as Ctrl-C would, and waits until it is gone. Returns its pid. */
