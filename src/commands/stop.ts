@@ -2,15 +2,7 @@ import { join } from "node:path";
 import { findClaimedWorktrees } from "../execution/index.ts";
 import { formatList, groupBy, LandfallError } from "../lib/index.ts";
 import { findLockHolder, stopLockHolder } from "../platform/process/index.ts";
-import {
-  findPlanStore,
-  isQueueName,
-  listLockNames,
-  locateLock,
-  locateWatchLock,
-  type System,
-  withProject,
-} from "../store/index.ts";
+import { findPlanStore, listLockNames, locateLock, locateWatchLock, type System, withProject } from "../store/index.ts";
 
 /** Interrupts a run or a watch as Ctrl-C would, and waits until it has saved its work. */
 export function stopRun(system: System, plan: string | undefined): Promise<string> {
@@ -21,9 +13,10 @@ export function stopRun(system: System, plan: string | undefined): Promise<strin
     const locks = await Promise.all(
       (await listLockNames(repo)).map(async (name) => ({ name, holder: await findHolder(name) })),
     );
-    // A queue is one process that holds several plans, and a lock for their worktrees.
-    const held = locks.filter(({ name, holder }) => holder && !isQueueName(name));
-    const runs = [...groupBy(held, ({ holder }) => holder?.pid).values()].map((run) => run.map(({ name }) => name));
+    const held = locks.filter(({ holder }) => holder);
+    const runs = [...groupBy(held, ({ holder }) => holder?.pid).values()].map((run) =>
+      listPlans(run.map(({ name }) => name)),
+    );
     const wanted = plan === undefined ? undefined : (await findPlanStore(project, { plan })).location.name;
     const [names = [], ...others] = runs.filter((run) => wanted === undefined || run.includes(wanted));
     const name = wanted ?? names[0];
@@ -41,4 +34,10 @@ export function stopRun(system: System, plan: string | undefined): Promise<strin
     const command = names.length > 1 ? "the same command" : `\`landfall ${watcher ? "watch" : "run"}\``;
     return `${stopped} Its work is saved, and ${command} continues it.`;
   });
+}
+
+/** One process may hold several plans, and further locks for its worktrees. No plan's name has a dot. */
+function listPlans(locks: string[]): string[] {
+  const plans = locks.filter((name) => !name.includes("."));
+  return plans.length > 0 ? plans : locks.slice(0, 1);
 }

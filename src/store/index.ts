@@ -23,7 +23,7 @@ export {
   formatPathArgument,
   formatPlanArgument,
 } from "./read/locate.ts";
-export { isQueueName, listLockNames, locateLock, locateWatchLock, nameQueue } from "./read/locks.ts";
+export { listLockNames, locateLock, locateWatchLock, nameQueue } from "./read/locks.ts";
 export { findUnmetDependencies } from "./read/other-stories.ts";
 export { readPastPlans } from "./read/past-plans.ts";
 export {

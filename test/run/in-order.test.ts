@@ -10,7 +10,7 @@ import { GitHubForge } from "../support/forges/github.ts";
 import { BOTH, buildsAny, createQueueWorld, LAST, listBuilt, listOutcomes, MORE } from "../support/queue.ts";
 import { fails, writes } from "../support/script.ts";
 import { addRemote, cloneOf } from "../support/team.ts";
-import { DELIVERABLE, PLAN } from "../support/world.ts";
+import { DELIVERABLE, PLAN, until } from "../support/world.ts";
 
 const LATER = "landfall/more-1.ready";
 
@@ -89,6 +89,21 @@ test("later plans wait unpaid for one that is held, and go on with the same comm
   expect(w.gates).toHaveLength(1);
   await w.decide("T1", "retry");
   expect((await inOrder(w, [...BOTH, LAST])).succeeded).toBe(true);
+});
+
+test("after kill -9 in the later plan, the same command keeps its files and goes on", async () => {
+  const w = await createQueueWorld().relay();
+  w.script.on("implementer M1", ({ write }) => write({ "src/half": "" }) ?? new Promise(() => {}));
+  const run = w.start(["run", ...BOTH, "--in-order", "--yes"]);
+  await until(() => listBuilt(w).includes("M1"));
+  run.child.kill("SIGKILL");
+  await run.ended;
+  expect((await inOrder(w)).succeeded).toBe(true);
+  expect([listBuilt(w), w.show("src/half", LATER), w.show("src/T1.txt", LATER)]).toEqual([
+    ["T1", "M1", "M1"],
+    "",
+    "T1",
+  ]);
 });
 
 test("a clone continues the later plan", async () => {

@@ -90,6 +90,13 @@ describe("a plan that cannot go on", () => {
     expect(listOutcomes(await w.queue(BOTH))).toEqual([true, true]);
   });
 
+  test("leaves its jobs to the others while it waits for approval", async () => {
+    const w = createQueueWorld({ config: { jobs: 1 } });
+    w.script.on("implementer T1", (turn) => w.edit(PLAN, "approved", "draft") ?? buildsAny()(turn));
+    w.script.on("reviewer M1", () => w.edit(PLAN, "draft", "approved"));
+    expect(listOutcomes(await w.queue(BOTH))).toEqual([true, true]);
+  });
+
   test("does not stop another project's plan when its setup fails", async () => {
     const w = createQueueWorld();
     const config = { setup: "exit 7", test: { command: "true" } };
@@ -255,7 +262,7 @@ describe("the command line", () => {
       [
         "Agents",
         "Commands",
-        "The plans share 4 jobs and one budget, of which $0.00 is spent. Each plan starts once the one before it is done.",
+        "The plans share 4 jobs and one budget. Each plan starts once the one before it is done.",
         "No turn starts once $20.00",
       ]
     `);

@@ -47,8 +47,14 @@ export function renderQueuePreview({ plans, finished, inOrder, jobs, budget }: Q
   const counts = plans.map((plan) => plan.worktrees);
   // Side by side, each plan's merge queue needs a worktree beside those of the jobs.
   const most = Math.max(...counts, inOrder ? 0 : jobs + plans.length);
-  const worktrees = Math.min(most, counts.reduce((sum, count) => sum + count, 0));
-  const effects = plans.map((plan) => renderEffects({ ...plan, parent, home: dirname(plan.home), worktrees, budget: budget?.usd }));
+  const worktrees = Math.min(
+    most,
+    counts.reduce((sum, count) => sum + count, 0),
+  );
+  const effects = plans.map((plan) =>
+    renderEffects({ ...plan, parent, home: dirname(plan.home), worktrees, budget: budget?.usd }),
+  );
+  const spent = budget?.spent ? `, of which ${formatDollars(budget.spent)} is spent` : "";
   const order = inOrder
     ? "Each plan starts once the one before it is done."
     : "A free job goes to the first plan that can use it.";
@@ -58,7 +64,7 @@ export function renderQueuePreview({ plans, finished, inOrder, jobs, budget }: Q
     tools,
     formatBlock("Notes", commonNotes.map(toOneLine)),
     [
-      `The plans share ${formatCount(jobs, "job")}${budget ? ` and one budget, of which ${formatDollars(budget.spent)} is spent` : ""}. ${order}`,
+      `The plans share ${formatCount(jobs, "job")}${budget ? ` and one budget${spent}` : ""}. ${order}`,
       ...unique(effects.flatMap((text) => text.split("\n"))),
     ].join("\n"),
   );

@@ -86,7 +86,8 @@ function listNextCommands({ done, merged, parent, deliverable, next }: PlanStatu
 function renderPlanSpend({ spend }: PlanStatus): string {
   const budget = spend.budget !== null && `budget ${formatDollars(spend.budget)}`;
   const { plans = [], usd = 0 } = spend.shared ?? {};
-  const shared = plans.length > 0 && `shared with ${formatList(plans)}, and ${formatDollars(usd)} of it spent`;
+  const shared =
+    plans.length > 0 && `shared with ${formatList(plans)}${usd > 0 ? `, ${formatDollars(usd)} spent in all` : ""}`;
   return `Spent on this plan: ${formatWithNotes(formatSpend(spend), budget, shared)}.`;
 }
 

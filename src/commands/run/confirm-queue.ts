@@ -49,7 +49,10 @@ export async function confirmQueue(queue: PlanQueue, prompter: QueuePrompter, dr
   });
   if (dryRun) return false;
   await checkEach(previews, (plan) => noting(plan, plan.requireStartable));
-  return prompter.confirm(first.session, open.map(({ session }) => session.location.name));
+  return prompter.confirm(
+    first.session,
+    open.map(({ session }) => session.location.name),
+  );
 }
 
 function describeOriginInOrder(queue: PlanQueue, plan: QueuedPlan, alone: string): string {

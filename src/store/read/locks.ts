@@ -15,5 +15,3 @@ export async function listLockNames(repo: Repo): Promise<string[]> {
 
 /** Names the lock and the folder of the worktrees that these plans share. No plan's name has a dot. */
 export const nameQueue = (plans: string[]): string => `queue.${shortHash(plans.toSorted()).slice(0, 6)}`;
-
-export const isQueueName = (name: string): boolean => /^queue\.[\da-f]{6}$/.test(name);
