@@ -69,6 +69,7 @@ export {
   type Question,
   type Task,
 } from "./model.ts";
+export { findDecliningOption } from "./notes/declining.ts";
 export { formatHistoryLine, listRetiredIds, readHistory } from "./notes/history.ts";
 export { appendNotes, blankOutNotes, findNotes } from "./notes/notes.ts";
 export { buildAnswerEdits, formatQuestionLine, parseQuestions } from "./notes/question-line.ts";

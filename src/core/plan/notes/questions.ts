@@ -6,6 +6,7 @@ import { KEYWORDS } from "../keywords.ts";
 import { applyEdits, type TextEdit } from "../markdown/edits.ts";
 import { createWarning, type HistoryChange, type Plan, type PlanFiles, type Question } from "../model.ts";
 import { createIdResolver, type IdResolver, normalizeId } from "../references/ids.ts";
+import { findDecliningOption } from "./declining.ts";
 import { formatHistoryLine } from "./history.ts";
 import { appendNotes, findNotes, findStrayBullets, type PlanNotes } from "./notes.ts";
 import { buildAnswerEdits, formatQuestionLine, parseQuestions, type WrittenQuestion } from "./question-line.ts";
@@ -79,14 +80,19 @@ export function answerQuestion(plan: Plan, files: PlanFiles, { id, answer, date,
   }
   if (question.state === "ANSWERED" && normalizeWords(question.answer) === normalizeWords(answer)) return new Map();
   const text = `${question.id} ${question.state === "OPEN" ? "answered" : "answered again"}${url ? ` (from ${url})` : ""}`;
-  return editAndLog(plan, files, buildAnswerEdits(question, answer, "ANSWERED"), { id: question.id, text, date });
+  // To decline a new requirement reopens nothing, unless work may rest on an earlier answer.
+  const given = question.state === "OPEN" ? [answer] : [question.answer, answer];
+  const isDeclined = given.every((each) => findDecliningOption(question.text, each));
+  const criteria = isDeclined ? [] : listQuestionCriteria(plan, question.id);
+  return editAndLog(plan, files, buildAnswerEdits(question, answer, "ANSWERED"), { criteria, text, date });
 }
 
 /** Withdraws an answer. `reason` names the newer source that overrules the answer, such as "S3". */
 export function supersedeAnswer(plan: Plan, files: PlanFiles, id: string, reason: string, date: string): PlanFiles {
   const question = requireQuestion(plan, files, id);
   const edits = buildAnswerEdits(question, question.answer, "SUPERSEDED");
-  return editAndLog(plan, files, edits, { id: question.id, text: `${question.id} superseded by ${reason}`, date });
+  const criteria = listQuestionCriteria(plan, question.id);
+  return editAndLog(plan, files, edits, { criteria, text: `${question.id} superseded by ${reason}`, date });
 }
 
 /** Whether History says that this question's first answer no longer stands. */
@@ -107,10 +113,17 @@ function requireQuestion(plan: Plan, files: PlanFiles, id: string): WrittenQuest
   throw new LandfallError("input", `${path} has no question ${id}.`, hint);
 }
 
-function editAndLog(plan: Plan, files: PlanFiles, edits: TextEdit[], update: Record<"id" | "text" | "date", string>) {
+const listQuestionCriteria = ({ questions }: Plan, id: string) =>
+  questions.find((candidate) => candidate.id === id)?.criteria ?? [];
+
+function editAndLog(
+  plan: Plan,
+  files: PlanFiles,
+  edits: TextEdit[],
+  update: { criteria: string[]; text: string; date: string },
+) {
   const path = getNotesPath(plan);
-  const criteria = plan.questions.find((candidate) => candidate.id === update.id)?.criteria ?? [];
-  const line = formatHistoryLine({ ...update, kind: "update", criteria });
+  const line = formatHistoryLine({ ...update, kind: "update" });
   return new Map([[path, appendNotes(applyEdits(files.get(path) ?? "", edits), "history", [line])]]);
 }
 
