@@ -55,7 +55,7 @@ export { formatNow, formatToday, type RunEvent, type System } from "./system.ts"
 export { commitTaskRecord, listBranchUpdates, saveTask, TaskObstructed, updateBranches } from "./write/branches.ts";
 export { type CommitMessage, wordCommitMessage, wordWorkMessage } from "./write/commit-messages.ts";
 export { cutParentFrom } from "./write/cut.ts";
-export { formatProjectFile } from "./write/formatting.ts";
+export { formatEdits, formatProjectFile } from "./write/formatting.ts";
 export { editParent, editPlanRecord, prepareParent, requireDescendant, withReadySnapshot } from "./write/parent.ts";
 export { editProjectTree, type ParentEdit } from "./write/parent-commit.ts";
 export { recordTickedTasks, takeInChanges } from "./write/take-in.ts";

@@ -33,3 +33,7 @@ test.for([
     expect.stringContaining("could not format"),
   ]);
 });
+
+test("a formatter that gives back a file which it does not know is no cause for a warning", async () => {
+  expect((await answerWith({ script: "cat; exit 1" })).said).not.toContain("could not format");
+});

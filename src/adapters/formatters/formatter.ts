@@ -4,7 +4,7 @@ import { unique } from "../../lib/index.ts";
 import { listNamesIn, readTextFile } from "../../platform/files/index.ts";
 
 /** The project's own formatter for Markdown and YAML. */
-interface Formatter {
+export interface Formatter {
   name: string;
   /** The folder that has its settings. */
   cwd: string;
@@ -15,7 +15,13 @@ interface Formatter {
 /** dprint refuses a path that does not exist, and takes a bare name instead. */
 const nameForDprint = (file: string) => (existsSync(file) ? file : basename(file));
 
-const FORMATTERS = [
+const BIOME = {
+  name: "biome",
+  config: /^\.?biome\.jsonc?$/,
+  args: (file: string) => ["format", `--stdin-file-path=${file}`],
+};
+
+const OTHERS = [
   { name: "dprint", config: /^\.?dprint\.jsonc?$/, args: (file: string) => ["fmt", "--stdin", nameForDprint(file)] },
   { name: "oxfmt", config: /^\.oxfmtrc\.|^oxfmt\.config\./, args: (file: string) => ["--stdin-filepath", file] },
   { name: "prettier", config: /^\.prettierrc|^prettier\.config\./, args: (file: string) => ["--stdin-filepath", file] },
@@ -24,15 +30,22 @@ const FORMATTERS = [
 
 const MAX_MANIFEST_BYTES = 1024 * 1024;
 
-/** Finds the formatter that the project's folder, or else the repository's root, has settings for or a script that calls. */
-export function findFormatter(root: string, folder: string): Formatter | undefined {
+/**
+ * Finds the formatters that the project's folder, or else the repository's root, has settings for or a script that calls.
+ * Biome often leaves Markdown and YAML to another, which then comes after it.
+ */
+export function findFormatters(root: string, folder: string): Formatter[] {
   const folders = unique([join(root, folder), root]);
+  return [[BIOME], OTHERS].flatMap((candidates) => findFormatter(folders, candidates) ?? []);
+}
+
+function findFormatter(folders: string[], candidates: typeof OTHERS): Formatter | undefined {
   for (const cwd of folders) {
     const names = listNamesIn(cwd);
     const manifest = names.includes("package.json") ? readTextFile(join(cwd, "package.json"), MAX_MANIFEST_BYTES) : "";
     const found =
-      FORMATTERS.find(({ config }) => names.some((name) => config.test(name))) ??
-      FORMATTERS.find(({ name }) => name !== "deno" && new RegExp(`[" ]${name}[" ]`).test(manifest ?? ""));
+      candidates.find(({ config }) => names.some((name) => config.test(name))) ??
+      candidates.find(({ name }) => name !== "deno" && new RegExp(`[" ]${name}[" ]`).test(manifest ?? ""));
     if (!found) continue;
     const installed = folders.map((each) => join(each, "node_modules", ".bin", found.name)).find(existsSync);
     return { name: found.name, cwd, buildCommand: (file) => [installed ?? found.name, ...found.args(file)] };

@@ -1,1 +1,1 @@
-export { findFormatter, keepsWords } from "./formatter.ts";
+export { type Formatter, findFormatters, keepsWords } from "./formatter.ts";

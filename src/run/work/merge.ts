@@ -16,7 +16,7 @@ import {
   type Oid,
   readEntries,
 } from "../../platform/git/index.ts";
-import { editProjectTree, mergeOwnFiles, type Session, wordWorkMessage } from "../../store/index.ts";
+import { editProjectTree, formatEdits, mergeOwnFiles, type Session, wordWorkMessage } from "../../store/index.ts";
 import { conflictMarkersGate } from "../gates/conflict-markers.ts";
 
 export interface ParentMerge {
@@ -35,7 +35,8 @@ export async function applyWork(session: Session, snapshot: Snapshot, record: Ta
 
   const merge = kind === "sync" ? await mergeTrees(repo, head, tip) : await applyChange(repo, record, tip);
   const own = merge.conflicts.filter((path) => isUnder(path, listOwnPaths(snapshot)));
-  const byEntry = kind === "sync" ? await mergeOwnFiles(session, snapshot, head) : [];
+  const byEntry =
+    kind === "sync" ? await formatEdits(session, snapshot, await mergeOwnFiles(session, snapshot, head)) : [];
   const edits = new Map([...(await readEntries(repo, tip, own)), ...byEntry]);
   const tree = await editProjectTree(repo, merge.tree, edits);
   return { tree, conflicts: merge.conflicts.filter((path) => !edits.has(path)) };

@@ -1,11 +1,12 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { findFormatter, keepsWords } from "../../adapters/formatters/index.ts";
+import { type Formatter, findFormatters, keepsWords } from "../../adapters/formatters/index.ts";
 import { createSandboxedRunner } from "../../adapters/sandbox/index.ts";
 import { getApiFolder } from "../../core/openapi/index.ts";
 import { isSameText } from "../../core/plan/index.ts";
 import { RECORDS_FOLDER } from "../../core/records/index.ts";
 import type { Snapshot } from "../../core/rules/index.ts";
+import { ignoreMissingFile } from "../../lib/index.ts";
 import { withTempFolder } from "../../platform/files/index.ts";
 import { isUnder, type Repo, type TreeEdits } from "../../platform/git/index.ts";
 import { exitedCleanly, PROBE_TIMEOUT_MS } from "../../platform/process/index.ts";
@@ -36,15 +37,26 @@ export async function formatProjectFile(session: Session, path: string, text: st
   if (isUnder(path, [RECORDS_FOLDER])) return text;
   const known = results.get(session.repo) ?? new Map<string, string>();
   results.set(session.repo, known);
-  const formatted = known.get(`${path}\0${text}`) ?? (await runFormatter(session, path, text));
+  const formatted = known.get(`${path}\0${text}`) ?? (await runFormatters(session, path, text));
   for (const each of [text, formatted]) known.set(`${path}\0${each}`, formatted);
   return formatted;
 }
 
+async function runFormatters(session: Session, path: string, text: string): Promise<string> {
+  let formatted = text;
+  for (const formatter of findFormatters(session.repo.root, session.config.folder)) {
+    formatted = await runFormatter(session, formatter, path, formatted);
+  }
+  return formatted;
+}
+
 /** The formatter runs in the checkout, where it is installed, and may write nothing there. */
-async function runFormatter({ repo, config, system, run }: Session, path: string, text: string): Promise<string> {
-  const formatter = findFormatter(repo.root, config.folder);
-  if (!formatter) return text;
+async function runFormatter(
+  { repo, config, system, run }: Session,
+  formatter: Formatter,
+  path: string,
+  text: string,
+): Promise<string> {
   return withTempFolder(system.env, async (folder) => {
     const policy = { settings: config.sandbox, env: system.env, checkout: repo.root, commonDir: repo.commonDir };
     const sandboxed = await createSandboxedRunner(run, { ...policy, writable: [folder], readable: [] });
@@ -58,7 +70,9 @@ async function runFormatter({ repo, config, system, run }: Session, path: string
       stderr,
       timeoutMs: PROBE_TIMEOUT_MS,
     });
-    const printed = exitedCleanly(exit) ? await readFile(stdout, "utf8") : undefined;
+    const output = await ignoreMissingFile(readFile(stdout, "utf8"));
+    // Biome gives back a file that it leaves alone, and fails.
+    const printed = exitedCleanly(exit) || output === text ? output : undefined;
     if (printed && keepsWords(text, printed)) return printed;
     // Few formatters know `.http` files, and none checks what it does not know.
     if (printed !== "" && !path.endsWith(".http")) {
