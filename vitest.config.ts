@@ -14,6 +14,7 @@ const LONG = [
   "test/run/steering.test.ts",
   "test/run/several-runs.test.ts",
   "test/store/by-hand.test.ts",
+  "test/store/deliver/added.test.ts",
   "test/store/deliver/deliver.test.ts",
   "test/store/deliver/guarantees.test.ts",
   "test/store/repositories.test.ts",

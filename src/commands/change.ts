@@ -21,7 +21,7 @@ import { takeInAddedCommits } from "./sync/sync.ts";
 export type ChangeOptions = Pick<RunOptions, "plan" | "parent" | "budget" | "dryRun">;
 
 export interface ChangeSummary extends RunSummary {
-  change: FeedbackOutcome & { task: string; next: string | undefined };
+  change: FeedbackOutcome & { task: string; title: string; next: string | undefined };
 }
 
 const MAX_CHARACTERS = 20_000;
@@ -59,7 +59,8 @@ export async function changeBranch(
     if (!taken) throw new LandfallError("person", "The change was skipped.", "The same command starts it again.");
     const outcome = deriveFeedbackOutcome(taken);
     const followup = `landfall followup ${getPlanNames(session).typed} ${quoteForShell(text)}`;
-    const change = { ...outcome, task: taken.record.task, next: outcome.kind === "spec" ? followup : undefined };
+    const { task, title } = taken.record;
+    const change = { ...outcome, task, title, next: outcome.kind === "spec" ? followup : undefined };
     const isDeclined = outcome.kind === "spec" || outcome.kind === "disagreement";
     return { ...summary, succeeded: summary.succeeded && !isDeclined, change };
   });

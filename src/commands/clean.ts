@@ -20,13 +20,16 @@ import {
 import { formatList, hasErrorCode, quoteForShell, unique } from "../lib/index.ts";
 import { listFolders, SOURCES_CACHE } from "../platform/files/index.ts";
 import {
+  isAncestor,
   LOCAL_REFS,
   listRefs,
   locatePrivateRepo,
+  REMOTE_REFS,
   type Ref,
   type Repo,
   readCheckoutHead,
   removeWorktree,
+  toBranchName,
   updateRefs,
 } from "../platform/git/index.ts";
 import { acquireLock, findLockHolder } from "../platform/process/index.ts";
@@ -45,11 +48,14 @@ import {
   type System,
   withProject,
 } from "../store/index.ts";
+import { buildRemoteDeletion } from "./common/handover.ts";
 
 interface CleanResult {
   removed: string[];
   /** Each line says what was kept, and why. */
   kept: string[];
+  /** These commands delete the merged branches that a remote still had at the last fetch. */
+  unpublish: string[];
 }
 
 interface Cleanup extends Project, CleanResult {
@@ -60,8 +66,8 @@ interface Cleanup extends Project, CleanResult {
 export function cleanRepository(system: System, dryRun: boolean): Promise<CleanResult> {
   return withProject(system, async (project) => {
     const { repo, repoHome, runId } = project;
-    const cleanup: Cleanup = { ...project, dryRun, removed: [], kept: [] };
-    const { removed, kept } = cleanup;
+    const cleanup: Cleanup = { ...project, dryRun, removed: [], kept: [], unpublish: [] };
+    const { removed, kept, unpublish } = cleanup;
     const plans = await listKnownPlans(repo, await readCheckoutHead(repo));
     const names = unique([
       ...plans.map(({ name }) => name),
@@ -81,7 +87,7 @@ export function cleanRepository(system: System, dryRun: boolean): Promise<CleanR
     }
     // Some sources ration their reads, and any plan that is left may need them again.
     if (!dryRun && kept.length === 0) await rm(join(repoHome, SOURCES_CACHE), { recursive: true, force: true });
-    return { removed, kept };
+    return { removed, kept, unpublish };
   });
 }
 
@@ -117,6 +123,7 @@ async function cleanPlan(cleanup: Cleanup, name: string, plan: KnownPlan | undef
   } else if (parent && onlyCopies.length > 0) {
     kept.push(`${plan?.parent}: it alone has the latest text of ${formatList(onlyCopies)}, which was not delivered`);
   } else if (parent) await remove(cleanup, `branch ${plan?.parent}`, () => deleteRefs(repo, [parent]));
+  if (plan && kept.length === keptBefore) await notePublishedBranches(cleanup, plan);
 
   if (dryRun) return;
   await deleteRefs(repo, await listRefs(repo, `${SEEN_REFS}${getTaskBranchPrefix(name)}*`));
@@ -136,6 +143,21 @@ async function cleanDeliverable(cleanup: Cleanup, plan: KnownPlan): Promise<void
   else if (await isDeliverableMerged(repo, plan, ref))
     await remove(cleanup, `branch ${branch}`, () => deleteRefs(repo, [ref]));
   else kept.push(`${branch}: it has commits that ${plan.base.branch} lacks`);
+}
+
+/** A forge deletes at most the branch that it has merged, and `clean` pushes nothing. */
+async function notePublishedBranches({ repo, unpublish }: Cleanup, plan: KnownPlan): Promise<void> {
+  if (plan.parent !== getDefaultParent(plan.name)) return;
+  const deliverable = getDeliverableBranch(plan.parent);
+  for (const ref of await listRefs(repo, `${REMOTE_REFS}*/${plan.parent}`, `${REMOTE_REFS}*/${deliverable}`)) {
+    const isMerged =
+      toBranchName(ref.name) === deliverable
+        ? await isDeliverableMerged(repo, plan, ref)
+        : await isAncestor(repo, ref.tip, plan.holder.tip);
+    // Each gets its own command, since git deletes neither if one has gone already.
+    const command = isMerged && buildRemoteDeletion([ref.name]);
+    if (command) unpublish.push(command);
+  }
 }
 
 async function cleanTaskBranches(cleanup: Cleanup, name: string, plan: KnownPlan | undefined): Promise<void> {

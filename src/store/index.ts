@@ -1,8 +1,10 @@
+export { type AddedCommits, findAddedCommits, joinSquashedCommits, requireFitHistory } from "./deliver/added.ts";
 export { deliver } from "./deliver/deliver.ts";
 export { graftOnDeliveries } from "./deliver/graft.ts";
-export { findAddedCommits, findDeliveredCommit, isDeliverableCurrent } from "./deliver/heads.ts";
+export { type DeliverableHead, isDeliverableCurrent, listBaseTips } from "./deliver/heads.ts";
 export { isDeliverableMerged, listOnlyCopies } from "./deliver/leftovers.ts";
 export { readCommitStyle } from "./deliver/messages.ts";
+export { findTaskCommits } from "./deliver/task-commits.ts";
 export {
   describeIgnoredDocuments,
   listIgnoredDocuments,

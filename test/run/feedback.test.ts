@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { renderChangeSummary } from "../../src/cli/views/feedback.ts";
 import { changeBranch } from "../../src/commands/change.ts";
 import { blocks, fails, writes } from "../support/script.ts";
 import { PARENT, World } from "../support/world.ts";
@@ -28,6 +29,7 @@ test("a change costs one implementer turn and one review, once", async () => {
   const summary = await changes(w, "Move this function");
   expect(summary).toMatchObject({ succeeded: true, change: { kind: "fixed" }, status: { done: true } });
   expect(w.show("src/money.txt")).toBe("moved");
+  expect(renderChangeSummary(summary)).toMatch(/Landed.*T2 +Build T2\n +change-\w+ +Move the rounding/s);
   expect(w.git("log", "--format=%s", PARENT)).toContain("Move the rounding");
   for (const { prompt } of w.script.turns) expect(prompt).toMatch(/AC-2: Part T2[\s\S]*Move this function/);
 

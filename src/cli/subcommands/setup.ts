@@ -53,10 +53,11 @@ export function defineSetupCommands(context: CliContext): void {
     .description("remove the branches that are merged and the worktrees that are unused")
     .option("--dry-run", "only say what would be removed")
     .action(async ({ dryRun = false }) => {
-      const { removed, kept } = await cleanRepository(system, dryRun);
+      const { removed, kept, unpublish } = await cleanRepository(system, dryRun);
       const report = joinParagraphs(
         formatBlock(dryRun ? "Would remove" : "Removed", removed),
         formatBlock("Kept", kept),
+        formatBlock("Merged, and still published at your last fetch. To delete them", unpublish),
       );
       terminal.say(report || "There is nothing to clean.");
     });

@@ -11,8 +11,10 @@ const HEADINGS = {
   spec: "Not changed, since it would alter what the plan defines",
 };
 
-export const renderChangeSummary = (summary: ChangeSummary): string =>
-  joinParagraphs(renderSummary(summary), renderChange(summary.change));
+export function renderChangeSummary(summary: ChangeSummary): string {
+  const { kind, task, title } = summary.change;
+  return joinParagraphs(renderSummary(summary, kind === "fixed" ? [[task, title]] : []), renderChange(summary.change));
+}
 
 /** The summary before this has said why a change that has not landed waits. */
 function renderChange(change: ChangeSummary["change"]): string | undefined {

@@ -75,9 +75,11 @@ const describeTask = ({ title, state, reason, standsOn }: PlanStatus["tasks"][nu
     state === "started" && standsOn.length > 0 && formatFooting(standsOn),
   );
 
-function listNextCommands({ done, merged, parent, deliverable, next }: PlanStatus): string[] {
+function listNextCommands({ done, merged, parent, deliverable, next, questions }: PlanStatus): string[] {
   if (!done) return next;
   if (merged) return ["landfall clean"];
+  // An answer may reopen work, so it comes before the merge.
+  if (questions.length > 0) return questions.map((question) => question.next);
   return [
     `Merge ${deliverable ?? getDeliverableBranch(parent)}. \`landfall run\` ${deliverable ? "" : "makes that branch, and "}prints the command.`,
   ];
@@ -137,7 +139,7 @@ function renderMinorFindings({ minorFindings }: PlanStatus): string {
 type PlanSummary = Omit<RunSummary, "seconds"> & { seconds?: number };
 
 /** Renders what `run` and `sync` print when they end. */
-export function renderSummary(summary: PlanSummary): string {
+export function renderSummary(summary: PlanSummary, alsoLanded: string[][] = []): string {
   const { status, succeeded, seconds, handover } = summary;
   const took = seconds === undefined ? [] : [`This run took ${formatDuration(seconds)}.`];
   const rulings = status.rulings.flatMap((ruling, i) =>
@@ -145,7 +147,7 @@ export function renderSummary(summary: PlanSummary): string {
   );
   return joinParagraphs(
     status.done ? describeDone(status) : describeProgress(summary),
-    ...renderTasks(status),
+    ...renderTasks(status, alsoLanded),
     formatBlock("Rulings", rulings),
     ...renderLooseEnds(status),
     [...took, renderPlanSpend(status), ...renderSpendBreakdown(status)].join("\n"),
@@ -175,7 +177,8 @@ function describeProgress({ status: { tasks, parent }, succeeded, synced }: Plan
   return `${succeeded ? success : "Waiting for you"}: ${landed} of ${formatCount(tasks.length, "task")} on ${parent}.`;
 }
 
-function renderTasks({ tasks, finish }: PlanStatus): string[] {
+/** `alsoLanded` has a row for each task that has landed and that the plan does not have. */
+function renderTasks({ tasks, finish }: PlanStatus, alsoLanded: string[][]): string[] {
   const selectTasks = (...states: string[]) => tasks.filter(({ state }) => states.includes(state));
   const toRow = (task: (typeof tasks)[number]) => [task.id, describeTask(task)];
   const unfinished = selectTasks("waiting", "ready", "started", "stale");
@@ -184,7 +187,7 @@ function renderTasks({ tasks, finish }: PlanStatus): string[] {
     return [...formatTable([[id, `${title}: ${reason}`]]), ...indentLines(next)];
   });
   return [
-    formatTableBlock("Landed", selectTasks("landed").map(toRow)),
+    formatTableBlock("Landed", [...selectTasks("landed").map(toRow), ...alsoLanded]),
     formatTableBlock("Skipped", selectTasks("skipped").map(toRow)),
     formatBlock("Held", held),
     formatTableBlock("Not done yet", unfinished.map(toRow)),

@@ -67,7 +67,11 @@ function buildDiscardCommand({ location }: PlanStore, { refs }: Snapshot): strin
 }
 
 function buildUnpublishCommand({ location }: PlanStore, { refs }: Snapshot): string | undefined {
-  const published = listPlanRefs(location, refs, REMOTE_REFS).map(({ name }) => name);
+  return buildRemoteDeletion(listPlanRefs(location, refs, REMOTE_REFS).map(({ name }) => name));
+}
+
+/** Builds the command that deletes the branches from which these refs were fetched. */
+export function buildRemoteDeletion(published: string[]): string | undefined {
   const byRemote = groupBy(published, (name) => shortenRef(name).slice(0, -`/${toBranchName(name)}`.length));
   const pushes = [...byRemote].map(
     ([remote, names]) => `git push ${quoteForShell(remote)} --delete ${quoteAll(names.map(toBranchName))}`,

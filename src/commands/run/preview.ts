@@ -90,7 +90,7 @@ export async function buildRunPreview(
   );
   const [sandbox, checkoutNotes, past, existing] = await Promise.all([
     findSandbox({ run: session.run, env: session.system.env }, config.sandbox),
-    listCheckoutNotes(session, snapshot),
+    listCheckoutNotes(session, snapshot, extras),
     readPastPlans(session, snapshot),
     listExistingWork(session, snapshot, tasks),
   ]);
@@ -188,7 +188,7 @@ function listPlanNotes(snapshot: Snapshot, { commands }: RunSettings): string[] 
   return notes;
 }
 
-async function listCheckoutNotes(session: Session, snapshot: Snapshot): Promise<string[]> {
+async function listCheckoutNotes(session: Session, snapshot: Snapshot, { watch }: PreviewExtras): Promise<string[]> {
   const { repo } = session;
   const notes: string[] = [];
   // `git status` fails if core.bare has been switched on, which the run is about to undo.
@@ -207,7 +207,8 @@ async function listCheckoutNotes(session: Session, snapshot: Snapshot): Promise<
   const added = await findAddedCommits(session, snapshot);
   if (added) notes.push(`${added.name} has commits that the parent lacks. The run takes them in, through the gates.`);
 
-  for (const { name, commits } of await listNewerWork(session, snapshot)) {
+  // A watch merges by itself whatever its pull request needs.
+  for (const { name, commits } of watch ? [] : await listNewerWork(session, snapshot)) {
     const sync = `landfall sync ${getPlanNames(session).typed} ${name}`;
     notes.push(`${name} has ${formatCount(commits, "commit")} that the parent lacks. To take them in first: ${sync}`);
   }

@@ -12,11 +12,15 @@ import {
 } from "../../platform/git/index.ts";
 import { GATES, hasSameCode, mergeWithParent, requireNoLeftoverBranch } from "../../run/index.ts";
 import {
+  type AddedCommits,
+  type DeliverableHead,
   deliver,
   findAddedCommits,
   graftOnDeliveries,
+  joinSquashedCommits,
   type PlanChoice,
   prepareParent,
+  requireFitHistory,
   type Session,
   type System,
   saveTask,
@@ -29,17 +33,20 @@ import { driveAndNotify, prepareRun, type RunSummary, summarizeRun } from "../co
 import { listNewerWork } from "../common/newer-work.ts";
 import { saveKilledTurns } from "../common/other-runs.ts";
 import { requireMovableParent, requireNoOtherRun } from "../common/preflight.ts";
+import { markAsAdded, openGates } from "./added.ts";
 import { renumberClashes } from "./renumber.ts";
 
 interface SyncSource {
   name: string;
   commit: Oid;
-  /** The conflict on a pull request that the sync answers. */
+  /** The deliverable, if that is what is taken in. */
+  head?: DeliverableHead;
+  /** What the sync answers on a pull request: a conflict, or people's commits. */
   feedback?: TaskRecord["feedback"];
 }
 
 /**
- * A sync is a task whose work is done already and needs no review. It lands like any other, so a conflict or a red
+ * A sync is a task whose work is done already and that mostly needs no review. It lands like any other, so a conflict or a red
  * merge goes to an implementer and through the gates. There is no summary when there is nothing to take in.
  */
 export function syncParent(system: System, choice: PlanChoice, ref?: string): Promise<RunSummary | undefined> {
@@ -48,7 +55,8 @@ export function syncParent(system: System, choice: PlanChoice, ref?: string): Pr
     const began = system.now();
     await requireNoOtherRun(session);
     const before = await session.readSnapshot();
-    if (before.parent === "uncut" && !before.diverged) {
+    const added = await findAddedCommits(session, before);
+    if (before.parent === "uncut" && !before.diverged && !added) {
       const hint = "`landfall run` creates one.";
       throw new LandfallError(
         "input",
@@ -58,7 +66,7 @@ export function syncParent(system: System, choice: PlanChoice, ref?: string): Pr
     }
     const isBehind =
       before.parent === "remote" && before.refs.some(({ name }) => name === LOCAL_REFS + location.parent);
-    const source = isBehind && ref === undefined ? undefined : await findSyncSource(session, before, ref);
+    const source = isBehind && ref === undefined ? undefined : await findSyncSource(session, before, added, ref);
     const isNew = source !== undefined && !(await isAncestor(repo, source.commit, before.tip));
     if (!isNew && !isBehind) return undefined;
 
@@ -74,11 +82,16 @@ export function syncParent(system: System, choice: PlanChoice, ref?: string): Pr
   });
 }
 
-async function findSyncSource(session: Session, snapshot: Snapshot, name?: string): Promise<SyncSource | undefined> {
-  if (name === undefined)
-    return (await findAddedCommits(session, snapshot)) ?? (await listNewerWork(session, snapshot))[0];
+async function findSyncSource(
+  session: Session,
+  snapshot: Snapshot,
+  added: AddedCommits | undefined,
+  name?: string,
+): Promise<SyncSource | undefined> {
+  if (name === undefined) return added ?? (await listNewerWork(session, snapshot))[0];
   const commit = await resolveCommit(session.repo, name);
   if (!commit) throw new LandfallError("input", `${name} is not a branch or a commit.`, "Fetch it, or check its name.");
+  if (commit === added?.commit) return added;
   return { name: name === "HEAD" ? (session.location.head.branch ?? shortenOid(commit)) : name, commit };
 }
 
@@ -86,7 +99,7 @@ export async function mergeSource(session: Session, source: SyncSource): Promise
   await landSyncs(session, await beginSync(session, source));
 }
 
-/** Takes the commits that people have added to the deliverable into the parent, through the gates of a merge. */
+/** Takes the commits that people have added to the deliverable into the parent, through the gates. */
 export async function takeInAddedCommits(session: Session): Promise<void> {
   await landSyncs(session, await beginAddedCommits(session));
 }
@@ -104,7 +117,12 @@ async function landSyncs(session: Session, only: string[]): Promise<void> {
 }
 
 /** Merges at once if it can, and otherwise begins a task. Returns the id of that task, if there is one. */
-export async function beginSync(session: Session, { commit, ...rest }: SyncSource): Promise<string[]> {
+export async function beginSync(session: Session, { commit, head, ...rest }: SyncSource): Promise<string[]> {
+  const isAdded = head?.isEdited === true;
+  if (isAdded) {
+    await requireFitHistory(session, await session.readSnapshot(), head);
+    await joinSquashedCommits(session, head);
+  }
   const before = await session.readSnapshot();
   const source = { ...rest, commit: await graftOnDeliveries(session, before, commit) };
   await renumberClashes(session, before.tip, source.commit);
@@ -114,10 +132,13 @@ export async function beginSync(session: Session, { commit, ...rest }: SyncSourc
     if (!snapshot.branches.has(record.task)) {
       // A conflict in the plan is refused here, before there is a branch to clear away.
       const { commit: merged, conflicts } = await mergeWithParent(session, snapshot, record);
-      const isPlain = conflicts.length === 0 && !(await needsTesting(session, snapshot, source, merged));
+      const isPlain = conflicts.length === 0 && !(await needsTesting(session, snapshot, source, merged, isAdded));
       if (isPlain) return commitMerge(session, snapshot, record, merged);
       requireNoLeftoverBranch(session, snapshot, record.task);
-      if (!(await saveTask(session, undefined, record))) return false;
+      // The merge queue hands a conflict to an implementer, and the gates are due once that is settled.
+      const gateAdded = () =>
+        conflicts.length > 0 ? markAsAdded(record) : openGates(session, snapshot, record, merged);
+      if (!(await saveTask(session, undefined, isAdded ? await gateAdded() : record))) return false;
     }
     only.push(record.task);
     return true;
@@ -147,10 +168,16 @@ async function buildSyncRecord(
 }
 
 /** Code that either side already has was tested there. A plan that has no baseline yet tests it as its base. */
-async function needsTesting(session: Session, snapshot: Snapshot, { commit }: SyncSource, merged: Oid) {
+async function needsTesting(
+  session: Session,
+  snapshot: Snapshot,
+  { commit }: SyncSource,
+  merged: Oid,
+  isAdded: boolean,
+) {
   const { tip, diverged, record } = snapshot;
   if (await hasSameCode(session, snapshot, merged, tip)) return false;
-  const mayBeTheirs = commit === diverged?.tip || !record?.baseline;
+  const mayBeTheirs = !isAdded && (commit === diverged?.tip || !record?.baseline);
   return !(mayBeTheirs && (await hasSameCode(session, snapshot, merged, commit)));
 }
 

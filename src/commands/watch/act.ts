@@ -1,13 +1,14 @@
-import { hasWorkLeft, isSameBudget, listTakenFeedback } from "../../core/rules/index.ts";
+import { hasWorkLeft, isSameBudget } from "../../core/rules/index.ts";
 import { askAboutFeedback } from "../../features/follow-ups/index.ts";
-import { createConflictEntry, titleChange } from "../../features/pull-requests/index.ts";
+import { createCommitsEntry, createConflictEntry, titleChange } from "../../features/pull-requests/index.ts";
 import { isAncestor } from "../../platform/git/index.ts";
 import { hasSameCode, setBudget, startChange } from "../../run/index.ts";
-import { prepareParent, type Session } from "../../store/index.ts";
+import { findAddedCommits, prepareParent, type Session } from "../../store/index.ts";
 import { driveAndNotify, prepareRun } from "../common/drive.ts";
 import { saveKilledTurns } from "../common/other-runs.ts";
 import { requireMovableParent } from "../common/preflight.ts";
-import { mergeSource, takeInAddedCommits } from "../sync/sync.ts";
+import { mergeSource } from "../sync/sync.ts";
+import { hasNewConflict } from "./due.ts";
 import { dropDuplicateTasks, yieldToFetchedParent } from "./duplicates.ts";
 import type { FeedbackBatch, Survey } from "./survey.ts";
 import { reportOnce, type Watcher } from "./watcher.ts";
@@ -28,7 +29,7 @@ export async function actOnPullRequest(
   const before = await listTips();
   reportLeftFeedback(session, watcher, survey);
   await saveKilledTurns(session);
-  await catchUpWithRemote(session, watcher);
+  await catchUpWithRemote(session, watcher, survey);
   await mergeBase(session, watcher, survey);
   await takeUpFeedback(session, survey, batch);
   // A kill may have come between a change's landing and its question.
@@ -48,7 +49,7 @@ function reportLeftFeedback(session: Session, watcher: Watcher, { comments, chec
 }
 
 /** Takes in what other clones and people have pushed. */
-async function catchUpWithRemote(session: Session, { budget }: Watcher): Promise<void> {
+async function catchUpWithRemote(session: Session, { budget }: Watcher, { pull }: Survey): Promise<void> {
   await yieldToFetchedParent(session);
   await prepareParent(session);
   const { diverged, record } = await session.readSnapshot();
@@ -57,7 +58,8 @@ async function catchUpWithRemote(session: Session, { budget }: Watcher): Promise
   if (diverged && !(await isSyncing(session)))
     await mergeSource(session, { name: diverged.name, commit: diverged.tip });
   await dropDuplicateTasks(session);
-  if (!(await isSyncing(session))) await takeInAddedCommits(session);
+  const added = !(await isSyncing(session)) && (await findAddedCommits(session, await session.readSnapshot()));
+  if (added) await mergeSource(session, { ...added, feedback: [createCommitsEntry(pull, added.commit)] });
 }
 
 /** One merge is settled before the next begins, so a base that keeps moving is not paid for at each commit. */
@@ -65,12 +67,12 @@ async function isSyncing(session: Session): Promise<boolean> {
   return [...(await session.readSnapshot()).branches.values()].some(({ record }) => record.kind === "sync");
 }
 
-async function mergeBase(session: Session, { remote }: Watcher, { pull, conflict }: Survey): Promise<void> {
+async function mergeBase(session: Session, { remote }: Watcher, survey: Survey): Promise<void> {
+  const { pull, conflict } = survey;
   if (!conflict || (await isSyncing(session))) return;
   const snapshot = await session.readSnapshot();
+  if (!hasNewConflict({ ...survey, snapshot }) || (await isAncestor(session.repo, conflict, snapshot.tip))) return;
   const entry = createConflictEntry(pull, conflict);
-  const isTaken = listTakenFeedback(snapshot).some(({ key }) => key === entry.key);
-  if (isTaken || (await isAncestor(session.repo, conflict, snapshot.tip))) return;
   await mergeSource(session, { name: `${remote}/${pull.base}`, commit: conflict, feedback: [entry] });
 }
 

@@ -1,4 +1,5 @@
 import type { PullRequest } from "../../adapters/forges/index.ts";
+import { findDecliningOption } from "../../core/plan/index.ts";
 import { getDeliverableBranch } from "../../core/records/index.ts";
 import { isOverBudget, listCurrentAnswers, type Snapshot, type TakenFeedback } from "../../core/rules/index.ts";
 import {
@@ -13,7 +14,7 @@ import {
 } from "../../features/pull-requests/index.ts";
 import { shortenOid, toOneLine, truncate } from "../../lib/index.ts";
 import type { Oid } from "../../platform/git/index.ts";
-import { deliver, findDeliveredCommit, loadSecrets, type Session } from "../../store/index.ts";
+import { deliver, findTaskCommits, loadSecrets, type Session } from "../../store/index.ts";
 import { runNotifyCommand } from "../common/drive.ts";
 import { buildPlanStatus, hasSucceeded } from "../common/plan-status.ts";
 import { publishPlan } from "../publish.ts";
@@ -26,11 +27,10 @@ import type { Watcher } from "./watcher.ts";
  */
 export async function pushAndReply(session: Session, watcher: Watcher, survey: Survey, hasWorked: boolean) {
   const { system, location } = session;
-  const { written, tips, checks, comments } = survey;
+  const { written, tips } = survey;
   const delivered = await deliver(session);
   const snapshot = await session.readSnapshot();
-  const history = gatherFeedbackHistory(survey.pull, written, snapshot);
-  const unanswered = listUnanswered(history);
+  const unanswered = listUnanswered(gatherFeedbackHistory(survey.pull, written, snapshot));
   const hasNewCommits = delivered !== tips.get(getDeliverableBranch(location.parent));
   const mustPush = hasWorked || hasNewCommits || unanswered.length > 0 || snapshot.tip !== tips.get(location.parent);
 
@@ -47,13 +47,8 @@ export async function pushAndReply(session: Session, watcher: Watcher, survey: S
     await watcher.forge.updatePullRequest(await draftPullRequest(session, snapshot, status, route));
   }
 
-  const commits = delivered ? await findCommits(session, delivered, unanswered) : new Map();
-  const left = { checks, base: pull.base, hasBotsOverLimit: comments.overLimit.length > 0 };
-  const replies = [
-    ...composeReplies(history, { plan: location.name, commits }),
-    ...composeAnswerReplies(history, delivered ? await listOwnersAnswers(session, snapshot, delivered) : []),
-    ...composeNotices(written, { ...left, spentBudget: findSpentBudget(snapshot) }),
-  ];
+  const commits = delivered ? await findCommits(session, snapshot, delivered, unanswered) : new Map();
+  const replies = listDueReplies(session, survey, snapshot, commits);
   for (const reply of replies) await postReply(session, watcher, pull, reply);
   if (hasWorked && !hasSucceeded(snapshot, undefined) && !replies.some(({ needsPerson }) => needsPerson)) {
     await runNotifyCommand(session, "needs-person", `The work on ${pull.url} has gone as far as it can without you.`);
@@ -61,29 +56,44 @@ export async function pushAndReply(session: Session, watcher: Watcher, survey: S
   return pull;
 }
 
-/** Work that the deliverable took in with other work has no commit of its own, and the tip stands for it. */
-async function findCommits(session: Session, delivered: Oid, entries: readonly TakenFeedback[]) {
-  const commits = new Map<string, Oid>();
-  for (const { record, commit: base } of entries.filter(({ record }) => record.stage === "complete")) {
-    if (record.head === record.base) continue;
-    const own = base
-      ? (await session.repo.gitLines(["rev-list", "--merges", "--ancestry-path", `${base}..${delivered}`, "--"])).at(-1)
-      : await findDeliveredCommit(session, delivered, record.task);
-    commits.set(record.task, own ?? delivered);
+/** `commits` has the pushed commit of each task that changed a file. */
+export function listDueReplies(
+  { location }: Session,
+  { pull, written, checks, comments }: Survey,
+  snapshot: Snapshot,
+  commits: ReadonlyMap<string, Oid>,
+): DueReply[] {
+  const history = gatherFeedbackHistory(pull, written, snapshot);
+  const left = { checks, base: pull.base, hasBotsOverLimit: comments.overLimit.length > 0 };
+  return [
+    ...composeReplies(history, { plan: location.name, commits }),
+    ...composeAnswerReplies(history, listOwnersAnswers(snapshot, commits)),
+    ...composeNotices(written, { ...left, spentBudget: findSpentBudget(snapshot) }),
+  ];
+}
+
+/** Finds each task's commit. That of a conflict is the merge which took in the base, and the tip stands for any other sync. */
+async function findCommits(session: Session, snapshot: Snapshot, delivered: Oid, entries: readonly TakenFeedback[]) {
+  const commits = await findTaskCommits(session, snapshot, delivered);
+  for (const { record, commit: base } of entries) {
+    if (record.kind !== "sync" || record.stage !== "complete") continue;
+    const merges = !base
+      ? []
+      : await session.repo.gitLines(["rev-list", "--merges", "--ancestry-path", `${base}..${delivered}`, "--"]);
+    commits.set(record.task, merges.at(-1) ?? delivered);
   }
   return commits;
 }
 
 /** An answer is passed on once the work that it calls for has landed. */
-async function listOwnersAnswers(session: Session, snapshot: Snapshot, delivered: Oid): Promise<OwnersAnswer[]> {
+function listOwnersAnswers(snapshot: Snapshot, commits: ReadonlyMap<string, Oid>): OwnersAnswer[] {
   if (!hasSucceeded(snapshot, undefined)) return [];
   const changed = [...snapshot.landed.values()].filter(({ head, base }) => head !== base);
-  const answers = listCurrentAnswers(snapshot).map(async ({ id, answer = "" }) => {
+  return listCurrentAnswers(snapshot).map(({ id, text, answer = "" }) => {
     const reworked = changed.filter(({ requirements }) => requirements.answered.includes(id));
-    const commits = await Promise.all(reworked.map(({ task }) => findDeliveredCommit(session, delivered, task)));
-    return { question: id, answer, commits: commits.filter((commit) => commit !== undefined) };
+    const declined = findDecliningOption(text, answer);
+    return { question: id, answer, declined, commits: reworked.flatMap(({ task }) => commits.get(task) ?? []) };
   });
-  return Promise.all(answers);
 }
 
 const findSpentBudget = (snapshot: Snapshot) =>

@@ -81,10 +81,11 @@ export interface FeedbackBatch {
 }
 
 export async function readFeedbackBatch(session: Session, { forge }: Watcher, survey: Survey): Promise<FeedbackBatch> {
-  const { written, trust } = survey;
+  const { pull, written, snapshot, trust } = survey;
+  const history = gatherFeedbackHistory(pull, written, snapshot);
   const comments = survey.comments.toAnswer
     .slice(0, MAX_COMMENTS)
-    .map((comment) => requestCommentFix(comment, written, trust));
+    .map((comment) => requestCommentFix(comment, history, trust));
   const checks: FeedbackRequest[] = [];
   for (const failed of survey.checks.filter(({ verdict }) => verdict === "fix")) {
     // The log is masked whole, since an excerpt could cut a secret in two.

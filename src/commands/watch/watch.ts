@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { PullRequest } from "../../adapters/forges/index.ts";
+import { getDeliverableBranch } from "../../core/records/index.ts";
 import { choosePauseMs, openRemoteForge } from "../../features/pull-requests/index.ts";
 import { LandfallError } from "../../lib/index.ts";
 import { chooseRemote } from "../../platform/git/index.ts";
@@ -8,14 +9,12 @@ import { acquireLock } from "../../platform/process/index.ts";
 import { locateWatchLock, type Session, type System, withSession } from "../../store/index.ts";
 import { describeFailure, prepareRun, type RunSummary, runNotifyCommand, summarizeRun } from "../common/drive.ts";
 import { buildPlanStashCommand } from "../common/merge-command.ts";
-import { findLiveRun } from "../common/other-runs.ts";
 import { requireNoOtherRun } from "../common/preflight.ts";
-import { confirmRun, type RunPrompter } from "../run/confirm.ts";
+import { confirmRun, type RunPrompter, requireRunnablePlan } from "../run/confirm.ts";
 import type { RunOptions } from "../run/run.ts";
-import { actOnPullRequest } from "./act.ts";
 import { listLeftBehind, listNeeds } from "./needs.ts";
-import { pushAndReply } from "./send.ts";
-import { findPullRequest, readFeedbackBatch, type Survey, surveyPullRequest } from "./survey.ts";
+import { type Ending, pollPullRequest } from "./poll.ts";
+import { findPullRequest, type Survey, surveyPullRequest } from "./survey.ts";
 import type { Watcher } from "./watcher.ts";
 
 export interface WatchOptions extends Pick<RunOptions, "plan" | "parent" | "budget" | "dryRun"> {
@@ -33,16 +32,9 @@ export interface WatchSummary extends RunSummary {
   beforePull: string | undefined;
 }
 
-/** What one poll came to. */
-interface Poll {
-  hasWorked: boolean;
-  /** The watch is over. */
-  summary?: WatchSummary;
-  /** The forge or the remote could not be read or written. Nothing is lost, so a later poll tries again. */
-  failure?: LandfallError;
-}
-
 const DEFAULT_INTERVAL_SECONDS = 30;
+/** With `--once`, this is the first pause while another clone has the claim. */
+const CLAIM_WAIT_SECONDS = 3;
 /** A person is told of an outage once this many polls in a row have failed. */
 const FAILURES_TO_NOTIFY = 5;
 
@@ -51,10 +43,13 @@ export function watchPullRequest(system: System, options: WatchOptions, prompter
   return withSession(system, options, async (session): Promise<WatchSummary | undefined> => {
     const { repo, location, runId } = session;
     const watcher = await openWatcher(session, options);
-    const pull = await findPullRequest(session, watcher);
-    if (pull.state !== "open") return summarizeWatch(session, watcher, pull);
+    // A watch that is to keep running starts even during an outage, and waits for its end.
+    const outlast = (error: unknown) =>
+      !options.once && !options.dryRun && isOutage(error) ? undefined : Promise.reject(error);
+    const pull = await findPullRequest(session, watcher).catch(outlast);
+    if (pull && pull.state !== "open") return summarizeWatch(session, watcher, pull);
     if (options.once && !options.dryRun) await requireNoOtherRun(session);
-    const survey = await surveyPullRequest(session, watcher, pull);
+    const survey = pull && (await surveyPullRequest(session, watcher, pull).catch(outlast));
     if (!(await confirmWatch(session, watcher, survey, options, prompter))) return undefined;
 
     const lock = await acquireLock(locateWatchLock(repo, location.name), runId);
@@ -67,6 +62,12 @@ export function watchPullRequest(system: System, options: WatchOptions, prompter
       await lock.release();
     }
   });
+}
+
+/** A token or an address that the forge rejects will not mend by itself. Git does not say why it failed. */
+function isOutage(error: unknown): boolean {
+  if (error instanceof HttpError) return [0, 408, 429].includes(error.status) || error.status >= 500;
+  return error instanceof LandfallError && error.kind === "environment";
 }
 
 async function openWatcher(session: Session, options: WatchOptions): Promise<Watcher> {
@@ -82,21 +83,25 @@ async function openWatcher(session: Session, options: WatchOptions): Promise<Wat
 async function confirmWatch(
   session: Session,
   watcher: Watcher,
-  survey: Survey,
+  survey: Survey | undefined,
   options: WatchOptions,
   prompter: RunPrompter,
 ) {
-  const { snapshot, pull, comments, checks, conflict } = survey;
-  const feedback = [
-    ...comments.toAnswer.map(({ author, text }) => `${author.login}: ${text}`),
-    ...checks.filter(({ verdict }) => verdict === "fix").map(({ check }) => `The check ${check.name} failed.`),
-    ...(conflict ? [`The branch conflicts with ${pull.base}.`] : []),
-  ];
+  const snapshot = survey?.snapshot ?? (await session.readSnapshot());
+  if (!survey) await requireRunnablePlan(session, snapshot);
+  const url = survey?.pull.url ?? `the pull request from ${getDeliverableBranch(session.location.parent)}`;
+  const feedback = survey ? listDueFeedback(survey) : [];
   const bots = session.config.watch.bots;
-  const watch = { url: pull.url, remote: watcher.remote, bots, once: options.once ?? false };
+  const watch = { url, remote: watcher.remote, bots, once: options.once ?? false };
   const setup = await prepareRun(session, snapshot, options);
   return confirmRun(session, snapshot, setup, prompter, { dryRun: options.dryRun, feedback, watch });
 }
+
+const listDueFeedback = ({ pull, comments, checks, conflict }: Survey) => [
+  ...comments.toAnswer.map(({ author, text }) => `${author.login}: ${text}`),
+  ...checks.filter(({ verdict }) => verdict === "fix").map(({ check }) => `The check ${check.name} failed.`),
+  ...(conflict ? [`The branch conflicts with ${pull.base}.`] : []),
+];
 
 async function keepPolling(first: Session, watcher: Watcher, options: WatchOptions): Promise<WatchSummary> {
   const { system, location } = first;
@@ -106,17 +111,19 @@ async function keepPolling(first: Session, watcher: Watcher, options: WatchOptio
   let failures: LandfallError[] = [];
   for (;;) {
     // Each poll opens the plan anew, since people go on working in the repository meanwhile.
-    const { hasWorked, summary, failure } = await withSession(system, choice, (session) =>
-      poll(session, watcher, once),
-    );
+    const { hasWorked, summary, failure, isClaimed } = await withSession(system, choice, async (session) => {
+      const { ending, ...rest } = await pollPullRequest(session, watcher, once);
+      return { ...rest, summary: ending && (await endWatch(session, watcher, ending)) };
+    });
     if (summary) return summary;
     if (failure && (once || system.signal.aborted)) throw failure;
-    if (once) continue;
+    if (once && !isClaimed) continue;
     quietPolls = hasWorked ? 0 : quietPolls + 1;
     failures = failure ? [...failures, failure] : [];
     if (failure) await reportFailure(first, failure, failures);
     const retryDelayMs = failure instanceof HttpError ? failure.retryDelayMs : 0;
-    await sleep(choosePauseMs(interval * 1000, { quietPolls, retryDelayMs }), undefined, { signal: system.signal });
+    const seconds = once ? Math.min(interval, CLAIM_WAIT_SECONDS) : interval;
+    await sleep(choosePauseMs(seconds * 1000, { quietPolls, retryDelayMs }), undefined, { signal: system.signal });
   }
 }
 
@@ -128,30 +135,9 @@ async function reportFailure(session: Session, { kind, message, hint }: Landfall
     await runNotifyCommand(session, "needs-person", message);
 }
 
-/** A failure of the work itself is not caught. It ends the watch as it ends a run, so that it is not paid for at every poll. */
-async function poll(session: Session, watcher: Watcher, once: boolean): Promise<Poll> {
-  const pull = await catchFailure(findPullRequest(session, watcher));
-  if (pull instanceof LandfallError) return { hasWorked: false, failure: pull };
-  if (pull.state !== "open") return { hasWorked: false, summary: await endWatch(session, watcher, pull) };
-  const survey = await catchFailure(surveyPullRequest(session, watcher, pull));
-  if (survey instanceof LandfallError) return { hasWorked: false, failure: survey };
-  const batch = await catchFailure(readFeedbackBatch(session, watcher, survey));
-  if (batch instanceof LandfallError) return { hasWorked: false, failure: batch };
-  if (!once && (await findLiveRun(session))) return { hasWorked: false };
-
-  const hasWorked = await actOnPullRequest(session, watcher, survey, batch);
-  const now = await catchFailure(pushAndReply(session, watcher, survey, hasWorked));
-  if (now instanceof LandfallError) return { hasWorked, failure: now };
-  if (now.state !== "open") return { hasWorked, summary: await endWatch(session, watcher, now) };
-  const hasMore = hasWorked && batch.comments.length < survey.comments.toAnswer.length;
-  return once && !hasMore ? { hasWorked, summary: await summarizeWatch(session, watcher, now, survey) } : { hasWorked };
-}
-
-const catchFailure = <T>(work: Promise<T>): Promise<T | LandfallError> =>
-  work.catch((error) => (error instanceof LandfallError ? error : Promise.reject(error)));
-
-async function endWatch(session: Session, watcher: Watcher, pull: PullRequest): Promise<WatchSummary> {
-  const summary = await summarizeWatch(session, watcher, pull);
+async function endWatch(session: Session, watcher: Watcher, { pull, survey }: Ending): Promise<WatchSummary> {
+  const summary = await summarizeWatch(session, watcher, pull, survey);
+  if (survey) return summary;
   const message = [`${pull.url} is ${pull.state}.`, ...summary.needs].join(" ");
   await runNotifyCommand(session, summary.succeeded ? "done" : "needs-person", message);
   return summary;

@@ -20,8 +20,6 @@ const deliverySchema = z.object({
   work: z.string(),
   /** A hash of the delivered tree without its receipts, which shows whether anyone has changed it since. */
   tree: z.string(),
-  /** The commit that each task was given, by the task's id. */
-  commits: z.record(z.string(), oidSchema).default({}),
 });
 
 const recordLineSchema = z.looseObject({ file: z.string() });

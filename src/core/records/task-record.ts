@@ -124,6 +124,8 @@ const fieldsSchema = z.object({
   draftOn: z.array(oidSchema).optional(),
   /** The commit that a sync takes in. */
   synced: oidSchema.optional(),
+  /** The sync takes in what people have committed to the deliverable, which has to pass every gate. */
+  isAdded: z.boolean().optional(),
   /** The commits that were squashed into `head` when the task landed. */
   squashed: z.array(oidSchema).default([]),
   untracked: untrackedSchema.optional(),

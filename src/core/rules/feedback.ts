@@ -1,4 +1,4 @@
-import { shortHash, toOneLine, truncate } from "../../lib/index.ts";
+import { formatBullets, shortHash, toOneLine, truncate } from "../../lib/index.ts";
 import { type FeedbackEntry, getChangeId, listOpenFindings, type TaskRecord } from "../records/index.ts";
 import { attributeFaults, closeFindings, REVIEW, raiseFindings } from "./findings.ts";
 import { markChecked } from "./gates.ts";
@@ -24,6 +24,9 @@ export type TakenFeedback = FeedbackEntry & { record: TaskRecord };
 const MAX_ANSWER_LENGTH = 4000;
 const MAX_TITLE_LENGTH = 72;
 
+/** A key is unique only within its pull request. */
+export const isSameFeedback = (a: FeedbackEntry, b: FeedbackEntry): boolean => a.key === b.key && a.pull === b.pull;
+
 /** Lists the feedback that some task has taken up, whether or not that task has landed. */
 export const listTakenFeedback = (snapshot: Snapshot): TakenFeedback[] =>
   listTaskRecords(snapshot).flatMap((record) => record.feedback.map((entry) => ({ ...entry, record })));
@@ -40,7 +43,7 @@ const formatTitle = (text: string) => truncate(toOneLine(text), MAX_TITLE_LENGTH
 /** Two clones give one name to the same feedback, and never to different feedback. */
 function nameChange({ landed, branches }: Snapshot, requests: readonly FeedbackRequest[]): string {
   for (let salt = 0; ; salt++) {
-    const id = getChangeId(shortHash([salt, requests.map(({ key }) => key)]));
+    const id = getChangeId(shortHash([salt, requests.map(({ key, pull }) => [key, pull])]));
     if (!landed.has(id) && !branches.has(id)) return id;
   }
 }
@@ -49,8 +52,8 @@ function nameChange({ landed, branches }: Snapshot, requests: readonly FeedbackR
 export const isAnsweredBy = ({ kind, feedback }: TaskRecord, landed: readonly TaskRecord[]): boolean =>
   kind === "change" && feedback.length > 0 && feedback.every((entry) => isTakenBy(entry, landed));
 
-const isTakenBy = ({ key }: FeedbackEntry, records: readonly TaskRecord[]) =>
-  records.some(({ stage, feedback }) => stage === "complete" && feedback.some((other) => other.key === key));
+const isTakenBy = (entry: FeedbackEntry, records: readonly TaskRecord[]) =>
+  records.some(({ stage, feedback }) => stage === "complete" && feedback.some((other) => isSameFeedback(other, entry)));
 
 /** Finds a change in progress, some of whose feedback a landed task has answered. */
 export function findDuplicateChange({ branches, landed }: Snapshot): TaskBranch | undefined {
@@ -106,10 +109,17 @@ export type FeedbackOutcome =
   | { kind: "fixed" | NonNullable<FeedbackEntry["mark"]>; answer: string };
 
 /** Says what has become of a piece of feedback. It counts as fixed only if a reviewer saw that, and it has landed. */
-export function deriveFeedbackOutcome({ record, finding, mark, answer = "" }: TakenFeedback): FeedbackOutcome {
+export function deriveFeedbackOutcome({ record, finding, commit, mark, answer = "" }: TakenFeedback): FeedbackOutcome {
   if (record.stage === "skipped") return { kind: "skipped" };
   if (record.stage !== "complete") return record.held ? { kind: "held", reason: record.held } : { kind: "pending" };
   if (mark) return { kind: mark, answer };
+  if (record.kind === "sync" && !commit) return deriveMending(record);
   const { ruling } = record.findings.find(({ id }) => id === finding) ?? {};
   return ruling === undefined ? { kind: "fixed", answer } : { kind: "disagreement", answer: ruling };
+}
+
+/** People hear of their commits only if an implementer had to mend them. */
+function deriveMending({ findings }: TaskRecord): FeedbackOutcome {
+  const mended = findings.filter(({ state }) => state === "addressed").map(({ text }) => toOneLine(text));
+  return { kind: mended.length > 0 ? "fixed" : "remark", answer: truncate(formatBullets(mended), MAX_ANSWER_LENGTH) };
 }

@@ -33,6 +33,7 @@ export {
   findDuplicateChange,
   findResponseProblem,
   isAnsweredBy,
+  isSameFeedback,
   listTakenFeedback,
   type TakenFeedback,
 } from "./feedback.ts";

@@ -2,7 +2,7 @@ import type { NewPullRequest } from "../../adapters/forges/index.ts";
 import { getDeliverableBranch } from "../../core/records/index.ts";
 import { formatSubject, formatWholeSummary, listCurrentAnswers, type Snapshot } from "../../core/rules/index.ts";
 import { type Oid, REMOTE_REFS, resolveCommit } from "../../platform/git/index.ts";
-import { findDeliveredCommit, loadSecrets, readCommitStyle, type Session } from "../../store/index.ts";
+import { findTaskCommits, loadSecrets, readCommitStyle, type Session } from "../../store/index.ts";
 import { type DescribedChange, type DescribedStatus, formatPullRequestBody } from "./description.ts";
 import { listEarlierBranches } from "./stacking.ts";
 
@@ -53,11 +53,13 @@ async function wordTitle(session: Session, { plan }: Snapshot, baseTip: Oid | un
 /** Lists the plan's landed tasks and then the later work in its order, without what the base has already. */
 async function listChanges(session: Session, { plan, landed }: Snapshot, delivered: Oid, baseTip: Oid | undefined) {
   const changes: DescribedChange[] = [];
+  const commits = await findTaskCommits(session, { landed }, delivered);
+  const merged = baseTip ? await session.records.readLanded(baseTip) : undefined;
   const byStart = [...landed.values()].sort((a, b) => (a.turns[0]?.at ?? "").localeCompare(b.turns[0]?.at ?? ""));
   for (const id of new Set([...plan.tasks.map(({ id }) => id), ...byStart.map(({ task }) => task)])) {
     const record = landed.get(id);
-    const commit = record && (await findDeliveredCommit(session, delivered, id));
-    if (!commit || (baseTip && commit === (await findDeliveredCommit(session, baseTip, id)))) continue;
+    const commit = commits.get(id);
+    if (!record || !commit || record.generation === merged?.get(id)?.generation) continue;
     const { title, reviewWaived = false, declaredChanges } = record;
     changes.push({ id, title, commit, summary: formatWholeSummary(record), reviewWaived, declaredChanges });
   }

@@ -1,4 +1,5 @@
 export { type BranchOutcome, decideTaskBranchPushes, findUnpushable } from "./branches.ts";
+export { claimPullRequest } from "./claim.ts";
 export { draftPullRequest } from "./draft.ts";
 export { choosePauseMs } from "./feedback/pace.ts";
 export { readFailedChecks, readTrust } from "./feedback/read.ts";
@@ -10,7 +11,13 @@ export {
   listUnanswered,
   type OwnersAnswer,
 } from "./feedback/replies.ts";
-export { createConflictEntry, requestCheckFix, requestCommentFix, titleChange } from "./feedback/requests.ts";
+export {
+  createCommitsEntry,
+  createConflictEntry,
+  requestCheckFix,
+  requestCommentFix,
+  titleChange,
+} from "./feedback/requests.ts";
 export {
   type FailedCheck,
   gatherFeedbackHistory,

@@ -67,6 +67,7 @@ export {
   RemoteRefs,
   type RemoteState,
   readRemoteUrl,
+  SharedRef,
 } from "./remotes.ts";
 export { findMainCheckout, Repo } from "./repo.ts";
 export { RepoCache } from "./repo-cache.ts";

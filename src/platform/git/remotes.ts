@@ -84,6 +84,44 @@ async function callRemote(repo: Repo, remote: string, args: string[]): Promise<s
   throw new LandfallError("environment", cause, `Fix that and run the same command again. ${CANNOT_ASK}`);
 }
 
+/** One ref on a remote, which clones move with a compare-and-swap. No ref is written here, and no hook runs. */
+export class SharedRef {
+  readonly #repo: Repo;
+  readonly #remote: string;
+  readonly #name: string;
+
+  constructor(repo: Repo, remote: string, name: string) {
+    this.#repo = repo;
+    this.#remote = remote;
+    this.#name = name;
+  }
+
+  async read(): Promise<Oid | undefined> {
+    const listing = await callRemote(this.#repo, this.#remote, ["ls-remote", "--refs", "--", this.#remote, this.#name]);
+    return listing
+      .split("\n")
+      .map((line) => line.split("\t"))
+      .find(([, name]) => name === this.#name)?.[0];
+  }
+
+  /** Returns the ref's commit, once this clone has it. */
+  async fetch(): Promise<Oid | undefined> {
+    const tip = await this.read();
+    if (!tip || (await this.#repo.objects.has(tip))) return tip;
+    const { stderr } = await this.#repo.tryGit([...FETCH, "--refmap=", "--", this.#remote, this.#name]);
+    if (await this.#repo.objects.has(tip)) return tip;
+    if ((await this.read()) === tip) throw explainGitFailure("fetch", stderr);
+    // Another clone has moved the ref meanwhile.
+    return this.fetch();
+  }
+
+  /** Undefined stands for no ref. Returns false if the ref was not at `from`, or if the push failed. */
+  async swap(from: Oid | undefined, to: Oid | undefined): Promise<boolean> {
+    const lease = `--force-with-lease=${this.#name}:${from ?? ""}`;
+    return (await this.#repo.tryGit([...PUSH, lease, "--", this.#remote, `${to ?? ""}:${this.#name}`])).code === 0;
+  }
+}
+
 /** Exchanges commits with a remote through dedicated refs. No ref is written in the local repository. */
 export class RemoteRefs {
   readonly #repo: Repo;

@@ -23,6 +23,7 @@ export {
   waitUntilHoldingLock,
 } from "./lock/lock.ts";
 export { acquirePermit } from "./lock/semaphore.ts";
+export { hasProcessEnded, markThisProcess } from "./marks.ts";
 export { MAX_OUTPUT_BYTES, OutputReader, trimOutput } from "./output/limit.ts";
 export { startSupervisor } from "./supervisor.ts";
 export { identifyThisProcess } from "./table/processes.ts";

@@ -13,7 +13,7 @@ import { findStartOfWork, type Session } from "../../store/index.ts";
 import { quoteBindingDiff, quoteTaskDiff } from "./binding-change.ts";
 import { readChangedFiles } from "./diff/changed-files.ts";
 import { describeChangedTestsAndConfig, describeDiff } from "./diff/describe.ts";
-import { describeChange } from "./feedback.ts";
+import { describeChange, describeSync } from "./feedback.ts";
 import { describeMutants, describeProofs } from "./proofs.ts";
 import {
   boundEntries,
@@ -71,6 +71,7 @@ export async function buildTaskReviewBrief(
     describeTaskInPlan(snapshot, task),
     describeChange(subject, "reviewer"),
     describeAdvice(record, "The implementer was given it. Code that goes against it is a blocking finding."),
+    describeSync(subject),
     formatListSection("What changed in the plan, and what its owner said", record.notes),
     await quoteTaskDiff(session, snapshot, task, record.earlierTexts),
     await quoteBindingDiff(session, snapshot, record.earlierBindings),

@@ -5,7 +5,7 @@ import { resetSlot } from "../../execution/index.ts";
 import { formatList, tryOrUndefined } from "../../lib/index.ts";
 import { diffTrees, type Oid } from "../../platform/git/index.ts";
 import { areChecksDetected } from "../base-diagnosis.ts";
-import { type Gate, type GateInput, isOthersWork } from "./gate.ts";
+import { type Gate, type GateInput, mayChangeRules } from "./gate.ts";
 import { testsGate } from "./tests.ts";
 
 /** Detected commands follow the work, so the work could pass by taking one of them away. */
@@ -30,7 +30,7 @@ export const droppedChecksGate: Gate = {
 };
 
 export async function findDroppedChecks({ session: { repo, config }, workspace, record }: GateInput) {
-  if (config.test.command || isOthersWork(record)) return [];
+  if (config.test.command || mayChangeRules(record)) return [];
   const changes = await diffTrees(repo, record.base, record.head);
   const mayDrop = changes.some(
     ({ path, after }) => !after || isToolConfig(path) || /\.(?:ya?ml|sh|mk)$|(?:make|just)file$/i.test(path),

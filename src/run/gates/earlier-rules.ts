@@ -15,7 +15,7 @@ import { formatList, tryOrUndefined } from "../../lib/index.ts";
 import { commitOverlay, type FileDiff, type TreeEntry } from "../../platform/git/index.ts";
 import { droppedChecksGate, findDroppedChecks } from "./dropped-checks.ts";
 import { readFileEdits, splitRename } from "./earlier/file-edits.ts";
-import { type Gate, type GateInput, isOthersWork } from "./gate.ts";
+import { type Gate, type GateInput, mayChangeRules } from "./gate.ts";
 
 /** Where the work changes a check's script or a tool's config, the new code passes under the earlier one too. */
 export const earlierRulesGate: Gate = {
@@ -27,7 +27,7 @@ export const earlierRulesGate: Gate = {
 
   async check(context) {
     const { session, tester, record } = context;
-    if (isOthersWork(record)) return { faults: [] };
+    if (mayChangeRules(record)) return { faults: [] };
     const candidates = await listRestorations(context, await (await context.readEvidence()).readDiffs());
     const base = candidates.length > 0 ? await inspectBase(context) : undefined;
     const restored = candidates.filter(({ path }) => holdsRules(path) || base?.files.includes(path));

@@ -16,7 +16,7 @@ import { formatList, groupBy, listIds } from "../../lib/index.ts";
 import { rerunEarlierTests } from "./earlier/rerun.ts";
 import { readTestChanges } from "./earlier/test-changes.ts";
 import type { TestEvidence } from "./evidence.ts";
-import { type Gate, type GateInput, isOthersWork } from "./gate.ts";
+import { type Gate, type GateInput, mayChangeRules } from "./gate.ts";
 import { findVanishedTests, vanishedTestsGate } from "./vanished-tests.ts";
 
 /** The earlier text of each test that the work changes or deletes passes on the new code, and no test goes missing. */
@@ -29,7 +29,7 @@ export const earlierTestsGate: Gate = {
 
   async check(context) {
     const { session, record } = context;
-    if (isOthersWork(record)) return { faults: [] };
+    if (mayChangeRules(record)) return { faults: [] };
     const evidence = await context.readEvidence();
     const { baseRun, run } = evidence;
     const origins = listOrigins(baseRun.cases);

@@ -28,8 +28,11 @@ interface GateContext extends GateInput {
   readSuiteEvidence(): Promise<TestEvidence>;
 }
 
-/** What a sync brings is other people's work, so the gates that judge how it was done pass over it. */
+/** What a sync brings is other people's work, which need not show that it was done well. */
 export const isOthersWork = ({ kind }: TaskRecord): boolean => kind === "sync";
+
+/** Such work may change earlier tests and rules too, unless it was committed to the deliverable. */
+export const mayChangeRules = (record: TaskRecord): boolean => isOthersWork(record) && !record.isAdded;
 
 export interface GateResult {
   faults: Fault[];

@@ -12,7 +12,7 @@ import type { Fault } from "../../core/records/index.ts";
 import { formatList } from "../../lib/index.ts";
 import { readFileEdits } from "./earlier/file-edits.ts";
 import type { TestEvidence } from "./evidence.ts";
-import { type Gate, type GateInput, isOthersWork } from "./gate.ts";
+import { type Gate, type GateInput, mayChangeRules } from "./gate.ts";
 import { testsGate } from "./tests.ts";
 
 /**
@@ -39,13 +39,13 @@ export async function findWeakenedTestFaults(input: GateInput, evidence: TestEvi
     ...findTradedFailureFaults(baseRun, run),
     ...findIdleProofFaults(obligations, proofs, baseRun, run),
     ...(await findFocusFaults(input, evidence)),
-    ...(isOthersWork(input.record) ? [] : evidence.written.others),
+    ...(mayChangeRules(input.record) ? [] : evidence.written.others),
     ...findDeletedProofFaults(prove(baseRun).filter(isAnotherTasks), proofs.filter(isAnotherTasks)),
   ];
 }
 
 async function findFocusFaults({ session, record }: GateInput, { run, readDiffs }: TestEvidence): Promise<Fault[]> {
-  if (isOthersWork(record)) return [];
+  if (mayChangeRules(record)) return [];
   const origins = listOrigins(run.cases);
   const tests = (await readDiffs()).filter(({ path }) => origins.has(path) || isSuiteFile(path));
   const focused = (await readFileEdits(session.repo, tests)).filter(gainsFocus).map(({ path }) => path);

@@ -1,4 +1,4 @@
-import { beginChangeRecord, type FeedbackRequest, listTakenFeedback } from "../../core/rules/index.ts";
+import { beginChangeRecord, type FeedbackRequest, isSameFeedback, listTakenFeedback } from "../../core/rules/index.ts";
 import { loadSecrets, type Session, saveTask, withReadySnapshot } from "../../store/index.ts";
 import { keepFaultOutput } from "../fault-output.ts";
 import { requireNoLeftoverBranch } from "./begin.ts";
@@ -8,7 +8,7 @@ export function startChange(session: Session, title: string, requests: readonly 
   return withReadySnapshot(session, async (snapshot) => {
     // Another process may have taken some of it up since the caller looked.
     const taken = listTakenFeedback(snapshot).filter(({ record }) => record.stage !== "skipped");
-    const left = requests.filter(({ key }) => !taken.some((other) => other.key === key));
+    const left = requests.filter((request) => !taken.some((other) => isSameFeedback(other, request)));
     if (left.length === 0) return true;
     const secrets = await loadSecrets(session);
     const record = beginChangeRecord(snapshot, await secrets.mask(title), await secrets.mask(left));

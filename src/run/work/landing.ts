@@ -23,7 +23,7 @@ import {
 import type { TestEvidence } from "../gates/evidence.ts";
 import { listTaskStatuses } from "../gates/table.ts";
 import { recordTestRun } from "../gates/tests.ts";
-import { applyWork } from "./merge.ts";
+import { applyWork, hasSameCode } from "./merge.ts";
 
 /** What the merge queue learnt of a batch, and how long it has been at work since the last landing. */
 interface SuiteResult {
@@ -53,20 +53,23 @@ export async function buildLanding(
     tasks: records.map((record) => completeTaskRecord(record, snapshot.landed.get(record.task))),
     moves: branches.flatMap(({ name, tip }) => listBranchUpdates(name, tip, undefined)),
   };
+  const finish = await findExtendedReview(session, snapshot, records, head);
   if (records.every(({ kind }) => kind !== "sync")) {
     const files = await buildTickEdits(session, snapshot, ids);
     const record = updateBaseline(snapshot.record, evidence);
-    const finish = await findExtendedReview(session, snapshot, records, head);
     return { ...edit, record: finish ? { ...(record ?? snapshot.record), finish } : record, files };
   }
   // A sync may bring a newer plan record, which must not be written over.
   const brought = await session.records.readPlanRecord(head);
-  return { ...edit, record: brought && updateBaseline(brought, evidence) };
+  const record = brought && updateBaseline(brought, evidence);
+  return { ...edit, record: brought && finish ? { ...(record ?? brought), finish } : record };
 }
 
-/** A change lands alone. */
-async function findExtendedReview({ repo }: Session, snapshot: ReadySnapshot, [first]: TaskRecord[], tip: Oid) {
-  if (first?.kind !== "change" || first.reviewWaived) return undefined;
+/** A change or a sync lands alone. The review of people's commits has not seen what came with them from the base. */
+async function findExtendedReview(session: Session, snapshot: ReadySnapshot, [first]: TaskRecord[], tip: Oid) {
+  const { repo } = session;
+  const isAllAdded = first?.isAdded && (await hasSameCode(session, snapshot, first.base, snapshot.tip));
+  if (!(first?.kind === "change" || isAllAdded) || first.reviewWaived) return undefined;
   return extendReview(snapshot, { tip, code: await digestTreeWithout(repo, tip, [RECORDS_FOLDER]) });
 }
 

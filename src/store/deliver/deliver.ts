@@ -8,9 +8,7 @@ import {
   findMergeBase,
   isAncestor,
   LOCAL_REFS,
-  listRefs,
   type Oid,
-  REMOTE_REFS,
   shortenRef,
   type TreeEntry,
 } from "../../platform/git/index.ts";
@@ -19,10 +17,11 @@ import { formatPlanArgument } from "../read/locate.ts";
 import { digestDeliveredTree, digestWork } from "../read/receipts.ts";
 import type { Session } from "../session.ts";
 import { updateBranches } from "../write/branches.ts";
+import { hasAddedWork, requireFitHistory } from "./added.ts";
 import { DeliveryDraft } from "./draft.ts";
-import { type DeliverableHead, hasAddedWork, listHeads } from "./heads.ts";
+import { type DeliverableHead, listBaseTips, listHeads } from "./heads.ts";
 import { listParentChanges } from "./history.ts";
-import { describeReceipts, readCommitStyle } from "./messages.ts";
+import { readCommitStyle } from "./messages.ts";
 import { buildReceipt, type DeliveredPlan, listPrivatePaths, readDeliveredPlans } from "./plans.ts";
 import { findTestedCommit } from "./tested.ts";
 
@@ -39,6 +38,7 @@ export async function deliver(session: Session, { waits = false } = {}): Promise
     const heads = await listHeads(session, snapshot);
     if (heads.length === 0 && snapshot.landed.size === 0) return undefined;
     for (const head of heads) {
+      await requireFitHistory(session, snapshot, head);
       if (!(await hasAddedWork(session, head, snapshot))) continue;
       if (waits) return undefined;
       throw explainAddedWork(session, shortenRef(head.ref.name));
@@ -111,10 +111,8 @@ async function buildDelivery(
   const receipts = new Map<string, string | TreeEntry | undefined>();
   for (const plan of plans) {
     const path = getReceiptPath(plan.location.name);
-    const own = draft.tasks.filter((task) => task.plan === plan);
-    const commits = Object.fromEntries(own.map(({ record, commit }) => [record.task, commit]));
     // A plan that has nothing new keeps its receipt as it is.
-    const added = plan === lead || own.length > 0 ? [{ ...delivery, commits }] : [];
+    const added = plan === lead || draft.tasks.some((task) => task.plan === plan) ? [delivery] : [];
     const isInBase = shared && added.length === 0 && (await isMergedElsewhere(plan, location.parent, tip, shared));
     receipts.set(
       path,
@@ -122,7 +120,7 @@ async function buildDelivery(
     );
   }
   const tree = await editTree(repo, await repo.objects.resolveTree(bare), receipts);
-  await draft.commit(tree, describeReceipts(session, lead, plans));
+  await draft.finish(tree);
   return draft.tip;
 }
 
@@ -131,12 +129,6 @@ async function lacksBaseCommits(session: Session, { ref }: DeliverableHead, tip:
   const bases = await listBaseTips(session, undefined);
   const shared = bases.length > 0 && (await findMergeBase(session.repo, tip, ...bases));
   return Boolean(shared && !(await isAncestor(session.repo, shared, ref.tip)));
-}
-
-async function listBaseTips({ repo, location: { base } }: Session, start: Oid | undefined): Promise<Oid[]> {
-  const refs = base === undefined ? [] : await listRefs(repo, LOCAL_REFS + base, `${REMOTE_REFS}*/${base}`);
-  if (refs.length > 0) return refs.map(({ tip }) => tip);
-  return start && (await repo.objects.has(start)) ? [start] : [];
 }
 
 /** A sync may have brought another parent's plan. Once that plan is merged, its receipt in the base is left as it is. */

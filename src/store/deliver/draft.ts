@@ -1,6 +1,6 @@
 import { getDeliverableBranch } from "../../core/records/index.ts";
 import type { CommitStyle } from "../../core/rules/index.ts";
-import { shortenOid } from "../../lib/index.ts";
+import { joinParagraphs, shortenOid } from "../../lib/index.ts";
 import {
   applyChange,
   commitTree,
@@ -21,6 +21,8 @@ import {
   type DeliveryMessage,
   describeDocuments,
   describeMerge,
+  describePlanRulings,
+  describeReceipts,
   describeTask,
   wordDeliveryMessage,
 } from "./messages.ts";
@@ -43,8 +45,8 @@ export interface DraftSetting {
 export class DeliveryDraft {
   /** Undefined in a repository that has no commit. */
   tip: Oid | undefined;
-  /** The commit that each task was given. */
-  readonly tasks: (LandedTask & { commit: Oid })[] = [];
+  /** The tasks that were given a commit. */
+  readonly tasks: (LandedTask & { commit: Oid; message: DeliveryMessage })[] = [];
   readonly #setting: DraftSetting;
   #hasDocuments = false;
 
@@ -64,8 +66,21 @@ export class DeliveryDraft {
     else if (tasks.length === 0) await this.#addPersonsCommit(commit);
   }
 
+  /** Ends with the tree that has the receipts. They join the commit of a mere fix, so that a round of feedback is one commit. */
+  async finish(tree: Oid): Promise<void> {
+    const { session, lead, plans } = this.#setting;
+    const last = this.tasks.at(-1);
+    if (last && last.commit === this.tip && this.tasks.every(({ record }) => record.kind !== "task")) {
+      [this.tip] = (await session.repo.objects.readCommit(last.commit)).parents;
+      await this.#commit(tree, {
+        ...last.message,
+        body: joinParagraphs(last.message.body, describePlanRulings(plans)),
+      });
+    } else await this.#commit(tree, describeReceipts(session, lead, plans));
+  }
+
   /** Adds a commit, unless it would change nothing. */
-  async commit(tree: Oid, message: DeliveryMessage, others: Oid[] = []): Promise<Oid | undefined> {
+  async #commit(tree: Oid, message: DeliveryMessage, others: Oid[] = []): Promise<Oid | undefined> {
     const { session, style } = this.#setting;
     const changes = await diffTrees(session.repo, await this.#readTree(), tree);
     if (changes.length === 0 && others.length === 0) return undefined;
@@ -87,7 +102,7 @@ export class DeliveryDraft {
     const { repo } = session;
     const tree = await editTree(repo, await this.#readTree(), await readEntries(repo, commit, documents));
     const isNew = !(await repo.objects.findEntryInTree(await this.#readTree(), lead.record.plan));
-    await this.commit(tree, describeDocuments(session, lead, isNew));
+    await this.#commit(tree, describeDocuments(session, lead, isNew));
   }
 
   /** Gives the tip's code with the task's own change. A change that is gone or does not fit joins the next commit. */
@@ -101,11 +116,12 @@ export class DeliveryDraft {
   }
 
   async #addTask(task: LandedTask, code: Oid): Promise<void> {
-    const { session } = this.#setting;
+    const { session, plans } = this.#setting;
     const { repo } = session;
     const work = (await repo.objects.has(task.record.head)) ? await readAuthorship(repo, task.record.head) : undefined;
-    const commit = await this.commit(await this.#takeCode(code), describeTask(session, task, work?.message ?? ""));
-    if (commit) this.tasks.push({ ...task, commit });
+    const message = describeTask(session, task, work?.message ?? "", plans);
+    const commit = await this.#commit(await this.#takeCode(code), message);
+    if (commit) this.tasks.push({ ...task, commit, message });
   }
 
   /** A person's commit on the parent keeps its author and its message. */
@@ -137,7 +153,7 @@ export class DeliveryDraft {
       const head = heads.find(({ ref }) => ref.tip === other);
       return head ? shortenRef(head.ref.name) : (!unmerged.has(other) && location.base) || shortenOid(other);
     });
-    if (first || others.length > 0) await this.commit(tree, describeMerge(session, lead, names), others);
+    if (first || others.length > 0) await this.#commit(tree, describeMerge(session, lead, names), others);
   }
 
   /** Gives a tree that has the code of `source`, and the tip's own plans and receipts. */

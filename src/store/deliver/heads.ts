@@ -1,18 +1,19 @@
 import { type Delivery, getDeliverableBranch } from "../../core/records/index.ts";
-import { nameSyncTask, type Snapshot } from "../../core/rules/index.ts";
+import type { Snapshot } from "../../core/rules/index.ts";
 import {
   findFetchedBranch,
   findLocalBranch,
   findMergeBase,
   isAncestor,
+  LOCAL_REFS,
+  listRefs,
   type Oid,
+  REMOTE_REFS,
   type Ref,
   type Repo,
-  shortenRef,
 } from "../../platform/git/index.ts";
 import type { LocatedPlan } from "../read/locate.ts";
 import { digestDeliveredTree, isDeliveredTo, listDeliveries } from "../read/receipts.ts";
-import type { RecordReader } from "../read/record-reader.ts";
 
 /** The deliverable as this clone has it, or as it was fetched. */
 export interface DeliverableHead {
@@ -55,46 +56,15 @@ async function isSuperseded(repo: Repo, local: Ref, fetched: Ref, parent: string
   return (await listSources(local.tip)).some((from) => theirs.includes(from) && !shared.includes(from));
 }
 
-/** Finds the deliverable, local or fetched, if it has work that the parent lacks, such as a person's commit. */
-export async function findAddedCommits(
-  store: LocatedPlan,
-  snapshot: Snapshot,
-): Promise<{ name: string; commit: Oid } | undefined> {
-  if (snapshot.parent === "uncut") return undefined;
-  for (const head of await listHeads(store, snapshot)) {
-    if (await hasAddedWork(store, head, snapshot)) return { name: shortenRef(head.ref.name), commit: head.ref.tip };
-  }
-  return undefined;
-}
-
-export async function hasAddedWork(
-  { repo, location }: LocatedPlan,
-  head: DeliverableHead,
-  { tip, landed }: Snapshot,
-): Promise<boolean> {
-  const { ref, last, isEdited } = head;
-  // A person who skips the sync has decided against these commits.
-  if (landed.get(nameSyncTask(ref.tip))?.stage === "skipped") return false;
-  // Another clone may have published its deliverable without its parent.
-  if (!isEdited && last && (await repo.objects.has(last.from))) return false;
-  if (await isAncestor(repo, ref.tip, tip)) return false;
-  if (!last || (await isAncestor(repo, last.from, tip))) return true;
-  // After a squash the parent is cut anew, and has the old deliverable's files without its commits.
-  return !(await listDeliveries(repo, tip, location.parent)).some(({ from }) => from === last.from);
-}
-
 /** Whether the local deliverable has all of the parent's work. */
 export async function isDeliverableCurrent({ repo, location }: LocatedPlan, { refs, tip }: Snapshot): Promise<boolean> {
   const local = findLocalBranch(refs, getDeliverableBranch(location.parent));
   return local !== undefined && isDeliveredTo(repo, local.tip, tip, location.parent);
 }
 
-/** Finds the newest commit that a task was given on the deliverable. A task that changed no file has none. */
-export async function findDeliveredCommit(
-  { records }: { records: RecordReader },
-  tip: Oid,
-  task: string,
-): Promise<Oid | undefined> {
-  const { deliveries = [] } = (await records.readReceipt(tip)) ?? {};
-  return deliveries.findLast(({ commits }) => Object.hasOwn(commits, task))?.commits[task];
+/** Lists the base's tips, here and as fetched. Without any, the commit that the plan started from stands in. */
+export async function listBaseTips({ repo, location: { base } }: LocatedPlan, start: Oid | undefined): Promise<Oid[]> {
+  const refs = base === undefined ? [] : await listRefs(repo, LOCAL_REFS + base, `${REMOTE_REFS}*/${base}`);
+  if (refs.length > 0) return refs.map(({ tip }) => tip);
+  return start && (await repo.objects.has(start)) ? [start] : [];
 }

@@ -115,7 +115,12 @@ function describeNewRulings({ receipt }: DeliveredPlan, file: string, rulings: R
 }
 
 /** `workMessage` is the message of the task's commit on the parent, which names the people who had a hand in it. */
-export function describeTask(session: Session, { plan, record }: LandedTask, workMessage: string): DeliveryMessage {
+export function describeTask(
+  session: Session,
+  { plan, record }: LandedTask,
+  workMessage: string,
+  all: DeliveredPlan[],
+): DeliveryMessage {
   const { task, kind, generation, title, summary, requirements, rulings, findings } = record;
   const ticket = plan.plan?.tasks.find(({ id }) => id === task)?.ticket ?? plan.tickets.get(task);
   const criteria = requirements.criteria.map(({ id, words }) => (isPrivate(plan) ? id : `${id}: ${words}`));
@@ -144,7 +149,12 @@ export function describeTask(session: Session, { plan, record }: LandedTask, wor
       listItems("The owner's answers, which outrank the criteria:", answers),
       describeNewRulings(plan, getTaskFile(task), rulings),
     ),
-    trailers: [`Task: ${toOneLine(task)}`, ...(workMessage.match(/^Co-authored-by: .*/gm) ?? [])],
+    trailers: [
+      // Plans that share a parent may have tasks with one id.
+      ...(all.length > 1 ? [`Plan: ${plan.location.name}`] : []),
+      `Task: ${toOneLine(task)}`,
+      ...(workMessage.match(/^Co-authored-by: .*/gm) ?? []),
+    ],
   };
 }
 
@@ -154,10 +164,13 @@ export function describeDocuments(session: Session, plan: DeliveredPlan, isNew: 
   return { type: "docs", words, key: findStoryKey(session, plan), body, trailers: [] };
 }
 
+export const describePlanRulings = (plans: DeliveredPlan[]): string =>
+  joinParagraphs(...plans.map((plan) => describeNewRulings(plan, PLAN_FILE, plan.record.rulings)));
+
 export function describeReceipts(session: Session, plan: DeliveredPlan, all: DeliveredPlan[]): DeliveryMessage {
   const why =
     "The receipt says what is built and which tests prove it, so that a later change to the plan reopens only the tasks that it concerns.";
-  const body = joinParagraphs(why, ...all.map((each) => describeNewRulings(each, PLAN_FILE, each.record.rulings)));
+  const body = joinParagraphs(why, describePlanRulings(all));
   return {
     type: "chore",
     words: `Record the proofs for ${nameOf(plan)}`,

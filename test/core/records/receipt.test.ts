@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { formatReceipt, mergeReceipts, parseReceipt } from "../../../src/core/records/receipt.ts";
 
-const delivery = (number) => ({ delivery: number, from: String(number).repeat(40), work: "w", tree: "t", commits: {} });
+const delivery = (number) => ({ delivery: number, from: String(number).repeat(40), work: "w", tree: "t" });
 const receipt = (number, generations) => ({
   withheld: [],
   deliveries: [delivery(number)],

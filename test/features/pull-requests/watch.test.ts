@@ -1,6 +1,7 @@
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { approveSpec } from "../../../src/commands/approve.ts";
+import { publishPlan } from "../../../src/commands/publish.ts";
 import { GitHubForge } from "../../support/forges/github.ts";
 import { GitLabForge } from "../../support/forges/gitlab.ts";
 import { fails, writes } from "../../support/script.ts";
@@ -141,8 +142,21 @@ describe("across kills and clones", () => {
     expect([w.script.taken("implementer").length, (await replies()).length, countFixes(w, tip())]).toEqual([2, 2, 2]);
   });
 
+  test("a person whose commit had to be mended is told why", async () => {
+    const { w, tip, replies, clone } = await open();
+    const [other, proof] = [clone(), `${w.show("tests/T1.test")}\n`];
+    other.git("switch", "-q", READY);
+    other.commit("Drop a slow test", { "tests/T1.test": null });
+    other.git("push", "-q");
+    w.script.on("implementer", writes({ "tests/T1.test": proof }));
+    expect((await watches(w)).succeeded).toBe(true);
+    expect(listTexts(await replies())).toEqual([
+      expect.stringMatching(new RegExp(`did not pass.*Addressed in ${tip().slice(0, 7)}.*AC-1`, "s")),
+    ]);
+  });
+
   test("a person's commit on the pull request is taken in, and the fix goes on top", async () => {
-    const { service, w, tip, clone } = await open();
+    const { service, w, tip, replies, clone } = await open();
     const other = clone();
     other.git("switch", "-q", READY);
     other.commit("Fix a typo", { "src/notes.txt": "Fixed\n" });
@@ -154,6 +168,7 @@ describe("across kills and clones", () => {
       "Fixed",
       1,
     ]);
+    expect(await replies()).toHaveLength(1);
   });
 });
 
@@ -195,21 +210,34 @@ describe("when a person is needed", () => {
     for (const { prompt } of w.script.turns.slice(-2)) expect(prompt).toMatch(/Q1: .*\s+Answer: Yes\./);
   });
 
+  test("a no from the owner costs nothing, and is passed on", async () => {
+    const { service, w, replies } = await open();
+    service.comment("colleague", "It should give 2");
+    w.script.on("implementer", responds("spec", "Should it give 2?", ["AC-1"]));
+    await watches(w);
+    const { output } = await w.cli("status");
+    expect(output).toMatch(/Next.*landfall answer docs\/spec.md Q1/s);
+    expect(output).not.toContain("Merge ");
+    await answers(w, "Q1", "No.");
+    expect([(await watches(w)).succeeded, listRoles(w)]).toEqual([true, ["implementer"]]);
+    expect(listTexts(await replies()).at(-1)).toContain('Q1: No.\n\nThat means "Do not build it", so nothing changes');
+  });
+
   test("an answer that changes no file is passed on without a commit", async () => {
     const { service, w, replies } = await open();
     service.comment("colleague", "It should give 2");
     w.script.on("implementer", responds("spec", "Should it give 2?", ["AC-1"]));
     await watches(w);
-    await answers(w, "Q1", "No.");
+    await answers(w, "Q1", "Only on Sundays.");
     const parks = ({ findings }) => ({
       rulings: findings.map(({ id }) => ({ finding: id, outcome: "park", why: "So it stays" })),
     });
     w.script.on("implementer T1", () => ({})).on("judge", parks);
     expect((await watches(w)).succeeded).toBe(true);
-    expect(listTexts(await replies()).at(-1)).toMatch(/has answered Q1: No\.\n\n.Written by/);
+    expect(listTexts(await replies()).at(-1)).toMatch(/has answered Q1: Only on Sundays\.\n\n.Written by/);
   });
 
-  test("a fix and a question share one fresh test and one receipt, and the description has both", async () => {
+  test("a fix and a question share one fresh test and one commit, and the description has both", async () => {
     const { service, w, tip } = await open();
     const [before, parent] = [tip(), tip(PARENT)];
     for (const text of ["It should give 2", "Call it total"]) service.comment("colleague", text);
@@ -219,7 +247,7 @@ describe("when a person is needed", () => {
     });
     await watches(w);
     expect(w.git("log", "--format=%s", `${parent}..${PARENT}`).match(/fresh worktree/g)).toHaveLength(1);
-    expect(w.git("log", "--format=%s", `${before}..${tip()}`).match(/the proofs/g)).toHaveLength(1);
+    expect(w.git("log", "--format=%s", `${before}..${tip()}`)).toBe("Name the total (SHOP-1)");
     expect(await readDescription(service)).toMatch(/Name the total.*Open question Q1/s);
   });
 
@@ -244,6 +272,17 @@ describe("when a person is needed", () => {
     expect([outcomes, w.script.taken("implementer").length]).toEqual([[0, 0, 0, 1, 1], 3]);
     expect(listTexts(await replies()).slice(3)).toEqual([expect.stringContaining("It has had 3 tries")]);
     expect(readTold(w)).toHaveLength(1);
+  });
+
+  test("a check that was declined on one pull request is tried on the next, at the same commit", async () => {
+    const { service, w, tip, replies } = await open();
+    service.report(tip(), "deploy", "failed", "No preview");
+    w.script.on("implementer", responds("disagreement", "The host is down."));
+    await watches(w);
+    service.end("closed");
+    await publishPlan(w.system(), { plan: w.plan, pr: true });
+    expect((await watches(w)).succeeded).toBe(true);
+    expect(listTexts(await replies())).toEqual([expect.stringContaining("Addressed in")]);
   });
 
   test("held work is said once, is not paid for again in another clone, and is answered when it lands", async () => {
@@ -317,6 +356,32 @@ test("a spec that becomes a draft holds the feedback until it is approved, and t
   service.end("closed");
   expect((await watching).succeeded).toBe(true);
   expect(listRoles(w)).toEqual(["implementer", "reviewer"]);
+});
+
+test("a watch that starts during an outage waits for its end", async () => {
+  const { service, w, replies } = await open();
+  service.comment("colleague", "Call it total");
+  service.down();
+  const watching = watches(w, { once: false, interval: 0.01 });
+  await Promise.race([watching, until(() => w.said.includes("The watch goes on."))]);
+  expect(w.gates.at(-1).watch.url).toBe(`the pull request from ${READY}`);
+  service.up();
+  await until(async () => (await replies()).length > 0);
+  service.end("merged");
+  expect((await watching).succeeded).toBe(true);
+});
+
+test("a watch whose token is rejected does not start", async () => {
+  const { service, w } = await open();
+  for (const name of Object.keys(service.env)) w.env[name] = "a-token-that-has-expired";
+  await expect(watches(w, { once: false })).rejects.toThrow("401");
+});
+
+test("a poll that finds nothing to do pushes nothing", async () => {
+  const { w } = await open();
+  writeFileSync(`${w.folder}/remote.git/hooks/pre-receive`, "#!/bin/sh\ntouch pushed\n", { mode: 0o755 });
+  expect((await watches(w)).succeeded).toBe(true);
+  expect(existsSync(`${w.folder}/remote.git/pushed`)).toBe(false);
 });
 
 describe("the command", () => {

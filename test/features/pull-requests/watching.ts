@@ -5,7 +5,7 @@ import { watchPullRequest } from "../../../src/commands/watch/watch.ts";
 import { parseConfig } from "../../../src/config/index.ts";
 import { writes } from "../../support/script.ts";
 import { addRemote } from "../../support/team.ts";
-import { PARENT, World } from "../../support/world.ts";
+import { PARENT, until, World } from "../../support/world.ts";
 
 export const READY = `${PARENT}.ready`;
 const PATIENT = { timeout: 60_000, interval: 100 };
@@ -86,6 +86,7 @@ export function testWatching(start) {
     expect(w.script.turns[0].prompt).toMatch(/`src\/T1.txt`, line 1:\s+```\s+Give this a name.*A header is missing/s);
     expect(JSON.stringify(w.script.turns)).not.toContain("banner");
     const [fix] = w.git("log", "--format=%H", "--grep=Name the part", `${before}..${tip()}`).split("\n");
+    expect(w.git("rev-list", `${before}..${tip()}`)).toBe(fix);
     const addressed = `Addressed in ${fix.slice(0, 7)}.`;
     const posted = await replies();
     expect(posted.map(({ path }) => path).filter(Boolean)).toEqual(["src/T1.txt"]);
@@ -107,11 +108,28 @@ export function testWatching(start) {
     await service.edit(id, "Call it sum");
     await watches(clone());
     await watches(w);
+    await service.edit(id, "Call it total");
+    for (const _ of [1, 2]) await watches(w);
     expect(w.script.taken("implementer").map(({ findings }) => /Call it (\w+)/.exec(findings[0].text)[1])).toEqual([
       "total",
       "sum",
+      "total",
     ]);
-    expect(await replies()).toHaveLength(2);
+    expect(await replies()).toHaveLength(3);
+  });
+
+  test("two clones that look at the same moment pay once, and reply once", async () => {
+    const service = await start();
+    const { w, replies, clone } = await openPullRequest(service);
+    await service.comment("colleague", "Call it total");
+    w.script.always("implementer", async (turn) => {
+      editsCode(turn);
+      await until(() => w.said.includes("so this one waits") || w.script.turns.length > 1);
+    });
+    const summaries = await Promise.all([w, clone()].map((each) => watches(each, { interval: 0.2 })));
+    expect(summaries.map(({ succeeded }) => succeeded)).toEqual([true, true]);
+    expect([listRoles(w), (await replies()).length]).toEqual([["implementer", "reviewer"], 1]);
+    expect(w.git("ls-remote", "origin", "refs/landfall/*")).toBe("");
   });
 
   test("a base that has moved into conflict is merged, and the comment names the merge", async () => {
@@ -127,6 +145,7 @@ export function testWatching(start) {
     other.git("push", "-q");
     w.script.on("implementer", writes({ "src/T1.txt": `Theirs\n${w.show("src/T1.txt")}\n` }));
     expect((await watches(w)).succeeded).toBe(true);
+    expect(w.gates.at(-1).notes.join()).not.toContain("landfall sync");
     expect(w.script.turns[0].prompt).toMatch(new RegExp(`${tip("main")} is being merged.*AC-1: `, "s"));
     for (const ancestor of [before, tip("main")]) w.git("merge-base", "--is-ancestor", ancestor, tip());
     const merge = w.git("log", "--merges", "--format=%H", `${before}..${tip()}`).slice(0, 7);

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { cleanRepository } from "../../../src/commands/clean.ts";
 import { runPlan } from "../../../src/commands/run/run.ts";
-import { findDeliveredCommit, withSession } from "../../../src/store/index.ts";
+import { findTaskCommits, withSession } from "../../../src/store/index.ts";
 import { builds, writeFiles } from "../../support/script.ts";
 import { addRemote, answers, cloneOf, syncs } from "../../support/team.ts";
 import { DELIVERABLE, PARENT, PLAN, specOf, World } from "../../support/world.ts";
@@ -41,10 +41,22 @@ describe("a delivery", () => {
       ...["T1", "T2", "T3"].map((task) => `src/${task}.txt tests/${task}.test`),
     ]);
     expect([listChanged(w, commits[0]), differences(w)]).toEqual([[PLAN], ""]);
-    const found = await withSession(w.system(), { plan: PLAN }, (session) =>
-      findDeliveredCommit(session, commits[4], "T3"),
-    );
-    expect(listChanged(w, found)).toContain("src/T3.txt");
+  });
+
+  test("has commits that are found again after a rebase, each for its own plan", async () => {
+    const w = new World({ graph: CHAIN, files: { "paint.md": "- [ ] T1 Paint the shop\n" } });
+    await w.run({ parent: "epic" });
+    w.script.on("implementer", (turn) => turn.write({ "paint.txt": "" }));
+    await w.run({ plan: "paint.md", parent: "epic" });
+    w.commit("More", { "more.txt": "" });
+    w.sh("git rebase -q main epic.ready && git switch -q main");
+    const findCommits = (plan) =>
+      withSession(w.system(), { plan }, async (session) =>
+        findTaskCommits(session, await session.readSnapshot(), w.git("rev-parse", "epic.ready")),
+      );
+    const findAdding = (path) => w.git("log", "--format=%H", "epic.ready", "--", path);
+    expect((await findCommits(PLAN)).get("T1")).toBe(findAdding("src/T1.txt"));
+    expect([...(await findCommits("paint.md")).values()]).toEqual([findAdding("paint.txt")]);
   });
 
   test("says why a task was built, and what was ruled", async () => {

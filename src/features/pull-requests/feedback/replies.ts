@@ -1,7 +1,7 @@
 import type { Feedback } from "../../../adapters/forges/index.ts";
 import { deriveFeedbackOutcome, type TakenFeedback } from "../../../core/rules/index.ts";
 import { formatList, joinParagraphs, shortenOid, shortHash, toOneLine, truncate } from "../../../lib/index.ts";
-import { isKeyOfComment, listMarkers } from "./keys.ts";
+import { getVersionKey, isKeyOfComment, listMarkers } from "./keys.ts";
 import { describeFailedCheck, formatName } from "./requests.ts";
 import { type FailedCheck, type FeedbackHistory, MAX_BOT_CHANGES, MAX_CHECK_TRIES } from "./sorting.ts";
 
@@ -60,7 +60,7 @@ function describeOutcome(entry: TakenFeedback, { plan, commits }: ReplyFacts) {
       return { text: joinParagraphs("Not changed, for this reason:", outcome.answer), needsPerson: true };
     case "spec": {
       const lead = `Not changed yet. This would alter what the plan defines, so its owner is asked in ${entry.question}:`;
-      const next = `To decide: \`landfall answer ${plan} ${entry.question} <answer>\``;
+      const next = `To decide: \`landfall answer ${plan} ${entry.question} <answer>\`, where \`no\` leaves the plan as it is.`;
       return entry.question ? { text: joinParagraphs(lead, outcome.answer, next), needsPerson: true } : undefined;
     }
     case "held": {
@@ -81,6 +81,8 @@ function describeOutcome(entry: TakenFeedback, { plan, commits }: ReplyFacts) {
 export interface OwnersAnswer {
   question: string;
   answer: string;
+  /** The option that the answer chooses, if that leaves the plan as it is. */
+  declined?: string | undefined;
   commits: readonly string[];
 }
 
@@ -90,15 +92,17 @@ export function composeAnswerReplies(
   answers: readonly OwnersAnswer[],
 ): DueReply[] {
   const posted = listMarkers(comments);
-  return answers.flatMap(({ question, answer, commits }) => {
+  return answers.flatMap(({ question, answer, declined, commits }) => {
     const entry = taken.find((candidate) => candidate.question === question);
-    const marker = `answer-${shortHash([question, answer])}`;
+    const marker = getVersionKey(`answer-${question}`, answer, posted);
     if (!entry || posted.includes(marker)) return [];
     const replyTo = comments.find((comment) => isKeyOfComment(entry.key, comment));
     const text = joinParagraphs(
       !replyTo && entry.about,
       `The plan's owner has answered ${question}: ${answer}`,
-      commits.length > 0 && `Addressed in ${formatList(commits.map(shortenOid))}.`,
+      commits.length > 0
+        ? `Addressed in ${formatList(commits.map(shortenOid))}.`
+        : declined && `That means "${declined}", so nothing changes here.`,
     );
     return [{ marker, text, replyTo, needsPerson: false }];
   });

@@ -9,9 +9,9 @@ import {
   toOneLine,
   truncate,
 } from "../../../lib/index.ts";
-import { getCheckKey, getCommentKey, getConflictKey } from "./keys.ts";
+import { getCheckKey, getCommentKey, getCommitsKey, getConflictKey } from "./keys.ts";
 import { excerptLog } from "./log-excerpt.ts";
-import { type FailedCheck, isTrusted, type Trust } from "./sorting.ts";
+import { type FailedCheck, type FeedbackHistory, isTrusted, listHandledKeys, type Trust } from "./sorting.ts";
 
 // These functions word feedback as findings. What others wrote stays inside a code block, which it cannot close.
 
@@ -29,7 +29,8 @@ function locateComment({ path, line }: Feedback): string {
 }
 
 /** A reply such as "yes, do that" needs its thread. What an untrusted author wrote there is left out. */
-export function requestCommentFix(comment: Feedback, all: readonly Feedback[], trust: Trust): FeedbackRequest {
+export function requestCommentFix(comment: Feedback, history: FeedbackHistory, trust: Trust): FeedbackRequest {
+  const all = history.comments;
   const { author, thread, hunk, text, url } = comment;
   const before = all.slice(0, all.indexOf(comment)).filter((other) => thread !== undefined && other.thread === thread);
   const earlier = before
@@ -44,7 +45,7 @@ export function requestCommentFix(comment: Feedback, all: readonly Feedback[], t
     });
   const seen = hunk?.trimEnd().split("\n").slice(-HUNK_LINES).join("\n");
   return {
-    key: getCommentKey(comment),
+    key: getCommentKey(comment, listHandledKeys(history)),
     about: `${author.login} wrote [a comment](${url}).`,
     text: joinParagraphs(
       `${author.login} commented on ${locateComment(comment)}:`,
@@ -73,6 +74,14 @@ export function createConflictEntry({ number, base }: PullRequest, commit: strin
     pull: number,
     commit,
     about: `This branch had a conflict with ${formatName(base)}.`,
+  };
+}
+
+export function createCommitsEntry({ number }: PullRequest, tip: string): FeedbackEntry {
+  return {
+    key: getCommitsKey(tip),
+    pull: number,
+    about: `The commits up to ${shortenOid(tip)} did not pass as they were.`,
   };
 }
 

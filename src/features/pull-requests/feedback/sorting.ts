@@ -34,14 +34,14 @@ export interface Trust {
   bots: readonly string[];
 }
 
-const listHandledKeys = ({ comments, taken }: FeedbackHistory) =>
+export const listHandledKeys = ({ comments, taken }: FeedbackHistory): string[] =>
   unique([...taken.map(({ key }) => key), ...listMarkers(comments)]);
 
 /** Lists the comments that nobody has dealt with as they now read, whoever wrote them. */
 export function listUnhandledComments(history: FeedbackHistory): Feedback[] {
-  const handled = new Set(listHandledKeys(history));
+  const handled = listHandledKeys(history);
   const isOpen = ({ marker, state }: Feedback) => marker === undefined && state === "open";
-  return history.comments.filter((comment) => isOpen(comment) && !handled.has(getCommentKey(comment)));
+  return history.comments.filter((comment) => isOpen(comment) && !handled.includes(getCommentKey(comment, handled)));
 }
 
 const isFromNamedBot = ({ author }: Feedback, { bots }: Trust) =>
