@@ -21,6 +21,8 @@ export interface Executor {
    * `signal` stops has a result too, once its agent has started.
    */
   runTurn(job: TurnJob, save: SaveResult, signal?: AbortSignal): Promise<void>;
+  /** Whether a killed run has left this turn with a worker. `runTurn` then rejoins it. */
+  hasOpenTurn(job: Pick<TurnJob, "role" | "key">): boolean;
 }
 
 export type SaveResult = (result: TurnResult) => Promise<void>;

@@ -10,6 +10,7 @@ export function maskExecutor(executor: Executor, secrets: Secrets): Executor {
     runTests: async (job, signal) => secrets.mask(await executor.runTests(job, signal), { knownOnly: true }),
     runTurn: (job, save, signal) =>
       executor.runTurn(job, async (result) => save(await maskTurn(result, secrets)), signal),
+    hasOpenTurn: (job) => executor.hasOpenTurn(job),
   };
 }
 

@@ -74,6 +74,10 @@ export class TurnRunner {
     if (ending) this.#limits.note(this.#agents[job.role].agent, task, ending);
   }
 
+  isOpen(role: Role, key: string): boolean {
+    return this.#executor.hasOpenTurn({ role, key });
+  }
+
   listPausedRoles(): Role[] {
     return ROLES.filter((role) => this.#limits.isPaused(this.#agents[role].agent));
   }

@@ -102,6 +102,27 @@ describe("advice during a run", () => {
     expect(w.script.taken("reviewer T1")[1].prompt).toContain(ADVICE);
   });
 
+  test("approved work that waits for the whole suite is taken out of the merge queue", async () => {
+    const w = new World({ graph: { T1: [], T2: [] }, config: { jobs: 2 } });
+    const mark = join(w.folder, "testing");
+    const command = `if [ -e src/T1.txt ] && [ -e src/T2.txt ] && [ ! -e src/T2.fix ]; then touch ${mark}; sleep 600; fi; sh runner.sh`;
+    w.configure({ test: { command } });
+    w.script.on("implementer T1", async (turn) => {
+      await until(() => listRoles(w, "T2").length > 0);
+      turn.build();
+    });
+    const buildLast = async (turn) => {
+      await until(() => w.show("src/T1.txt"));
+      turn.build();
+    };
+    w.script.on("implementer T2", buildLast, revises);
+    const running = w.run();
+    await until(async () => existsSync(mark) && (await readTask(w, "T2")).spend.turns === 2);
+    await tell(w, "T2");
+    expect((await running).succeeded).toBe(true);
+    expect(listRoles(w, "T2")).toEqual(["implementer", "reviewer", "implementer", "reviewer"]);
+  });
+
   test("a task that stands on a steered one is moved onto its new work", async () => {
     const w = new World({ graph: { T1: [], T2: ["T1"] }, config: { lookahead: 2 } });
     const tellOnceStoodOn = async () => {

@@ -230,17 +230,24 @@ test("a change to a finished branch is made on a worker that sees no records, an
 test("a worker's turn is stopped by advice and by a skip, and keeps its files each time", async () => {
   const { w, worker, run, nextTurn } = await fleet();
   worker("worker-a");
-  const [first, second] = ["one", "two"].map((name) =>
-    nextTurn("implementer", ({ write }) => write({ [`${name}.txt`]: "half written" })),
+  const files = ["one.txt", "two.txt", "three.txt"];
+  const [first, second, third] = files.map((file) =>
+    nextTurn("implementer", ({ write }) => write({ [file]: "half written" })),
   );
-  const controller = run();
+  let controller = run();
   await first;
   await w.cli("tell", "T1", "Use the queue that exists");
   expect((await second).prompt).toContain("Use the queue that exists");
+
+  controller.child.kill("SIGKILL");
+  await controller.ended;
+  await w.cli("tell", "T1", "Keep it small");
+  controller = run();
+  expect((await third).prompt).toContain("Keep it small");
   await w.cli("resolve", "T1", "--skip");
   await expectLanded(w, controller);
-  for (const file of ["one.txt", "two.txt"]) {
+  for (const file of files) {
     expect([w.show(file), w.show(file, "landfall/shop-1--T1")]).toEqual([undefined, "half written"]);
   }
-  expect((await w.status()).spend.turns).toBe(2);
+  expect((await w.status()).spend.turns).toBe(3);
 });

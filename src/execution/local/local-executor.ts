@@ -42,6 +42,7 @@ export function createLocalExecutor(workspace: Workspace, agents: RoleAgents): E
   return {
     runTests: (job, stop) => runTestJob(addStopSignal(workspace, stop), job),
     runTurn: (job, save, stop) => runTurnJob(addStopSignal(workspace, stop), agents[job.role], job, save),
+    hasOpenTurn: () => false,
   };
 }
 

@@ -87,6 +87,10 @@ export class JobClient {
     }
   }
 
+  canRejoin(step: string): boolean {
+    return this.#inherited.some((open) => parseStep(open) === step);
+  }
+
   /** Cancels the jobs that were not rejoined, and removes every job's refs unless a later run may want the job. */
   async close(isStillDue: (step: string) => boolean): Promise<void> {
     await Promise.all(this.#inherited.map((job) => this.#options.dispatcher.cancel(job)));

@@ -116,7 +116,7 @@ function createTemporalExecutor(
       if (attachments) throw new Error("A turn with attachments can only be taken on this machine.");
       const spend = turnReportSchema.shape.spend.extend({ role: z.literal(job.role) });
       const outcomeSchema = turnReportSchema.extend({ spend });
-      const step = `${job.role}-${shortHash(job.key)}`;
+      const step = nameTurnStep(job);
       const request = { step, buildDefinition: defineJob(commit, { turn }, restore), outcomeSchema, stop };
       return client.submit(request, async ({ message, files, untracked: tree }) => {
         await saveLogs(workspace.home, job.task?.id, message);
@@ -127,8 +127,12 @@ function createTemporalExecutor(
         await save({ ...rest, ending, work: work && (await revertOffLimits(workspace, job, work)) });
       });
     },
+
+    hasOpenTurn: (job) => client.canRejoin(nameTurnStep(job)),
   };
 }
+
+const nameTurnStep = ({ role, key }: Pick<TurnJob, "role" | "key">) => `${role}-${shortHash(key)}`;
 
 /** Masks only known secrets. A brief quotes the plan and the diff, where any key-shaped text is already allowed. */
 async function maskBrief<Turn extends Pick<TurnJob, "prompt" | "task" | "findings">>(turn: Turn, secrets: Secrets) {

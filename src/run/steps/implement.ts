@@ -8,7 +8,7 @@ import { type Brief, createTaskBrief, type TurnRunner } from "../turns.ts";
 import { getTurnStart, keepTurn } from "../work/keep-turn.ts";
 import { rescueInterruptedTurns } from "../work/rescue.ts";
 
-type ImplementingTools = { turns: TurnRunner; workspace: Workspace };
+export type ImplementingTools = { turns: TurnRunner; workspace: Workspace };
 
 export async function implementTask(
   session: Session,
