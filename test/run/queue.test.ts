@@ -279,7 +279,6 @@ describe("the command line", () => {
           git merge --no-edit landfall/shop-1.ready
         more-1: needs you (M1 held)
           landfall resolve docs/more.md M1 --retry
-          landfall resolve docs/more.md M1 --accept
           landfall resolve docs/more.md M1 --skip
         last-1: waits for more-1, which is not done
 
