@@ -158,7 +158,7 @@ test("every part of a task is shown, and what plans and agents wrote stays text"
   await press(page, "Summary");
   await press(page, "Send it back");
   await press(page, "Reopen");
-  await sees(page.getByRole("dialog"), /^started$/);
+  await sees(page.getByRole("dialog"), /^paused$/);
 });
 
 test("a criterion shows how many mutants its tests caught, in its task and in the list", async () => {
