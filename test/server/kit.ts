@@ -2,7 +2,9 @@ import { once } from "node:events";
 import { request } from "node:http";
 import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
+import { stopRun } from "../../src/commands/stop.ts";
 import { withPageServer } from "../../src/server/server.ts";
+import { until } from "../support/world.ts";
 
 /** Serves a world's page until the test ends. `plans` are what `landfall ui` is given. */
 export async function serve(w, plans = [w.plan], system = w.system()) {
@@ -39,4 +41,29 @@ export async function serve(w, plans = [w.plan], system = w.system()) {
   };
   const decide = (decision, headers = owner) => post("decisions", decision, headers);
   return { address, invitation, origin, token, owner, call, read, post, decide, stop };
+}
+
+export const MORE = "docs/more.md";
+export const FEED = "# Feed\n\n### Task 1: Add a feed\n\n- [ ] **Step 1: Write it**\n";
+
+/** A run that the page starts is no child of the test, so it is stopped through its lock. */
+export function stopRunsAfterTest(w, plans = [w.plan]) {
+  onTestFinished(async () => {
+    for (const plan of plans) await stopRun(w.system(), plan);
+  });
+}
+
+/** Keeps a turn going until the returned function is called. */
+export function pauseTurn(w, who, reply = {}) {
+  let mayEnd = false;
+  const release = () => {
+    mayEnd = true;
+  };
+  onTestFinished(release);
+  w.script.on(who, async (turn) => {
+    turn.build();
+    await until(() => mayEnd);
+    return reply;
+  });
+  return release;
 }

@@ -1,4 +1,4 @@
-import { useEffect } from "preact/hooks";
+import { useLayoutEffect } from "preact/hooks";
 import type { InboxItem } from "../../src/commands/ui/inbox.ts";
 import { type ApiError, useOutage } from "../api.ts";
 import { Message } from "../parts.tsx";
@@ -37,7 +37,7 @@ export function useFreshReceipt(plans: readonly { plan: string; inbox: InboxItem
   const about = notice.use()?.about;
   const inbox = plans.find(({ plan }) => plan === about?.plan)?.inbox ?? [];
   const isHeld = inbox.some((item) => item.subject === about?.subject && item.kind === "held" && !item.hint);
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (isHeld) clearNotice();
   }, [isHeld, about]);
 }

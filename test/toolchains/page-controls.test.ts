@@ -1,0 +1,262 @@
+import { expect, onTestFinished, test } from "vitest";
+import { commitAnswer } from "../../src/commands/answer.ts";
+import { FEED, MORE, pauseTurn, serve, stopRunsAfterTest } from "../server/kit.ts";
+import { blocks, builds, insists, revises } from "../support/script.ts";
+import { PLAN, specOf, until, World } from "../support/world.ts";
+import { box, open, press, sees, show, useBrowser } from "./browser.ts";
+
+useBrowser();
+
+const PATIENT = { timeout: 120_000 };
+
+const withQuestions = (graph, ...questions) =>
+  `${specOf(graph)}\n## Questions\n\n${questions.map((text) => `- [OPEN] ${text}\n`).join("")}`;
+const request = (page, name) => page.getByRole("article", { name });
+const receipt = (page) => page.getByRole("status");
+const describeFocus = (page) =>
+  page.evaluate(() => document.activeElement.ariaLabel ?? document.activeElement.innerText);
+
+async function openPatiently(address) {
+  const page = await open(address);
+  page.setDefaultTimeout(PATIENT.timeout);
+  return page;
+}
+
+test("a run is started with its gate shown, steered, given more money, stopped and continued", async () => {
+  const w = await new World({ graph: { T1: [], T2: ["T1"], T3: ["T1"] } }).relay();
+  stopRunsAfterTest(w);
+  pauseTurn(w, "implementer T1");
+  pauseTurn(w, "implementer T1");
+  const page = await openPatiently((await serve(w)).address);
+  const dialog = page.getByRole("dialog");
+
+  await press(page, "Start");
+  await dialog.getByLabel("Budget in dollars").fill("5");
+  await sees(dialog, "No turn starts once $5.00 is spent");
+  w.configure({ setup: "echo ready" });
+  await press(dialog, "Start the run");
+  await sees(dialog, "Nothing was started, since this page was out of date.");
+  await sees(dialog.locator("mark"), "echo ready");
+  await press(dialog, "Start the run");
+  await sees(receipt(page), "The run has started");
+  await until(() => w.script.taken("implementer T1").length === 1);
+
+  await box(page, "T1").click();
+  await press(dialog, "Tell or skip it");
+  await page.keyboard.type("Use a map");
+  await page.keyboard.press("Control+Enter");
+  await sees(receipt(dialog), "T1 goes back to its implementer with the advice");
+  await until(() => w.script.taken("implementer T1")[1]?.prompt.includes("Use a map"));
+  await page.keyboard.press("Escape");
+  await box(page, "T3").click();
+  await press(dialog, "Tell or skip it");
+  await dialog.getByRole("button", { name: "Skip", exact: true }).click();
+  await sees(receipt(dialog), "T3 is skipped");
+  await page.keyboard.press("Escape");
+
+  await press(page, "Budget");
+  await dialog.getByLabel("New budget").fill("12.50");
+  await page.keyboard.press("Enter");
+  await sees(page, "of $12.50");
+  await press(page, "Stop");
+  await press(dialog, "Stop the run");
+  await sees(receipt(page), "Its work is saved");
+  expect(await describeFocus(page)).toBe("Continue");
+
+  await page.keyboard.press("Enter");
+  await sees(dialog, "Continues, from the record on its branch");
+  await press(dialog, "Start the run");
+  await sees(page, "Ready to merge");
+  expect(await w.states()).toEqual({ T1: "landed", T2: "landed", T3: "skipped" });
+  expect((await w.status()).spend.budget).toBe(12.5);
+});
+
+test("the overview has one inbox, and what is typed there survives any view, plan or reload", async () => {
+  const w = new World({ spec: withQuestions({ T1: [] }, "Q1 (AC-1): Which way?"), files: { [MORE]: FEED } });
+  await w.run();
+  await w.run({ plan: MORE });
+  const page = await openPatiently((await serve(w, [])).address);
+  const row = (name) => page.getByRole("listitem", { name });
+  const answer = request(page, "Q1").getByLabel("Your answer");
+  await sees(row("Feed"), "Ready to merge");
+  await sees(row("Shop"), "Needs you");
+  await answer.fill("Left");
+
+  await row("Feed").getByRole("link").click();
+  await show(page, "Tasks");
+  await sees(page, "Add a feed");
+  await page.keyboard.press("0");
+  await row("Shop").getByRole("link").click();
+  await show(page, "Inbox");
+  await page.reload();
+  expect(await answer.inputValue()).toBe("Left");
+
+  await page.getByRole("link", { name: "All plans" }).click();
+  await request(page, "Q1").getByRole("link", { name: "T1" }).click();
+  await press(page.getByRole("dialog", { name: "T1 Build T1" }), /^Answer$/);
+  await sees(receipt(page), "Q1 is answered");
+  await page.keyboard.press("Escape");
+  await sees(row("Shop"), "Not running");
+  expect(w.show(PLAN)).toContain("Answer: Left");
+
+  await row("Shop").getByRole("link").click();
+  await show(page, "Rulings");
+  await press(page, "Answer again");
+  await page.keyboard.type("Right");
+  await press(page, "Replace the answer");
+  await sees(receipt(page), "Q1 has a new answer");
+  await sees(page.getByRole("article"), "Right");
+});
+
+test("no button moves under the pointer when a card comes or goes, or the top of the page grows", async () => {
+  const questions = ["Q2 (AC-1): Which way?", "Q3 (AC-1): How far?"];
+  const w = new World({ spec: withQuestions({ T1: [] }, ...questions), config: { setup: "false" } });
+  const page = await openPatiently((await serve(w)).address);
+  await show(page, "Inbox");
+  const button = request(page, "Q3").getByRole("button");
+  await button.hover();
+  const place = await button.boundingBox();
+  const expectInPlace = () =>
+    expect.poll(async () => Math.abs((await button.boundingBox()).y - place.y), PATIENT).toBeLessThan(2);
+
+  w.edit(PLAN, "- [OPEN] Q2", "- [OPEN] Q1 (AC-1): Why?\n- [OPEN] Q2");
+  await request(page, "Q1").waitFor();
+  await expectInPlace();
+  await commitAnswer(w.system(), { plan: PLAN }, "Q2", "Left");
+  await sees(page, "No longer waits for you");
+  await expectInPlace();
+  await w.cli("run", PLAN, "--yes");
+  await page.getByRole("region", { name: "The last run" }).waitFor();
+  await expectInPlace();
+
+  await page.mouse.move(0, 0);
+  await page.getByText("No longer waits for you").waitFor({ state: "detached" });
+});
+
+test("an out-of-date tab is told what changed, and a receipt goes when its task is held again", async () => {
+  const w = new World({ graph: { T1: [], T2: [] }, config: { review: { rounds: 1 } } });
+  for (const task of ["T1", "T2"]) {
+    w.script.on(`reviewer ${task}`, blocks("Too slow")).always(`reviewer ${task}`, insists);
+    w.script.always(`implementer ${task}`, revises);
+  }
+  await w.run();
+  const { address, read } = await serve(w);
+  const page = await openPatiently(address);
+  await show(page, "Inbox");
+  await request(page, "T1").getByLabel("A note").fill("Use a map");
+
+  const old = await read("overview");
+  await page.route("**/api/overview*", (route) => route.fulfill({ json: old }));
+  await w.decide("T1", "skip", "Not this year");
+  await press(request(page, "T1"), "Retry");
+  await sees(page.getByRole("alert"), /T1 is now skipped.*Not this year/);
+  await page.unrouteAll();
+  await sees(page, "Not sent: Use a map");
+  expect((await w.states()).T1).toBe("skipped");
+
+  // With the page's clock stopped, a receipt cannot merely have timed out.
+  await page.clock.install();
+  await page.clock.pauseAt(Date.now() + 60_000);
+  await press(request(page, "T2"), "Retry");
+  await sees(receipt(page), "T2 will be tried again");
+  await page.clock.runFor(100);
+  expect(await describeFocus(page)).toContain("No longer waits for you");
+  await w.run();
+  await page.evaluate(() => document.dispatchEvent(new Event("visibilitychange")));
+  await request(page, "T2").waitFor();
+  expect(await receipt(page).innerText()).toBe("");
+});
+
+test("a comment on a line, an overruled ruling and a note each reach the implementer of a landed task", async () => {
+  const w = new World({ graph: { T1: [], T2: [], T3: ["T2"] } });
+  const rulings = [{ decision: "Keep it in memory", why: "it is small", costIfWrong: "lost on restart" }];
+  w.script.on("implementer T1", builds({ "src/fee.js": "const fee = 5;\nconst tax = 2;\n" }));
+  w.script.on("implementer T2", builds({}, { rulings }));
+  await w.run();
+  const page = await openPatiently((await serve(w)).address);
+  const dialog = page.getByRole("dialog");
+
+  await box(page, "T3").click();
+  await press(dialog, "Send it back");
+  await page.keyboard.type("Sort them");
+  await press(dialog, "Reopen");
+  await sees(receipt(dialog), "T3 will be tried again");
+  expect(await describeFocus(page)).toBe("Tell or skip it");
+  await page.keyboard.press("Escape");
+
+  await box(page, "T1").click();
+  await press(dialog, "Diff");
+  await dialog.getByRole("button", { name: "Comment on src/fee.js:1" }).focus();
+  await page.keyboard.press("ArrowDown");
+  await page.keyboard.press("Enter");
+  await dialog.getByLabel("Your comment").fill("Read this from the config");
+  await press(dialog, "Findings");
+  await press(dialog, "Diff");
+  await press(dialog, "Send back with this");
+  await sees(receipt(dialog), "T1 has landed, so it is reopened");
+  await page.keyboard.press("Escape");
+
+  await show(page, "Rulings");
+  const ruling = page.getByRole("article").filter({ hasText: "it is small" });
+  await press(ruling, "Overrule");
+  await page.keyboard.type("Keep it on disk");
+  await press(ruling, "Send");
+  await sees(ruling, /^overruled$/);
+
+  w.script.always("implementer", revises);
+  await w.run();
+  const readBrief = (task) => w.script.taken(`implementer ${task}`)[1].prompt;
+  expect(readBrief("T1")).toMatch(/src\/fee\.js:2, which reads “const tax = 2;”:\s+Read this from the config/);
+  expect(readBrief("T2")).toMatch(/overruled: “Keep it in memory”\s+Instead: Keep it on disk/);
+  expect(readBrief("T3")).toContain("Sort them");
+});
+
+test("Back closes an open task, and never reopens a closed one", async () => {
+  const page = await openPatiently((await serve(new World({ graph: { T1: [], T2: ["T1"] } }))).address);
+  const dialog = page.getByRole("dialog");
+  await show(page, "Tasks");
+  await page.getByRole("link", { name: "T1" }).click();
+  await dialog.waitFor();
+  await page.goBack();
+  await dialog.waitFor({ state: "detached" });
+
+  await page.getByRole("link", { name: "T1" }).click();
+  await dialog.getByRole("link", { name: "T2" }).click();
+  await sees(dialog, "Waits for T1");
+  await page.reload();
+  await press(dialog, "Close");
+  await page.waitForURL(/#tasks$/);
+  await page.goBack();
+  await box(page, "T1").waitFor();
+  expect(await dialog.count()).toBe(0);
+});
+
+test("while `landfall ui` hangs, and once it is dead, nothing looks live and nothing can be decided", async () => {
+  const w = await new World().relay();
+  pauseTurn(w, "implementer");
+  const run = w.start(["run", PLAN, "--yes"]);
+  onTestFinished(() => run.child.kill("SIGINT") && run.ended);
+  const ui = w.start(["ui", PLAN, "--no-open"]);
+  await until(() => ui.printed.stdout.includes("\n"));
+  const page = await openPatiently(ui.printed.stdout.split("\n")[0]);
+  const dialog = page.getByRole("dialog");
+  await show(page, "Timeline");
+  await page.locator('.track .live[data-tone="implement"]').waitFor();
+  await page.getByRole("link", { name: /^T1 / }).click();
+  await press(dialog, "Tell or skip it");
+  await sees(dialog, /implementing/i);
+
+  async function expectOutOfDate() {
+    await sees(dialog.getByRole("alert"), "is not answering");
+    expect(await page.locator(".live").count()).toBe(0);
+    expect(await page.evaluate(() => document.getAnimations().length)).toBe(0);
+    expect(await page.locator("body").innerText()).not.toMatch(/Running|going on by itself|implementing/i);
+    expect(await dialog.getByRole("button", { name: "Skip", exact: true }).isDisabled()).toBe(true);
+  }
+  ui.child.kill("SIGSTOP");
+  await expectOutOfDate();
+  ui.child.kill("SIGCONT");
+  await page.locator(".track .live").first().waitFor();
+  ui.child.kill("SIGKILL");
+  await expectOutOfDate();
+});
