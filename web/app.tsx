@@ -1,5 +1,5 @@
 import type { FunctionComponent } from "preact";
-import { useMemo } from "preact/hooks";
+import { useLayoutEffect, useMemo } from "preact/hooks";
 import { type Overview, useOutage, useRead } from "./api.ts";
 import { PageNotices } from "./controls/modal.tsx";
 import { useFreshReceipt } from "./controls/notice.tsx";
@@ -35,8 +35,10 @@ const COMPONENTS: Record<View, FunctionComponent<{ overview: Overview }>> = {
 export function App() {
   const { view, plan, task } = useRoute();
   useViewKeys();
+  const isStale = useOutage() !== undefined;
+  useLayoutEffect(() => void document.body.toggleAttribute("data-stale", isStale), [isStale]);
   return (
-    <div class="page" data-stale={useOutage() !== undefined}>
+    <div class="page">
       {view === "plans" ? <Plans /> : <Plan key={plan} view={view} task={task} />}
       {view === "plans" && task !== null && <TaskOverPlans id={task} />}
       <PageNotices />
@@ -122,7 +124,7 @@ function PlanMasthead({ overview: { status, canStart, isBegun } }: { overview: O
   return (
     <Masthead title={title} details={details} state={describeRunState(status)}>
       <RunButton title={title} isRunning={running !== null} canStart={canStart} isBegun={isBegun} isPrimary />
-      {!done && <BudgetButton budget={spend.budget} spent={spend.usd ?? 0} />}
+      {!done && <BudgetButton budget={spend.budget} spent={spend.shared?.usd ?? spend.usd ?? 0} />}
     </Masthead>
   );
 }

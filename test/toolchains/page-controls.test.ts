@@ -14,7 +14,7 @@ const withQuestions = (graph, ...questions) =>
 const request = (page, name) => page.getByRole("article", { name });
 const receipt = (page) => page.getByRole("status");
 const describeFocus = (page) =>
-  page.evaluate(() => document.activeElement.ariaLabel ?? document.activeElement.innerText);
+  page.evaluate(() => document.activeElement.ariaLabel ?? document.activeElement.textContent);
 
 async function openPatiently(address) {
   const page = await open(address);
@@ -106,6 +106,26 @@ test("the overview has one inbox, and what is typed there survives any view, pla
   await press(page, "Replace the answer");
   await sees(receipt(page), "Q1 has a new answer");
   await sees(page.getByRole("article"), "Right");
+});
+
+test("ticked plans run as one queue, each on the one before, under one budget", async () => {
+  const w = await new World({ files: { [MORE]: FEED } }).relay();
+  stopRunsAfterTest(w, [PLAN, MORE]);
+  const page = await openPatiently((await serve(w, [MORE, PLAN])).address);
+  const dialog = page.getByRole("dialog", { name: "Run 2 plans" });
+  for (const name of ["Tick Shop", "Tick Feed"]) await page.getByLabel(name).check();
+  await press(page, "Run the ticked plans");
+  await dialog.getByLabel("Build each on the one before").check();
+  await dialog.getByLabel("Budget in dollars").fill("lots");
+  await sees(dialog, "Give dollars");
+  await dialog.getByLabel("Budget in dollars").fill("9");
+  await sees(dialog, /Build T1/);
+  await sees(dialog, /Add a feed/);
+  await press(dialog, "Start the run");
+
+  for (const name of ["Shop", "Feed"]) await sees(page.getByRole("listitem", { name }), "Ready to merge");
+  expect(w.show("src/T1.txt", "landfall/more.ready")).toContain("T1");
+  expect((await w.status()).spend).toMatchObject({ budget: 9, shared: { plans: ["more"] } });
 });
 
 test("no button moves under the pointer when a card comes or goes, or the top of the page grows", async () => {

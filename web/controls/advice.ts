@@ -11,12 +11,12 @@ export function findAdvisee({ tasks, needsSplit }: Status, id: string | null): s
 /** An option that sends a task back with advice, whatever its state. `word` puts what was typed into its context. */
 export function adviseTask(status: Status, id: string, label: string, word: (typed: string) => string): Option {
   const state = status.tasks.find((task) => task.id === id)?.state;
-  const name = state ? id : "the whole branch";
+  const name = state ? `task ${id}` : "the whole branch";
   const isDone = state === undefined || state === "landed" || state === "skipped";
   const isUnstarted = state === "ready" || state === "waiting";
   return {
     label,
-    effect: isDone ? `Reopens ${name}` : `Tells ${name}'s implementer${isUnstarted ? " before it goes on" : ""}`,
+    effect: isDone ? `Reopens ${name}` : `Reaches ${name} ${isUnstarted ? "when it starts" : "even during a turn"}`,
     decision(typed) {
       if (typed.trim() === "") return "Say what to do differently.";
       const text = word(typed.trim());

@@ -1,4 +1,4 @@
-import type { ComponentChildren } from "preact";
+import { type ComponentChildren, createPortal } from "preact";
 import { useId, useLayoutEffect, useRef } from "preact/hooks";
 import { createSharedState } from "../shared-state.ts";
 import { Notices } from "./notice.tsx";
@@ -32,7 +32,8 @@ export function Modal({ class: kind, title, badge, onClose, children }: Props) {
     };
   }, []);
   const isOnTop = open.use().at(-1) === id;
-  return (
+  // In the body it takes no styles from the row or the header that its button is in.
+  return createPortal(
     <dialog class={`modal ${kind}`} ref={dialog} tabIndex={-1} aria-labelledby={id} closedby="any" onClose={onClose}>
       <header>
         <h2 id={id}>{title}</h2>
@@ -43,6 +44,7 @@ export function Modal({ class: kind, title, badge, onClose, children }: Props) {
       </header>
       {children}
       {isOnTop && <Notices />}
-    </dialog>
+    </dialog>,
+    document.body,
   );
 }

@@ -30,6 +30,7 @@ export function RunButton({ title, isRunning, canStart, isBegun, isPrimary }: Pr
         type="button"
         class={isPrimary && canStart ? "run primary" : "run"}
         aria-disabled={isBlocked}
+        title={isRunning || canStart ? undefined : "A run would find nothing that it can do"}
         onClick={() => isBlocked || setDialog(verb)}
       >
         {verb}

@@ -1,5 +1,8 @@
 import type { InboxItem } from "../../src/commands/ui/inbox.ts";
 
+/** A bare number would read as a count. */
+const nameTask = (id: string) => (/^\d/.test(id) ? `Task ${id}` : id);
+
 export function formatHeadline(item: InboxItem): string {
   switch (item.kind) {
     case "draft":
@@ -11,6 +14,6 @@ export function formatHeadline(item: InboxItem): string {
     case "removed":
       return `${item.id} was removed, and its tests are kept`;
     case "held":
-      return `${item.id} ${item.isManual ? "is yours to do" : "is held"}: ${item.title}`;
+      return `${nameTask(item.id)} ${item.isManual ? "is yours to do" : "is held"}: ${item.title}`;
   }
 }

@@ -17,14 +17,14 @@ export function Plans() {
   useFreshReceipt(plans);
   if (!data) return <Pending error={error} />;
 
-  const { root, unreadable, forgeError } = data;
+  const { repository, unreadable, forgeError } = data;
   const running = plans.filter(({ state }) => state === "running").length;
   const merged = plans.filter(({ state }) => state === "merged");
   return (
     <>
       <Masthead
         title="All plans"
-        details={root}
+        details={repository}
         state={running > 0 ? ["started", `${running} running`] : ["waiting", "Not running"]}
       />
       <main class="plans" tabIndex={-1}>

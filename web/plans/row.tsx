@@ -35,24 +35,20 @@ export function PlanRow({ plan, children }: { plan: ListedPlan; children?: Compo
   return (
     <li class="plan" aria-label={title}>
       {children}
-      <div>
-        <p class="line">
-          <a class="one-line" href={linkToView("graph", plan.plan)} title={plan.plan}>
-            {title} <span class="quiet">{name}</span>
-          </a>
-          <Badge tone={tone}>{label}</Badge>
-        </p>
-        <div class="meter">
-          {shares.map((kind) => (
-            <span key={kind} data-tone={nameTaskState(kind, plan.running)} style={{ flexGrow: tasks[kind] }} />
-          ))}
-        </div>
-        <p class="line quiet">
-          <span class="one-line">{facts.filter(Boolean).join(" · ")}</span>
-          {pull && <PullRequest pull={pull} />}
-        </p>
+      <a class="title one-line" href={linkToView("graph", plan.plan)} title={plan.plan}>
+        {title} <span class="quiet">{name}</span>
+      </a>
+      <Badge tone={tone}>{label}</Badge>
+      <div class="meter">
+        {shares.map((kind) => (
+          <span key={kind} data-tone={nameTaskState(kind, plan.running)} style={{ flexGrow: tasks[kind] }} />
+        ))}
       </div>
-      {state !== "merged" && (
+      <p class="details quiet">
+        <span class="one-line">{facts.filter(Boolean).join(" · ")}</span>
+        {pull && <PullRequest pull={pull} />}
+      </p>
+      {state !== "merged" && state !== "done" && (
         <PlanScope value={plan}>
           <RunButton title={title} isRunning={state === "running"} canStart={canStart} isBegun={isBegun} />
         </PlanScope>

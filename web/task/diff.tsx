@@ -12,16 +12,15 @@ const SIDE = /^[ab]\//;
 
 const listLines = ({ hunks }: StructuredPatch) => hunks.flatMap(({ lines }) => lines);
 
-/** An earlier generation's diff comes without `status`, and takes no comments. */
-export function Diff({ id, status, generation }: { id: string; status?: Status; generation?: number }) {
+export function Diff({ id, status, generation }: { id: string; status: Status; generation?: number }) {
   const { data, error } = useRead("diff", { task: id, ...(generation && { generation: String(generation) }) });
   const files = useMemo(() => (data?.patch ? parsePatch(`${data.patch}\n`) : []), [data?.patch]);
   if (!data) return <Pending error={error} />;
   if (data.isGone) return <Empty>Its commits, {data.range}, are not in this repository.</Empty>;
   if (files.length === 0 && !data.isCut) return <Empty>No change has been committed.</Empty>;
 
-  const advisee = status && findAdvisee(status, id);
-  const commenting = status && advisee !== undefined ? { id, advisee, status } : undefined;
+  const advisee = findAdvisee(status, id);
+  const commenting = advisee === undefined ? undefined : { id, advisee, status };
   let room = MAX_LINES_OPEN;
   return (
     <div class="stack">

@@ -33,7 +33,7 @@ export function Drawer({ id, overview }: { id: string; overview: Overview }) {
       Summary: <Summary id={id} task={task} detail={known} overview={overview} />,
       Diff: (
         <div class="stack">
-          <EarlierWork id={id} detail={known} />
+          <EarlierWork id={id} detail={known} status={overview.status} />
           <Diff id={id} status={overview.status} />
         </div>
       ),

@@ -63,15 +63,22 @@ export function MutantList({ mutants }: Pick<Detail, "mutants">) {
 }
 
 /** Shows what the task landed before, beside the words that it was built and proven for then. */
-export const EarlierWork = ({ id, detail }: { id: string; detail: Detail }) => (
+export const EarlierWork = ({ id, detail, status }: { id: string; detail: Detail; status: Status }) => (
   <>
     {detail.earlierWork.map((work, i) => (
-      <LandedWork key={work.generation} id={id} work={work} number={i + 1} />
+      <LandedWork key={work.generation} id={id} work={work} number={i + 1} status={status} />
     ))}
   </>
 );
 
-function LandedWork({ id, work, number }: { id: string; work: Detail["earlierWork"][number]; number: number }) {
+interface LandedProps {
+  id: string;
+  work: Detail["earlierWork"][number];
+  number: number;
+  status: Status;
+}
+
+function LandedWork({ id, work, number, status }: LandedProps) {
   const [isOpen, setOpen] = useState(false);
   return (
     <details class="earlier" onToggle={(event) => setOpen(event.currentTarget.open)}>
@@ -87,7 +94,7 @@ function LandedWork({ id, work, number }: { id: string; work: Detail["earlierWor
               <Tests tests={proof.tests} />
             </article>
           ))}
-          <Diff id={id} generation={work.generation} />
+          <Diff id={id} status={status} generation={work.generation} />
         </div>
       )}
     </details>

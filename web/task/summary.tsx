@@ -33,7 +33,7 @@ export function Summary({ id, task, detail, overview: { status, inbox } }: Props
       <dl class="facts">{facts.map(([name, value]) => [<dt key="name">{name}</dt>, <dd key="value">{value}</dd>])}</dl>
       <Proofs criteria={criteria} proofs={detail.proofs} />
       <MutantList mutants={detail.mutants} />
-      <EarlierWork id={id} detail={detail} />
+      <EarlierWork id={id} detail={detail} status={status} />
       {detail.log && (
         <details open>
           <summary>What happened</summary>

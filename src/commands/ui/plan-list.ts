@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { listTaskStatuses } from "../../run/index.ts";
 import { readPlanActivity } from "../common/plan-activity.ts";
 import { buildPlanStatus } from "../common/plan-status.ts";
@@ -15,7 +16,7 @@ export async function readPlanList(reader: PlanReader, pullRequests: PullRequest
   const { pulls, error } = pullRequests.read(readings);
   const plans = await Promise.all(readings.map(describePlan));
   return {
-    root: reader.project.repo.root,
+    repository: basename(reader.project.repo.root),
     plans: plans.map((plan) => ({ ...plan, pull: pulls.get(plan.plan) })),
     unreadable: results.flatMap(({ path, ...result }) =>
       "error" in result ? [{ plan: path, cause: result.error.message, hint: result.error.hint }] : [],
