@@ -17,12 +17,14 @@ export const Glance = ({ overview }: { overview: Overview }) => (
   </div>
 );
 
-const Failure = ({ at, cause, next, killed }: NonNullable<Status["failure"]>) => {
+/** `of` names the plan, where several are shown. */
+export const Failure = ({ at, cause, next, killed, of }: NonNullable<Status["failure"]> & { of?: string }) => {
   const [headline = "", ...output] = cause.split("\n");
   return (
     <section class="card failure" data-tone={killed ? "interrupted" : "red"} aria-label="The last run">
       <h2>
-        The last run {killed ? "was last seen" : "failed"} on {formatMoment(at)}
+        The last run {of && `of ${of} `}
+        {killed ? "was last seen" : "failed"} on {formatMoment(at)}
       </h2>
       <h3>
         <Message text={headline} />

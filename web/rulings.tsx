@@ -1,4 +1,5 @@
 import { useState } from "preact/hooks";
+import { SUBJECTS } from "../src/commands/ui/subjects.ts";
 import type { PageReplies } from "../src/server/protocol.ts";
 import { type Overview, type Status, useRead } from "./api.ts";
 import { adviseTask, findAdvisee } from "./controls/advice.ts";
@@ -113,6 +114,7 @@ function Overrule({ ruling, status }: { ruling: Ruling; status: Status }) {
   return (
     <FoldedForm
       label="Overrule"
+      subject={SUBJECTS.task(advisee)}
       field={{ label: "What to do instead", draft: `overrule ${nameRuling(ruling)}` }}
       options={[adviseTask(status, advisee, "Send", word)]}
     >
@@ -144,6 +146,7 @@ function Answer({ id, question, answer, day }: Decided["answers"][number]) {
       <p class="prose">{answer}</p>
       <FoldedForm
         label="Answer again"
+        subject={SUBJECTS.question(id)}
         field={{ label: "Your new answer", draft: `answer again ${id}` }}
         options={[{ label: "Replace the answer", effect: "Reopens the work that followed the old one", decision }]}
       />

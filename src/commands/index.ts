@@ -46,7 +46,7 @@ export { PullRequestReader } from "./ui/pull-requests.ts";
 export { readPlanDecisions } from "./ui/rulings.ts";
 export { readSpecView } from "./ui/spec.ts";
 export { OutdatedDecisionError, requireStamp } from "./ui/stamps.ts";
-export { findSubject } from "./ui/subjects.ts";
+export { SUBJECTS } from "./ui/subjects.ts";
 export { readTaskDetail, readTaskDiff, readTaskTranscript } from "./ui/task.ts";
 export { readTimeline } from "./ui/timeline.ts";
 export { type WatchOptions, type WatchSummary, watchPullRequest } from "./watch/watch.ts";

@@ -3,10 +3,10 @@ import {
   approveSpec,
   changeBudget,
   commitAnswer,
-  findSubject,
   type PlanReader,
   requireStamp,
   resolveHold,
+  SUBJECTS,
   stopRun,
   tellTask,
   toPlanArgument,
@@ -35,4 +35,11 @@ export async function applyDecision(reader: PlanReader, decision: ParsedDecision
     default:
       return resolveHold(system, plan, decision.task, { choice: decision.choice, note: decision.note });
   }
+}
+
+function findSubject(decision: ParsedDecision): string {
+  if ("task" in decision) return SUBJECTS.task(decision.task);
+  if ("question" in decision) return SUBJECTS.question(decision.question);
+  if ("criterion" in decision) return SUBJECTS.criterion(decision.criterion);
+  return { approve: SUBJECTS.spec, budget: SUBJECTS.budget, stop: SUBJECTS.run }[decision.choice];
 }

@@ -187,6 +187,42 @@ test("an out-of-date tab is told what changed, and a receipt goes when its task 
   expect(await receipt(page).innerText()).toBe("");
 });
 
+test("a tab that keeps up still refuses once when a task changes during the typing, or a spec after the reading", async () => {
+  const w = new World();
+  const page = await openPatiently((await serve(w)).address);
+  const dialog = page.getByRole("dialog");
+  await box(page, "T1").click();
+  await press(dialog, "Tell or skip it");
+  await page.keyboard.type("Use a map");
+  await w.decide("T1", "skip");
+  await sees(dialog, "Reopen");
+  await page.keyboard.press("Control+Enter");
+  await sees(dialog.getByRole("alert"), "T1 is now skipped");
+  await press(dialog, "Reopen");
+  await sees(receipt(dialog), "T1 will be tried again");
+  await page.keyboard.press("Escape");
+
+  w.edit(PLAN, "approved", "draft");
+  await show(page, "Spec");
+  await request(page, "The spec is a draft").waitFor();
+  await show(page, "Inbox");
+  w.edit(PLAN, "# Shop", "# Another shop");
+  await sees(page, "Another shop");
+  await press(page, "Approve");
+  await sees(page.getByRole("alert"), "The spec's text has changed.");
+});
+
+test("a run that starts and then fails in setup is shown beside the inbox", async () => {
+  const w = await new World({ config: { setup: "echo No registry; exit 1" } }).relay();
+  stopRunsAfterTest(w);
+  const page = await openPatiently((await serve(w)).address);
+  await page.getByRole("link", { name: "All plans" }).click();
+  await press(page.getByRole("listitem", { name: "Shop" }), "Start");
+  await press(page, "Start the run");
+  await sees(page.getByRole("region", { name: "Inbox" }), "No registry");
+  await sees(page.getByRole("listitem", { name: "Shop" }), "Failed");
+});
+
 test("a comment on a line, an overruled ruling and a note each reach the implementer of a landed task", async () => {
   const w = new World({ graph: { T1: [], T2: [], T3: ["T2"] } });
   const rulings = [{ decision: "Keep it in memory", why: "it is small", costIfWrong: "lost on restart" }];

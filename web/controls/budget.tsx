@@ -30,6 +30,7 @@ export const BudgetForm = ({ budget, spent, ...form }: Props) => (
       turn starts once the plan has cost its budget.
     </p>
     <DecisionForm
+      subject={SUBJECTS.budget}
       field={{ label: "New budget, in dollars", draft: SUBJECTS.budget, isShort: true }}
       options={budget === null ? [SET] : [SET, LIFT]}
       {...form}

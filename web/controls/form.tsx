@@ -1,10 +1,10 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { findSubject } from "../../src/commands/ui/subjects.ts";
+import { SUBJECTS } from "../../src/commands/ui/subjects.ts";
 import type { PageDecision } from "../../src/server/protocol.ts";
 import { post, refreshAll, useOutage } from "../api.ts";
 import { clearNotice, showReceipt, showRefusal } from "./notice.tsx";
-import { useDraft, useScope } from "./scope.ts";
+import { useDraft, useScope, useSeenStamp } from "./scope.ts";
 
 export interface Option {
   label: string;
@@ -15,6 +15,8 @@ export interface Option {
 }
 
 export interface FormProps {
+  /** What the options decide on. */
+  subject: string;
   /** The text box, if there is one. Boxes with the same `draft` hold the same text. */
   field?: { label: string; draft: string; isShort?: boolean };
   /** The first option is the default, which Ctrl+Enter chooses. */
@@ -26,8 +28,9 @@ export interface FormProps {
 }
 
 /** Every decision goes through this form, which keeps what is typed, sends the stamp, and gives the receipt. */
-export function DecisionForm({ field, options, takesFocus, onSent, children }: FormProps) {
-  const { plan, stamps } = useScope();
+export function DecisionForm({ subject, field, options, takesFocus, onSent, children }: FormProps) {
+  const { plan } = useScope();
+  const [stamp, specStamp] = [useSeenStamp(subject), useSeenStamp(SUBJECTS.spec)];
   const [text, setText] = useDraft(field?.draft ?? "");
   const [isSending, setSending] = useState(false);
   const isBlocked = useOutage() !== undefined || isSending;
@@ -43,8 +46,11 @@ export function DecisionForm({ field, options, takesFocus, onSent, children }: F
     clearNotice();
     setSending(true);
     const keepFocus = rememberPlace(form.current);
-    const subject = findSubject(decision);
-    const { data, error } = await post("decisions", { ...decision, plan, stamp: stamps[subject] });
+    const seen = field && text === "" ? stamp.now : stamp.seen;
+    const { data, error } = await post("decisions", { ...decision, plan, stamp: seen });
+    if (!error || error.isOutdated) stamp.forget();
+    // An answer edits the spec, which is no surprise to the one who gave it.
+    if (!error && decision.choice === "answer") specStamp.forget();
     if (!error) setText("");
     await refreshAll();
     setSending(false);
@@ -64,7 +70,10 @@ export function DecisionForm({ field, options, takesFocus, onSent, children }: F
   const box = {
     value: text,
     readOnly: isSending,
-    onInput: (event: { currentTarget: { value: string } }) => setText(event.currentTarget.value),
+    onInput: ({ currentTarget }: { currentTarget: { value: string } }) => {
+      if (text === "") stamp.keep();
+      setText(currentTarget.value);
+    },
     onKeyDown: press,
   };
   return (

@@ -1,4 +1,5 @@
 import { useState } from "preact/hooks";
+import { SUBJECTS } from "../../src/commands/ui/subjects.ts";
 import { useOutage } from "../api.ts";
 import { BudgetForm } from "./budget.tsx";
 import { DecisionForm, type Option } from "./form.tsx";
@@ -41,7 +42,7 @@ export function RunButton({ title, isRunning, canStart, isBegun, isPrimary }: Pr
             <p class="quiet">
               Turns in progress are interrupted, and keep their files. A run of several plans stops for them all.
             </p>
-            <DecisionForm options={[STOP]} onSent={close} />
+            <DecisionForm subject={SUBJECTS.run} options={[STOP]} onSent={close} />
           </div>
         </Modal>
       )}

@@ -28,3 +28,14 @@ export function useDraft(name: string): [text: string, setText: (text: string) =
   }
   return [drafts.use()[key] ?? "", setText];
 }
+
+/**
+ * A page that polls is up to date even when its reader is not. So a subject's stamp is kept from the moment that the
+ * person began to write about it, or last read it, until they have been told the outcome of a decision on it.
+ */
+export function useSeenStamp(subject: string) {
+  const { stamps } = useScope();
+  const [seen, setSeen] = useDraft(`seen ${subject}`);
+  const now = stamps[subject];
+  return { now, seen: seen || now, keep: () => setSeen(now ?? ""), forget: () => setSeen("") };
+}

@@ -24,7 +24,7 @@ export const Request = ({ item, source }: Props & { source: string | undefined }
   <article class="card request" data-tone="held" aria-label={formatHeadline(item)}>
     {source && <Source title={source} />}
     <h3>{formatHeadline(item)}</h3>
-    {item.kind === "draft" && <Draft />}
+    {item.kind === "draft" && <Draft item={item} />}
     {item.kind === "question" && <Question item={item} />}
     {item.kind === "held" && <Held item={item} />}
     {item.kind === "removed" && <Removed item={item} />}
@@ -38,14 +38,14 @@ const Source = ({ title }: { title: string }) => (
   </a>
 );
 
-function Draft() {
+function Draft({ item: { subject } }: Props<"draft">) {
   const option: Option = { label: "Approve", effect: "Lets it be built", decision: () => ({ choice: "approve" }) };
   return (
     <>
       <p>
         <a href={linkToView("spec", useScope().plan)}>Read the spec</a> first. Nothing is built until you approve it.
       </p>
-      <DecisionForm options={[option]} />
+      <DecisionForm subject={subject} options={[option]} />
     </>
   );
 }
@@ -60,6 +60,7 @@ function Question({ item: { id, subject, isStructural, criteria, holds } }: Prop
         {holds.length > 0 && ["It holds ", <TaskLinks key="holds" ids={holds} />, "."]}
       </p>
       <DecisionForm
+        subject={subject}
         field={{ label: "Your answer", draft: subject }}
         options={[{ label: "Answer", effect: "Goes into the spec", decision }]}
       />
@@ -91,7 +92,7 @@ function Held({ item: { id, subject, reasons, choices, isManual, hasFindings, hi
           <Message text={hint} />
         </p>
       ) : (
-        <DecisionForm field={{ label: NOTE, draft: subject }} options={options} />
+        <DecisionForm subject={subject} field={{ label: NOTE, draft: subject }} options={options} />
       )}
     </>
   );
@@ -103,7 +104,7 @@ function Removed({ item: { id, subject, tests } }: Props<"removed">) {
   return (
     <>
       <Tests tests={tests} />
-      <DecisionForm field={{ label: NOTE, draft: subject }} options={[option]} />
+      <DecisionForm subject={subject} field={{ label: NOTE, draft: subject }} options={[option]} />
     </>
   );
 }

@@ -3,6 +3,7 @@ import { type ListedPlan, useOutage, useRead } from "../api.ts";
 import { Gate } from "../controls/gate.tsx";
 import { useFreshReceipt } from "../controls/notice.tsx";
 import { formatCount, formatDollars } from "../format.ts";
+import { Failure } from "../glance.tsx";
 import { RequestList } from "../inbox/requests.tsx";
 import { Masthead, useTitle } from "../masthead.tsx";
 import { Badge, Empty, Message, Pending } from "../parts.tsx";
@@ -19,6 +20,7 @@ export function Plans() {
 
   const { repository, unreadable, forgeError } = data;
   const running = plans.filter(({ state }) => state === "running").length;
+  const failed = plans.filter(({ failure }) => failure);
   const merged = plans.filter(({ state }) => state === "merged");
   return (
     <>
@@ -57,7 +59,8 @@ export function Plans() {
             {entries.length > 0 && <Badge tone="held">{entries.length}</Badge>}
           </div>
           <RequestList entries={entries} />
-          {entries.length === 0 && <Empty>No decision waits for you.</Empty>}
+          {failed.map(({ plan, title, failure }) => failure && <Failure key={plan} {...failure} of={title} />)}
+          {entries.length + failed.length === 0 && <Empty>No decision waits for you.</Empty>}
         </section>
       </main>
     </>

@@ -29,7 +29,6 @@ export function PlanRow({ plan, children }: { plan: ListedPlan; children?: Compo
     tasks.skipped > 0 && `${tasks.skipped} skipped`,
     spend.usd !== null &&
       formatDollars(spend.usd) + (spend.budget === null ? "" : ` of ${formatDollars(spend.budget)}`),
-    failure && !failure.killed && failure.cause,
     inbox.length > 0 && formatCount(inbox.length, "decision"),
   ];
   return (

@@ -1,4 +1,7 @@
+import { useLayoutEffect } from "preact/hooks";
+import { SUBJECTS } from "../../src/commands/ui/subjects.ts";
 import { type Overview, useRead } from "../api.ts";
+import { useSeenStamp } from "../controls/scope.ts";
 import { Requests } from "../inbox/requests.tsx";
 import { Markdown } from "../markdown.tsx";
 import { Pending } from "../parts.tsx";
@@ -6,6 +9,8 @@ import { Scores } from "./scores.tsx";
 
 export function Spec({ overview: { inbox } }: { overview: Overview }) {
   const { data, error } = useRead("spec");
+  const stamp = useSeenStamp(SUBJECTS.spec);
+  useLayoutEffect(stamp.keep, [stamp.now]);
   if (!data) return <Pending error={error} />;
   return (
     <div class="spec">

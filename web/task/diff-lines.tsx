@@ -1,5 +1,6 @@
 import type { StructuredPatchHunk } from "diff";
 import { useMemo, useRef, useState } from "preact/hooks";
+import { SUBJECTS } from "../../src/commands/ui/subjects.ts";
 import type { Status } from "../api.ts";
 import { adviseTask } from "../controls/advice.ts";
 import { DecisionForm } from "../controls/form.tsx";
@@ -106,6 +107,7 @@ export function DiffLines({ path, hunks, commenting }: Props) {
         <tr key={`comment ${place}`} class="comment">
           <td colSpan={3}>
             <DecisionForm
+              subject={SUBJECTS.task(commenting.advisee)}
               field={{ label: `Your comment on ${place}`, draft }}
               options={[createCommentOption(commenting, place, isChosen ? opened : line)]}
               takesFocus={isChosen}

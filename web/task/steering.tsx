@@ -7,8 +7,8 @@ import { FINAL, isSettled } from "../format.ts";
 /** Offers what a person can do about a task that does not wait for their decision. */
 export function Steering({ id, overview: { status, inbox } }: { id: string; overview: Overview }) {
   const task = status.tasks.find((candidate) => candidate.id === id);
-  const draft = SUBJECTS.task(id);
-  const isAsked = inbox.some((item) => item.subject === draft && item.kind === "held" && !item.hint);
+  const subject = SUBJECTS.task(id);
+  const isAsked = inbox.some((item) => item.subject === subject && item.kind === "held" && !item.hint);
   if (isAsked || !(task || (id === FINAL && findAdvisee(status, id)))) return null;
 
   const tell = adviseTask(status, id, "Tell", (typed) => typed);
@@ -27,8 +27,9 @@ export function Steering({ id, overview: { status, inbox } }: { id: string; over
   return (
     <footer>
       <FoldedForm
+        subject={subject}
         {...(isDone ? { label: "Send it back", options: [reopen] } : open)}
-        field={{ label: isDone ? "What to do differently" : "Your advice, or why you skip it", draft }}
+        field={{ label: isDone ? "What to do differently" : "Your advice, or why you skip it", draft: subject }}
       />
     </footer>
   );

@@ -9,13 +9,3 @@ export const SUBJECTS = {
   question: (id: string) => `question ${id}`,
   criterion: (id: string) => `criterion ${id}`,
 };
-
-type Decided =
-  { choice: "approve" | "budget" | "stop" } | { task: string } | { question: string } | { criterion: string };
-
-export function findSubject(decision: Decided): string {
-  if ("task" in decision) return SUBJECTS.task(decision.task);
-  if ("question" in decision) return SUBJECTS.question(decision.question);
-  if ("criterion" in decision) return SUBJECTS.criterion(decision.criterion);
-  return { approve: SUBJECTS.spec, budget: SUBJECTS.budget, stop: SUBJECTS.run }[decision.choice];
-}
