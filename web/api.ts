@@ -106,6 +106,7 @@ function poll(path: string, onResult: (result: Result<string>) => void): () => v
   let timer: number | undefined;
   let asking: AbortController | undefined;
   let readAt: number | undefined;
+  let latest = Promise.resolve();
 
   function report(result: Result<string>) {
     if (!result.error) readAt = Date.now();
@@ -113,7 +114,12 @@ function poll(path: string, onResult: (result: Result<string>) => void): () => v
     onResult(result);
   }
 
-  async function refresh() {
+  function refresh(): Promise<void> {
+    latest = read();
+    return latest;
+  }
+
+  async function read(): Promise<void> {
     stopAsking();
     const own = new AbortController();
     asking = own;
@@ -121,7 +127,8 @@ function poll(path: string, onResult: (result: Result<string>) => void): () => v
     timer = window.setTimeout(() => report({ error: UNREACHABLE }), LATE_MS);
     const signal = AbortSignal.any([own.signal, AbortSignal.timeout(GIVE_UP_MS)]);
     const result = await request(path, { signal }, UNREACHABLE);
-    if (own.signal.aborted) return;
+    // Whoever waits for a read that was replaced is waiting for fresh data.
+    if (own.signal.aborted) return asking === own ? undefined : latest;
     clearTimeout(timer);
     report(result);
     const rest = Math.max(POLL_MS, Math.min(MAX_REST_MS, (Date.now() - began) * REST_FACTOR));
