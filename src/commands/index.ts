@@ -21,7 +21,7 @@ export {
   routeFollowup,
 } from "./followup.ts";
 export { type InitResult, initConfig, proposeCommands, type ShownProposal } from "./init/init.ts";
-export { followLogs } from "./log/follow.ts";
+export { followLogs, type LogSource } from "./log/follow.ts";
 export { readFullLedger, readTaskLog, type TaskLog } from "./log/log.ts";
 export { openWorktree } from "./open.ts";
 export { listPlanStatuses, type PlanNeed, type PlanSummary, readEveryStatus } from "./plans.ts";

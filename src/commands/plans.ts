@@ -48,7 +48,7 @@ export function readEveryStatus(system: System): Promise<{ plans: PlanSummary[];
 }
 
 async function readPlans(project: Project) {
-  const results = await readEveryPlan(project, (store) => readStatusReport(store, project.system.cwd));
+  const results = await readEveryPlan(project, (store, look) => readStatusReport(store, project.system.cwd, look));
   return Promise.all(results.map(async (result) => ({ ...result, summary: await summarizeResult(project, result) })));
 }
 

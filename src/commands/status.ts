@@ -1,4 +1,4 @@
-import { formatPlanArgument, type PlanChoice, type PlanStore, type System } from "../store/index.ts";
+import { formatPlanArgument, type PlanChoice, type PlanStore, type RepoLook, type System } from "../store/index.ts";
 import { withPlanStore } from "./common/find-plan.ts";
 import { findLiveRun } from "./common/other-runs.ts";
 import { readPlanActivity } from "./common/plan-activity.ts";
@@ -12,8 +12,8 @@ export function readPlanStatus(system: System, choice: PlanChoice): Promise<Stat
   return withPlanStore(system, choice, (store) => readStatusReport(store, system.cwd));
 }
 
-export async function readStatusReport(store: PlanStore, cwd: string): Promise<StatusReport> {
-  const snapshot = await store.readSnapshot();
+export async function readStatusReport(store: PlanStore, cwd: string, look?: RepoLook): Promise<StatusReport> {
+  const snapshot = await store.readSnapshot({ look });
   const activity = await readPlanActivity(store, await findLiveRun(store));
   const status = buildPlanStatus(snapshot, store, cwd, activity);
   const { contract, unmerged, blocker, notes } = await readSpecState(store, snapshot, cwd);

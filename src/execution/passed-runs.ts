@@ -1,11 +1,10 @@
 import { createHash } from "node:crypto";
-import { mkdirSync, readFileSync, rmSync, statSync } from "node:fs";
-import { writeFile } from "node:fs/promises";
+import { readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { shareCase, type TestCase, type TestRun } from "../core/evidence/index.ts";
 import { shortHash, tryOrUndefined } from "../lib/index.ts";
-import { listPathsIn, PRIVATE_FOLDER_MODE, readJsonLines, resolvePackageFile } from "../platform/files/index.ts";
+import { listPathsIn, readJsonLines, resolvePackageFile, writeLongNote } from "../platform/files/index.ts";
 import { isInstalledDependency } from "./local/file-kinds.ts";
 import type { Workspace } from "./local/workspace.ts";
 import { testCasesSchema, testRunSchema } from "./test-run-schema.ts";
@@ -67,8 +66,7 @@ export class PassedRuns {
 
   async write(key: string, run: TestRun): Promise<void> {
     // A full disk must not cost the result that is in hand.
-    tryOrUndefined(() => mkdirSync(this.#folder, { recursive: true, mode: PRIVATE_FOLDER_MODE }));
-    await writeFile(this.#locate(key), formatLines(run), { mode: 0o600 }).catch(() => {});
+    await writeLongNote(this.#locate(key), formatLines(run)).catch(() => {});
     const files = listPathsIn(this.#folder).map((path) => ({ path, stats: statSync(path) }));
     let bytes = 0;
     for (const [newerCount, { path, stats }] of files.sort((a, b) => b.stats.mtimeMs - a.stats.mtimeMs).entries()) {

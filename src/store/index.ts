@@ -13,6 +13,7 @@ export {
 } from "./ignored-documents.ts";
 export { findPlanStore, findProjectFolder, type PlanChoice, type Project, withProject } from "./project.ts";
 export { findBinding, findTaskText } from "./read/bindings.ts";
+export type { RepoLook } from "./read/checkout-reader.ts";
 export { digestCopy } from "./read/copies.ts";
 export { hasPlanWork, listEarlierDeliverables, listEarlierDeliveries } from "./read/earlier-plans.ts";
 export { findExistingWork } from "./read/existing-work.ts";
@@ -25,7 +26,7 @@ export {
   formatPathArgument,
   formatPlanArgument,
 } from "./read/locate.ts";
-export { listLockNames, locateLock, locateWatchLock, nameQueue } from "./read/locks.ts";
+export { listHeldLocks, listLockNames, locateLock, locateWatchLock, nameQueue } from "./read/locks.ts";
 export { findUnmetDependencies } from "./read/other-stories.ts";
 export { readPastPlans } from "./read/past-plans.ts";
 export {

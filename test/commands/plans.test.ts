@@ -1,9 +1,13 @@
+import { appendFileSync, readdirSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
+import { listLogFiles } from "../../src/commands/common/log-files.ts";
 import { doSentence } from "../../src/commands/do.ts";
 import { listPlanStatuses } from "../../src/commands/plans.ts";
+import { execGit } from "../../src/platform/git/exec.ts";
 import { writeFiles } from "../support/script.ts";
 import { addRemote, cloneOf, publishes } from "../support/team.ts";
-import { DELIVERABLE, PARENT, PLAN, World } from "../support/world.ts";
+import { DELIVERABLE, PARENT, PLAN, until, World } from "../support/world.ts";
 
 const MORE = "docs/more.md";
 const FEED = "# More\n\n### Task 1: Add a feed\n\n- [ ] **Step 1: Write it**\n";
@@ -122,4 +126,63 @@ test("status --json has the whole status of the only plan that is not merged", a
   const w = await withTwoPlans();
   w.git("merge", "-q", DELIVERABLE);
   expect(await readJson(w, "status")).toEqual({ ...(await readJson(w, "status", MORE)), plans: await listPlans(w) });
+});
+
+test("a merged plan with a damaged receipt does not hide the others", async () => {
+  const w = await withTwoPlans();
+  w.git("merge", "-q", DELIVERABLE);
+  const receipt = ".landfall/shop-1/receipt.lock";
+  w.commit("Damage the receipt", { [receipt]: `${w.read(receipt)}{ broken\n` });
+  expect(await listStates(w)).toEqual({ more: "done", "shop-1": "unreadable" });
+});
+
+test("more plans take no more git processes to list, on any branch", async () => {
+  const w = new World({ files: { [MORE]: FEED, "docs/third.md": FEED } });
+  async function countCalls() {
+    let calls = 0;
+    const countingGit = (call) => execGit(call).finally(() => calls++);
+    await listPlanStatuses(w.system({ execGit: countingGit }));
+    return calls;
+  }
+  await w.run();
+  const alone = await countCalls();
+  w.git("merge", "-q", DELIVERABLE);
+  await w.run({ plan: MORE });
+  await w.run({ plan: "docs/third.md" });
+  w.git("commit", "-q", "--allow-empty", "-m", "Move on");
+  const onBase = await countCalls();
+  w.git("switch", "-q", "-c", "feature");
+  const elsewhere = await countCalls();
+  w.git("branch", "-D", PARENT, DELIVERABLE);
+  expect([onBase, elsewhere, await countCalls()]).toEqual([alone, alone, alone]);
+});
+
+test("log with several plans prints the ledger of each", async () => {
+  const { stdout } = await (await withTwoPlans()).cli("log");
+  expect(stdout).toMatch(/plan: docs\/more.md\n.*Task 1: complete.*plan: docs\/spec.md\n.*Task T1: complete/s);
+});
+
+test("log --follow with several plans follows a queue from one plan to the next", async () => {
+  const w = await new World({ files: { [MORE]: FEED, "docs/old.md": FEED } }).relay();
+  await w.run({ plan: "docs/old.md" });
+  let follower: ReturnType<World["start"]> | undefined;
+  // Only what is printed after the follower has started is shown.
+  const talkUntilHeard = (label) => async (turn) => {
+    follower ??= w.start(["log", "--follow", "--raw"]);
+    const [name, task] = label.split(" ");
+    const home = join(
+      w.env.LANDFALL_HOME,
+      readdirSync(w.env.LANDFALL_HOME).find((each) => each.startsWith("repo")),
+      name,
+    );
+    const { path } = (await listLogFiles(home, task)).findLast(({ extension }) => extension === "err");
+    await until(() => {
+      appendFileSync(path, "working\n");
+      return follower.printed.stdout.includes(`${label}  working`);
+    });
+    turn.build();
+  };
+  w.script.on("implementer T1", talkUntilHeard("shop-1 T1")).on("implementer 1", talkUntilHeard("more 1"));
+  const run = await w.cli("run", PLAN, MORE, "--in-order", "--yes", "--no-detach");
+  expect([run.code, (await follower.ended).code]).toEqual([0, 0]);
 });

@@ -4,6 +4,7 @@ import {
   checkPlan,
   followLogs,
   type LogFile,
+  type LogSource,
   parsePlanAndTask,
   readEveryStatus,
   readFullLedger,
@@ -125,12 +126,13 @@ async function printReadably(terminal: Terminal, { heading, record, evidence, fi
 }
 
 async function printUntilRunEnds({ system, terminal }: CliContext, plan?: string, task?: string, raw = false) {
-  const lastHeadings = new Map<string | undefined, string>();
-  function onText(text: string, file: LogFile, id: string | undefined): void {
+  const lastHeadings = new Map<string, string>();
+  function onText(text: string, file: LogFile, source: LogSource): void {
+    const id = [source.plan ?? [], source.task ?? "Plan"].flat().join(" ");
     const heading = renderTurnHeading(file);
     const shown = raw || lastHeadings.get(id) === heading ? text : `${heading}\n${text}`;
     lastHeadings.set(id, heading);
-    terminal.print(task === undefined ? shown.replace(/^/gm, () => `${toOneLine(id ?? "Plan")}  `) : shown);
+    terminal.print(task === undefined ? shown.replace(/^/gm, () => `${toOneLine(id)}  `) : shown);
   }
   // When nobody is reading, as after `| head`, there is no reason to wait for the run.
   process.stdout.once("error", () => process.exit());

@@ -8,6 +8,7 @@ import {
   type PlanStore,
   type Session,
   type System,
+  searchPlans,
   withProject,
 } from "../../store/index.ts";
 
@@ -23,8 +24,9 @@ export function withPlanStore<T>(system: System, choice: PlanChoice, work: (stor
 export async function parsePlanAndTask(system: System, first?: string, second?: string) {
   if (first === undefined || second !== undefined || EXTENSION.test(extname(first))) return [first, second];
   return withProject(system, async (project) => {
+    const search = await searchPlans(project.repo);
     const fits = (plan: string | undefined) =>
-      findPlanStore(project, { plan }).then(
+      findPlanStore(project, { plan }, search).then(
         () => true,
         (error) => (error instanceof LandfallError ? false : Promise.reject(error)),
       );

@@ -4,8 +4,17 @@ import { TranscriptFormatter } from "../../adapters/agents/index.ts";
 import { addRecordedTicketKeys } from "../../features/tickets/index.ts";
 import { MAX_OUTPUT_BYTES, OutputReader } from "../../platform/process/index.ts";
 import { listTaskStatuses, readJournal } from "../../run/index.ts";
-import type { PlanChoice, System } from "../../store/index.ts";
-import { withPlanStore } from "../common/find-plan.ts";
+import {
+  findPlanStore,
+  listFittingPlans,
+  listHeldLocks,
+  type PlanChoice,
+  type PlanStore,
+  type Project,
+  type System,
+  searchPlans,
+  withProject,
+} from "../../store/index.ts";
 import { findRecordId } from "../common/find-task.ts";
 import { type LogFile, listLogFiles } from "../common/log-files.ts";
 import { findLastWait, findLiveRun, type LiveRun } from "../common/other-runs.ts";
@@ -13,34 +22,76 @@ import { findLastWait, findLiveRun, type LiveRun } from "../common/other-runs.ts
 const POLL_MS = 300;
 const JOURNAL_POLL_MS = 10_000;
 
+/** Whose log a text is from. The plan is named only when several are followed. */
+export interface LogSource {
+  plan?: string;
+  task: string | undefined;
+}
+
 interface FollowOptions {
   /** Without a task, every task and the plan's own turns are followed. */
   task: string | undefined;
   raw: boolean;
-  onText(text: string, file: LogFile, task: string | undefined): void;
+  onText(text: string, file: LogFile, source: LogSource): void;
 }
 
-/** Passes on what agents print, turn after turn, until no run holds the plan or the user interrupts. */
+/**
+ * Passes on what agents print, turn after turn, until no run holds the plan or the user interrupts. Where no plan is
+ * named and several fit, each one that runs is followed.
+ */
 export function followLogs(system: System, choice: PlanChoice, options: FollowOptions): Promise<void> {
-  return withPlanStore(system, choice, async (store) => {
-    const { home } = store.location;
-    const snapshot = await addRecordedTicketKeys(store, await store.readSnapshot());
-    const ids =
-      options.task === undefined
-        ? [undefined, ...listTaskStatuses(snapshot).map(({ task }) => task.id)]
-        : [findRecordId(snapshot, options.task)];
-    const followers = await Promise.all(ids.map((id) => createFollower(home, id, options)));
-
-    const reportWait = createWaitReporter(system, home);
-    while (!system.signal.aborted) {
-      // The lock is checked before the logs are read, so that a run's last output is not missed.
-      const run = await findLiveRun(store);
-      for (const readNewText of followers) await readNewText(!run);
-      if (!run) return;
-      await reportWait(run);
-      await sleep(POLL_MS);
-    }
+  return withProject(system, async (project) => {
+    const search = await searchPlans(project.repo);
+    const isOfAll = choice.plan === undefined && options.task === undefined;
+    if (isOfAll && (await listFittingPlans(search)).length > 1) return followEveryRun(project, options);
+    return followPlan(system, await findPlanStore(project, choice, search), options);
   });
+}
+
+/** Between its plans a queue holds only its worktrees, so a run is followed for as long as it holds any lock. */
+async function followEveryRun(project: Project, options: FollowOptions): Promise<void> {
+  const { system, repo } = project;
+  const followed = new Map<string, Promise<unknown>>();
+  const runs = new Set<number>();
+  while (!system.signal.aborted) {
+    const held = await listHeldLocks(repo);
+    for (const { name, pid, path } of held) {
+      if (path === undefined || followed.has(name)) continue;
+      runs.add(pid);
+      const onText: FollowOptions["onText"] = (text, file, source) =>
+        options.onText(text, file, { ...source, plan: name });
+      const follow = async () =>
+        followPlan(system, await findPlanStore(project, { plan: undefined, path }), { ...options, onText });
+      const report = (error: Error) => system.report({ kind: "notice", text: `${name}: ${error.message}` });
+      followed.set(
+        name,
+        follow().then(() => followed.delete(name), report),
+      );
+    }
+    if (!held.some(({ pid }) => runs.has(pid))) break;
+    await sleep(POLL_MS);
+  }
+  await Promise.all(followed.values());
+}
+
+async function followPlan(system: System, store: PlanStore, options: FollowOptions): Promise<void> {
+  const { home } = store.location;
+  const snapshot = await addRecordedTicketKeys(store, await store.readSnapshot());
+  const ids =
+    options.task === undefined
+      ? [undefined, ...listTaskStatuses(snapshot).map(({ task }) => task.id)]
+      : [findRecordId(snapshot, options.task)];
+  const followers = await Promise.all(ids.map((id) => createFollower(home, id, options)));
+
+  const reportWait = createWaitReporter(system, home);
+  while (!system.signal.aborted) {
+    // The lock is checked before the logs are read, so that a run's last output is not missed.
+    const run = await findLiveRun(store);
+    for (const readNewText of followers) await readNewText(!run);
+    if (!run) return;
+    await reportWait(run);
+    await sleep(POLL_MS);
+  }
 }
 
 /** At a usage limit the agents print nothing for hours, so each wait is reported. */
@@ -94,7 +145,7 @@ async function createFollower(home: string, id: string | undefined, { task, raw,
 
   return async (isLastRead: boolean) => {
     for (const { file, cursor } of await listTranscripts()) {
-      const emit = (text: string | undefined) => text && onText(text, file, id);
+      const emit = (text: string | undefined) => text && onText(text, file, { task: id });
       const format = (line: string) => (raw ? line : cursor.formatter.read(line));
       for await (const line of readNewLines(cursor)) emit(format(line));
       if (!isLastRead && file.began.getTime() === latestTurn) continue;

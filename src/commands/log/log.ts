@@ -8,7 +8,17 @@ import {
 import { findTaskRecord } from "../../core/rules/index.ts";
 import { addRecordedTicketKeys } from "../../features/tickets/index.ts";
 import { nameTaskState } from "../../lib/index.ts";
-import type { PlanChoice, System } from "../../store/index.ts";
+import {
+  findPlanStore,
+  listFittingPlans,
+  type PlanChoice,
+  type PlanStore,
+  type RepoLook,
+  type System,
+  searchPlans,
+  withProject,
+} from "../../store/index.ts";
+import { keepPlanError, sortByName } from "../common/every-plan.ts";
 import { describeEvidence, type TaskEvidence } from "../common/evidence.ts";
 import { withPlanStore } from "../common/find-plan.ts";
 import { findRecordId } from "../common/find-task.ts";
@@ -26,14 +36,28 @@ export interface TaskLog {
   files: LogFile[];
 }
 
-/** Reads the ledger, and adds the lines of the tasks that are still in progress. */
+/** Reads a plan's ledger. Where no plan is named and several fit, it reads the ledger of each. */
 export function readFullLedger(system: System, choice: PlanChoice): Promise<string> {
-  return withPlanStore(system, choice, async ({ repo, location, readSnapshot }) => {
-    const { branches, tip } = await readSnapshot();
-    const pending = [...branches.values()].flatMap(({ record }) => formatLedgerEntries(record.task, record.ledger));
-    const landed = await repo.objects.readFile(tip, getLedgerPath(location.name));
-    return appendToLedger(landed, location.path, pending.length > 0 ? ["", "Not landed yet:", ...pending] : []);
+  return withProject(system, async (project) => {
+    const search = await searchPlans(project.repo);
+    const open = (wanted: PlanChoice) => findPlanStore(project, wanted, search);
+    const fitting = choice.plan === undefined ? await listFittingPlans(search) : [];
+    if (fitting.length < 2) return readLedgerOf(await open(choice), search.look);
+
+    const ledgers = sortByName(fitting).map(async ({ path }) => {
+      const read = await keepPlanError(async () => readLedgerOf(await open({ plan: undefined, path }), search.look));
+      return "value" in read ? read.value : appendToLedger(undefined, path, [`Cannot be read: ${read.error.message}`]);
+    });
+    return (await Promise.all(ledgers)).join("\n");
   });
+}
+
+/** Adds the lines of the tasks that are still in progress. */
+async function readLedgerOf({ repo, location, readSnapshot }: PlanStore, look: RepoLook): Promise<string> {
+  const { branches, tip } = await readSnapshot({ look });
+  const pending = [...branches.values()].flatMap(({ record }) => formatLedgerEntries(record.task, record.ledger));
+  const landed = await repo.objects.readFile(tip, getLedgerPath(location.name));
+  return appendToLedger(landed, location.path, pending.length > 0 ? ["", "Not landed yet:", ...pending] : []);
 }
 
 export function readTaskLog(system: System, choice: PlanChoice, typed: string): Promise<TaskLog> {

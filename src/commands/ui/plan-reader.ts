@@ -8,6 +8,7 @@ import {
   type PlanChoice,
   type PlanStore,
   type Project,
+  type RepoLook,
   type System,
   searchPlans,
   withProject,
@@ -69,7 +70,7 @@ export class PlanReader {
   }
 
   async readAll(): Promise<PlanResult<PlanReading>[]> {
-    const begun = await readEveryPlan(this.project, (store) => this.#readStore(store));
+    const begun = await readEveryPlan(this.project, (store, look) => this.#readStore(store, look));
     const rest = this.#typed.filter(({ location }) => !begun.some(({ path }) => path === location.path));
     const unbegun = rest.map(async ({ location: { name, path } }) => {
       return { name, path, isOnly: false, ...(await keepPlanError(() => this.read(path))) };
@@ -77,12 +78,12 @@ export class PlanReader {
     return [...begun, ...(await Promise.all(unbegun))];
   }
 
-  async #readStore(found: PlanStore): Promise<PlanReading> {
+  async #readStore(found: PlanStore, look?: RepoLook): Promise<PlanReading> {
     // A commit or a merge may move the plan. Otherwise the old store is kept, for the records that it has parsed.
     const old = this.#stores.get(found.location.path);
     const store = old && isDeepStrictEqual(old.location, found.location) ? old : found;
     this.#stores.set(store.location.path, store);
-    const snapshot = await store.readSnapshot();
+    const snapshot = await store.readSnapshot({ look });
     return { cwd: this.project.system.cwd, store, snapshot, run: await findLiveRun(store) };
   }
 }

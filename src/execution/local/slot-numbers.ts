@@ -1,8 +1,8 @@
-import { accessSync, constants, existsSync, mkdirSync } from "node:fs";
+import { accessSync, constants, existsSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { LandfallError, tryOrUndefined } from "../../lib/index.ts";
-import { locateSlotNumbers, PRIVATE_FOLDER_MODE, readNote, writeNote } from "../../platform/files/index.ts";
+import { locateSlotNumbers, makePrivateFolder, readNote, writeNote } from "../../platform/files/index.ts";
 import type { Repo } from "../../platform/git/index.ts";
 import type { Environment } from "../../platform/os/index.ts";
 import { acquireLock, type Lock } from "../../platform/process/index.ts";
@@ -89,6 +89,6 @@ export class SlotNumbers {
 const releaseAll = (locks: Lock[]) => Promise.all(locks.map((lock) => lock.release()));
 
 function isWritableFolder(folder: string): boolean {
-  tryOrUndefined(() => mkdirSync(folder, { recursive: true, mode: PRIVATE_FOLDER_MODE }));
+  tryOrUndefined(() => makePrivateFolder(folder));
   return tryOrUndefined(() => accessSync(folder, constants.W_OK) ?? true) ?? false;
 }

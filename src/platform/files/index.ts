@@ -18,6 +18,6 @@ export {
   SOURCES_CACHE,
 } from "./landfall-home.ts";
 export { readJsonLines, readLines, readTail } from "./large-files.ts";
-export { flushToDisk, PRIVATE_FOLDER_MODE, readNote, writeNote } from "./notes.ts";
+export { flushToDisk, makePrivateFolder, readNote, writeLongNote, writeNote } from "./notes.ts";
 export { expandPath, isWithin, locateDocs, resolvePackageFile, resolveRealPath } from "./paths.ts";
 export { readTextFile } from "./text-files.ts";

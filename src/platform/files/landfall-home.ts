@@ -1,8 +1,8 @@
-import { chmodSync, mkdirSync, readdirSync, statSync } from "node:fs";
+import { chmodSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { shortHash, tryOrUndefined } from "../../lib/index.ts";
 import { type Environment, isMacOS, resolveHomeFolder } from "../os/index.ts";
-import { PRIVATE_FOLDER_MODE } from "./notes.ts";
+import { makePrivateFolder, PRIVATE_FOLDER_MODE } from "./notes.ts";
 import { resolveRealPath } from "./paths.ts";
 
 /** A repository's folder, directly under LANDFALL_HOME, has a name like this. */
@@ -40,7 +40,7 @@ export function makeDefaultRepoHome(env: Environment, commonDir: string): string
 }
 
 export function makeRepoHome(home: string): void {
-  mkdirSync(home, { recursive: true, mode: PRIVATE_FOLDER_MODE });
+  makePrivateFolder(home);
   protectRepoHome(home);
 }
 

@@ -1,4 +1,5 @@
 import { closeSync, fsyncSync, mkdirSync, openSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import type * as z from "zod";
 import { hasErrorCode, tryOrUndefined } from "../../lib/index.ts";
@@ -18,11 +19,21 @@ export function readNote<T>(file: string, schema: z.ZodType<T>): T | undefined {
  * disk.
  */
 export function writeNote(file: string, note: unknown, { durable = true } = {}): void {
-  mkdirSync(dirname(file), { recursive: true, mode: PRIVATE_FOLDER_MODE });
+  makePrivateFolder(dirname(file));
   writeFileSync(`${file}.new`, JSON.stringify(note), { mode: PRIVATE_FILE_MODE });
   if (durable) flushToDisk(`${file}.new`);
   renameSync(`${file}.new`, file);
   if (durable) flushToDisk(dirname(file));
+}
+
+/** Writes a note that is too large to be held as one text. A kill may cut it short. */
+export async function writeLongNote(file: string, pieces: Iterable<string>): Promise<void> {
+  makePrivateFolder(dirname(file));
+  await writeFile(file, pieces, { mode: PRIVATE_FILE_MODE });
+}
+
+export function makePrivateFolder(folder: string): void {
+  mkdirSync(folder, { recursive: true, mode: PRIVATE_FOLDER_MODE });
 }
 
 /** Waits until a file's content, or a folder's list of names, is on the disk. */

@@ -27,14 +27,19 @@ export async function commitTree(repo: Repo, { tree, parents, message, author }:
   }
   // The object is written directly, since a process for each of a task's ten commits would dominate the overhead.
   const stampNow = (ident: string) => ident.replace(TIMESTAMP, String(Math.floor(Date.now() / 1000)));
-  const parentLines = distinct.map((id) => `parent ${id}`);
+  const people = { author: author ?? stampNow(user), committer: stampNow(committer) };
+  return writeCommit(repo, { tree, parents: distinct, ...people, message: input });
+}
+
+function writeCommit(repo: Repo, commit: Required<NewCommit> & { committer: string }): Promise<Oid> {
+  const { tree, parents, author, committer, message } = commit;
   const headers = [
     `tree ${tree}`,
-    ...parentLines,
-    `author ${author ?? stampNow(user)}`,
-    `committer ${stampNow(committer)}`,
+    ...parents.map((id) => `parent ${id}`),
+    `author ${author}`,
+    `committer ${committer}`,
   ];
-  return repo.objects.write("commit", `${headers.join("\n")}\n\n${input}`);
+  return repo.objects.write("commit", `${headers.join("\n")}\n\n${message}`);
 }
 
 /** Returns a commit with some files replaced, to be tested. No ref holds it, so a run that is killed makes it again. */
@@ -46,12 +51,11 @@ export async function commitOverlay(repo: Repo, head: Oid, edits: TreeEdits): Pr
 
 /** Writes a commit that differs from another only in its tree. No ref holds it, and it is never signed. */
 export async function replaceTree(repo: Repo, commit: Oid, tree: Oid): Promise<Oid> {
-  const [{ author, message }, parents] = await Promise.all([
+  const [{ author = "", message }, parents] = await Promise.all([
     readAuthorship(repo, commit),
     listPresentParents(repo, commit),
   ]);
-  const headers = [`tree ${tree}`, ...parents.map((id) => `parent ${id}`), `author ${author}`, `committer ${author}`];
-  return repo.objects.write("commit", `${headers.join("\n")}\n\n${message}`);
+  return writeCommit(repo, { tree, parents, author, committer: author, message });
 }
 
 export async function resolveCommit(repo: Repo, revision: string): Promise<Oid | undefined> {

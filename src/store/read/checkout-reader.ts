@@ -5,6 +5,7 @@ import { isKeptPlan, isSameText, type PlanFiles } from "../../core/plan/index.ts
 import type { PlanSource } from "../../core/rules/index.ts";
 import { shortHash } from "../../lib/index.ts";
 import {
+  type CheckoutHead,
   findGitFolders,
   findLocalBranch,
   LOCAL_REFS,
@@ -34,6 +35,14 @@ const OPERATION_FILES = [
   ["index.lock", INDEX_LOCKED],
 ] as const;
 
+export const STASH_REF = "refs/stash";
+
+/** HEAD and every ref that a snapshot needs. A list of plans is read from one look, and not with git calls for each. */
+export interface RepoLook {
+  head: CheckoutHead;
+  refs: Ref[];
+}
+
 /** Reads the user's copies of a plan's files, from a checkout in which the user may still be working. */
 export class CheckoutReader {
   readonly #repo: Repo;
@@ -60,7 +69,7 @@ export class CheckoutReader {
     return this.#beforeCut;
   }
 
-  async read(taken: TakenCopies, refs: readonly Ref[]): Promise<UserCopies> {
+  async read(taken: TakenCopies, refs: readonly Ref[], look?: RepoLook): Promise<UserCopies> {
     const { branch } = taken.source;
     const disk = await this.#readDisk();
     // Git never changes a plan that is not in the checkout, so every change to it is an edit.
@@ -69,34 +78,34 @@ export class CheckoutReader {
     if (isOnSource && hasNothingNew(disk, taken.files)) return acceptCopies(disk, taken.source);
 
     for (let tries = 1; ; tries++) {
-      const checkout = await this.#readState(taken.source);
+      const checkout = await this.#readState(taken.source, look);
       const key = shortHash([digestCheckout(checkout), [...taken.files], taken.source]);
       if (this.#last?.key === key) return this.#last.copies;
-      if (tries < MOST_TRIES && !(await this.#isSettled(checkout, taken.source))) continue;
+      if (tries < MOST_TRIES && !(await this.#isSettled(checkout, taken.source, look))) continue;
       const copies = await findUserEdits({ ...checkout, repo: this.#repo, location: this.#location, taken });
       this.#last = { key, copies };
       return copies;
     }
   }
 
-  async #isSettled(checkout: CheckoutState, source: PlanSource): Promise<boolean> {
+  async #isSettled(checkout: CheckoutState, source: PlanSource, look?: RepoLook): Promise<boolean> {
     await sleep(SETTLE_MS);
-    const later = await this.#readState(source);
+    const later = await this.#readState(source, look);
     return checkout.operation !== INDEX_LOCKED && digestCheckout(later) === digestCheckout(checkout);
   }
 
-  async #readState({ branch, commit }: PlanSource): Promise<CheckoutState> {
+  async #readState({ branch, commit }: PlanSource, look?: RepoLook): Promise<CheckoutState> {
     const repo = this.#repo;
     const { gitDir } = findGitFolders(repo.root);
     const operation = OPERATION_FILES.find(([file]) => existsSync(join(gitDir, file)))?.[1];
     const [disk, head, refs] = await Promise.all([
       this.#readDisk(),
-      readCheckoutHead(repo),
-      listRefs(repo, "refs/stash", ...(branch ? [LOCAL_REFS + branch] : [])),
+      look?.head ?? readCheckoutHead(repo),
+      look?.refs ?? listRefs(repo, STASH_REF, ...(branch ? [LOCAL_REFS + branch] : [])),
     ]);
     const findTip = (ref: string) => refs.find(({ name }) => name === ref)?.tip;
     const sourceTip = findTip(LOCAL_REFS + branch) ?? (commit && (await resolveCommit(repo, commit)));
-    return { disk, head, operation, sourceTip, stash: findTip("refs/stash") };
+    return { disk, head, operation, sourceTip, stash: findTip(STASH_REF) };
   }
 
   #readDisk(): Promise<PlanFiles> {

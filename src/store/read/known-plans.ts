@@ -5,7 +5,6 @@ import {
   getPlanFolder,
   getPlanRecordPath,
   isBranchOf,
-  RECORDS_FOLDER,
 } from "../../core/records/index.ts";
 import {
   type CheckoutHead,
@@ -23,6 +22,7 @@ import {
   shortenRef,
   toBranchName,
 } from "../../platform/git/index.ts";
+import { listIdentities, peekIdentity } from "./identities.ts";
 import { findRecordedFolder } from "./project-folder.ts";
 import { isDeliveredTo, listDeliveries } from "./receipts.ts";
 import { RecordReader } from "./record-reader.ts";
@@ -47,17 +47,18 @@ type Holder = Pick<Ref, "name" | "tip">;
 
 /** Reads the identity of each plan that has a record in one of these branches. */
 async function listRecords(repo: Repo, holders: readonly Holder[]) {
-  const found = holders.map(async (holder) => {
-    const names = await repo.objects.listNames(holder.tip, RECORDS_FOLDER);
-    const plans = names.map(async (name) => {
-      const record = await new RecordReader(repo, name).peekIdentity(holder.tip);
-      if (!record) return [];
-      const folder = findRecordedFolder(repo.root, record.plan, record.folder);
-      return [{ name, path: record.plan, parent: record.parent, startedOn: record.base, folder, holder }];
-    });
-    return (await Promise.all(plans)).flat();
-  });
+  const found = holders.map(async (holder) =>
+    (await listIdentities(repo, holder.tip)).map((record) => ({ ...record, path: record.plan, holder })),
+  );
   return (await Promise.all(found)).flat();
+}
+
+type FoundRecord = Awaited<ReturnType<typeof listRecords>>[number];
+
+function toKnownPlan(state: RepoState, record: FoundRecord, ref?: Ref): KnownPlan {
+  const { name, path, parent, holder } = record;
+  const folder = findRecordedFolder(state.repo.root, path, record.folder);
+  return { name, path, parent, holder, ref, folder, base: findBaseBranch(state, folder, record.base) };
 }
 
 const toHolders = ({ commit, branch = "HEAD" }: CheckoutHead): Holder[] =>
@@ -69,18 +70,18 @@ export async function listKnownPlans(repo: Repo, head: CheckoutHead, listed?: Re
   const plans: KnownPlan[] = [];
   const records = await listRecords(repo, refs);
   const onParents = records.filter(({ parent, holder }) => toBranchName(holder.name) === parent);
-  for (const { startedOn, ...plan } of onParents) {
+  for (const plan of onParents) {
     const ref = await findNewestBranch(repo, refs, plan.parent);
     // A teammate may have started a plan on a shared parent that has diverged from the local parent.
     const isOnlyFetched =
       plan.holder === findFetchedBranch(refs, plan.parent) &&
       !onParents.some(({ name, holder }) => name === plan.name && holder === ref);
     if (plan.holder !== ref && !isOnlyFetched) continue;
-    plans.push({ ...plan, ref, base: findBaseBranch({ repo, refs, head }, plan.folder, startedOn) });
+    plans.push(toKnownPlan({ repo, refs, head }, plan, ref));
   }
-  for (const { startedOn, ...plan } of await listRecords(repo, toHolders(head))) {
+  for (const plan of await listRecords(repo, toHolders(head))) {
     if (plans.some(({ name }) => name === plan.name)) continue;
-    plans.push({ ...plan, ref: undefined, base: findBaseBranch({ repo, refs, head }, plan.folder, startedOn) });
+    plans.push(toKnownPlan({ repo, refs, head }, plan));
   }
   return plans;
 }
@@ -96,24 +97,27 @@ export function listPlansInCommit(repo: Repo, commit: Oid): Promise<KnownPlan[]>
 export async function findOrphanedPlans(state: RepoState, isWanted: (plan: PlanIdentity) => boolean) {
   const { repo, refs, head } = state;
   const furthest = new Map<string, { plan: KnownPlan; progress: number[] }>();
-  for (const { startedOn, ...plan } of await listRecords(repo, [...toHolders(head), ...refs])) {
+  const compared = new Set<string>();
+  for (const plan of await listRecords(repo, [...toHolders(head), ...refs])) {
     const { name, parent, holder } = plan;
-    const isDeliverable = toBranchName(holder.name) === getDeliverableBranch(parent);
     if (!isWanted(plan) || findBranch(refs, parent)) continue;
+    const isDeliverable = toBranchName(holder.name) === getDeliverableBranch(parent);
     if (!isDeliverable && isBranchOf(plan, toBranchName(holder.name))) continue;
+    // Every branch that was cut after a merge has the same records, and the first of them wins.
+    const onParent = (await listIdentities(repo, holder.tip)).filter((other) => other.parent === parent);
+    const records = String([name, isDeliverable, ...onParent.map(({ tree }) => tree)]);
+    if (compared.has(records)) continue;
+    compared.add(records);
     const landed = [...(await new RecordReader(repo, name).readLanded(holder.tip).catch(() => new Map())).values()];
     const progress = [
       landed.reduce((sum, { generation }) => sum + generation, 0),
-      (await listDeliveries(repo, holder.tip, parent)).at(-1)?.delivery ?? 0,
+      (await listDeliveries(repo, holder.tip, parent).catch(() => [])).at(-1)?.delivery ?? 0,
       (await readLedger(repo, holder.tip, name)).length,
       Number(isDeliverable),
     ];
     const best = furthest.get(name)?.progress ?? [-1];
     if ((progress.map((value, index) => value - (best[index] ?? 0)).find(Boolean) ?? 0) <= 0) continue;
-    furthest.set(name, {
-      plan: { ...plan, ref: undefined, base: findBaseBranch(state, plan.folder, startedOn) },
-      progress,
-    });
+    furthest.set(name, { plan: toKnownPlan(state, plan), progress });
   }
   return [...furthest.values()].map(({ plan }) => plan);
 }
@@ -133,16 +137,15 @@ export async function findMergedInto(repo: Repo, plan: KnownPlan): Promise<Ref |
 }
 
 async function hasWork(repo: Repo, commit: Oid, { name, parent, ref, holder }: KnownPlan): Promise<boolean> {
-  const reader = new RecordReader(repo, name);
-  if (!(await reader.peekIdentity(commit))) return false;
-  if (ref && (await isAncestor(repo, ref.tip, commit))) return true;
-  if (await isDeliveredTo(repo, commit, (ref ?? holder).tip, parent)) return true;
+  if (!(await peekIdentity(repo, commit, name))) return false;
   const hasFullRecords = async (at: Oid) => (await repo.objects.findEntry(at, getPlanRecordPath(name))) !== undefined;
+  const isDelivered = () => isDeliveredTo(repo, commit, (ref ?? holder).tip, parent);
   if (!ref && !(await hasFullRecords(holder.tip))) {
     const findLast = async (at: Oid) => (await listDeliveries(repo, at, parent)).at(-1)?.delivery ?? 0;
     const isAsFar = (await hasFullRecords(commit)) || (await findLast(commit)) >= (await findLast(holder.tip));
-    return isAsFar && reader.hasLandedAll(commit, holder.tip);
+    return (isAsFar && (await new RecordReader(repo, name).hasLandedAll(commit, holder.tip))) || isDelivered();
   }
+  if ((await isDelivered()) || (ref && (await isAncestor(repo, ref.tip, commit)))) return true;
   if (!(await hasFullRecords(commit))) return false;
   if (!ref?.name.startsWith(LOCAL_REFS)) {
     // A ledger only grows, so the base's ledger shows whether a deleted or fetched parent was squashed into the base.

@@ -2,6 +2,7 @@ import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { shortHash } from "../../lib/index.ts";
 import type { Repo } from "../../platform/git/index.ts";
+import { findLockHolder } from "../../platform/process/index.ts";
 
 export const locateLock = (repo: Repo, name: string): string => join(repo.commonDir, "landfall", "plans", name);
 
@@ -11,6 +12,15 @@ export const locateWatchLock = (repo: Repo, name: string): string => join(locate
 export async function listLockNames(repo: Repo): Promise<string[]> {
   const entries = await readdir(locateLock(repo, ""), { withFileTypes: true }).catch(() => []);
   return entries.filter((entry) => entry.isDirectory()).map(({ name }) => name);
+}
+
+/** Lists the locks that a live process holds. `path` is the plan's, unless the lock is for something else. */
+export async function listHeldLocks(repo: Repo): Promise<{ name: string; pid: number; path: string | undefined }[]> {
+  const locks = (await listLockNames(repo)).map(async (name) => {
+    const holder = await findLockHolder(locateLock(repo, name));
+    return holder ? [{ name, pid: holder.pid, path: holder.purpose }] : [];
+  });
+  return (await Promise.all(locks)).flat();
 }
 
 /** Names the lock and the folder of the worktrees that these plans share. No plan's name has a dot. */

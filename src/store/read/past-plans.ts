@@ -1,13 +1,9 @@
 import { findLastTurnTime, type PastPlan, type Snapshot } from "../../core/rules/index.ts";
-import { LandfallError } from "../../lib/index.ts";
 import { listKnownPlans } from "./known-plans.ts";
 import type { LocatedPlan } from "./locate.ts";
-import { RecordReader } from "./record-reader.ts";
+import { ignoreDamage, RecordReader } from "./record-reader.ts";
 
 const MAX_PLANS = 10;
-
-/** Another plan's damaged record must not stop this one. */
-const ignoreDamage = (error: unknown) => (error instanceof LandfallError ? undefined : Promise.reject(error));
 
 /** Reads the records of this plan, and of the latest others in the repository. */
 export async function readPastPlans({ repo, location }: LocatedPlan, own: Snapshot): Promise<PastPlan[]> {

@@ -1,9 +1,11 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { isKeptPlan } from "../../core/plan/index.ts";
+import { SEEN_REFS } from "../../core/records/index.ts";
 import { LandfallError } from "../../lib/index.ts";
 import { LOCAL_REFS, listRefs, REMOTE_REFS, type Repo, readCheckoutHead } from "../../platform/git/index.ts";
 import { findAbandonedPurpose, findLockHolder } from "../../platform/process/index.ts";
+import { type RepoLook, STASH_REF } from "./checkout-reader.ts";
 import { readFailureNote } from "./failures.ts";
 import {
   findOrphanedPlans,
@@ -14,17 +16,23 @@ import {
   type RepoState,
 } from "./known-plans.ts";
 import { listLockNames, locateLock } from "./locks.ts";
+import { ignoreDamage } from "./record-reader.ts";
 
 /** One look at a repository, in which any number of plans can be found. */
 export interface PlanSearch extends RepoState {
   known: KnownPlan[];
+  look: RepoLook;
 }
 
 export type ListedPlan = Pick<PlanIdentity, "name" | "path">;
 
 export async function searchPlans(repo: Repo): Promise<PlanSearch> {
-  const [head, refs] = await Promise.all([readCheckoutHead(repo), listRefs(repo, LOCAL_REFS, REMOTE_REFS)]);
-  return { repo, refs, head, known: await listKnownPlans(repo, head, refs) };
+  const [head, all] = await Promise.all([
+    readCheckoutHead(repo),
+    listRefs(repo, LOCAL_REFS, REMOTE_REFS, SEEN_REFS, STASH_REF),
+  ]);
+  const refs = all.filter(({ name }) => name.startsWith(LOCAL_REFS) || name.startsWith(REMOTE_REFS));
+  return { repo, refs, head, known: await listKnownPlans(repo, head, refs), look: { head, refs: all } };
 }
 
 /** Lists each plan that has been run, is starting or has failed to start, once. */
@@ -57,8 +65,9 @@ export async function findOnlyPlan(search: PlanSearch): Promise<ListedPlan> {
 export const explainNoPlans = (): LandfallError =>
   new LandfallError("input", "No plan has been run here yet.", "Give the path of a plan, such as docs/spec.md.");
 
+/** A plan whose records cannot be read counts as unmerged, and fails only the command that opens it. */
 export async function listUnmerged(repo: Repo, plans: KnownPlan[]): Promise<KnownPlan[]> {
-  const merged = await Promise.all(plans.map((plan) => isPlanMerged(repo, plan)));
+  const merged = await Promise.all(plans.map((plan) => isPlanMerged(repo, plan).catch(ignoreDamage)));
   return plans.filter((_, i) => !merged[i]);
 }
 

@@ -24,7 +24,7 @@ import {
   updateRefs,
 } from "../../platform/git/index.ts";
 import { OldBindings } from "./bindings.ts";
-import { CheckoutReader } from "./checkout-reader.ts";
+import { CheckoutReader, type RepoLook } from "./checkout-reader.ts";
 import { mergeUserCopies, readLastTaken, selectOwnCopies } from "./copies.ts";
 import { readHandRunProgress } from "./hand-run.ts";
 import type { LocatedPlan, PlanLocation } from "./locate.ts";
@@ -34,12 +34,18 @@ import { requireValidPlan } from "./plan-files.ts";
 import { RecordReader } from "./record-reader.ts";
 import { SharedBudget } from "./shared-budget.ts";
 
+interface SnapshotOptions {
+  /** Takes the user's copies of the plan without a merge. */
+  preferMine?: boolean;
+  look?: RepoLook | undefined;
+}
+
 /** One plan in one repository, open for reading. */
 export interface PlanStore extends LocatedPlan {
   records: RecordReader;
   refs: PlanRefs;
-  /** Reads the plan's whole state from git. `preferMine` takes the user's copies of the plan without a merge. */
-  readSnapshot(options?: { preferMine?: boolean }): Promise<Snapshot>;
+  /** Reads the plan's whole state from git. */
+  readSnapshot(options?: SnapshotOptions): Promise<Snapshot>;
 }
 
 /** A plan with errors is refused, unless the plan is still being drafted. */
@@ -54,8 +60,8 @@ export function openPlanStore(repo: Repo, location: PlanLocation, isDrafting = f
   // Only a change to the parent can meet a dependency, so the other specs are searched once for each parent commit.
   const dependencies = new AsyncCache<Snapshot["unmet"]>(2);
 
-  async function readSnapshot({ preferMine = false } = {}): Promise<Snapshot> {
-    const refs = await store.refs.list();
+  async function readSnapshot({ preferMine = false, look }: SnapshotOptions = {}): Promise<Snapshot> {
+    const refs = look?.refs ?? (await store.refs.list());
     const { parent, tip } = await findParentTip(store, refs);
     const stored = await records.readPlanRecord(tip);
     const own = stored && (await selectOwnCopies(store, stored, tip));
@@ -64,7 +70,7 @@ export function openPlanStore(repo: Repo, location: PlanLocation, isDrafting = f
     const isCheckedOut = tip === location.head.commit && !isKeptPlan(location.path);
     const mustMerge = parent !== "uncut" || (own !== undefined && !isCheckedOut);
     const taken = await readLastTaken(repo, own);
-    const readUserCopies = () => (mustMerge ? checkout.read(taken, refs) : checkout.readBeforeCut(refs));
+    const readUserCopies = () => (mustMerge ? checkout.read(taken, refs, look) : checkout.readBeforeCut(refs));
     const users = await (preferMine ? checkout.readAsTheyAre() : readUserCopies());
     const sides = { tip, record: own, lastTaken: taken.files, users, preferMine: preferMine || !mustMerge };
     const { files, untaken, warnings } = await mergeUserCopies(store, sides);
@@ -91,7 +97,7 @@ export function openPlanStore(repo: Repo, location: PlanLocation, isDrafting = f
       lateSpend: await findLateSpend(store, { refs, landed }),
       diverged: await findDivergedParent(store, { refs, tip, landed }),
       unmet: await dependencies.get(tip + planKey, () => findUnmetDependencies(store, plan, tip)),
-      sharersTurns: record?.budgetWith && (await sharedBudget.listTurns(record.budgetWith)),
+      sharersTurns: record?.budgetWith && (await sharedBudget.listTurns(record.budgetWith, look?.refs)),
       refs,
     };
   }

@@ -12,6 +12,7 @@ import {
 } from "../../core/records/index.ts";
 import { shortHash } from "../../lib/index.ts";
 import { digestTreeWithout, isAncestor, type Oid, type Repo } from "../../platform/git/index.ts";
+import { listIdentities, peekIdentity } from "./identities.ts";
 import { RecordReader } from "./record-reader.ts";
 
 // A receipt says how far the deliverable has got, on that branch and on any branch that has merged it.
@@ -25,18 +26,19 @@ export async function listPlanNames(repo: Repo, commit: Oid, ...files: string[])
 
 /** Lists the deliveries from this parent that a commit has, oldest first. */
 export async function listDeliveries(repo: Repo, commit: Oid, parent: string): Promise<Delivery[]> {
-  const found = (await listPlanNames(repo, commit, RECEIPT_FILE)).map(async (name) => {
-    const records = new RecordReader(repo, name);
-    if ((await records.peekIdentity(commit))?.parent !== parent) return [];
-    return (await records.readReceipt(commit))?.deliveries ?? [];
-  });
+  const found = (await listIdentities(repo, commit))
+    .filter((plan) => plan.parent === parent)
+    .map(async ({ name }) => (await new RecordReader(repo, name).readReceipt(commit))?.deliveries ?? []);
   return orderDeliveries((await Promise.all(found)).flat());
 }
 
 /** Lists the files and folders of a delivered plan that stayed on the parent, and that the commit does not have. */
 export async function listWithheldPaths(repo: Repo, commit: Oid, name: string): Promise<string[]> {
   const records = new RecordReader(repo, name);
-  const [receipt, { plan = "" } = {}] = await Promise.all([records.readReceipt(commit), records.peekIdentity(commit)]);
+  const [receipt, { plan = "" } = {}] = await Promise.all([
+    records.readReceipt(commit),
+    peekIdentity(repo, commit, name),
+  ]);
   const paths = receipt ? [...receipt.withheld, ...(isKeptPlan(plan) ? [splitKeptPath(plan).folder] : [])] : [];
   const entries = await Promise.all(paths.map((path) => repo.objects.findEntry(commit, path)));
   return paths.filter((_, index) => !entries[index]);
@@ -46,8 +48,8 @@ export async function listWithheldPaths(repo: Repo, commit: Oid, name: string): 
 export async function digestWork(repo: Repo, tip: Oid, parent: string): Promise<string> {
   const names = await listPlanNames(repo, tip, PLAN_FILE, RECEIPT_FILE);
   const plans = names.map(async (name) => {
+    if ((await peekIdentity(repo, tip, name))?.parent !== parent) return [];
     const records = new RecordReader(repo, name);
-    if ((await records.peekIdentity(tip))?.parent !== parent) return [];
     const { finish, fresh, dropped, table, split } = (await records.readPlanRecord(tip)) ?? {};
     // A change counts by its code alone, so that an answer to a question adds no commit to a pull request.
     const files = [...(await repo.objects.readFolder(tip, getTasksFolder(name)))];

@@ -1,4 +1,3 @@
-import * as z from "zod";
 import {
   expandRecord,
   getPlanFolder,
@@ -9,8 +8,6 @@ import {
   type PlanRecord,
   parseReceipt,
   parseRecord,
-  peekReceipt,
-  peekRecord,
   planRecordSchema,
   RECORDS_FOLDER,
   type Receipt,
@@ -20,18 +17,11 @@ import {
   taskRecordSchema,
   ticketsRecordSchema,
 } from "../../core/records/index.ts";
-import { AsyncCache } from "../../lib/index.ts";
+import { AsyncCache, LandfallError } from "../../lib/index.ts";
 import { decodeTreeName, type Oid, type Repo } from "../../platform/git/index.ts";
 
-const identitySchema = z.object({
-  plan: z.string(),
-  parent: z.string(),
-  base: z.string().optional(),
-  folder: z.string().optional(),
-});
-
-/** Identities by blob. A repository may have thousands of branches, and most of them hold the same merged records. */
-const identities = new AsyncCache<z.infer<typeof identitySchema> | undefined>(1000);
+/** Another plan's damaged record must not stop this one. */
+export const ignoreDamage = (error: unknown) => (error instanceof LandfallError ? undefined : Promise.reject(error));
 
 /** Reads one plan's records from any commit: each from its own file, or else from the plan's receipt. */
 export class RecordReader {
@@ -46,16 +36,6 @@ export class RecordReader {
   constructor(repo: Repo, name: string) {
     this.#repo = repo;
     this.#name = name;
-  }
-
-  /** Says which plan this is. Another plan's damaged or newer record must not stop a command, so none is refused. */
-  async peekIdentity(commit: Oid) {
-    const id = await this.#findPlanBlob(commit);
-    if (id === undefined) return undefined;
-    return identities.get(id, async () => {
-      const text = await this.#repo.objects.readText(id);
-      return peekRecord(identitySchema, peekReceipt(text, PLAN_FILE) ?? text);
-    });
   }
 
   async readPlanRecord(commit: Oid): Promise<PlanRecord | undefined> {

@@ -1,34 +1,42 @@
 import { getDeliverableBranch, getTaskBranchPrefix, type OtherPlan, type Spend } from "../../core/records/index.ts";
-import { LOCAL_REFS, listRefs, type Oid, REMOTE_REFS, type Ref, toBranchName } from "../../platform/git/index.ts";
+import {
+  LOCAL_REFS,
+  listRefs,
+  type Oid,
+  REMOTE_REFS,
+  type Ref,
+  RepoCache,
+  toBranchName,
+} from "../../platform/git/index.ts";
 import type { LocatedPlan } from "./locate.ts";
 import { RecordReader } from "./record-reader.ts";
+
+/** A reader remembers the records that it has parsed, and each plan of a queue reads those of all the others. */
+const readers = new RepoCache<RecordReader>(200);
 
 /** Reads what the other plans under one budget have spent. */
 export class SharedBudget {
   readonly #store: LocatedPlan;
-  /** A reader remembers the records that it has parsed. */
-  readonly #readers = new Map<string, RecordReader>();
 
   constructor(store: LocatedPlan) {
     this.#store = store;
   }
 
-  async listTurns(plans: readonly OtherPlan[]): Promise<Spend[]> {
+  async listTurns(plans: readonly OtherPlan[], listed?: Ref[]): Promise<Spend[]> {
     const branches = plans.flatMap(({ name, parent }) => [
       parent,
       getDeliverableBranch(parent),
       `${getTaskBranchPrefix(name)}*`,
     ]);
     const patterns = branches.flatMap((branch) => [LOCAL_REFS + branch, `${REMOTE_REFS}*/${branch}`]);
-    const refs = await listRefs(this.#store.repo, ...patterns);
+    const refs = listed ?? (await listRefs(this.#store.repo, ...patterns));
     return (await Promise.all(plans.map((plan) => this.#listPlanTurns(plan, refs)))).flat();
   }
 
   /** Turns are only ever added to a record, so its longest copy is its newest. A merged plan's is in the base. */
   async #listPlanTurns({ name, parent }: OtherPlan, refs: Ref[]): Promise<Spend[]> {
     const { repo, location } = this.#store;
-    const records = this.#readers.get(name) ?? new RecordReader(repo, name);
-    this.#readers.set(name, records);
+    const records = await readers.get(repo, [name], async () => new RecordReader(repo, name));
     const longest = new Map<string | undefined, Spend[]>();
     const note = (task: string | undefined, turns: Spend[] = []) =>
       longest.set(task, turns.length > (longest.get(task)?.length ?? 0) ? turns : (longest.get(task) ?? []));

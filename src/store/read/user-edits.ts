@@ -104,9 +104,10 @@ async function readAwayFromSource(search: EditSearch, path: string): Promise<Fil
   const hasSourceChanged = !isSame(onSource, await readAt(search, taken.source.commit, path));
   const unedited = hasSourceChanged ? onSource : taken.files.get(path);
   if (mine === undefined) return { text: unedited };
+  if (isSame(mine, onSource)) return { text: mine };
 
   const base = await readAt(search, await findStartingPoint(search, path), path);
-  if (isSame(base, onSource) || isSame(mine, onSource)) return { text: mine };
+  if (isSame(base, onSource)) return { text: mine };
   const [here, source] = [describeSource(head), describeSource(taken.source)];
   const warning =
     `${path} has different text on ${here}. The plan follows ${source}, with any edit that you make here. ` +
@@ -170,6 +171,7 @@ async function isRewound(search: EditSearch, path: string, text: string | undefi
   const { repo, sourceTip, taken } = search;
   const { commit } = taken.source;
   if (text === undefined || !commit || !sourceTip || commit === sourceTip) return false;
+  if (isSame(text, taken.files.get(path))) return false;
   const shared = await findMergeBase(repo, commit, sourceTip);
   return shared !== commit && isSame(text, await readAt(search, shared, path));
 }
