@@ -37,9 +37,9 @@ export function markReviewed(finish: Finish, { tip, code }: Pick<Snapshot, "tip"
 }
 
 /** The review of a change to a reviewed branch stands for the whole-branch review of the code that it leaves. */
-export function extendReview(before: ReadySnapshot, after: { tip: Oid; code: string }) {
+export function extendReview(before: ReadySnapshot, after: { tip: Oid; code: string }, isOnlyPlanEdited: boolean) {
   const finish = getCurrentFinish(before);
-  const isReviewed = !finish.reviewDue && finish.code === before.code;
+  const isReviewed = !finish.reviewDue && (finish.code === before.code || isOnlyPlanEdited);
   return isReviewed && after.code !== before.code ? markReviewed(finish, after) : undefined;
 }
 

@@ -6,6 +6,7 @@ import {
   advanceBaseline,
   completeTaskRecord,
   extendReview,
+  getCurrentFinish,
   isSettled,
   type ReadySnapshot,
   type Snapshot,
@@ -70,7 +71,13 @@ async function findExtendedReview(session: Session, snapshot: ReadySnapshot, [fi
   const { repo } = session;
   const isAllAdded = first?.isAdded && (await hasSameCode(session, snapshot, first.base, snapshot.tip));
   if (!(first?.kind === "change" || isAllAdded) || first.reviewWaived) return undefined;
-  return extendReview(snapshot, { tip, code: await digestTreeWithout(repo, tip, [RECORDS_FOLDER]) });
+  // An answer or an approval since the last review has changed nothing that a reviewer is shown.
+  const { reviewed } = getCurrentFinish(snapshot);
+  const isOnlyPlanEdited =
+    reviewed !== undefined &&
+    (await repo.objects.has(reviewed)) &&
+    (await hasSameCode(session, snapshot, reviewed, snapshot.tip));
+  return extendReview(snapshot, { tip, code: await digestTreeWithout(repo, tip, [RECORDS_FOLDER]) }, isOnlyPlanEdited);
 }
 
 async function buildTickEdits({ repo }: Session, snapshot: ReadySnapshot, ids: readonly string[]): Promise<TreeEdits> {

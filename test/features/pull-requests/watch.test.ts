@@ -355,7 +355,7 @@ test("a spec that becomes a draft holds the feedback until it is approved, and t
   await until(async () => (await replies()).length > 0);
   service.end("closed");
   expect((await watching).succeeded).toBe(true);
-  expect(w.script.taken("implementer")).toHaveLength(1);
+  expect(listRoles(w)).toEqual(["implementer", "reviewer"]);
 });
 
 test("a watch that starts during an outage waits for its end", async () => {
