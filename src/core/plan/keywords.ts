@@ -16,6 +16,17 @@ export const KEYWORDS = {
   draft: anyOf({ en: /draft/, ko: /초안/ }),
   approved: anyOf({ en: /approved/, ko: /승인/ }),
 
+  // An answer that declines a new requirement
+  refusal: anyOf({
+    en: /(?:no|nope|never|declined?|rejected)(?: thanks| thank you| changes?)?/,
+    ko: /아니요|아니오|아뇨/,
+  }),
+  postponement: anyOf({ en: /not now|later/, ko: /나중에/ }),
+  keeping: anyOf({
+    en: /(?:keep|leave) (?:it|this|that|the (?:plan|spec))(?: as (?:it )?is| alone| unchanged)?/,
+    ko: /그대로 (?:둔다|두세요)/,
+  }),
+
   // The headings of a spec that Landfall edits
   summaryHeading: anyOf({ en: /summary|overview/, ko: /요약|개요/ }),
   sourcesHeading: anyOf({ en: /sources/, ko: /출처/ }),

@@ -23,7 +23,7 @@ const holderSchema = z.object({
 type Holder = z.infer<typeof holderSchema>;
 
 /** A claim is "refused" by a remote that takes no such ref. */
-export type Claim = { state: "held"; release(): Promise<void> } | { state: "taken" | "refused" };
+type Claim = { state: "held"; release(): Promise<void> } | { state: "taken" | "refused" };
 
 /** A clock may be wrong either way, so a claim from far in the future has lapsed too. */
 export const hasLapsed = (holder: Holder, ours: Holder): boolean =>

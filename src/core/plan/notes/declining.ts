@@ -1,8 +1,8 @@
-import { LANGUAGES } from "../keywords.ts";
+import { KEYWORDS, LANGUAGES } from "../keywords.ts";
 
 /** "No, it should give 3" asks for something else, so only these words may follow a refusal. */
-const REFUSAL =
-  /^(?:(?:no|nope|not now|later|never|declined?|rejected|do not|don t|아니요|아니오|아뇨)(?: thanks| thank you| change| changes)?(?: |$))?(?:(?:keep|leave) (?:it|this|that|the (?:plan|spec))(?: as (?:it )?is| alone| unchanged)?)?$/;
+const REFUSAL = new RegExp(`^(?:${KEYWORDS.refusal}(?: ${KEYWORDS.keeping})?|${KEYWORDS.keeping})$`);
+const POSTPONEMENT = new RegExp(`^${KEYWORDS.postponement}$`);
 /** The letter of the second or third option, perhaps with a reason after it. */
 const LETTER = /^(?:option )?(?:\(([bc])\)|([bc])(?:$|[).,:;]| [-–—]))/i;
 
@@ -26,7 +26,7 @@ export function findDecliningOption(question: string, answer: string): string | 
   const [, bracketed, bare] = LETTER.exec(answer.trim()) ?? [];
   const letter = (bracketed ?? bare)?.toLowerCase();
   if (letter) return letter === "b" ? later : never;
-  const quoted = [later, never].find((option) => [words, words.replace(/^no /, "")].includes(toWords(option)));
-  if (quoted || words === "" || !REFUSAL.test(words)) return quoted;
-  return /^(?:not now|later)/.test(words) ? later : never;
+  if (POSTPONEMENT.test(words)) return later;
+  if (REFUSAL.test(words)) return never;
+  return [later, never].find((option) => [words, words.replace(/^no /, "")].includes(toWords(option)));
 }
