@@ -21,7 +21,8 @@ export async function detachRun(
   const log = locateBackgroundLog(location.home);
   const locate = invocation.command === "watch" ? locateWatchLock : locateLock;
   const locks = (queue ?? [location.name]).map((name) => locate(repo, name));
-  const plan = formatPlanArgument(session, system.cwd);
+  // A command that named one plan of a queue would miss the others once that one is done.
+  const named = queue ? "" : ` ${formatPlanArgument(session, system.cwd)}`;
   const args = invocation.args.filter((arg) => arg !== "--detach");
   const argv = [...invocation.argv.slice(0, 2), invocation.command, "--yes", "--no-detach", ...args];
 
@@ -31,14 +32,14 @@ export async function detachRun(
   if (!(await waitUntilHoldingLock(pid, locks))) {
     const output = await readTail(log, Math.min(LOG_TAIL_BYTES, measureFile(log) - sizeBefore));
     const cause = `The run ended as soon as it had gone to the background. ${log} ends:\n${output.trim()}`;
-    throw new LandfallError("environment", cause, `See where it stands: landfall status ${plan}`);
+    throw new LandfallError("environment", cause, `See where it stands: landfall status${named}`);
   }
 
   if (invocation.printsJsonLines) return terminal.printJsonLine({ type: "detached", pid, log });
   const next = formatTableBlock("Next", [
-    ["status:", queue ? "landfall status" : `landfall status ${plan}`],
-    ["watch:", `landfall log ${plan} --follow`],
-    ["stop:", `landfall stop ${plan}`],
+    ["status:", `landfall status${named}`],
+    ["watch:", `landfall log${named} --follow`],
+    ["stop:", `landfall stop${named}`],
   ]);
   terminal.say(joinParagraphs(`Running in the background (pid ${pid}), with its output in ${log}`, next));
 }

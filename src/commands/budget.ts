@@ -1,6 +1,6 @@
-import { sumSpend } from "../core/records/index.ts";
+import { type OtherPlan, sumSpend } from "../core/records/index.ts";
 import { listBudgetTurns } from "../core/rules/index.ts";
-import { formatDollars, LandfallError } from "../lib/index.ts";
+import { formatDollars, ignoreExpectedFailure } from "../lib/index.ts";
 import { setBudget } from "../run/index.ts";
 import { openSession, type PlanChoice, type Session, type System, withSession } from "../store/index.ts";
 import { describeWhatFollows } from "./common/other-runs.ts";
@@ -11,14 +11,15 @@ import { describeWhatFollows } from "./common/other-runs.ts";
  */
 export function changeBudget(system: System, choice: PlanChoice, usd: number | null): Promise<string> {
   return withSession(system, choice, async (session) => {
-    const { budgetWith = [] } = (await session.readSnapshot()).record ?? {};
-    await changeOwnBudget(session, usd);
-    for (const { name } of budgetWith) {
-      const other = await openSession(session, { plan: name }).catch((error) => {
-        // A plan that has yet to start takes the budget from the others.
-        if (!(error instanceof LandfallError)) throw error;
-      });
-      if (other && (await sharesBudget(other, session.location.name))) await changeOwnBudget(other, usd);
+    const { record } = await session.readSnapshot();
+    const { budgetWith } = (record?.budget === undefined ? session.location.offeredBudget : record) ?? {};
+    await changeOwnBudget(session, usd, budgetWith);
+    for (const { name } of budgetWith ?? []) {
+      // A plan that has yet to start takes the budget from the others.
+      const other = await ignoreExpectedFailure(openSession(session, { plan: name }));
+      const sharers = other && (await readSharers(other));
+      const isSharing = sharers?.some((sharer) => sharer.name === session.location.name);
+      if (other && isSharing) await changeOwnBudget(other, usd, sharers);
     }
     const spent = formatDollars(sumSpend(listBudgetTurns(await session.readSnapshot())).usd ?? 0);
     const outcome = `The budget is ${usd === null ? "lifted" : formatDollars(usd)}, and ${spent} is spent.`;
@@ -26,12 +27,11 @@ export function changeBudget(system: System, choice: PlanChoice, usd: number | n
   });
 }
 
-async function changeOwnBudget(session: Session, usd: number | null): Promise<void> {
-  const { budgetWith } = (await session.readSnapshot()).record ?? {};
-  await setBudget(session, usd === null ? {} : { budget: usd, budgetWith });
-}
+const changeOwnBudget = (session: Session, usd: number | null, budgetWith: OtherPlan[] | undefined) =>
+  setBudget(session, usd === null ? {} : { budget: usd, budgetWith });
 
-async function sharesBudget(session: Session, plan: string): Promise<boolean> {
+/** A merged plan is left as it is. */
+async function readSharers(session: Session): Promise<OtherPlan[] | undefined> {
   const { parent, record } = await session.readSnapshot();
-  return parent !== "uncut" && (record?.budgetWith?.some(({ name }) => name === plan) ?? false);
+  return parent === "uncut" ? undefined : record?.budgetWith;
 }

@@ -2,7 +2,7 @@ import { dirname, relative, resolve } from "node:path";
 import { createError, type Plan, readPlan } from "../core/plan/index.ts";
 import type { Snapshot } from "../core/rules/index.ts";
 import { addStrictProblems } from "../features/authoring/index.ts";
-import { LandfallError } from "../lib/index.ts";
+import { ignoreExpectedFailure, LandfallError } from "../lib/index.ts";
 import { resolveRealPath } from "../platform/files/index.ts";
 import { findPlanFile, findUnmetDependencies, readPlanFiles, type System } from "../store/index.ts";
 import { findCheckoutRoot, withPlanStore } from "./common/find-plan.ts";
@@ -32,7 +32,7 @@ async function readBegunPlan(system: System, file: string): Promise<Plan | undef
     store.location.isBegun ? (await store.readSnapshot()).plan : undefined,
   );
   // Whatever would stop a run must not keep a person from seeing what is wrong with the file.
-  return read.catch((error) => (error instanceof LandfallError ? undefined : Promise.reject(error)));
+  return ignoreExpectedFailure(read);
 }
 
 /** Only the repository knows whether another story has the task that this one depends on. */

@@ -20,7 +20,9 @@ export function stopRun(system: System, plan: string | undefined): Promise<strin
     const wanted = plan === undefined ? undefined : (await findPlanStore(project, { plan })).location.name;
     const [names = [], ...others] = runs.filter((run) => wanted === undefined || run.includes(wanted));
     const name = wanted ?? names[0];
-    if (name === undefined || names.length === 0) return "Nothing is running.";
+    if (name === undefined || runs.length === 0) return "Nothing is running.";
+    // A plan leaves its queue once it is done.
+    if (names.length === 0) return `${name} is not running. Still running: ${formatList(runs.flat())}.`;
     if (others.length > 0) {
       throw new LandfallError("input", `Several plans are running: ${runs.flat().join(", ")}.`, "Name one of them.");
     }

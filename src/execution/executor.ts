@@ -21,9 +21,11 @@ export interface Executor {
    * `signal` stops has a result too, once its agent has started.
    */
   runTurn(job: TurnJob, save: SaveResult, signal?: AbortSignal): Promise<void>;
-  /** Whether a killed run has left this turn with a worker. `runTurn` then rejoins it. */
-  hasOpenTurn(job: Pick<TurnJob, "role" | "key">): boolean;
+  /** Stops and saves a turn that a killed run has left, and that is no longer wanted. Returns whether there was one. */
+  collectTurn(job: OpenTurn, save: SaveResult): Promise<boolean>;
 }
+
+export type OpenTurn = Pick<TurnJob, "role" | "key" | "commit" | "protectedPaths"> & { task: { id: string } | null };
 
 export type SaveResult = (result: TurnResult) => Promise<void>;
 

@@ -2,6 +2,7 @@ export type {
   CapturedWork,
   ChosenTests,
   Executor,
+  OpenTurn,
   RoleAgent,
   RoleAgents,
   TestJob,
@@ -27,7 +28,7 @@ export { findRepoHome, listOwnWorktrees } from "./local/relocation.ts";
 export { RepoGuard } from "./local/repo-guard.ts";
 export { findReports, readReports } from "./local/reports.ts";
 export { runHook } from "./local/run-in-slot.ts";
-export { listSetUpWorktrees, tearDown, tearDownPool } from "./local/setup/teardown.ts";
+export { listSetUpPools, listSetUpWorktrees, tearDown, tearDownPool } from "./local/setup/teardown.ts";
 export { hasHook, isInstalledBySetup } from "./local/setup-note.ts";
 export { type Claim, Slot } from "./local/slot.ts";
 export { runTestJob } from "./local/test-job.ts";

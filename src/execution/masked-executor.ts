@@ -1,16 +1,16 @@
 import type { Oid } from "../platform/git/index.ts";
-import type { CapturedWork, Executor, TurnResult } from "./executor.ts";
+import type { CapturedWork, Executor, SaveResult, TurnResult } from "./executor.ts";
 import type { CommitScreen } from "./secrets/commit-screen.ts";
 import type { Secrets } from "./secrets/secrets.ts";
 
 /** Masks secrets in all that agents say and commands print, so that no later code can store or send a secret. */
 export function maskExecutor(executor: Executor, secrets: Secrets): Executor {
+  const masking = (save: SaveResult) => async (result: TurnResult) => save(await maskTurn(result, secrets));
   return {
     // Only known secrets are masked, since a test's name identifies the test and may quote a fake key.
     runTests: async (job, signal) => secrets.mask(await executor.runTests(job, signal), { knownOnly: true }),
-    runTurn: (job, save, signal) =>
-      executor.runTurn(job, async (result) => save(await maskTurn(result, secrets)), signal),
-    hasOpenTurn: (job) => executor.hasOpenTurn(job),
+    runTurn: (job, save, signal) => executor.runTurn(job, masking(save), signal),
+    collectTurn: (job, save) => executor.collectTurn(job, masking(save)),
   };
 }
 

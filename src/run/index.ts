@@ -23,4 +23,4 @@ export { startChange } from "./steps/change.ts";
 export { createTestRequest } from "./tester.ts";
 export { catchUpWithParent, hasSameCode, mergeWithParent } from "./work/merge.ts";
 export { rescueInterruptedTurns } from "./work/rescue.ts";
-export { withWorkspace } from "./workspace.ts";
+export { withQueueWorkspace, withWorkspace } from "./workspace.ts";

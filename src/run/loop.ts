@@ -11,6 +11,7 @@ import { ApprovalWait } from "./approval-wait.ts";
 import { ChangeWatcher } from "./change-watcher.ts";
 import type { Controller } from "./controller.ts";
 import { performStep } from "./perform.ts";
+import { collectSkippedTurn } from "./work/open-turns.ts";
 import { rescueInterruptedTurns } from "./work/rescue.ts";
 
 /** How soon a person's decision, an edit to the plan or the end of a limit is noticed. */
@@ -57,6 +58,7 @@ export async function runLoop(controller: Controller, asked: RunSettings): Promi
     }
     system.follow?.(snapshot, session);
     for (const [step, stop] of running) if (isOvertaken(snapshot, step)) stop.abort();
+    if (await collectSkippedTurn(session, turns, snapshot)) return startSteps(busy);
     if (!settings.onDraft) approval.follow(snapshot);
     if (snapshot.plan.draft && settings.onDraft !== "go on") return settings.onDraft !== "end";
     const tested = mergeQueue.list(snapshot);

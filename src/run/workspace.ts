@@ -1,7 +1,9 @@
+import { join } from "node:path";
 import type { Config, ProjectCommands } from "../config/index.ts";
 import {
   lendPool,
   listIncludedFiles,
+  listSetUpPools,
   MessageWorktree,
   RepoGuard,
   retainLogs,
@@ -10,8 +12,9 @@ import {
   type Workspace,
   WorktreePool,
 } from "../execution/index.ts";
-import { acquireLock } from "../platform/process/index.ts";
-import { locateLock, type Project } from "../store/index.ts";
+import { ignoreExpectedFailure } from "../lib/index.ts";
+import { acquireLock, type Lock } from "../platform/process/index.ts";
+import { isQueuePool, locateLock, nameQueuePool, type Project } from "../store/index.ts";
 
 interface WorkspaceOptions {
   /** The name of the lock. */
@@ -25,15 +28,33 @@ interface WorkspaceOptions {
   shared?: Workspace | undefined;
 }
 
+type Work<T> = (workspace: Workspace) => Promise<T>;
+
 /** Holds the lock for as long as the worktrees are in use, and leaves nothing running that their setup started. */
-export async function withWorkspace<T>(
+export async function withWorkspace<T>(project: Project, options: WorkspaceOptions, work: Work<T>): Promise<T> {
+  const lock = await acquireLock(locateLock(project.repo, options.name), project.runId, options.path);
+  return withLockedWorkspace(project, options, lock, work);
+}
+
+/** Takes the project's first pool that no other queue is using, so that any queue finds warm worktrees. */
+export async function withQueueWorkspace<T>(
   project: Project,
-  options: WorkspaceOptions,
-  work: (workspace: Workspace) => Promise<T>,
+  options: Pick<WorkspaceOptions, "config" | "commands">,
+  work: Work<T>,
 ): Promise<T> {
+  for (let index = 0; ; index++) {
+    const name = nameQueuePool(options.config.folder, index);
+    const lock = await tryLock(project, name);
+    if (lock) return withLockedWorkspace(project, { ...options, name, home: join(project.repoHome, name) }, lock, work);
+  }
+}
+
+const tryLock = ({ repo, runId }: Project, name: string) =>
+  ignoreExpectedFailure(acquireLock(locateLock(repo, name), runId));
+
+async function withLockedWorkspace<T>(project: Project, options: WorkspaceOptions, lock: Lock, work: Work<T>) {
   const { repo, repoHome, runId, system, run } = project;
-  const { name, path, home, config, commands, shared } = options;
-  const lock = await acquireLock(locateLock(repo, name), runId, path);
+  const { name, home, config, commands, shared } = options;
   const pool = new WorktreePool(repo, home, runId, system.env);
   const note = `${locateLock(repo, name)}.tripwire`;
   const report = (text: string) => system.report({ kind: "notice", text });
@@ -54,16 +75,25 @@ export async function withWorkspace<T>(
     };
     const workspace = { ...tools, repo, config, home, commands, run, report, env: system.env, signal: system.signal };
     // A killed run has had no teardown.
-    await tearDownPool(workspace);
+    await tearDownPools(project, workspace);
     return await work(workspace)
       .finally(() => pool.stopWarming())
-      .finally(() => tearDownPool(workspace));
+      .finally(() => tearDownPools(project, workspace));
   } finally {
     await repoGuard
       .stop()
       .finally(() => pool.close())
       .finally(finishLogs)
       .finally(() => lock.release());
+  }
+}
+
+/** The plans of a killed queue may go on in any run, so every run tears down the pools that no queue holds. */
+async function tearDownPools(project: Project, workspace: Workspace): Promise<void> {
+  await tearDownPool(workspace);
+  for (const name of listSetUpPools(project.repo).filter(isQueuePool)) {
+    const lock = await tryLock(project, name);
+    if (lock) await tearDownPool(workspace, join(project.repoHome, name)).finally(() => lock.release());
   }
 }
 

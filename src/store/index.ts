@@ -26,7 +26,7 @@ export {
   formatPathArgument,
   formatPlanArgument,
 } from "./read/locate.ts";
-export { listHeldLocks, listLockNames, locateLock, locateWatchLock, nameQueue } from "./read/locks.ts";
+export { isQueuePool, listHeldLocks, listLockNames, locateLock, locateWatchLock, nameQueuePool } from "./read/locks.ts";
 export { findUnmetDependencies } from "./read/other-stories.ts";
 export { readPastPlans } from "./read/past-plans.ts";
 export {

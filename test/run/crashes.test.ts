@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
+import { tellTask } from "../../src/commands/tell.ts";
 import { blocks, builds, writes } from "../support/script.ts";
-import { DELIVERABLE, PARENT, World } from "../support/world.ts";
+import { DELIVERABLE, PARENT, PLAN, World } from "../support/world.ts";
 
 /** The git commands that change a ref or a worktree. The others read, or add objects that nothing names yet. */
 const WRITES = ["update-ref", "worktree", "checkout", "clean", "add"];
@@ -147,4 +148,30 @@ test("work that starts ahead, is moved onto a fix and lands in a batch survives 
   expect(w.git("ls-tree", "--name-only", `${PARENT}:src`)).toBe("T1\nT2\nfix");
   expect(w.git("for-each-ref", "--format=%(refname:short)")).toBe(`${PARENT}\n${DELIVERABLE}\nmain`);
   expect(w.git("diff", PARENT, DELIVERABLE, "--", ":!.landfall")).toBe("");
+});
+
+test("advice and a skip that stop a turn survive a crash at every effect", { timeout: 280_000 }, async () => {
+  const w = new World({ graph: { T1: [], T2: [] }, config: { jobs: 1 } });
+  const ADVICE = "Keep it small";
+  const given = new Set();
+  /** The person acts once, in the first turn that gets so far, and the turn ends as a stopped one does. */
+  const isStoppedBy = async (act, { task, write }) => {
+    write({ [`src/half-${task.id}`]: "" });
+    if (!given.has(task.id)) await act();
+    given.add(task.id);
+    return { ending: { kind: "interrupted" } };
+  };
+  const tell = () => tellTask(w.system(), { plan: PLAN }, "T1", ADVICE);
+  w.script.always("implementer T1", (turn) => (turn.prompt.includes(ADVICE) ? turn.build() : isStoppedBy(tell, turn)));
+  w.script.always("implementer T2", (turn) => isStoppedBy(() => w.decide("T2", "skip"), turn));
+
+  const { finished, persist } = crashEverywhere(w);
+  expect((await persist({})).succeeded).toBe(true);
+
+  expect(await w.states()).toEqual({ T1: "landed", T2: "skipped" });
+  expect(w.git("ls-tree", "--name-only", `${DELIVERABLE}:src`)).toBe("T1.txt\nhalf-T1");
+  expect(w.show("src/half-T2", `${PARENT}--T2`)).toBe("");
+  expect(finished.filter((name) => name === "reviewer T1")).toHaveLength(1);
+  expect(w.script.taken("reviewer T1").at(-1).prompt).toContain(ADVICE);
+  expect(w.ledger.match(/advice for T1/g)).toHaveLength(1);
 });

@@ -4,8 +4,10 @@ import { describe, expect, test } from "vitest";
 import { changeBranch } from "../../src/commands/change.ts";
 import { cleanRepository } from "../../src/commands/clean.ts";
 import { publishPlan } from "../../src/commands/publish.ts";
+import { resolveHold } from "../../src/commands/resolve.ts";
 import { readPlanStatus } from "../../src/commands/status.ts";
 import { syncParent } from "../../src/commands/sync/sync.ts";
+import { tellTask } from "../../src/commands/tell.ts";
 import { GitHubForge } from "../support/forges/github.ts";
 import { BOTH, buildsAny, createQueueWorld, LAST, listBuilt, listOutcomes, MORE } from "../support/queue.ts";
 import { fails, writes } from "../support/script.ts";
@@ -89,6 +91,21 @@ test("later plans wait unpaid for one that is held, and go on with the same comm
   expect(w.gates).toHaveLength(1);
   await w.decide("T1", "retry");
   expect((await inOrder(w, [...BOTH, LAST])).succeeded).toBe(true);
+});
+
+test("a later plan takes advice and a skip before it starts, and is still built on the earlier one", async () => {
+  const w = createWorld();
+  w.script.on("implementer T1", async (turn) => {
+    await tellTask(w.system(), { plan: MORE }, "M1", "Keep it small");
+    await resolveHold(w.system(), { plan: MORE }, "M2", { choice: "skip" });
+    return buildsAny()(turn);
+  });
+  expect([listOutcomes(await inOrder(w)), listBuilt(w)]).toEqual([
+    [true, true],
+    ["T1", "M1"],
+  ]);
+  expect(w.script.taken("implementer M1")[0].prompt).toContain("Keep it small");
+  expect(listSubjects(w, `${DELIVERABLE}..${LATER}`)).toEqual([expect.anything(), "Build M1 (MORE-1)"]);
 });
 
 test("after kill -9 in the later plan, the same command keeps its files and goes on", async () => {

@@ -55,6 +55,26 @@ test("the base is set up and tested once, and the plans use the same worktrees",
   expect(new Set(w.script.turns.map(({ cwd }) => join(cwd, ".."))).size).toBe(1);
 });
 
+test("another queue finds the same worktrees warm", async () => {
+  const w = createQueueWorld({ config: { jobs: 1 } });
+  w.script.on("implementer M1", fails, fails, fails);
+  await w.queue(BOTH);
+  await w.queue([MORE, LAST]);
+  expect(new Set(w.script.turns.map(({ cwd }) => join(cwd, ".."))).size).toBe(1);
+});
+
+test("two queues at once have worktrees of their own", async () => {
+  const w = createQueueWorld({ files: { "extra.md": "- [ ] Add one\n" } });
+  w.script.on("implementer 1", ({ write }) => write({ "src/one": "" }));
+  w.script.on("implementer T1", async (turn) => {
+    await w.queue([LAST, "extra.md"]);
+    return buildsAny()(turn);
+  });
+  await w.queue(BOTH);
+  const findPool = (id) => join(w.script.taken(`implementer ${id}`)[0].cwd, "..");
+  expect(findPool("T1")).not.toBe(findPool("L1"));
+});
+
 test("a usage limit that one plan meets pauses the others", async () => {
   const w = createQueueWorld({ config: { jobs: 1 } });
   let asleep = 0;
@@ -221,6 +241,24 @@ describe("one budget", () => {
     expect(plans.map(({ status }) => [status.done, status.spend.budget])).toEqual(Array(3).fill([true, 20]));
   });
 
+  test("is raised for every plan when it is raised for one that has yet to start", async () => {
+    const w = createQueueWorld();
+    w.script.always("implementer", costs(3)).on("implementer T1", async (turn) => {
+      await changeBudget(w.system(), { plan: MORE }, 20);
+      return costs(3)(turn);
+    });
+    const { plans } = await w.queue(BOTH, { budget: 5, inOrder: true });
+    expect(plans.map(({ status }) => [status.done, status.spend.budget])).toEqual(Array(2).fill([true, 20]));
+  });
+
+  test("holds for a plan that had not started, when that goes on alone", async () => {
+    const w = createQueueWorld();
+    w.script.always("implementer", costs(6));
+    await w.queue(BOTH, { budget: 5, inOrder: true });
+    const { status } = await w.run({ plan: MORE });
+    expect([listBuilt(w), status.spend.overBudget]).toEqual([["T1"], true]);
+  });
+
   test("is kept though every turn in progress runs away", async () => {
     const w = createQueueWorld({ more: { M1: [], M2: [] }, config: { jobs: 3 } });
     w.script.always("implementer", (turn) => ({ ending: { kind: "capped" }, usage: { usd: turn.maxUsd } }));
@@ -231,8 +269,8 @@ describe("one budget", () => {
 
 describe("the command line", () => {
   /** The built CLI, caught with an implementer halfway through a task of each plan. */
-  async function halfway(...flags) {
-    const w = await createQueueWorld().relay();
+  async function halfway({ flags = [], config } = {}) {
+    const w = await createQueueWorld({ config }).relay();
     for (const id of ["T1", "M1"])
       w.script.on(`implementer ${id}`, ({ write }) => write({ [`src/half-${id}`]: "" }) ?? forever());
     const run = w.start(["run", ...BOTH, "--yes", ...flags]);
@@ -321,13 +359,21 @@ describe("the command line", () => {
   });
 
   test("stop ends a detached queue, with each plan's work saved", async () => {
-    const { w, run } = await halfway("--detach");
+    const { w, run } = await halfway({ flags: ["--detach"] });
     expect((await run.ended).code).toBe(0);
     expect((await w.cli("stop")).stdout).toMatch(/^Stopped the queue of more-1, shop-1 .* is saved/);
     expect([w.show("src/half-T1", "landfall/shop-1--T1"), w.show("src/half-M1", "landfall/more-1--M1")]).toEqual([
       "",
       "",
     ]);
+  });
+
+  test("stop with a plan that is done names the rest of its queue", async () => {
+    const w = await createQueueWorld().relay();
+    w.script.on("implementer M1", forever);
+    w.start(["run", ...BOTH, "--yes", "--in-order"]);
+    await until(async () => listBuilt(w).length === 2 && (await w.status()).running === null);
+    expect((await w.cli("stop", PLAN)).stdout).toBe("shop-1 is not running. Still running: more-1.\n");
   });
 
   test("Ctrl-C exits 130", async () => {
@@ -347,5 +393,15 @@ describe("the command line", () => {
     expect((await w.queue(BOTH)).succeeded).toBe(true);
     const listHalves = (name) => w.git("ls-tree", "--name-only", `landfall/${name}`, "src/").match(/half-\w+/g);
     expect(["shop-1", "more-1"].map(listHalves)).toEqual([["half-T1"], ["half-M1"]]);
+  });
+
+  test("after kill -9, the plans that go on alone tear down what the queue set up", async () => {
+    const note = (word) => `echo $LANDFALL_SLOT >> "$HOME/${word}"`;
+    const { w, run } = await halfway({ config: { setup: note("up"), teardown: note("down"), sandbox: false } });
+    run.child.kill("SIGKILL");
+    await run.ended;
+    for (const plan of BOTH) await w.run({ plan });
+    const [up, down] = ["up", "down"].map((word) => new Set(readLines(join(w.folder, word))));
+    expect([...up].filter((number) => !down.has(number))).toEqual([]);
   });
 });

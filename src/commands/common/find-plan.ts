@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname, extname, join } from "node:path";
-import { LandfallError } from "../../lib/index.ts";
+import { ignoreExpectedFailure } from "../../lib/index.ts";
 import {
   findPlanStore,
   formatPlanArgument,
@@ -25,11 +25,7 @@ export async function parsePlanAndTask(system: System, first?: string, second?: 
   if (first === undefined || second !== undefined || EXTENSION.test(extname(first))) return [first, second];
   return withProject(system, async (project) => {
     const search = await searchPlans(project.repo);
-    const fits = (plan: string | undefined) =>
-      findPlanStore(project, { plan }, search).then(
-        () => true,
-        (error) => (error instanceof LandfallError ? false : Promise.reject(error)),
-      );
+    const fits = (plan: string | undefined) => ignoreExpectedFailure(findPlanStore(project, { plan }, search));
     return !(await fits(first)) && (await fits(undefined)) ? [undefined, first] : [first, undefined];
   });
 }

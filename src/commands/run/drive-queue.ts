@@ -1,9 +1,8 @@
-import { join } from "node:path";
 import { hasWorkLeft, type RunSettings, type Snapshot } from "../../core/rules/index.ts";
 import type { Workspace } from "../../execution/index.ts";
 import { groupBy, LandfallError } from "../../lib/index.ts";
-import { type Controller, Queue, runLoop, type Seat, withWorkspace } from "../../run/index.ts";
-import { nameQueue, type Session, takeInChanges } from "../../store/index.ts";
+import { type Controller, Queue, runLoop, type Seat, withQueueWorkspace } from "../../run/index.ts";
+import { type Session, takeInChanges } from "../../store/index.ts";
 import { describeFailure, driveAndNotify } from "../common/drive.ts";
 import { hasSucceeded } from "../common/plan-status.ts";
 import { beginAddedCommits } from "../sync/sync.ts";
@@ -46,7 +45,7 @@ class QueueRun {
 
   /**
    * The plans of one project have the same setup, so they share worktrees. These have a lock and a folder of their own,
-   * so that a plan is free as soon as it is done. The same plans again find the same worktrees.
+   * so that a plan is free as soon as it is done.
    */
   async driveProject(plans: QueuedPlan[]): Promise<void> {
     const seats = [...this.#seats].filter(([plan]) => plans.includes(plan));
@@ -54,9 +53,7 @@ class QueueRun {
     const [first, second] = plans;
     if (!first || !second || seats.length === 0) return void (await driveAll());
     const { session, setup } = first;
-    const name = nameQueue(plans.map((plan) => plan.session.location.name));
-    const options = { name, home: join(session.repoHome, name), config: session.config, commands: setup.commands };
-    await withWorkspace(session, options, driveAll).finally(() => {
+    await withQueueWorkspace(session, { config: session.config, commands: setup.commands }, driveAll).finally(() => {
       for (const [, seat] of seats) seat.leave();
     });
   }

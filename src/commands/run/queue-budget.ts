@@ -1,4 +1,4 @@
-import type { RunSettings } from "../../core/rules/index.ts";
+import { listPlanTurns, type RunSettings } from "../../core/rules/index.ts";
 import type { RunLimits } from "../common/drive.ts";
 import type { QueuedPlan } from "./queued-plan.ts";
 
@@ -6,19 +6,13 @@ import type { QueuedPlan } from "./queued-plan.ts";
 export function shareBudget(plans: QueuedPlan[], typed: RunLimits["budget"]): QueuedPlan[] {
   if (typed === null) return plans;
   const identities = plans.map(({ session: { location } }) => ({ name: location.name, parent: location.parent }));
-  // A plan that had not started when its queue was killed is named only in the others' records.
-  const recorded = plans.flatMap(({ snapshot: { record } }, index) =>
-    record?.budgetWith
-      ? { budget: record.budget, all: [...identities.slice(index, index + 1), ...record.budgetWith] }
-      : [],
-  );
   return plans.map((plan) => {
-    const { name } = plan.session.location;
-    const { budget: ownBudget, budgetWith: ownSharers } = plan.snapshot.record ?? {};
-    const inherited = recorded.find(({ all }) => all.some((other) => other.name === name));
-    const own = { budget: ownBudget, all: ownSharers ?? [] };
-    const given = typed === undefined ? undefined : { budget: typed, all: identities };
-    const { budget, all } = given ?? (ownBudget === undefined ? inherited : undefined) ?? own;
+    const { name, offeredBudget } = plan.session.location;
+    const { record } = plan.snapshot;
+    // A plan that has worked and runs alone without a budget has had it lifted.
+    const mayInherit = record?.budget === undefined && (plans.length > 1 || listPlanTurns(plan.snapshot).length === 0);
+    const given = typed === undefined ? undefined : { budget: typed, budgetWith: identities };
+    const { budget, budgetWith: all = [] } = given ?? (mayInherit ? offeredBudget : record) ?? {};
     const budgetWith = all.filter((other) => other.name !== name);
     if (budgetWith.length === 0) return plan;
     return { ...plan, setup: { ...plan.setup, settings: { ...plan.setup.settings, budget, budgetWith } } };

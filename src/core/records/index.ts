@@ -62,6 +62,7 @@ export {
   type Finish,
   listCloneCopies,
   type OtherPlan,
+  otherPlanSchema,
   type PlanRecord,
   planRecordSchema,
   type RecordedAnswer,

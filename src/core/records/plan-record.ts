@@ -89,7 +89,7 @@ const finishSchema = z.object({
   wave: z.string().optional(),
 });
 
-const otherPlanSchema = z.object({ name: z.string(), parent: z.string() });
+export const otherPlanSchema = z.object({ name: z.string(), parent: z.string() });
 
 const fieldsSchema = z.object({
   format: formatSchema,

@@ -6,7 +6,7 @@ import type { Step, StepKind } from "./steps.ts";
 /** The steps that are in vain on top of a dependency that will not land. */
 const ON_FOOTING: readonly StepKind[] = ["implement", "verify", "prove", "review"];
 /** A task's other steps run no agent and no test, and are soon over. */
-const STOPPABLE: readonly StepKind[] = [...ON_FOOTING, "judge", "send-back", "steer"];
+const STOPPABLE: readonly StepKind[] = [...ON_FOOTING, "judge", "send-back"];
 
 /** Whether a step that is under way should be stopped, since its result is no longer wanted. */
 export function isOvertaken(snapshot: Snapshot, { kind, task, batch }: Step): boolean {

@@ -14,6 +14,7 @@ import {
 import { readNote, writeNote } from "../../platform/files/index.ts";
 import {
   type Executor,
+  type OpenTurn,
   type RoleAgent,
   type RoleAgents,
   type SaveResult,
@@ -42,7 +43,7 @@ export function createLocalExecutor(workspace: Workspace, agents: RoleAgents): E
   return {
     runTests: (job, stop) => runTestJob(addStopSignal(workspace, stop), job),
     runTurn: (job, save, stop) => runTurnJob(addStopSignal(workspace, stop), agents[job.role], job, save),
-    hasOpenTurn: () => false,
+    collectTurn: (job, save) => collectNotedTurn(workspace, job, save),
   };
 }
 
@@ -64,6 +65,16 @@ async function runTurnJob(workspace: Workspace, agent: RoleAgent, job: TurnJob, 
     });
   }
   rmSync(note, { force: true });
+}
+
+/** An implementer's turn is found by its worktree instead, and saved by `rescueTurn`. */
+async function collectNotedTurn(workspace: Workspace, { role, key }: OpenTurn, save: SaveResult): Promise<boolean> {
+  const note = locateTurnNote(workspace, key);
+  const noted = role === "implementer" ? undefined : readNote(note, turnResultSchema);
+  if (noted?.spend.role !== role) return false;
+  await save(noted);
+  rmSync(note, { force: true });
+  return true;
 }
 
 /** Saves what an implementer left in a worktree when the run was killed: its files, and its reply if there was one. */

@@ -1,14 +1,13 @@
 import type { AgentModels, TurnContext } from "../../adapters/agents/index.ts";
 import type { Tier } from "../../core/records/index.ts";
-import { LandfallError } from "../../lib/index.ts";
+import { ignoreExpectedFailure } from "../../lib/index.ts";
 import type { RoleAgent } from "../executor.ts";
 
 type Place = Pick<TurnContext, "cwd" | "signal">;
 
 /** Names a role's models on this machine. Broken settings name none, and the turn itself reports them. */
 export async function findRoleModels({ agent, model, economyModel }: RoleAgent, checkout: Place): Promise<AgentModels> {
-  const ignoreExpected = (error: unknown) => (error instanceof LandfallError ? undefined : Promise.reject(error));
-  const found = await agent.findModels?.(model, checkout).catch(ignoreExpected);
+  const found = agent.findModels && (await ignoreExpectedFailure(agent.findModels(model, checkout)));
   return { usual: model ?? found?.usual, middle: economyModel ?? found?.middle };
 }
 

@@ -24,14 +24,19 @@ interface JobClientOptions {
   signal: AbortSignal;
 }
 
-interface JobRequest<Outcome> {
+interface JobQuery<Outcome> {
   /** Names the step. The name is the same in every run. */
   step: string;
-  buildDefinition(): Promise<Payload<object>>;
   outcomeSchema: z.ZodType<Outcome>;
   /** Cancels this job alone. */
   stop?: AbortSignal | undefined;
 }
+
+interface JobRequest<Outcome> extends JobQuery<Outcome> {
+  buildDefinition(): Promise<Payload<object>>;
+}
+
+type UseResult<Outcome, T> = (result: Payload<JobResult<Outcome>>) => Promise<T>;
 
 const parseJobId = (ref: string) => dirname(ref).slice(JOB_REFS.length + 1);
 const parseStep = (job: string) => basename(job).replace(/\.\w+$/, "");
@@ -62,33 +67,21 @@ export class JobClient {
   }
 
   /** The result stays on the remote until `use` has returned. */
-  async submit<Outcome, T>(
-    request: JobRequest<Outcome>,
-    use: (result: Payload<JobResult<Outcome>>) => Promise<T>,
-  ): Promise<T> {
+  async submit<Outcome, T>(request: JobRequest<Outcome>, use: UseResult<Outcome, T>): Promise<T> {
     for (;;) {
       this.#options.signal.throwIfAborted();
       request.stop?.throwIfAborted();
       const job = this.#rejoin(request.step) ?? (await this.#start(request));
-      this.#unfinished.add(job);
-      const outcome = (await this.#awaitOutcome(job, request.stop)) ?? (await this.#findPushedResult(job));
-      if (!outcome) {
-        await this.#finish(job);
-        continue;
-      }
-      if ("failure" in outcome) {
-        await this.#finish(job);
-        const hint = "Fix the cause that the worker printed, and run the same command again.";
-        throw new LandfallError("environment", `No worker could finish a job. ${outcome.failure}`, hint);
-      }
-      const used = await use(await this.#collect(job, outcome, buildResultSchema(request.outcomeSchema)));
-      await this.#finish(job, outcome);
-      return used;
+      const ended = await this.#seeThrough(job, request, use);
+      if (ended) return ended.used;
     }
   }
 
-  canRejoin(step: string): boolean {
-    return this.#inherited.some((open) => parseStep(open) === step);
+  /** Cancels an earlier run's job, and uses whatever result it has. Returns whether there was such a job. */
+  async cancelInherited<Outcome>(query: JobQuery<Outcome>, use: UseResult<Outcome, void>): Promise<boolean> {
+    const job = this.#rejoin(query.step);
+    if (job) await this.#seeThrough(job, { ...query, stop: AbortSignal.abort() }, use);
+    return job !== undefined;
   }
 
   /** Cancels the jobs that were not rejoined, and removes every job's refs unless a later run may want the job. */
@@ -96,6 +89,21 @@ export class JobClient {
     await Promise.all(this.#inherited.map((job) => this.#options.dispatcher.cancel(job)));
     const kept = [...this.#unfinished, ...this.#inherited.filter((job) => isStillDue(parseStep(job)))];
     await this.#remote.remove((await this.#listRefs()).filter((ref) => !kept.includes(parseJobId(ref))));
+  }
+
+  /** Returns undefined if the job ends with no result. */
+  async #seeThrough<Outcome, T>(job: string, { stop, outcomeSchema }: JobQuery<Outcome>, use: UseResult<Outcome, T>) {
+    this.#unfinished.add(job);
+    const outcome = (await this.#awaitOutcome(job, stop)) ?? (await this.#findPushedResult(job));
+    if (!outcome || "failure" in outcome) {
+      await this.#finish(job);
+      if (!outcome) return undefined;
+      const hint = "Fix the cause that the worker printed, and run the same command again.";
+      throw new LandfallError("environment", `No worker could finish a job. ${outcome.failure}`, hint);
+    }
+    const used = await use(await this.#collect(job, outcome, buildResultSchema(outcomeSchema)));
+    await this.#finish(job, outcome);
+    return { used };
   }
 
   async #awaitOutcome(job: string, stop: AbortSignal | undefined) {

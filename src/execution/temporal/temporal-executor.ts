@@ -4,14 +4,14 @@ import type { WorkersConfig } from "../../config/index.ts";
 import { LandfallError, shortHash } from "../../lib/index.ts";
 import { readNote, writeNote } from "../../platform/files/index.ts";
 import { LOCAL_REFS, listCiphers, listCiphersInUse, listRefs, type Oid, type Repo } from "../../platform/git/index.ts";
-import type { Executor, TurnJob } from "../executor.ts";
+import type { Executor, OpenTurn, TurnJob, TurnResult } from "../executor.ts";
 import { revertOffLimits } from "../local/capture.ts";
 import { locateLogs, nameNewLog } from "../local/logs.ts";
 import type { Workspace } from "../local/workspace.ts";
 import { describeLeak, Secrets } from "../secrets/secrets.ts";
 import { testRunSchema } from "../test-run-schema.ts";
 import { JobClient } from "./job-client.ts";
-import { type JobDefinition, type JobResult, selectJobConfig, turnReportSchema } from "./messages.ts";
+import { type JobDefinition, type JobResult, type Payload, selectJobConfig, turnReportSchema } from "./messages.ts";
 import { createRandomId, type DispatcherOptions } from "./protocol.ts";
 import { deriveQueueName } from "./queue-name.ts";
 import { requireTemporalSdk } from "./sdk.ts";
@@ -114,25 +114,33 @@ function createTemporalExecutor(
     runTurn(job, save, stop) {
       const { commit, attachments, restore, ...turn } = job;
       if (attachments) throw new Error("A turn with attachments can only be taken on this machine.");
-      const spend = turnReportSchema.shape.spend.extend({ role: z.literal(job.role) });
-      const outcomeSchema = turnReportSchema.extend({ spend });
-      const step = nameTurnStep(job);
-      const request = { step, buildDefinition: defineJob(commit, { turn }, restore), outcomeSchema, stop };
-      return client.submit(request, async ({ message, files, untracked: tree }) => {
-        await saveLogs(workspace.home, job.task?.id, message);
-        const { ending, leftOut, untracked: paths, ...rest } = message.outcome;
-        const work =
-          files && job.role === "implementer" ? { tree: files, leftOut, untracked: { paths, tree } } : undefined;
-        if (ending.kind === "unavailable") ending.reason = `On worker ${message.worker}: ${ending.reason}`;
-        await save({ ...rest, ending, work: work && (await revertOffLimits(workspace, job, work)) });
-      });
+      const request = { ...describeTurnJob(job), buildDefinition: defineJob(commit, { turn }, restore), stop };
+      return client.submit(request, async (result) => save(await readTurnResult(workspace, job, result)));
     },
 
-    hasOpenTurn: (job) => client.canRejoin(nameTurnStep(job)),
+    collectTurn: (job, save) =>
+      client.cancelInherited(describeTurnJob(job), async (result) =>
+        save(await readTurnResult(workspace, job, result)),
+      ),
   };
 }
 
-const nameTurnStep = ({ role, key }: Pick<TurnJob, "role" | "key">) => `${role}-${shortHash(key)}`;
+function describeTurnJob({ role, key }: OpenTurn) {
+  const spend = turnReportSchema.shape.spend.extend({ role: z.literal(role) });
+  return { step: `${role}-${shortHash(key)}`, outcomeSchema: turnReportSchema.extend({ spend }) };
+}
+
+async function readTurnResult(
+  workspace: Workspace,
+  job: OpenTurn,
+  { message, files, untracked: tree }: Payload<JobResult<z.infer<typeof turnReportSchema>>>,
+): Promise<TurnResult> {
+  await saveLogs(workspace.home, job.task?.id, message);
+  const { ending, leftOut, untracked: paths, ...rest } = message.outcome;
+  const work = files && job.role === "implementer" ? { tree: files, leftOut, untracked: { paths, tree } } : undefined;
+  if (ending.kind === "unavailable") ending.reason = `On worker ${message.worker}: ${ending.reason}`;
+  return { ...rest, ending, work: work && (await revertOffLimits(workspace, job, work)) };
+}
 
 /** Masks only known secrets. A brief quotes the plan and the diff, where any key-shaped text is already allowed. */
 async function maskBrief<Turn extends Pick<TurnJob, "prompt" | "task" | "findings">>(turn: Turn, secrets: Secrets) {

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import {
   getPlanFolder,
+  otherPlanSchema,
   PLAN_FILE,
   peekReceipt,
   peekRecord,
@@ -16,9 +17,11 @@ const identitySchema = z.object({
   parent: z.string(),
   base: z.string().optional(),
   folder: z.string().optional(),
+  budget: z.number().optional().catch(undefined),
+  budgetWith: z.array(otherPlanSchema).optional().catch(undefined),
 });
 
-/** What a plan's record or receipt says about which plan it is. */
+/** What a plan's record or receipt says about which plan it is, and about the plans that share its budget. */
 type RecordedIdentity = z.infer<typeof identitySchema>;
 
 /** A repository may have thousands of branches, and most of them hold the same merged records. */

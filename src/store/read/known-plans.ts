@@ -6,6 +6,7 @@ import {
   getPlanRecordPath,
   isBranchOf,
 } from "../../core/records/index.ts";
+import type { Budget } from "../../core/rules/index.ts";
 import {
   type CheckoutHead,
   findBranch,
@@ -28,7 +29,7 @@ import { isDeliveredTo, listDeliveries } from "./receipts.ts";
 import { RecordReader } from "./record-reader.ts";
 
 /** A plan that has been run in this repository. */
-export interface KnownPlan {
+export interface KnownPlan extends Budget {
   name: string;
   path: string;
   parent: string;
@@ -56,9 +57,10 @@ async function listRecords(repo: Repo, holders: readonly Holder[]) {
 type FoundRecord = Awaited<ReturnType<typeof listRecords>>[number];
 
 function toKnownPlan(state: RepoState, record: FoundRecord, ref?: Ref): KnownPlan {
-  const { name, path, parent, holder } = record;
+  const { name, path, parent, holder, budget, budgetWith } = record;
   const folder = findRecordedFolder(state.repo.root, path, record.folder);
-  return { name, path, parent, holder, ref, folder, base: findBaseBranch(state, folder, record.base) };
+  const base = findBaseBranch(state, folder, record.base);
+  return { name, path, parent, holder, ref, folder, base, budget, budgetWith };
 }
 
 const toHolders = ({ commit, branch = "HEAD" }: CheckoutHead): Holder[] =>

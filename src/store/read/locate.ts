@@ -1,6 +1,7 @@
 import { basename, dirname, extname, join, relative, resolve } from "node:path";
 import { getOutsidePath, getSentencePath, isKeptPlan, readPlan, splitKeptPath } from "../../core/plan/index.ts";
 import { getDefaultParent, getDeliverableBranch, type OtherPlan } from "../../core/records/index.ts";
+import type { Budget } from "../../core/rules/index.ts";
 import { LandfallError, quoteForShell, shortHash } from "../../lib/index.ts";
 import { resolveRealPath } from "../../platform/files/index.ts";
 import { type CheckoutHead, findBranch, isBranchName, type Ref, type Repo } from "../../platform/git/index.ts";
@@ -14,6 +15,7 @@ import { findOriginOfNewPlan, findOriginOfRun, type ParentOrigin } from "./origi
 import { findPlanFile } from "./plan-files.ts";
 import { findOnlyPlan, listStartingPlans, listUnmerged, type PlanSearch } from "./plan-search.ts";
 import { chooseProjectFolder } from "./project-folder.ts";
+import { findOfferedBudget } from "./shared-budget.ts";
 
 /** Which plan a command is about, and where the plan is stored. A location does not change during a command. */
 export interface PlanLocation extends ParentOrigin, PlanOriginal {
@@ -32,6 +34,8 @@ export interface PlanLocation extends ParentOrigin, PlanOriginal {
   home: string;
   /** The earlier plans whose work a new parent is cut from. */
   buildsOn?: OtherPlan[];
+  /** Until a plan of a queue starts, its budget is only in the other plans' records. */
+  offeredBudget?: Budget | undefined;
 }
 
 /** The least that a function needs in order to read one plan from git. */
@@ -108,6 +112,7 @@ export async function locatePlan(search: PlanSearch, repoHome: string, query: Pl
     ...(existing && existing.parent !== parent ? { base, origin: recovered ?? origin, cutRefusal } : found),
     clone: readCloneId(repo),
     home: join(repoHome, name),
+    offeredBudget: findOfferedBudget(known, name),
   };
 }
 

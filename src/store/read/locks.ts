@@ -23,5 +23,8 @@ export async function listHeldLocks(repo: Repo): Promise<{ name: string; pid: nu
   return (await Promise.all(locks)).flat();
 }
 
-/** Names the lock and the folder of the worktrees that these plans share. No plan's name has a dot. */
-export const nameQueue = (plans: string[]): string => `queue.${shortHash(plans.toSorted()).slice(0, 6)}`;
+/** Names the lock and the folder of a project's nth pool of worktrees for queues. No plan's name has a dot. */
+export const nameQueuePool = (folder: string, index: number): string =>
+  `queue.${shortHash([folder, index]).slice(0, 6)}`;
+
+export const isQueuePool = (name: string): boolean => /^queue\.[0-9a-f]{6}$/.test(name);

@@ -1,7 +1,8 @@
 import { findLastTurnTime, type PastPlan, type Snapshot } from "../../core/rules/index.ts";
+import { ignoreExpectedFailure } from "../../lib/index.ts";
 import { listKnownPlans } from "./known-plans.ts";
 import type { LocatedPlan } from "./locate.ts";
-import { ignoreDamage, RecordReader } from "./record-reader.ts";
+import { RecordReader } from "./record-reader.ts";
 
 const MAX_PLANS = 10;
 
@@ -10,8 +11,9 @@ export async function readPastPlans({ repo, location }: LocatedPlan, own: Snapsh
   const others = (await listKnownPlans(repo, location.head)).filter(({ name }) => name !== location.name);
   const opened = others.map(async ({ name, holder: { tip } }) => {
     const reader = new RecordReader(repo, name);
-    const record = await reader.readPlanRecord(tip).catch(ignoreDamage);
-    return record ? [{ record, readLanded: () => reader.readLanded(tip).catch(ignoreDamage) }] : [];
+    // Another plan's damaged record must not stop this one.
+    const record = await ignoreExpectedFailure(reader.readPlanRecord(tip));
+    return record ? [{ record, readLanded: () => ignoreExpectedFailure(reader.readLanded(tip)) }] : [];
   });
   const latest = (await Promise.all(opened))
     .flat()

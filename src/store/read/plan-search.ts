@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { isKeptPlan } from "../../core/plan/index.ts";
 import { SEEN_REFS } from "../../core/records/index.ts";
-import { LandfallError } from "../../lib/index.ts";
+import { ignoreExpectedFailure, LandfallError } from "../../lib/index.ts";
 import { LOCAL_REFS, listRefs, REMOTE_REFS, type Repo, readCheckoutHead } from "../../platform/git/index.ts";
 import { findAbandonedPurpose, findLockHolder } from "../../platform/process/index.ts";
 import { type RepoLook, STASH_REF } from "./checkout-reader.ts";
@@ -16,7 +16,6 @@ import {
   type RepoState,
 } from "./known-plans.ts";
 import { listLockNames, locateLock } from "./locks.ts";
-import { ignoreDamage } from "./record-reader.ts";
 
 /** One look at a repository, in which any number of plans can be found. */
 export interface PlanSearch extends RepoState {
@@ -67,7 +66,7 @@ export const explainNoPlans = (): LandfallError =>
 
 /** A plan whose records cannot be read counts as unmerged, and fails only the command that opens it. */
 export async function listUnmerged(repo: Repo, plans: KnownPlan[]): Promise<KnownPlan[]> {
-  const merged = await Promise.all(plans.map((plan) => isPlanMerged(repo, plan).catch(ignoreDamage)));
+  const merged = await Promise.all(plans.map((plan) => ignoreExpectedFailure(isPlanMerged(repo, plan))));
   return plans.filter((_, i) => !merged[i]);
 }
 

@@ -17,11 +17,8 @@ import {
   taskRecordSchema,
   ticketsRecordSchema,
 } from "../../core/records/index.ts";
-import { AsyncCache, LandfallError } from "../../lib/index.ts";
+import { AsyncCache } from "../../lib/index.ts";
 import { decodeTreeName, type Oid, type Repo } from "../../platform/git/index.ts";
-
-/** Another plan's damaged record must not stop this one. */
-export const ignoreDamage = (error: unknown) => (error instanceof LandfallError ? undefined : Promise.reject(error));
 
 /** Reads one plan's records from any commit: each from its own file, or else from the plan's receipt. */
 export class RecordReader {

@@ -1,4 +1,5 @@
 import { getDeliverableBranch, getTaskBranchPrefix, type OtherPlan, type Spend } from "../../core/records/index.ts";
+import type { Budget } from "../../core/rules/index.ts";
 import {
   LOCAL_REFS,
   listRefs,
@@ -8,11 +9,20 @@ import {
   RepoCache,
   toBranchName,
 } from "../../platform/git/index.ts";
+import type { KnownPlan } from "./known-plans.ts";
 import type { LocatedPlan } from "./locate.ts";
 import { RecordReader } from "./record-reader.ts";
 
 /** A reader remembers the records that it has parsed, and each plan of a queue reads those of all the others. */
 const readers = new RepoCache<RecordReader>(200);
+
+/** Finds the budget that another plan says it shares with this one. */
+export function findOfferedBudget(known: readonly KnownPlan[], name: string): Budget | undefined {
+  const sharer = known.find(({ budgetWith }) => budgetWith?.some((other) => other.name === name));
+  if (!sharer?.budgetWith) return undefined;
+  const others = sharer.budgetWith.filter((other) => other.name !== name);
+  return { budget: sharer.budget, budgetWith: [{ name: sharer.name, parent: sharer.parent }, ...others] };
+}
 
 /** Reads what the other plans under one budget have spent. */
 export class SharedBudget {

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { renderRunPreview } from "../../../src/cli/views/preview.ts";
 import { readTaskLog } from "../../../src/commands/log/log.ts";
+import { tellTask } from "../../../src/commands/tell.ts";
 import { parseConfig } from "../../../src/config/parse.ts";
 import { JobRunner } from "../../../src/execution/temporal/job-runner.ts";
 import { writePayload } from "../../../src/execution/temporal/messages.ts";
@@ -139,6 +140,23 @@ test("a finished turn is collected by the next run, even when Temporal has forgo
   expect(w.script.taken("implementer")).toHaveLength(1);
   expect(w.script.taken("reviewer T1")).toHaveLength(1);
   expect(refsOn(w)).toEqual(["refs/heads/main"]);
+});
+
+test.each([
+  ["implementer", "advice", 3],
+  ["implementer", "a skip", 1],
+  ["reviewer", "advice", 4],
+  ["reviewer", "a skip", 2],
+])("the turn of a worker's %s counts, though a kill and then %s came before its result", async (role, act, turns) => {
+  const { w, worker } = await withWorker();
+  stopAfter(worker, role);
+  await expect(w.run()).rejects.toThrow("stopped");
+  await (act === "advice" ? tellTask(w.system(), { plan: PLAN }, "T1", "Keep it small") : w.decide("T1", "skip"));
+
+  const { status } = await w.run();
+
+  expect([status.done, status.tasks[0].spend.turns, refsOn(w)]).toEqual([true, turns, ["refs/heads/main"]]);
+  expect(w.show("src/T1.txt", act === "advice" ? undefined : "landfall/shop-1--T1")).toContain("Part T1 gives 1.");
 });
 
 test("a step whose result has been used is really done again", async () => {

@@ -39,9 +39,14 @@ function listTeardowns(repo: Repo): Teardown[] {
   return files.flatMap((file) => readNote(file, teardownSchema) ?? []);
 }
 
+const nameHome = (worktree: string) => basename(dirname(dirname(worktree)));
+
+/** Names each plan, or other owner of a pool, that has a worktree which awaits its teardown. */
+export const listSetUpPools = (repo: Repo): string[] => unique(listTeardowns(repo).map(({ path }) => nameHome(path)));
+
 /** Lists a plan's worktrees that await their teardown, including any under an earlier LANDFALL_HOME. */
 export function listSetUpWorktrees(repo: Repo, home: string): string[] {
-  return listTeardowns(repo).flatMap(({ path }) => (basename(dirname(dirname(path))) === basename(home) ? path : []));
+  return listTeardowns(repo).flatMap(({ path }) => (nameHome(path) === basename(home) ? path : []));
 }
 
 /** Call this before setup starts, since a setup that fails or is killed may have started something too. */
@@ -66,8 +71,8 @@ export async function tearDown(workspace: Workspace, path: string, inUse?: numbe
 }
 
 /** Tears down the worktrees of a plan, apart from those that hold a turn's files, which a teardown might delete. */
-export async function tearDownPool(workspace: Workspace): Promise<void> {
-  const { repo, home } = workspace;
+export async function tearDownPool(workspace: Workspace, home = workspace.home): Promise<void> {
+  const { repo } = workspace;
   const unclaimed = listSetUpWorktrees(repo, home).filter((path) => !new Slot(repo, path).readClaim());
   await Promise.all(unique(unclaimed).map((path) => tearDown(workspace, path)));
 }
