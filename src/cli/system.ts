@@ -40,7 +40,8 @@ function createReporter(invocation: Invocation, terminal: Terminal, signal: Abor
       const entry = { at: new Date().toISOString(), ...event };
       const own = event.plan === undefined ? journal : findJournal(event.plan);
       // Every plan of a queue waits for the limit that one has met.
-      for (const each of event.plan && event.kind === "waiting" ? journals.values() : [own]) each.add(entry);
+      const isLimit = event.plan !== undefined && event.until !== undefined;
+      for (const each of isLimit ? journals.values() : [own]) each.add(entry);
       if (printsJsonLines) terminal.printJsonLine({ type: "event", ...entry });
       else if (liveView?.isShown) liveView.report(entry);
       else if (entry.kind !== "over") terminal[printsJson ? "warn" : "print"](renderEvent(entry).text);

@@ -38,6 +38,7 @@ import {
   findObsoleteBranches,
   isDeliverableMerged,
   isPlanMerged,
+  isQueuePool,
   type KnownPlan,
   listBranchUpdates,
   listKnownPlans,
@@ -77,7 +78,7 @@ export function cleanRepository(system: System, dryRun: boolean): Promise<CleanR
 
     for (const name of names.filter((candidate) => candidate !== SOURCES_CACHE)) {
       const holder = await findLockHolder(locateLock(repo, name));
-      if (holder) kept.push(`${name}: it is running (pid ${holder.pid})`);
+      if (holder) kept.push(`${isQueuePool(name) ? "a queue" : name}: it is running (pid ${holder.pid})`);
       else {
         if (!dryRun) await tearDownLeftovers(project, name);
         const lock = dryRun ? undefined : await acquireLock(locateLock(repo, name), runId);

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { tellTask } from "../../src/commands/tell.ts";
+import { BOTH, buildsAny, createQueueWorld, listOutcomes } from "../support/queue.ts";
 import { blocks, builds, writes } from "../support/script.ts";
 import { DELIVERABLE, PARENT, PLAN, World } from "../support/world.ts";
 
@@ -35,7 +36,7 @@ function mortal(w, survived, finished) {
   return {
     report(event) {
       if (event.kind !== "step") return;
-      step = `${event.task ?? "plan"} ${event.step}`;
+      step = `${event.task ?? event.name ?? "plan"} ${event.step}`;
       counts = new Map();
     },
     execGit(call) {
@@ -63,12 +64,14 @@ function mortal(w, survived, finished) {
 function crashEverywhere(w) {
   const survived = new Set();
   const finished = [];
-  async function persist(options) {
+  async function persist({ plans, ...options }) {
     for (;;) {
-      const summary = await w.run(options, mortal(w, survived, finished)).catch((error) => {
+      const system = mortal(w, survived, finished);
+      const summary = await (plans ? w.queue(plans, options, system) : w.run(options, system)).catch((error) => {
         if (!(error instanceof Crash)) throw error;
       });
-      if (summary) return summary;
+      // A queue outlives the failure of its plans, and reports them.
+      if (summary && !summary.plans?.some(({ error }) => error instanceof Crash)) return summary;
     }
   }
   return { survived, finished, persist };
@@ -174,4 +177,20 @@ test("advice and a skip that stop a turn survive a crash at every effect", { tim
   expect(finished.filter((name) => name === "reviewer T1")).toHaveLength(1);
   expect(w.script.taken("reviewer T1").at(-1).prompt).toContain(ADVICE);
   expect(w.ledger.match(/advice for T1/g)).toHaveLength(1);
+});
+
+test("plans in order under one budget survive a crash at every effect", { timeout: 280_000 }, async () => {
+  const w = createQueueWorld({ config: { jobs: 1 } });
+  w.script.always("implementer", buildsAny({}, { usage: { usd: 1 } }));
+  const { finished, persist } = crashEverywhere(w);
+
+  const summary = await persist({ plans: BOTH, inOrder: true, budget: 50 });
+
+  expect(listOutcomes(summary)).toEqual([true, true]);
+  expect(finished.filter((name) => !name.endsWith("final")).join()).toBe(
+    "implementer T1,reviewer T1,implementer M1,reviewer M1",
+  );
+  expect(summary.plans[1].status.spend).toMatchObject({ budget: 50, shared: { usd: 2 } });
+  expect(w.git("ls-tree", "--name-only", "landfall/more-1.ready:src")).toBe("M1.txt\nT1.txt");
+  expect(w.git("merge-base", DELIVERABLE, "landfall/more-1.ready")).toBe(w.git("rev-parse", DELIVERABLE));
 });

@@ -1,8 +1,10 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { changeBudget } from "../../src/commands/budget.ts";
 import { changeBranch } from "../../src/commands/change.ts";
 import { cleanRepository } from "../../src/commands/clean.ts";
+import { listPlanStatuses } from "../../src/commands/plans.ts";
 import { publishPlan } from "../../src/commands/publish.ts";
 import { resolveHold } from "../../src/commands/resolve.ts";
 import { readPlanStatus } from "../../src/commands/status.ts";
@@ -93,6 +95,21 @@ test("later plans wait unpaid for one that is held, and go on with the same comm
   expect((await inOrder(w, [...BOTH, LAST])).succeeded).toBe(true);
 });
 
+test("status gives the whole command for a plan that never started, until it has", async () => {
+  const w = createWorld();
+  w.script.on("reviewer T1", fails, fails, fails);
+  await inOrder(w);
+  const findLater = async () => (await listPlanStatuses(w.system())).find(({ plan }) => plan === MORE);
+  expect(await findLater()).toMatchObject({
+    state: "held",
+    needs: [{ next: ["landfall run docs/spec.md docs/more.md --in-order"] }],
+  });
+  await w.decide("T1", "accept");
+  w.script.always("reviewer M2", fails);
+  await inOrder(w);
+  expect((await findLater()).needs).toMatchObject([{ kind: "held", id: "M2" }]);
+});
+
 test("a later plan takes advice and a skip before it starts, and is still built on the earlier one", async () => {
   const w = createWorld();
   w.script.on("implementer T1", async (turn) => {
@@ -150,6 +167,17 @@ describe("when the earlier plan has gained a fix", () => {
     const { w } = await builtInOrder();
     await fixEarlier(w);
     expect(await syncParent(w.system(), { plan: MORE })).toMatchObject({ succeeded: true, synced: DELIVERABLE });
+  });
+
+  test("a budget that is raised while the later one takes it in stays raised", async () => {
+    const { w } = await builtInOrder();
+    await fixEarlier(w, { "src/T1.txt": "T1\nand otherwise\n" });
+    w.script.on("implementer", async ({ write }) => {
+      write({ "src/T1.txt": "T1\nand both\n" });
+      await changeBudget(w.system(), { plan: MORE }, 20);
+    });
+    const { plans } = await w.queue(BOTH, { inOrder: true, budget: 5 });
+    expect(plans[1].status.spend.budget).toBe(20);
   });
 
   test("a conflict that is held keeps the later plan's tasks from starting", async () => {

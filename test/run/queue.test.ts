@@ -149,6 +149,17 @@ describe("before anything is paid", () => {
     expect([...refusals, listBuilt(w)]).toEqual([expect.stringContaining("holds docs/more.md"), ["M1"]]);
   });
 
+  test("a config that cannot be read is the plan's last failure, until a run starts", async () => {
+    const w = createQueueWorld();
+    w.configure({ jobs: "many" });
+    await expect(w.queue(BOTH)).rejects.toThrow("jobs");
+    expect((await w.status()).failure).toMatchObject({ cause: "landfall.yaml:1: jobs: must be a whole number" });
+    w.configure({ jobs: 1 });
+    w.script.always("implementer", fails);
+    await w.run();
+    expect((await w.status()).failure).toBeNull();
+  });
+
   test("--only is refused", async () => {
     await expect(createQueueWorld().queue(BOTH, { only: ["T1"] })).rejects.toThrow("one plan");
   });
@@ -341,6 +352,16 @@ describe("the command line", () => {
     );
     expect(readLines(join(w.folder, "notified")).sort()).toEqual([`${MORE} done`, `${PLAN} done`]);
     expect((await w.cli("log", MORE, "M1")).stdout).toContain("implementer");
+  });
+
+  test("keeps one plan's wait for approval out of another's journal", async () => {
+    const w = await createQueueWorld().relay();
+    w.script.on("reviewer T1", () => w.edit(PLAN, "approved", "draft"));
+    const run = w.start(["run", ...BOTH, "--yes"]);
+    await until(() => run.printed.output.includes("is a draft again"));
+    w.edit(PLAN, "draft", "approved");
+    expect((await run.ended).code).toBe(0);
+    expect(w.sh("grep -l awaits ../home/*/*/events.jsonl")).toMatch(/^\S+shop-1\/events.jsonl$/);
   });
 
   test("starts nothing inside a coding agent until the person has agreed", async () => {

@@ -30,7 +30,7 @@ export async function describeWhatFollows(session: Session): Promise<string> {
 
 /** Finds the run's latest wait for a rate or usage limit. That wait may be over. */
 export function findLastWait(journal: readonly JournalEntry[], { since }: LiveRun) {
-  const wait = journal.findLast(({ kind, at }) => kind === "waiting" && Date.parse(at) >= since);
+  const wait = journal.findLast(({ until, at }) => until !== undefined && Date.parse(at) >= since);
   return wait?.until === undefined ? null : { text: wait.text, until: wait.until };
 }
 

@@ -1,10 +1,15 @@
+import { parseConfig } from "../../config/index.ts";
 import { LandfallError, truncate } from "../../lib/index.ts";
 import { PlanNameTakenError } from "../../platform/process/index.ts";
 import { readPulses, readSpans, type Span } from "../../run/index.ts";
 import {
+  findPlanStore,
   loadSecrets,
   type NotedFailure,
+  openSession,
+  type PlanChoice,
   type PlanStore,
+  type Project,
   readFailureNote,
   removeFailureNote,
   type Session,
@@ -63,7 +68,7 @@ function describeKill(killed: readonly Span[]): RunFailure | null {
 }
 
 /** Keeps the error that ends a run, for whoever was not at its terminal. */
-export async function noteFailure(session: Session, error: unknown): Promise<void> {
+export async function noteFailure(session: Omit<Session, "parentMutex">, error: unknown): Promise<void> {
   try {
     if (session.system.signal.aborted || error instanceof PlanNameTakenError || (await findLiveRun(session))) return;
     const { cause, next } = await (await loadSecrets(session)).mask({
@@ -81,6 +86,15 @@ export async function noteFailure(session: Session, error: unknown): Promise<voi
 export function noteFailedStart<T>(session: Session, start: () => Promise<T>): Promise<T> {
   return start().catch(async (error) => {
     if (!(error instanceof LandfallError) || error.kind === "environment") await noteFailure(session, error);
+    throw error;
+  });
+}
+
+/** A plan that is found and still does not open has a config that cannot be used. */
+export function openSessionOrNoteFailure(project: Project, choice: PlanChoice): Promise<Session> {
+  return openSession(project, choice).catch(async (error) => {
+    const store = await findPlanStore(project, choice).catch(() => undefined);
+    if (store) await noteFailure({ ...project, ...store, config: parseConfig("") }, error);
     throw error;
   });
 }

@@ -4,10 +4,11 @@ import { groupBy, LandfallError } from "../../lib/index.ts";
 import { type Controller, Queue, runLoop, type Seat, withQueueWorkspace } from "../../run/index.ts";
 import { type Session, takeInChanges } from "../../store/index.ts";
 import { describeFailure, driveAndNotify } from "../common/drive.ts";
+import { forgetFailure } from "../common/plan-activity.ts";
 import { hasSucceeded } from "../common/plan-status.ts";
 import { beginAddedCommits } from "../sync/sync.ts";
 import type { RunPrompter } from "./confirm.ts";
-import { buildOnEarlierPlans } from "./in-order.ts";
+import { buildOnEarlierPlans, noteWaitInOrder } from "./in-order.ts";
 import { followChangedBudget } from "./queue-budget.ts";
 import type { QueuedPlan } from "./queued-plan.ts";
 import { countJobs, listEarlierPlans, type PlanQueue } from "./read-queue.ts";
@@ -96,8 +97,9 @@ class QueueRun {
     const { session, seat } = controller;
     if (!(await this.#waitForEarlierPlans(plan, controller))) return;
     const earlier = listEarlierPlans(this.#setting, plan);
-    let settings = await followChangedBudget(plan, earlier);
-    if (!(await takeInEarlierWork(controller, earlier, settings))) return;
+    const asked = await takeInEarlierWork(controller, earlier, await followChangedBudget(plan, earlier));
+    if (!asked) return;
+    let settings = asked;
     // A landing of a plan on the same parent reopens this one's finish, which is worth repeating only after the last.
     const { parent } = session.location;
     const neighbours = [...this.#seats].filter(([other]) => other !== plan && other.session.location.parent === parent);
@@ -113,27 +115,34 @@ class QueueRun {
   }
 
   /** Returns false if the queue ends before they are all done. */
-  async #waitForEarlierPlans(plan: QueuedPlan, { session: { system }, seat }: Controller): Promise<boolean> {
+  async #waitForEarlierPlans(plan: QueuedPlan, { session, seat }: Controller): Promise<boolean> {
+    const { system } = session;
     const findUnfinished = () => listEarlierPlans(this.#setting, plan).findLast((other) => !this.#finished.has(other));
     const last = findUnfinished();
     if (!last) return true;
     system.report({ kind: "notice", text: `It starts once ${last.session.location.name} is done.` });
-    return seat.waitUntil(() => !findUnfinished(), system.signal);
+    noteWaitInOrder(this.#setting.plans, session, last);
+    const mayStart = await seat.waitUntil(() => !findUnfinished(), system.signal);
+    if (mayStart) forgetFailure(session);
+    return mayStart;
   }
 }
 
-/** No task may start without the earlier plans' work. Returns false if the queue ends while a sync of it is held. */
-async function takeInEarlierWork(controller: Controller, earlier: QueuedPlan[], asked: RunSettings): Promise<boolean> {
+/**
+ * No task may start without the earlier plans' work. Returns the settings to go on with, or undefined if the queue ends
+ * while a sync of that work is held.
+ */
+async function takeInEarlierWork(controller: Controller, earlier: QueuedPlan[], asked: RunSettings) {
   const { session, seat } = controller;
   const sessions = earlier.map((other) => other.session);
-  for (let { budget } = asked; ; budget = undefined) {
+  const recorded: RunSettings = { ...asked, budget: undefined };
+  for (let settings = asked; ; settings = recorded) {
     const sync = sessions.length > 0 && (await buildOnEarlierPlans(controller, sessions));
-    if (!sync) return true;
-    await runLoop(controller, { ...asked, budget, only: [sync] });
+    if (!sync) return settings;
+    await runLoop(controller, { ...settings, only: [sync] });
     const hasLanded = async () => hasSucceeded(await session.readSnapshot(), [sync]);
-    const canGoOn = async () =>
-      (await hasLanded()) || canWork(controller, { ...asked, budget: undefined, only: [sync] });
-    if (!(await hasLanded()) && !(await seat.waitUntil(canGoOn, session.system.signal))) return false;
+    const canGoOn = async () => (await hasLanded()) || canWork(controller, { ...recorded, only: [sync] });
+    if (!(await hasLanded()) && !(await seat.waitUntil(canGoOn, session.system.signal))) return undefined;
   }
 }
 

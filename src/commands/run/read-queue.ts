@@ -2,7 +2,7 @@ import { describePlanPath } from "../../core/plan/index.ts";
 import { LandfallError } from "../../lib/index.ts";
 import { PlanNameTakenError } from "../../platform/process/index.ts";
 import { openSession, type Project, type Session, type System } from "../../store/index.ts";
-import { noteFailedStart } from "../common/plan-activity.ts";
+import { noteFailedStart, openSessionOrNoteFailure } from "../common/plan-activity.ts";
 import { hasSucceeded } from "../common/plan-status.ts";
 import { listMissingWork, requirePossibleOrder } from "./in-order.ts";
 import { shareBudget } from "./queue-budget.ts";
@@ -52,11 +52,12 @@ function shareAgents(system: System): System {
   return { ...system, createAgent };
 }
 
-async function openSessions(project: Project, { plans, ...choice }: QueueOptions): Promise<Session[]> {
+async function openSessions(project: Project, { plans, dryRun, ...choice }: QueueOptions): Promise<Session[]> {
   const sessions: Session[] = [];
   for (const plan of plans.length > 0 ? plans : [undefined]) {
     const opened = sessions.map(({ location }) => location);
-    const session = await openSession(project, { ...choice, plan, opened });
+    const open = dryRun ? openSession : openSessionOrNoteFailure;
+    const session = await open(project, { ...choice, plan, opened });
     if (!opened.some(({ path }) => path === session.location.path)) sessions.push(session);
   }
   return sessions.length > 1 ? sessions.map(nameInEvents) : sessions;
