@@ -24,13 +24,12 @@ export { type InitResult, initConfig, proposeCommands, type ShownProposal } from
 export { followLogs, type LogSource } from "./log/follow.ts";
 export { readFullLedger, readTaskLog, type TaskLog } from "./log/log.ts";
 export { openWorktree } from "./open.ts";
-export { listPlanStatuses, type PlanNeed, type PlanSummary, readEveryStatus } from "./plans.ts";
+export { type PlanSummary, readEveryStatus } from "./plans.ts";
 export { type PublishOptions, type PublishResult, publishPlan } from "./publish.ts";
 export { allowDroppingTests, resolveHold } from "./resolve.ts";
-export type { RunPrompter } from "./run/confirm.ts";
 export type { QueuePreview, QueuePrompter } from "./run/confirm-queue.ts";
 export type { RunPreview } from "./run/preview.ts";
-export { type QueueOptions, type RunOptions, runPlan, runPlans } from "./run/run.ts";
+export { type QueueOptions, type RunOptions, runPlans } from "./run/run.ts";
 export type { PlanOutcome, QueueSummary } from "./run/summary.ts";
 export { installSkills, type SkillHost, type SkillInstallation } from "./skills.ts";
 export { type SpecOutcome, type SpecRequest, writeSpec } from "./spec.ts";

@@ -32,10 +32,6 @@ export interface PlanNeed {
   next: string[];
 }
 
-export function listPlanStatuses(system: System): Promise<PlanSummary[]> {
-  return withProject(system, async (project) => (await readPlans(project)).map(({ summary }) => summary));
-}
-
 /** Lists every plan. Where only one plan fits a command that names none, its whole status comes too. */
 export function readEveryStatus(system: System): Promise<{ plans: PlanSummary[]; only: StatusReport | undefined }> {
   return withProject(system, async (project) => {

@@ -14,7 +14,7 @@ export { Journal, type JournalEntry, readJournal, readPulses } from "./journal.t
 export { runLoop } from "./loop.ts";
 export { Queue, type Seat } from "./queue.ts";
 export { createRoleAgents, RUN_ROLES } from "./role-agents.ts";
-export { isSpanOf, listSpans, readSpans, type Span } from "./spans.ts";
+export { isSpanOf, readSpans, type Span } from "./spans.ts";
 export { adoptIntoRecord } from "./steps/adopt.ts";
 export { digestCommands } from "./steps/baseline.ts";
 export { requireNoLeftoverBranch } from "./steps/begin.ts";

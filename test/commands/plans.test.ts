@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { listLogFiles } from "../../src/commands/common/log-files.ts";
 import { doSentence } from "../../src/commands/do.ts";
-import { listPlanStatuses } from "../../src/commands/plans.ts";
+import { readEveryStatus } from "../../src/commands/plans.ts";
 import { execGit } from "../../src/platform/git/exec.ts";
 import { writeFiles } from "../support/script.ts";
 import { addRemote, cloneOf, publishes } from "../support/team.ts";
@@ -13,7 +13,7 @@ const MORE = "docs/more.md";
 const FEED = "# More\n\n### Task 1: Add a feed\n\n- [ ] **Step 1: Write it**\n";
 const AGREES = { show() {}, confirm: async () => true, showSplit: async () => {} };
 
-const listPlans = (w) => listPlanStatuses(w.system());
+const listPlans = async (w) => (await readEveryStatus(w.system())).plans;
 const listStates = async (w) => Object.fromEntries((await listPlans(w)).map(({ name, state }) => [name, state]));
 const readJson = async (w, ...args) => JSON.parse((await w.cli(...args, "--json")).stdout);
 
@@ -24,8 +24,8 @@ async function withTwoPlans(options = {}) {
   return w;
 }
 
-test("a repository that has run nothing lists no plan", async () => {
-  expect(await listPlans(new World())).toEqual([]);
+test("a repository that has run nothing says so", async () => {
+  await expect(listPlans(new World())).rejects.toThrow("No plan has been run here yet.");
 });
 
 test("each plan is listed with its tasks and its deliverable", async () => {
@@ -141,7 +141,7 @@ test("more plans take no more git processes to list, on any branch", async () =>
   async function countCalls() {
     let calls = 0;
     const countingGit = (call) => execGit(call).finally(() => calls++);
-    await listPlanStatuses(w.system({ execGit: countingGit }));
+    await readEveryStatus(w.system({ execGit: countingGit }));
     return calls;
   }
   await w.run();

@@ -2,7 +2,7 @@ import { existsSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { renderStatus, renderSummary } from "../../src/cli/views/status.ts";
-import { listPlanStatuses } from "../../src/commands/plans.ts";
+import { readEveryStatus } from "../../src/commands/plans.ts";
 import { addUpSpend } from "../../src/core/records/base-record.ts";
 import { LandfallError } from "../../src/lib/errors.ts";
 import { nameClosingRound, nameOpeningRound } from "../../web/task/rounds.ts";
@@ -22,7 +22,7 @@ test("a failed setup is shown with its remedy and without secrets, until a run g
     next: expect.stringContaining("doctor"),
   });
   expect(JSON.stringify(failure)).not.toContain(SECRET);
-  expect(await listPlanStatuses(w.system())).toMatchObject([{ plan: w.plan, needs: [{ kind: "failure" }] }]);
+  expect((await readEveryStatus(w.system())).plans).toMatchObject([{ plan: w.plan, needs: [{ kind: "failure" }] }]);
 
   w.configure({ setup: "true", review: { rounds: 1 } });
   w.script.on("reviewer", blocks("Too slow"), insists).on("implementer", builds(), revises);
@@ -69,7 +69,7 @@ test("a plan whose first run was killed in setup is listed", async () => {
   await until(() => existsSync(`${w.folder}/begun`));
   run.child.kill("SIGKILL");
   await run.ended;
-  expect(await listPlanStatuses(w.system())).toMatchObject([{ plan: w.plan, state: "stopped" }]);
+  expect((await readEveryStatus(w.system())).plans).toMatchObject([{ plan: w.plan, state: "stopped" }]);
 });
 
 test("a killed turn is recorded with the time that it ran", async () => {

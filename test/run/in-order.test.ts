@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { changeBudget } from "../../src/commands/budget.ts";
 import { changeBranch } from "../../src/commands/change.ts";
 import { cleanRepository } from "../../src/commands/clean.ts";
-import { listPlanStatuses } from "../../src/commands/plans.ts";
+import { readEveryStatus } from "../../src/commands/plans.ts";
 import { publishPlan } from "../../src/commands/publish.ts";
 import { resolveHold } from "../../src/commands/resolve.ts";
 import { readPlanStatus } from "../../src/commands/status.ts";
@@ -99,7 +99,7 @@ test("status gives the whole command for a plan that never started, until it has
   const w = createWorld();
   w.script.on("reviewer T1", fails, fails, fails);
   await inOrder(w);
-  const findLater = async () => (await listPlanStatuses(w.system())).find(({ plan }) => plan === MORE);
+  const findLater = async () => (await readEveryStatus(w.system())).plans.find(({ plan }) => plan === MORE);
   expect(await findLater()).toMatchObject({
     state: "held",
     needs: [{ next: ["landfall run docs/spec.md docs/more.md --in-order"] }],

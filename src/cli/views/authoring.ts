@@ -14,7 +14,7 @@ import type { FollowUpRoute } from "../../features/follow-ups/index.ts";
 import { formatCount, joinParagraphs, quoteForShell, toOneLine } from "../../lib/index.ts";
 import { formatBlock, formatSpend, formatTable, formatTableBlock } from "./format.ts";
 
-export function renderSpecRequest({ path, parent, typed, isDue }: SpecRequest): string {
+function renderSpecRequest({ path, parent, typed, isDue }: SpecRequest): string {
   if (!isDue) return `${path} on ${parent} has taken this in already.`;
   return `It is now a source of ${path} on ${parent}, and no run acts on it yet.\nTo write it into the spec: landfall spec ${typed}`;
 }

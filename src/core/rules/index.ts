@@ -13,7 +13,7 @@ export { type Budget, isSameBudget } from "./budget.ts";
 export { type CommitStyle, type CommitType, detectCommitStyle, formatSubject } from "./commit-style.ts";
 export { decide, hasWorkLeft, isDone, type RunSettings } from "./decide.ts";
 export { isSettled } from "./dependencies.ts";
-export { type Estimate, type EstimateFacts, estimateRun, findLastTurnTime, type PastPlan } from "./estimate.ts";
+export { type Estimate, estimateRun, findLastTurnTime, type PastPlan } from "./estimate.ts";
 export {
   assessExistingWork,
   chooseOwnCriteria,
@@ -64,7 +64,7 @@ export {
 export { type GateRule, hasPassed, hasResult, listDueGates, markChecked, recordGateResult } from "./gates.ts";
 export { applyVerdict, findImpactProblem, readVerdicts, summarizeVerdicts } from "./impact.ts";
 export { fitIntoJobs } from "./job-shares.ts";
-export { type Batch, createBatch, isAbandoned, listBatchTasks, type TestedBatch, updateBatch } from "./merge-queue.ts";
+export { type Batch, createBatch, listBatchTasks, type TestedBatch, updateBatch } from "./merge-queue.ts";
 export {
   deriveObligations,
   getTestPrefix,
@@ -72,7 +72,7 @@ export {
   listUncoveredChanges,
   matchOwnBareTests,
 } from "./obligations.ts";
-export { listOtherWork, type OtherWork } from "./other-work.ts";
+export { listOtherWork } from "./other-work.ts";
 export { listCarriedFiles, listOwnPaths, listProtectedPaths } from "./protected-paths.ts";
 export {
   addFailedTry,
@@ -173,4 +173,4 @@ export {
   setWork,
   steerTaskRecord,
 } from "./transitions.ts";
-export { type BudgetFacts, chooseTurnCap } from "./turn-caps.ts";
+export { chooseTurnCap } from "./turn-caps.ts";

@@ -35,7 +35,7 @@ function findGroup({ path, kind, claim, isInBase, after }: ChangedFile): Group {
   return TEXT_OR_DATA.test(path) ? "text and data" : "source";
 }
 
-export const countChangedLines = ({ lines }: ChangedFile): number => (lines ? lines.added + lines.removed : 0);
+const countChangedLines = ({ lines }: ChangedFile): number => (lines ? lines.added + lines.removed : 0);
 
 export const isPureRename = ({ before, after }: ChangedFile): boolean =>
   before?.id === after?.id && before?.mode === after?.mode;
