@@ -26,6 +26,7 @@ const LONG = [
   "test/features/pull-requests/watch.test.ts",
   "test/execution/temporal/jobs.test.ts",
   "test/commands/plans.test.ts",
+  "test/commands/several-plans.test.ts",
   "test/commands/status.test.ts",
   "test/cli/skills.test.ts",
   "test/cli/tutorial.test.ts",

@@ -131,12 +131,14 @@ function PlanMasthead({ overview: { status, canStart, isBegun } }: { overview: O
 
 function describeRunState({
   running,
+  waitsFor,
   done,
   merged,
   draft,
   failure,
   tasks,
 }: Overview["status"]): [tone: string, state: string] {
+  if (waitsFor !== null) return ["waiting", `Waits for ${waitsFor}`];
   if (running !== null) return ["started", "Running"];
   const skipped = tasks.filter(({ state }) => state === "skipped").length;
   if (done) return ["landed", `${merged ? "Merged" : "Done"}${skipped > 0 ? `, ${skipped} skipped` : ""}`];

@@ -132,16 +132,20 @@ function Progress({ overview }: { overview: Overview }) {
   );
 }
 
+function describeBudget({ budget, shared }: Status["spend"]): string {
+  if (budget === null) return "no budget set";
+  return `${shared ? `its queue: ${formatDollars(shared.usd)} ` : ""}of ${formatDollars(budget)}`;
+}
+
 /** A figure that no agent reported is shown as unknown, and not as zero. */
 function Spend({ spend }: { spend: Status["spend"] }) {
-  const { usd, budget, turns, seconds, unpriced, inputTokens, outputTokens, overBudget } = spend;
-  const share = budget ? Math.min(1, (usd ?? 0) / budget) : 1;
+  const { usd, budget, turns, seconds, unpriced, inputTokens, outputTokens, overBudget, shared } = spend;
+  const share = budget ? Math.min(1, (shared?.usd ?? usd ?? 0) / budget) : 1;
   return (
     <section class="card">
       <h2>Spend</h2>
       <p class="figure">
-        {usd === null && turns > 0 ? "Unknown" : formatDollars(usd ?? 0)}{" "}
-        <small>{budget === null ? "no budget set" : `of ${formatDollars(budget)}`}</small>
+        {usd === null && turns > 0 ? "Unknown" : formatDollars(usd ?? 0)} <small>{describeBudget(spend)}</small>
       </p>
       {budget !== null && (
         <div class="meter">

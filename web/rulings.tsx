@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import { SUBJECTS } from "../src/commands/ui/subjects.ts";
+import { isOverruled, quoteOverruled } from "../src/core/rules/overruling.ts";
 import type { PageReplies } from "../src/server/protocol.ts";
 import { type Overview, type Status, useRead } from "./api.ts";
 import { adviseTask, findAdvisee } from "./controls/advice.ts";
@@ -81,16 +82,14 @@ export function Rulings({ rulings, status, decided, isOwn = false }: Props) {
 
 const nameRuling = ({ task, at, decision, why }: Ruling) => JSON.stringify([task, at, decision, why]);
 
-const quoteOverruled = ({ decision }: Ruling) => `This ruling is overruled: “${decision}”`;
-
 function RulingCard({ ruling, status, isOwn }: { ruling: Ruling; status: Status; isOwn: boolean }) {
   const { task, decision, why, costIfWrong, by, at } = ruling;
-  const isOverruled = status.rulings.some((later) => later.at > at && later.why.startsWith(quoteOverruled(ruling)));
   return (
     <>
       <p class="quiet">
         {task && !isOwn && [<TaskLink key={task} id={task} />, " · "]}
-        By {formatRulingAuthor(by)} · {formatMoment(at)} {isOverruled && <Badge tone="held">overruled</Badge>}
+        By {formatRulingAuthor(by)} · {formatMoment(at)}{" "}
+        {isOverruled(ruling, status.rulings) && <Badge tone="held">overruled</Badge>}
       </p>
       <h3>{decision}</h3>
       <dl class="facts">

@@ -3,12 +3,14 @@ import type { PlanRecord } from "../core/records/index.ts";
 import { isOpenQuestion, type ReadySnapshot, recordAnswer, type Snapshot } from "../core/rules/index.ts";
 import { readAuthoringRecord } from "../features/authoring/index.ts";
 import { editParent, formatToday, type PlanChoice, type System, withSession } from "../store/index.ts";
-import { getPlanNames } from "./common/find-plan.ts";
+import { getPlanNames, narrowPlanChoice } from "./common/find-plan.ts";
 import { describeWhatFollows } from "./common/other-runs.ts";
 
 /** A second answer replaces the first. Giving the same answer again confirms it for the criteria as they now read. */
-export function commitAnswer(system: System, choice: PlanChoice, id: string, text: string): Promise<string> {
-  return withSession(system, choice, async (session) => {
+export async function commitAnswer(system: System, choice: PlanChoice, id: string, text: string): Promise<string> {
+  const hasQuestion = ({ plan }: Snapshot) =>
+    plan.questions.some((question) => normalizeId(question.id) === normalizeId(id));
+  return withSession(system, await narrowPlanChoice(system, choice, hasQuestion), async (session) => {
     const editFiles = ({ plan, files }: Snapshot) =>
       answerQuestion(plan, files, { id, answer: text, date: formatToday(system) });
     // A wrong id is refused before any parent branch is created.

@@ -28,7 +28,7 @@ import {
   type System,
   withSession,
 } from "../store/index.ts";
-import { getPlanNames, type PlanNames } from "./common/find-plan.ts";
+import { getPlanNames, narrowPlanChoice, type PlanNames } from "./common/find-plan.ts";
 import { findLiveCommand, type LiveCommand } from "./common/other-runs.ts";
 import { readSpecState } from "./common/spec-state.ts";
 
@@ -45,8 +45,8 @@ export interface Approval extends PlanNames {
 }
 
 /** Commits a person's approval on the parent. Their own copy of the spec stays as it is. */
-export function approveSpec(system: System, choice: PlanChoice): Promise<Approval> {
-  return withSession(system, choice, async (session) => {
+export async function approveSpec(system: System, choice: PlanChoice): Promise<Approval> {
+  return withSession(system, await narrowPlanChoice(system, choice, ({ plan }) => plan.draft), async (session) => {
     const { repo, location } = session;
     const before = await session.readSnapshot();
     const by = await identifyApprover(session);

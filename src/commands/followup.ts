@@ -29,6 +29,7 @@ import type { QuestionConfirmer } from "../features/tickets/index.ts";
 import { formatList, LandfallError, toOneLine, unique } from "../lib/index.ts";
 import { derivePlanName, type PlanChoice, type Session, type System, withSession } from "../store/index.ts";
 import { getPlanNames, type PlanNames } from "./common/find-plan.ts";
+import { findLiveCommand, type LiveCommand } from "./common/other-runs.ts";
 import { requestSpec, type SpecOutcome, type SpecRequest, writeSpec } from "./spec.ts";
 
 export interface FollowupOptions extends PlanChoice {
@@ -54,7 +55,7 @@ export interface FollowupProposal {
 }
 
 export type FollowupOutcome =
-  | ({ kind: "defect"; tickets: string[] } & PlanNames)
+  | ({ kind: "defect"; tickets: string[]; live: LiveCommand | undefined } & PlanNames)
   | ({ kind: "question" } & RecordedQuestion & PlanNames)
   | ({ kind: "request" } & SpecRequest)
   | ({ kind: "spec" } & SpecOutcome);
@@ -91,7 +92,13 @@ export async function routeFollowup(system: System, options: FollowupOptions, pr
     const specPath = join(session.repo.root, plan.path);
     if (route === "spec") return { id: specPath, sources: [], request: formatSpecRequest(triage) };
     const names = getPlanNames(session);
-    if (route === "defect") return { kind: "defect", ...names, tickets: await recordDefect(session, triage) };
+    if (route === "defect")
+      return {
+        kind: "defect",
+        ...names,
+        tickets: await recordDefect(session, triage),
+        live: await findLiveCommand(session),
+      };
     return { kind: "question", ...names, ...(await recordRequirementQuestion(session, triage, prompter)) };
   });
   // A fault of the spec and a technical matter are both handed to `spec`, which opens a session of its own.

@@ -12,13 +12,14 @@ export interface PlanSummary {
   plan: string;
   name: string;
   title: string;
-  /** A plan is "held" when it has no run and needs a person, and "stopped" when a run would be enough. */
-  state: "running" | "held" | "stopped" | "done" | "merged" | "unreadable";
+  /** A plan is "held" when only a person can move it on, "waiting" when an earlier plan comes first, and "stopped" when a run would be enough. */
+  state: "running" | "waiting" | "held" | "stopped" | "done" | "merged" | "unreadable";
   tasks: Record<TaskStatus["state"] | "total", number>;
-  spend: Pick<StatusReport["spend"], "usd" | "unpriced" | "budget">;
+  spend: Pick<StatusReport["spend"], "usd" | "unpriced" | "budget" | "shared">;
   needs: PlanNeed[];
   next: string[];
   running: number | null;
+  waitsFor: string | null;
   deliverable: string | null;
   error: { cause: string; next: string } | null;
 }
@@ -57,29 +58,37 @@ async function summarizeResult({ repo }: Project, result: PlanResult<StatusRepor
     title: name,
     state: "unreadable",
     tasks: countTasks([]),
-    spend: { usd: null, unpriced: 0, budget: null },
+    spend: { usd: null, unpriced: 0, budget: null, shared: undefined },
     needs: [],
     next: [],
     running: (await findLockHolder(locateLock(repo, name)))?.pid ?? null,
+    waitsFor: null,
     deliverable: null,
     error: { cause: result.error.message, next: result.error.hint },
   };
 }
 
 export function summarizeStatus(name: string, status: PlanStatus): PlanSummary {
-  const { plan, title, next, running, deliverable } = status;
-  const { usd, unpriced, budget } = status.spend;
+  const { plan, title, next, running, waitsFor, deliverable } = status;
+  const { usd, unpriced, budget, shared } = status.spend;
   const needs = listNeeds(status);
   const [state, tasks] = [chooseState(status, needs), countTasks(status.tasks)];
-  const spend = { usd, unpriced, budget };
-  return { plan, name, title, state, tasks, spend, needs, next, running, deliverable, error: null };
+  const spend = { usd, unpriced, budget, shared };
+  return { plan, name, title, state, tasks, spend, needs, next, running, waitsFor, deliverable, error: null };
 }
 
-function chooseState({ running, done, merged }: PlanStatus, needs: PlanNeed[]): PlanSummary["state"] {
-  if (running !== null) return "running";
+function chooseState(status: PlanStatus, needs: PlanNeed[]): PlanSummary["state"] {
+  const { running, waitsFor, done, merged } = status;
+  if (waitsFor !== null && needs.length === 0) return "waiting";
+  if (running !== null) return needs.length > 0 && isStalled(status) ? "held" : "running";
   if (done) return merged ? "merged" : "done";
   return needs.length > 0 ? "held" : "stopped";
 }
+
+/** A run keeps a plan that can do no more, so as to take up a decision at once. */
+const isStalled = ({ working, draft, spend, tasks }: PlanStatus) =>
+  working.length === 0 &&
+  (draft || spend.overBudget || !tasks.some(({ state }) => ["ready", "started", "stale"].includes(state)));
 
 function countTasks(tasks: StatusReport["tasks"]): PlanSummary["tasks"] {
   const counts = { total: tasks.length, waiting: 0, ready: 0, started: 0, held: 0, landed: 0, stale: 0, skipped: 0 };

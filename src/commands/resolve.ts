@@ -31,14 +31,15 @@ import {
   withReadySnapshot,
   withSession,
 } from "../store/index.ts";
+import { narrowToTask } from "./common/find-plan.ts";
 import { findTask, isFinalReviewId } from "./common/find-task.ts";
 import { describeWhatFollows } from "./common/other-runs.ts";
 
 const SEE_STATUS = "`landfall status` shows what waits for you.";
 
 /** Commits a decision on a task or on the whole branch. A run that is under way takes the decision up by itself. */
-export function resolveHold(system: System, choice: PlanChoice, typed: string, decision: Omit<Resolution, "at">) {
-  return withSession(system, choice, async (session) => {
+export async function resolveHold(system: System, choice: PlanChoice, typed: string, decision: Omit<Resolution, "at">) {
+  return withSession(system, await narrowToTask(system, choice, typed), async (session) => {
     const resolution = { ...decision, at: formatNow(session) };
     const snapshot = await addRecordedTicketKeys(session, await session.readSnapshot());
     const all = listTaskStatuses(snapshot);

@@ -17,6 +17,7 @@ import {
 import type { QuestionConfirmer } from "../features/tickets/index.ts";
 import type { System } from "../store/index.ts";
 import { getPlanNames, type PlanNames } from "./common/find-plan.ts";
+import { findLiveCommand, type LiveCommand } from "./common/other-runs.ts";
 import { requireMovableParent } from "./common/preflight.ts";
 import { readContractStatus } from "./common/spec-state.ts";
 import { updateContract } from "./contract.ts";
@@ -39,6 +40,7 @@ export interface SpecOutcome extends PlanNames {
   blocking: string[];
   /** Approval is blocked, or questions wait for permission to be posted. */
   needsPerson: boolean;
+  live: LiveCommand | undefined;
 }
 
 export interface SpecRequest extends PlanNames {
@@ -87,6 +89,7 @@ export function writeSpec(system: System, options: SpecOptions, confirmer: Quest
       story: story?.key,
       unposted,
       blocking,
+      live: await findLiveCommand(session),
       needsPerson: unposted.length + blocking.length > 0,
     };
   });

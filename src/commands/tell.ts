@@ -20,7 +20,7 @@ import {
   type System,
   withSession,
 } from "../store/index.ts";
-import { getPlanNames } from "./common/find-plan.ts";
+import { getPlanNames, narrowToTask } from "./common/find-plan.ts";
 import { findTask, isFinalReviewId } from "./common/find-task.ts";
 import { describeWhatFollows } from "./common/other-runs.ts";
 
@@ -31,7 +31,7 @@ const MAX_CHARACTERS = 10_000;
 export async function tellTask(system: System, choice: PlanChoice, task: string, text: string): Promise<string> {
   const typed = text.trim();
   requireUsableAdvice(typed);
-  return withSession(system, choice, async (session) => {
+  return withSession(system, await narrowToTask(system, choice, task), async (session) => {
     // The advice is refused before any parent branch is created.
     const before = await addRecordedTicketKeys(session, await session.readSnapshot());
     const id = findAdvisee(session, before, task)?.task.id ?? FINAL;

@@ -29,6 +29,10 @@ export class ChangeWatcher {
       for (const { task, reason } of held.filter((status) => !this.#held.has(status.task.id))) {
         this.#session.system.report({ kind: "held", task: task.id, text: reason });
       }
+      for (const { task, stage } of now.landed.values()) {
+        if (stage !== "skipped" || last.landed.get(task)?.stage === "skipped") continue;
+        this.#session.system.report({ kind: "notice", task, text: "is skipped" });
+      }
     }
     this.#last = now;
     this.#held = new Set(held.map(({ task }) => task.id));

@@ -101,8 +101,8 @@ test("status gives the whole command for a plan that never started, until it has
   await inOrder(w);
   const findLater = async () => (await readEveryStatus(w.system())).plans.find(({ plan }) => plan === MORE);
   expect(await findLater()).toMatchObject({
-    state: "held",
-    needs: [{ next: ["landfall run docs/spec.md docs/more.md --in-order"] }],
+    state: "waiting",
+    next: ["landfall run docs/spec.md docs/more.md --in-order"],
   });
   await w.decide("T1", "accept");
   w.script.always("reviewer M2", fails);

@@ -7,7 +7,9 @@ import { renderStatus } from "../../src/cli/views/status.ts";
 import { approveSpec } from "../../src/commands/approve.ts";
 import { changeBranch } from "../../src/commands/change.ts";
 import { doSentence } from "../../src/commands/do.ts";
+import { resolveHold } from "../../src/commands/resolve.ts";
 import { tellTask } from "../../src/commands/tell.ts";
+import { listStandingRulings, quoteOverruled } from "../../src/core/rules/overruling.ts";
 import { blocks, builds, fails, revises, writes } from "../support/script.ts";
 import { addRemote, cloneOf, publishes, syncs } from "../support/team.ts";
 import { PARENT, PLAN, until, World } from "../support/world.ts";
@@ -411,5 +413,52 @@ describe("a plan that becomes a draft during a run", () => {
     const { running } = await runUntilWaiting({ signal: interruption.signal });
     interruption.abort();
     await expect(running).rejects.toBe(interruption.signal.reason);
+  });
+});
+
+describe("what agents are told of the owner's decisions", () => {
+  const ruling = { decision: "Lists are sorted by date.", why: "It is simplest.", costIfWrong: "One sort." };
+
+  test("an overruled ruling no longer stands, for the task, its dependants or any reviewer", async () => {
+    const w = new World({ graph: { T1: [], T2: ["T1"] } });
+    w.script.on("implementer T1", async (turn) => ({ ...(await builds()(turn)), rulings: [ruling] }));
+    await w.run({ only: ["T1"] });
+    const earlier = w.script.turns.length;
+    await tell(w, "T1", `${quoteOverruled((await w.status()).rulings.at(-1))}\nInstead: By title`);
+    w.script.on("implementer T1", writes({ "src/sort.txt": "title\n" }));
+    expect((await w.run()).succeeded).toBe(true);
+    const prompts = w.script.turns.slice(earlier).map(({ prompt }) => prompt);
+    expect(prompts[0]).toContain("Instead: By title");
+    for (const prompt of prompts) expect(prompt).not.toMatch(/(?<!overruled: “)Lists are sorted by date/);
+  });
+
+  test("overruling one piece of advice quotes it, and leaves the others standing", async () => {
+    const w = new World();
+    await tell(w, "T1", "Sort by date");
+    await tell(w, "T1", "Trim titles");
+    await tell(w, "T1", `${quoteOverruled((await w.status()).rulings[0])}\nInstead: By title`);
+    expect(listStandingRulings((await w.status()).rulings).map(({ why }) => why)).toEqual([
+      "Trim titles",
+      "This ruling is overruled: “Sort by date”\nInstead: By title",
+    ]);
+  });
+
+  test("advice that came before the start speaks of no earlier turn", async () => {
+    const w = new World();
+    await tell(w, "T1");
+    await w.run();
+    expect(w.script.taken("implementer")[0].prompt).toMatch(/Keep to it\.\s+```\s+Use the queue/);
+  });
+
+  test("a skip is reported, and the last reviewer is not held to the task's criteria", async () => {
+    const w = new World({ graph: { T1: [], T2: [], T3: [] } });
+    w.script.on(
+      "implementer T3",
+      lastsThrough(() => resolveHold(w.system(), { plan: w.plan }, "T3", { choice: "skip" })),
+    );
+    await w.run();
+    expect(w.events).toContainEqual(expect.objectContaining({ task: "T3", text: "is skipped" }));
+    const waived = w.script.taken("reviewer final")[0].prompt.match(/^- AC-\d(?=.*Its task was skipped)/gm);
+    expect(waived).toEqual(["- AC-3"]);
   });
 });

@@ -55,7 +55,8 @@ test("a run is started with its gate shown, steered, given more money, stopped a
   await page.keyboard.press("Escape");
 
   await press(page, "Budget");
-  await dialog.getByLabel("New budget").fill("12.50");
+  await dialog.getByLabel("New budget").waitFor();
+  await page.keyboard.type("12.50");
   await page.keyboard.press("Enter");
   await sees(page, "of $12.50");
   await press(page, "Stop");
@@ -124,6 +125,7 @@ test("ticked plans run as one queue, each on the one before, under one budget", 
   await press(dialog, "Start the run");
 
   for (const name of ["Shop", "Feed"]) await sees(page.getByRole("listitem", { name }), "Ready to merge");
+  await sees(page.getByRole("listitem", { name: "Feed" }), "shares $9.00");
   expect(w.show("src/T1.txt", "landfall/more.ready")).toContain("T1");
   expect((await w.status()).spend).toMatchObject({ budget: 9, shared: { plans: ["more"] } });
 });

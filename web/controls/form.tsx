@@ -36,7 +36,8 @@ export function DecisionForm({ subject, field, options, takesFocus, onSent, chil
   const isBlocked = useOutage() !== undefined || isSending;
   const form = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
-    if (takesFocus) form.current?.querySelector<HTMLElement>("textarea, input")?.focus();
+    // A dialog around the form opens after this effect, and would take the focus away again.
+    if (takesFocus) queueMicrotask(() => form.current?.querySelector<HTMLElement>("textarea, input")?.focus());
   }, []);
 
   async function choose(option: Option) {

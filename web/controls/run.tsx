@@ -62,7 +62,7 @@ export function BudgetButton(spend: { budget: number | null; spent: number }) {
       {isOpen && (
         <Modal class="small" title="Budget" onClose={close}>
           <div class="part stack">
-            <BudgetForm {...spend} onSent={close} />
+            <BudgetForm {...spend} takesFocus onSent={close} />
           </div>
         </Modal>
       )}

@@ -57,7 +57,11 @@ function Question({ item: { id, subject, isStructural, criteria, holds } }: Prop
       <p class="quiet">
         {criteria.length > 0 && `About ${formatList(criteria)}. `}
         {isStructural && "Nothing new starts or lands until it is answered. "}
-        {holds.length > 0 && ["It holds ", <TaskLinks key="holds" ids={holds} />, "."]}
+        {holds.length > 0 && [
+          holds.length > 1 ? "It holds tasks " : "It holds task ",
+          <TaskLinks key="holds" ids={holds} />,
+          ".",
+        ]}
       </p>
       <DecisionForm
         subject={subject}

@@ -9,6 +9,7 @@ import { linkToView } from "../route.ts";
 
 const STATES: Record<ListedPlan["state"], [tone: string, name: string]> = {
   running: ["started", "Running"],
+  waiting: ["waiting", "Waiting"],
   held: ["held", "Needs you"],
   stopped: ["waiting", "Not running"],
   done: ["landed", "Ready to merge"],
@@ -25,10 +26,12 @@ export function PlanRow({ plan, children }: { plan: ListedPlan; children?: Compo
   const [tone, label] = failure ? ["red", failure.killed ? "Interrupted" : "Failed"] : STATES[state];
   const shares = PROGRESS.filter((kind) => tasks[kind] > 0);
   const facts = [
-    `${tasks.landed} of ${formatCount(tasks.total, "task")} landed`,
+    plan.waitsFor !== null && `after ${plan.waitsFor}`,
+    tasks.total === 0 ? "no tasks yet" : `${tasks.landed} of ${formatCount(tasks.total, "task")} landed`,
     tasks.skipped > 0 && `${tasks.skipped} skipped`,
     spend.usd !== null &&
-      formatDollars(spend.usd) + (spend.budget === null ? "" : ` of ${formatDollars(spend.budget)}`),
+      formatDollars(spend.usd) + (spend.budget === null || spend.shared ? "" : ` of ${formatDollars(spend.budget)}`),
+    spend.budget !== null && spend.shared && `shares ${formatDollars(spend.budget)}`,
     inbox.length > 0 && formatCount(inbox.length, "decision"),
   ];
   return (
@@ -49,7 +52,7 @@ export function PlanRow({ plan, children }: { plan: ListedPlan; children?: Compo
       </p>
       {state !== "merged" && state !== "done" && (
         <PlanScope value={plan}>
-          <RunButton title={title} isRunning={state === "running"} canStart={canStart} isBegun={isBegun} />
+          <RunButton title={title} isRunning={plan.running !== null} canStart={canStart} isBegun={isBegun} />
         </PlanScope>
       )}
     </li>

@@ -17,6 +17,7 @@ import {
 import { formatRecord } from "../../core/records/index.ts";
 import { formatCount, formatList, joinParagraphs, listProofNotes, toOneLine } from "../../lib/index.ts";
 import { readLines } from "../../platform/files/index.ts";
+import type { PlanChoice } from "../../store/index.ts";
 import { EXIT } from "../exit.ts";
 import { type CliContext, JSON_OPTION, PLAN_HELP } from "../subcommand.ts";
 import type { Terminal } from "../terminal.ts";
@@ -82,10 +83,10 @@ export function defineInspectingCommands(context: CliContext): void {
     .option("--raw", "print the record, the transcripts and the logs as they are stored")
     .option("-f, --follow", "print what the task's agents do, or every agent, until the run ends")
     .action(async (first: string | undefined, second: string | undefined, { raw = false, follow }: LogFlags) => {
-      const [plan, task] = await parsePlanAndTask(system, first, second);
-      if (follow) return printUntilRunEnds(context, plan, task, raw);
-      if (task === undefined) return terminal.print(await readFullLedger(system, { plan }));
-      const log = await readTaskLog(system, { plan }, task);
+      const [choice, task] = await parsePlanAndTask(system, first, second);
+      if (follow) return printUntilRunEnds(context, choice, task, raw);
+      if (task === undefined) return terminal.print(await readFullLedger(system, choice));
+      const log = await readTaskLog(system, choice, task);
       return raw ? printAsStored(terminal, log) : printReadably(terminal, log);
     });
 }
@@ -125,7 +126,7 @@ async function printReadably(terminal: Terminal, { heading, record, evidence, fi
   if (paths.length > 0) terminal.print(`\n${formatBlock("In full (--raw prints them)", paths)}`);
 }
 
-async function printUntilRunEnds({ system, terminal }: CliContext, plan?: string, task?: string, raw = false) {
+async function printUntilRunEnds({ system, terminal }: CliContext, choice: PlanChoice, task?: string, raw = false) {
   const lastHeadings = new Map<string, string>();
   function onText(text: string, file: LogFile, source: LogSource): void {
     const id = [source.plan ?? [], source.task ?? "Plan"].flat().join(" ");
@@ -136,6 +137,6 @@ async function printUntilRunEnds({ system, terminal }: CliContext, plan?: string
   }
   // When nobody is reading, as after `| head`, there is no reason to wait for the run.
   process.stdout.once("error", () => process.exit());
-  await followLogs(system, { plan }, { task, raw, onText });
+  await followLogs(system, choice, { task, raw, onText });
   if (!system.signal.aborted) terminal.warn("No run is going on. `landfall status` says where the plan stands.");
 }

@@ -72,7 +72,7 @@ export function defineSteeringCommands({ program, system, terminal }: CliContext
     .argument("[plan]", PLAN_HELP)
     .argument("[task]", "a task's id")
     .action(async (first: string | undefined, second: string | undefined) => {
-      const [plan, task] = await parsePlanAndTask(system, first, second);
-      terminal.print(await openWorktree(system, { plan }, task));
+      const [choice, task] = await parsePlanAndTask(system, first, second);
+      terminal.print(await openWorktree(system, choice, task));
     });
 }

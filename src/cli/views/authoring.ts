@@ -55,7 +55,17 @@ export function renderSpecOutcome(outcome: SpecOutcome): string {
   );
 }
 
-function listNextCommands({ path, parent, typed, draft, open, story, unposted, blocking }: SpecOutcome): string[][] {
+function listNextCommands({
+  path,
+  parent,
+  typed,
+  draft,
+  open,
+  story,
+  unposted,
+  blocking,
+  live,
+}: SpecOutcome): string[][] {
   const toMerge =
     story !== undefined && open.length > unposted.length ? "Collect the replies" : "Merge answers and edits";
   const commands = [
@@ -65,7 +75,10 @@ function listNextCommands({ path, parent, typed, draft, open, story, unposted, b
     open[0] && ["Answer a question yourself", `landfall answer ${typed} ${open[0].id} <answer>`],
     (open.length > 0 || blocking.length > 0) && [toMerge, `landfall spec ${typed}`],
     draft && blocking.length === 0 && ["Approve it", `landfall approve ${typed}`],
-    !draft && ["Build it", `landfall run ${typed}`],
+    !draft &&
+      (live
+        ? [`Follow the ${live} that builds it`, `landfall log ${typed} --follow`]
+        : ["Build it", `landfall run ${typed}`]),
   ];
   return commands.filter((command) => Array.isArray(command));
 }
@@ -127,5 +140,8 @@ export function renderFollowup(outcome: FollowupOutcome): string {
     return `${opened}\nIt is posted on ${story.key}. Collect the replies with: landfall spec ${typed}`;
   }
   const tickets = outcome.tickets.length > 0 ? `, and on ${outcome.tickets.join(", ")}` : "";
-  return `The defect is in History on ${parent}${tickets}. Rework it with: landfall run ${typed}`;
+  const next = outcome.live
+    ? `The ${outcome.live} that is under way reworks it.`
+    : `Rework it with: landfall run ${typed}`;
+  return `The defect is in History on ${parent}${tickets}. ${next}`;
 }

@@ -1,12 +1,20 @@
 import type { PlanSummary, StatusReport } from "../../commands/index.ts";
-import { formatCount, formatDollars, joinParagraphs, limitLines, toOneLine, truncate } from "../../lib/index.ts";
+import {
+  formatCount,
+  formatDollars,
+  joinParagraphs,
+  limitLines,
+  toOneLine,
+  truncate,
+  unique,
+} from "../../lib/index.ts";
 import { formatBlock, formatTableBlock, indentLines } from "./format.ts";
 import { renderStatus } from "./status.ts";
 
 /** How many of a plan's needs are shown, and how much of each. */
 const NEEDS = { count: 5, characters: 200 };
 
-const ORDER: PlanSummary["state"][] = ["unreadable", "held", "running", "stopped", "done", "merged"];
+const ORDER: PlanSummary["state"][] = ["unreadable", "held", "running", "waiting", "stopped", "done", "merged"];
 
 /** Renders `status` with no plan. The only plan that fits is shown in full, above the others. */
 export function renderPlanList(plans: PlanSummary[], only: StatusReport | undefined): string {
@@ -20,18 +28,23 @@ export function renderPlanList(plans: PlanSummary[], only: StatusReport | undefi
     formatTableBlock("Ready to merge", listed.flatMap(toMergeRow)),
     formatBlock(
       "To continue",
-      listed.flatMap(({ state, next }) => (state === "stopped" ? next : [])),
+      unique(
+        listed.flatMap(({ state, running, next }) =>
+          state === "stopped" || (state === "waiting" && running === null) ? next : [],
+        ),
+      ),
     ),
     listed.length > 0 && "`landfall status <name>` shows one plan in full.",
   );
 }
 
-function toRow({ name, state, running, tasks, spend, title }: PlanSummary): string[] {
-  const shown = running === null ? state : `${state} (pid ${running})`;
+function toRow({ name, state, running, waitsFor, tasks, spend, title }: PlanSummary): string[] {
+  const words = state === "waiting" ? `waiting for ${waitsFor}` : state;
+  const shown = running === null ? words : `${words} (pid ${running})`;
   if (state === "unreadable") return [name, shown, "", "", ""];
   const progress = `${tasks.landed} of ${tasks.total} landed${tasks.skipped > 0 ? `, ${tasks.skipped} skipped` : ""}`;
   const cost = spend.usd === null ? "" : `${formatDollars(spend.usd)}${spend.unpriced > 0 ? " or more" : ""}`;
-  return [name, shown, progress, cost, title];
+  return [name, shown, tasks.total === 0 ? "no tasks yet" : progress, cost, title];
 }
 
 const toMergeRow = ({ state, name, deliverable }: PlanSummary) =>

@@ -20,7 +20,9 @@ export function renderRunPreview(preview: RunPreview): string {
 
 export function renderPlanPreview(preview: RunPreview): string {
   const { title, plan, parent, origin, tasks, tickets, feedback = [] } = preview;
-  const settled = tasks.filter(isSettled).map(({ task }) => task.id);
+  const settled = tasks
+    .filter(isSettled)
+    .map(({ task, state }) => formatWithNotes(task.id, state === "skipped" && state));
   return joinParagraphs(
     `${formatPlanHeading(title, plan)}\nParent: ${parent}, ${origin}`,
     formatListBlock("Done already, by the records in git", settled, 30),

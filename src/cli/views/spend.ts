@@ -33,6 +33,8 @@ export function describeEconomy({ economy, roles, tasks, workers }: RunPreview):
 export function renderEstimate({ estimate, needsSplit }: RunPreview): string {
   if (!estimate) return "Estimate: none, since no task with recorded turns has landed in this repository.";
   const { seconds, usd } = needsSplit ? estimate.perTask : estimate;
+  // No task can start, as when all are held.
+  if (!needsSplit && estimate.tasks === 0 && seconds === 0 && !usd) return "";
   const amount = `about ${formatDuration(seconds)}${usd === null ? "" : ` and ${formatDollars(usd)}`}`;
   const scope = needsSplit ? "each task" : estimate.tasks > 0 ? formatCount(estimate.tasks, "task") : "what is left";
   const basis = `going by ${formatCount(estimate.samples, "task")} that landed in this repository`;

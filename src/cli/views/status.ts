@@ -37,7 +37,13 @@ export function renderStatus(status: StatusReport): string {
   const { finish, running, draft, merged } = status;
   const builtOn = status.buildsOn && `built on ${formatList(status.buildsOn)}`;
   const run = draft ? `its run (pid ${running}) waits for approval` : `running (pid ${running})`;
-  const notes = [builtOn, draft && "a draft", merged && "merged into its base", running !== null && run];
+  const notes = [
+    builtOn,
+    status.waitsFor && `waits for ${status.waitsFor}`,
+    draft && "a draft",
+    merged && "merged into its base",
+    running !== null && run,
+  ];
   const tasks = status.tasks.map((task) => [task.id, nameTaskState(task.state, running), describeTask(task)]);
   const criteria = status.criteria.map(({ id, state, tests, text, red, mutants }) => {
     return [

@@ -5,16 +5,23 @@ import { listTaskStatuses } from "../../run/index.ts";
 /** Strips the address, the repository or the "#" that may come before a ticket's key. */
 const toBareKey = (ticket: string) => ticket.toLowerCase().replace(/\/$/, "").split(/[/#]/).at(-1);
 
+const hasTicket = ({ ticket }: TaskStatus["task"], typed: string) => !!ticket && toBareKey(ticket) === toBareKey(typed);
+
 /** The word "final" means the whole-branch review, unless a task has that id. */
 export const isFinalReviewId = (all: readonly TaskStatus[], typed: string): boolean =>
   typed === FINAL && !all.some(({ task }) => task.id === FINAL);
+
+export const hasTask = (snapshot: Snapshot, typed: string): boolean =>
+  listTaskStatuses(snapshot).some(
+    ({ task }) => task.id.toLowerCase() === typed.toLowerCase() || hasTicket(task, typed),
+  );
 
 /** Finds a task by its id, or else by its ticket's key. */
 export function findTask(all: readonly TaskStatus[], typed: string): TaskStatus {
   const found =
     all.find(({ task }) => task.id === typed) ?? all.find(({ task }) => task.id.toLowerCase() === typed.toLowerCase());
   if (found) return found;
-  const [ticketed, ...others] = all.filter(({ task }) => task.ticket && toBareKey(task.ticket) === toBareKey(typed));
+  const [ticketed, ...others] = all.filter(({ task }) => hasTicket(task, typed));
   if (ticketed && others.length === 0) return ticketed;
   if (ticketed) {
     const ids = [ticketed, ...others].map(({ task }) => task.id);

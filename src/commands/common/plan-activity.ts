@@ -11,8 +11,10 @@ import {
   type PlanStore,
   type Project,
   readFailureNote,
+  readWaitNote,
   removeFailureNote,
   type Session,
+  type WaitNote,
   writeFailureNote,
 } from "../../store/index.ts";
 import { findLiveRun, type LiveRun } from "./other-runs.ts";
@@ -31,21 +33,30 @@ export interface PlanActivity {
   /** The steps that were under way when the last run was killed. */
   killed: Span[];
   failure: RunFailure | null;
+  /** The plan is to be built on earlier ones, and its turn has not come. */
+  wait: WaitNote | null;
 }
 
-export const IDLE: PlanActivity = { pid: null, working: [], killed: [], failure: null };
+export const IDLE: PlanActivity = { pid: null, working: [], killed: [], failure: null, wait: null };
 
 export async function readPlanActivity(store: PlanStore, run: LiveRun | undefined): Promise<PlanActivity> {
   const { home, name, path } = store.location;
+  const noted = readWaitNote(store.repo, name);
+  const wait = noted?.path === path ? noted : null;
   if (run) {
     const working = (await readSpans(home, run.since)).filter(({ end }) => end === null);
-    return { ...IDLE, pid: run.pid, working };
+    return { ...IDLE, pid: run.pid, working, wait };
   }
   // Only a kill leaves a pulse behind, so the journal is seldom read.
   const pulse = (await readPulses(home)).at(-1);
   const killed = pulse ? listLastKilled(await readSpans(home, undefined), pulse.since) : [];
   const note = readFailureNote(store.repo, name);
-  return { ...IDLE, killed, failure: note?.path === path ? { ...note.failure, killed: false } : describeKill(killed) };
+  return {
+    ...IDLE,
+    killed,
+    wait,
+    failure: note?.path === path ? { ...note.failure, killed: false } : describeKill(killed),
+  };
 }
 
 /** Lists the steps of the kill after `since`, unless a run has taken a step since that kill. */

@@ -29,7 +29,7 @@ import {
 import { listIds, quoteForShell, unique } from "../../lib/index.ts";
 import { findBranch } from "../../platform/git/index.ts";
 import { isSpanOf, listTaskStatuses, type Span } from "../../run/index.ts";
-import { formatPathArgument, formatPlanArgument, type PlanStore } from "../../store/index.ts";
+import { formatPathArgument, formatPlanArgument, type PlanStore, type WaitNote } from "../../store/index.ts";
 import { IDLE, type PlanActivity } from "./plan-activity.ts";
 
 /** Every view of a plan is made from this. Its fields are part of what `status --json` prints. */
@@ -48,11 +48,13 @@ export function buildPlanStatus(snapshot: Snapshot, store: PlanStore, cwd: strin
   const done = hasSucceeded(snapshot, undefined, all);
   const canRun =
     plan.needsSplit || all.some(({ next }) => next !== undefined) || finish.state === "due" || snapshot.hasUnreadEdit;
+  const wait = done ? null : activity.wait;
+  const toRun = wait ? formatQueueArguments(store, wait, cwd) : typed;
   // While one run holds the plan, a second would be refused.
   const run =
     activity.pid !== null
       ? `landfall log ${typed} --follow`
-      : `landfall run ${typed}${isOverBudget(snapshot) ? " --budget <more dollars>" : ""}`;
+      : `landfall run ${toRun}${isOverBudget(snapshot) ? " --budget <more dollars>" : ""}`;
   const advised = listUntakenRulings(snapshot, listIds(tasks));
   const rulings = [{ task: null, rulings: record?.rulings ?? [] }, ...listTaskRecords(snapshot), ...advised].flatMap(
     ({ task, rulings }) => rulings.map((ruling) => ({ task, ...ruling })),
@@ -80,6 +82,8 @@ export function buildPlanStatus(snapshot: Snapshot, store: PlanStore, cwd: strin
     reviewedAt: (snapshot.parent === "uncut" && hasUnreviewedChange(snapshot) && record?.finish?.reviewed) || null,
     done,
     running: activity.pid,
+    /** The earlier plan that this one has yet to be started from. */
+    waitsFor: wait?.waitsFor ?? null,
     working: activity.working.map(({ task, batch, step, text, start }) => {
       return { tasks: batch ?? (task === null ? [] : [task]), step, text, at: new Date(start).toISOString() };
     }),
@@ -110,6 +114,11 @@ export function buildPlanStatus(snapshot: Snapshot, store: PlanStore, cwd: strin
     warnings: [...listPlanProblems(plan), ...snapshot.copyWarnings],
     next: done ? [] : unique(plan.draft ? toApprove : [...(canRun ? [run] : []), ...remedies]),
   };
+}
+
+function formatQueueArguments({ repo }: PlanStore, { plans, sharedParent }: WaitNote, cwd: string): string {
+  const typed = plans.map((location) => formatPlanArgument({ repo, location }, cwd));
+  return `${typed.join(" ")} --in-order${sharedParent ? ` --parent ${quoteForShell(sharedParent)}` : ""}`;
 }
 
 /** A later turn shows that the plan has gone on, though perhaps in another clone. */

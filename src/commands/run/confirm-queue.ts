@@ -33,10 +33,17 @@ export async function confirmQueue(queue: PlanQueue, prompter: QueuePrompter, dr
     return noting(session, () => confirmRun(session, snapshot, setup, prompter, { dryRun, tickets: tickets?.preview }));
   }
 
+  const queued = plans.map(({ snapshot }) => snapshot);
   const previews = [];
   for (const plan of open) {
     const { session, snapshot, setup, tickets } = plan;
-    const { preview, requireStartable } = await inspectRun(session, snapshot, setup, { tickets: tickets?.preview });
+    const { preview, requireStartable } = await inspectRun(
+      session,
+      snapshot,
+      setup,
+      { tickets: tickets?.preview },
+      queued,
+    );
     const origin = describeOriginInOrder(queue, plan, preview.origin);
     previews.push({ ...session, preview: { ...preview, origin }, requireStartable });
   }

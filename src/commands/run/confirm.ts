@@ -51,7 +51,13 @@ export async function confirmRun(
 }
 
 /** A run that could not work is still shown, and is refused only by `requireStartable`. */
-export async function inspectRun(session: Session, snapshot: Snapshot, setup: RunSetup, extras: PreviewExtras) {
+export async function inspectRun(
+  session: Session,
+  snapshot: Snapshot,
+  setup: RunSetup,
+  extras: PreviewExtras,
+  queued?: readonly Snapshot[],
+) {
   const { repo, location, config, system } = session;
   // Workers use their own logins.
   const checks = config.workers ? new Map() : await checkAgents(setup.agents, repo.root, config, system.env);
@@ -61,5 +67,5 @@ export async function inspectRun(session: Session, snapshot: Snapshot, setup: Ru
     if (config.workers) requireTemporalSdk("controller");
     await Promise.all([requireMovableParent(session, snapshot), requireLfs(repo, snapshot.tip)]);
   }
-  return { preview: await buildRunPreview(session, snapshot, setup, checks, extras), requireStartable };
+  return { preview: await buildRunPreview(session, snapshot, setup, checks, extras, queued), requireStartable };
 }

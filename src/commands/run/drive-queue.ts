@@ -2,9 +2,8 @@ import { hasWorkLeft, type RunSettings, type Snapshot } from "../../core/rules/i
 import type { Workspace } from "../../execution/index.ts";
 import { groupBy, LandfallError } from "../../lib/index.ts";
 import { type Controller, Queue, runLoop, type Seat, withQueueWorkspace } from "../../run/index.ts";
-import { type Session, takeInChanges } from "../../store/index.ts";
+import { removeWaitNote, type Session, takeInChanges } from "../../store/index.ts";
 import { describeFailure, driveAndNotify } from "../common/drive.ts";
-import { forgetFailure } from "../common/plan-activity.ts";
 import { hasSucceeded } from "../common/plan-status.ts";
 import { beginAddedCommits } from "../sync/sync.ts";
 import type { RunPrompter } from "./confirm.ts";
@@ -82,6 +81,7 @@ class QueueRun {
         { ...setup, settings, onSplit, seat, shared, ...(!isAlone && { conduct }) },
         tickets,
       );
+      if (!isAlone && this.#finished.has(plan)) session.system.report({ kind: "notice", text: "This plan is done." });
     } catch (error) {
       this.errors.set(plan, error);
       if (!isAlone && !session.system.signal.aborted) {
@@ -123,7 +123,7 @@ class QueueRun {
     system.report({ kind: "notice", text: `It starts once ${last.session.location.name} is done.` });
     noteWaitInOrder(this.#setting.plans, session, last);
     const mayStart = await seat.waitUntil(() => !findUnfinished(), system.signal);
-    if (mayStart) forgetFailure(session);
+    if (mayStart) removeWaitNote(session.repo, session.location.name);
     return mayStart;
   }
 }

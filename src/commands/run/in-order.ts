@@ -1,7 +1,7 @@
 import { getDeliverableBranch, type OtherPlan } from "../../core/records/index.ts";
 import { listOwnPaths, nameSyncTask, type Snapshot } from "../../core/rules/index.ts";
 import { PassedRuns } from "../../execution/index.ts";
-import { LandfallError, quoteForShell } from "../../lib/index.ts";
+import { LandfallError } from "../../lib/index.ts";
 import {
   findMergeBase,
   findNewestBranch,
@@ -13,14 +13,7 @@ import {
   shortenRef,
 } from "../../platform/git/index.ts";
 import { type Controller, createTestRequest } from "../../run/index.ts";
-import {
-  cutParentFrom,
-  editPlanRecord,
-  formatPlanArgument,
-  hasPlanWork,
-  type Session,
-  writeFailureNote,
-} from "../../store/index.ts";
+import { cutParentFrom, editPlanRecord, hasPlanWork, type Session, writeWaitNote } from "../../store/index.ts";
 import { beginSync } from "../sync/sync.ts";
 import type { QueuedPlan } from "./queued-plan.ts";
 
@@ -38,15 +31,11 @@ interface FinishedWork {
  * Until a plan starts, git does not say that it is to be built on others. If the queue ends first, this note keeps
  * `status` from advising a run of that plan alone.
  */
-export function noteWaitInOrder(plans: QueuedPlan[], { repo, location, system }: Session, awaited: QueuedPlan): void {
-  const typed = plans.map(({ session }) => formatPlanArgument(session, system.cwd));
-  const isParentShared = awaited.session.location.parent === location.parent;
-  const parent = isParentShared ? ` --parent ${quoteForShell(location.parent)}` : "";
-  writeFailureNote(repo, location, {
-    at: system.now().toISOString(),
-    cause: `It is to be built on ${awaited.session.location.name}, which was not done yet.`,
-    next: `landfall run ${typed.join(" ")} --in-order${parent}`,
-  });
+export function noteWaitInOrder(queued: QueuedPlan[], { repo, location }: Session, awaited: QueuedPlan): void {
+  const plans = queued.map(({ session }) => session.location).map(({ name, path, file }) => ({ name, path, file }));
+  const { name: waitsFor, parent } = awaited.session.location;
+  const sharedParent = parent === location.parent ? parent : undefined;
+  writeWaitNote(repo, location.name, { path: location.path, waitsFor, plans, sharedParent });
 }
 
 /** Refuses an order in which a plan could not be merged after the ones before it. */

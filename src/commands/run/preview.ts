@@ -80,6 +80,7 @@ export async function buildRunPreview(
   { settings, commands, agents }: RunSetup,
   checks: AgentChecks,
   extras: PreviewExtras,
+  queued: readonly Snapshot[] = [snapshot],
 ): Promise<RunPreview> {
   const { location, config } = session;
   const { plan } = snapshot;
@@ -90,7 +91,7 @@ export async function buildRunPreview(
   );
   const [sandbox, checkoutNotes, past, existing] = await Promise.all([
     findSandbox({ run: session.run, env: session.system.env }, config.sandbox),
-    listCheckoutNotes(session, snapshot, extras),
+    listCheckoutNotes(session, snapshot, extras, queued),
     readPastPlans(session, snapshot),
     listExistingWork(session, snapshot, tasks),
   ]);
@@ -188,12 +189,18 @@ function listPlanNotes(snapshot: Snapshot, { commands }: RunSettings): string[] 
   return notes;
 }
 
-async function listCheckoutNotes(session: Session, snapshot: Snapshot, { watch }: PreviewExtras): Promise<string[]> {
+async function listCheckoutNotes(
+  session: Session,
+  snapshot: Snapshot,
+  { watch }: PreviewExtras,
+  queued: readonly Snapshot[],
+): Promise<string[]> {
   const { repo } = session;
   const notes: string[] = [];
   // `git status` fails if core.bare has been switched on, which the run is about to undo.
   const checkout = await readWorktreeStatus(repo).catch(() => undefined);
-  const isRead = (path: string) => snapshot.files.has(path) || isUnder(path, listProtectedPaths(snapshot));
+  const isRead = (path: string) =>
+    queued.some((each) => each.files.has(path) || isUnder(path, listProtectedPaths(each)));
   const unseen = checkout?.uncommitted.filter((path) => !isRead(path)) ?? [];
   if (unseen.length > 0) {
     notes.push(`Your checkout has uncommitted changes that the run will not see: ${formatList(unseen)}.`);

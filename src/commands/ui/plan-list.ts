@@ -29,11 +29,11 @@ async function describePlan(reading: PlanReading) {
   const { snapshot, store, cwd, run } = reading;
   const all = listTaskStatuses(snapshot);
   const status = buildPlanStatus(snapshot, store, cwd, await readPlanActivity(store, run));
-  const { name, title, state, tasks, spend, running } = summarizeStatus(store.location.name, status);
+  const { name, title, state, tasks, spend, running, waitsFor } = summarizeStatus(store.location.name, status);
   const inbox = listInboxItems(status, snapshot, all);
   const wanted = new Set([SUBJECTS.run, ...inbox.map(({ subject }) => subject)]);
   return {
-    ...{ plan: store.location.path, name, title, state, tasks, spend, running, inbox },
+    ...{ plan: store.location.path, name, title, state, tasks, spend, running, waitsFor, inbox },
     failure: status.failure,
     isBegun: snapshot.record !== undefined,
     canStart: canStartRun(status),

@@ -73,6 +73,7 @@ export {
   matchOwnBareTests,
 } from "./obligations.ts";
 export { listOtherWork } from "./other-work.ts";
+export { listStandingRulings } from "./overruling.ts";
 export { listCarriedFiles, listOwnPaths, listProtectedPaths } from "./protected-paths.ts";
 export {
   addFailedTry,

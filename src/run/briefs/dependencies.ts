@@ -7,6 +7,7 @@ import {
   formatWholeSummary,
   listCurrentAnswers,
   listOwnPaths,
+  listStandingRulings,
   listTaskQuestions,
   type Snapshot,
   type TaskInProgress,
@@ -67,7 +68,10 @@ async function listParts(repo: Repo, { snapshot, task, branch }: TaskInProgress,
     ),
     formatTitledList("The answers behind it:", behind.map(formatAnswer)),
     // A hold or a retry is over by now, and would read as an open defect.
-    formatTitledList("Its rulings:", formatRulings(record.rulings.filter(({ by }) => by === "implementer"))),
+    formatTitledList(
+      "Its rulings:",
+      formatRulings(listStandingRulings(record.rulings).filter(({ by }) => by === "implementer")),
+    ),
   ].filter(Boolean);
 }
 

@@ -12,6 +12,7 @@ import {
   getTestPrefix,
   isAdvice,
   isOpenQuestion,
+  listStandingRulings,
   listTaskQuestions,
   type Snapshot,
   type TaskInProgress,
@@ -58,9 +59,13 @@ export async function buildImplementerBrief(session: Session, subject: TaskInPro
     .filter(isOpenQuestion)
     .map(({ id, criteria, text }) => `${id} (${criteria.join(", ")}): ${text}`);
   const planners = snapshot.record?.rulings.filter(({ by }) => by === "planner") ?? [];
+  const hasEarlierWork = record.turns.length > 0 || record.head !== record.base;
   const shared = joinParagraphs(
     await describeBindingText(session, snapshot),
-    formatListSection("Rulings that stand for every task", formatRulings(planners)),
+    formatListSection(
+      "Rulings that stand for every task",
+      formatRulings(listStandingRulings(planners, record.rulings)),
+    ),
   );
   return assembleBrief(
     session,
@@ -69,7 +74,7 @@ export async function buildImplementerBrief(session: Session, subject: TaskInPro
     describeTaskInPlan(snapshot, task),
     describeChange(subject, "implementer"),
     describeSync(subject),
-    describeAdvice(record, record.hasNewAdvice ? NEW_ADVICE : "Keep to it."),
+    describeAdvice(record, record.hasNewAdvice && hasEarlierWork ? NEW_ADVICE : "Keep to it."),
     describeAnswers(snapshot, (question) => questions.includes(question) && !concernsTask(question, task)),
     formatSection(
       "Open questions",
@@ -85,7 +90,10 @@ export async function buildImplementerBrief(session: Session, subject: TaskInPro
     describeEarlierReplies(record),
     await describeDeclaredFiles(session, subject),
     await describeDependencies(session.repo, subject),
-    formatListSection("Rulings that stand", formatRulings(record.rulings.filter((ruling) => !isAdvice(ruling)))),
+    formatListSection(
+      "Rulings that stand",
+      formatRulings(listStandingRulings(record.rulings).filter((ruling) => !isAdvice(ruling))),
+    ),
     describeTaskDocuments(snapshot, task),
     describeLastFailure(record),
   );

@@ -1,5 +1,12 @@
 import type { BaseRecord, Finding, Ruling, TaskRecord } from "../../core/records/index.ts";
-import { hasNote, hasPassed, isFromReview, isPlainRetry, type Snapshot } from "../../core/rules/index.ts";
+import {
+  hasNote,
+  hasPassed,
+  isFromReview,
+  isPlainRetry,
+  listStandingRulings,
+  type Snapshot,
+} from "../../core/rules/index.ts";
 import {
   formatList,
   formatSection,
@@ -30,10 +37,11 @@ export const boundEntries = (entries: readonly string[], most: number): string[]
   );
 
 /** A person's note is part of their ruling. An agent's reasons are left out, so that they cannot persuade. */
-export function describeRulings(records: readonly (NamedRecord | undefined)[]): string {
+export function describeRulings(records: readonly (NamedRecord | undefined)[], advice: Ruling[] = []): string {
+  const all = [...records.flatMap((record) => record?.rulings ?? []), ...advice];
   const list = (author: Ruling["by"], lead: string) => {
     const entries = records.flatMap(({ task, rulings } = { rulings: [] }) =>
-      rulings
+      listStandingRulings(rulings, all)
         .filter((ruling) => ruling.by === author && !isPlainRetry(ruling))
         .map((ruling) => toOneLine(`${task ? `${task}: ` : ""}${formatRuling(ruling)}`)),
     );

@@ -36,6 +36,7 @@ import {
   formatTaskTitle,
 } from "./sections.ts";
 
+const WAIVED = " (Its task was skipped, so it is no finding that this is not met.)";
 const MAX_FINDINGS = 100;
 
 /** Reads the task's own change, or only what the implementer has done to it since the last review. */
@@ -82,7 +83,10 @@ export async function buildTaskReviewBrief(
     ),
     describeOpenFindings(record),
     formatSection("Settled", formatTitledList("Do not raise these again:", settled)),
-    describeRulings([snapshot.record, { ...record, rulings: record.rulings.filter((ruling) => !isAdvice(ruling)) }]),
+    describeRulings(
+      [snapshot.record, { ...record, rulings: record.rulings.filter((ruling) => !isAdvice(ruling)) }],
+      record.rulings.filter(isAdvice),
+    ),
     describeChangesOfBehaviour(record),
     await describeDemands(session, [record]),
     formatSection(
@@ -114,6 +118,10 @@ export async function buildBranchReviewBrief(session: Session, snapshot: ReadySn
     );
   const locate = (task: Task) => (task.ranges ? ` (${formatRanges(task)})` : "");
   const tasks = plan.tasks.map((task) => formatTaskTitle(task) + locate(task) + noteMissingReview(landed.get(task.id)));
+  const waived = plan.tasks.flatMap(({ id, criteria }) => (landed.get(id)?.stage === "skipped" ? criteria : []));
+  const criteria = plan.criteria.map(
+    (criterion) => formatCriterion(criterion) + (waived.includes(criterion.id) ? WAIVED : ""),
+  );
   const built = [...landed.values()].filter(({ stage }) => stage !== "skipped");
   const range = { base: isAgain ? await findStartOfWork(session, snapshot) : from, from, to: tip };
   const files = await readChangedFiles(session.repo, range, listOwnPaths(snapshot));
@@ -125,7 +133,7 @@ export async function buildBranchReviewBrief(session: Session, snapshot: ReadySn
       title: `${isAgain ? "Re-review" : "Review"} of the whole branch: ${plan.title}`,
     },
     formatSection("Tasks", formatBullets(tasks), `Their full text is in ${plan.path}.`),
-    formatListSection("Criteria", plan.criteria.map(formatCriterion)),
+    formatListSection("Criteria", criteria),
     describeAnswers(snapshot),
     describeOpenFindings(record),
     formatListSection("Deferred findings", boundEntries(listFindings("deferred"), MAX_FINDINGS)),

@@ -190,7 +190,10 @@ function requireFreeDeliverable(refs: readonly Ref[], parent: string): void {
 }
 
 /** Formats the plan as the user would have to type it in `cwd`. A name also works in a clone, which has no outside file. */
-export function formatPlanArgument({ repo, location }: LocatedPlan, cwd: string): string {
+export function formatPlanArgument(
+  { repo, location }: { repo: Repo; location: Pick<PlanLocation, "path" | "name" | "file"> & { isBegun?: boolean } },
+  cwd: string,
+): string {
   const { path, name, file, isBegun } = location;
   if (!isKeptPlan(path)) return formatPathArgument(repo, path, cwd);
   return quoteForShell(isBegun ? name : (file ?? name));

@@ -16,6 +16,7 @@ import {
   type RepoState,
 } from "./known-plans.ts";
 import { listLockNames, locateLock } from "./locks.ts";
+import { readWaitNote } from "./waits.ts";
 
 /** One look at a repository, in which any number of plans can be found. */
 export interface PlanSearch extends RepoState {
@@ -38,7 +39,7 @@ export async function searchPlans(repo: Repo): Promise<PlanSearch> {
 export async function listEveryPlan(search: PlanSearch): Promise<ListedPlan[]> {
   const { known } = search;
   const orphaned = await findOrphanedPlans(search, ({ path }) => !known.some((plan) => plan.path === path));
-  const plans = [...(await listFailedStarts(search)), ...known, ...orphaned, ...(await listStartingPlans(search))];
+  const plans = [...(await listUnstartedPlans(search)), ...known, ...orphaned, ...(await listStartingPlans(search))];
   return [...new Map(plans.map(({ name, path }) => [path, { name, path }])).values()];
 }
 
@@ -70,11 +71,13 @@ export async function listUnmerged(repo: Repo, plans: KnownPlan[]): Promise<Know
   return plans.filter((_, i) => !merged[i]);
 }
 
-/** Such a plan is forgotten once its file is gone. */
-async function listFailedStarts({ repo, known }: PlanSearch): Promise<ListedPlan[]> {
+/** Lists the plans that failed to start or never had their turn. Such a plan is forgotten once its file is gone. */
+async function listUnstartedPlans({ repo, known }: PlanSearch): Promise<ListedPlan[]> {
   const names = (await listLockNames(repo)).filter((name) => !known.some((plan) => plan.name === name));
   const plans = names.map(async (name) => {
-    const path = readFailureNote(repo, name)?.path ?? (await findAbandonedPurpose(locateLock(repo, name)));
+    const path =
+      (readFailureNote(repo, name) ?? readWaitNote(repo, name))?.path ??
+      (await findAbandonedPurpose(locateLock(repo, name)));
     return path !== undefined && existsSync(join(repo.root, path)) ? [{ name, path }] : [];
   });
   return (await Promise.all(plans)).flat();

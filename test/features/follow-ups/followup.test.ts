@@ -37,6 +37,18 @@ test("a defect is written once, is reworked, and is a new defect if it comes bac
   expect(w.git("status", "--porcelain")).toBe("");
 });
 
+test("a defect that is reported during a run names no second run", async () => {
+  const w = new World({ graph: { T1: [], T2: ["T1"] } });
+  await w.run({ only: ["T1"] });
+  let said = "";
+  w.script.on("implementer T2", async (turn) => {
+    said = renderFollowup(await report(w, "Zero is refused", { as: "defect", criteria: ["AC-1"] }));
+    return builds()(turn);
+  });
+  await w.run();
+  expect(said).toMatch(/The run that is under way reworks it.$/);
+});
+
 test("a defect's ticket gets one comment, although the tracker was down and then lost its reply", async () => {
   const github = await new GitHubServer().start();
   const ticket = github.addIssue();

@@ -1,0 +1,81 @@
+import { expect, test } from "vitest";
+import { listPlanStatuses } from "../../src/commands/plans.ts";
+import { BOTH, buildsAny, createQueueWorld, LAST, MORE } from "../support/queue.ts";
+import { PLAN, until } from "../support/world.ts";
+
+const ASKS = { status: "question", questions: [{ text: "Which order?", criteria: ["AC-1"], scope: "local" }] };
+
+const findPlan = async (w, name) => (await listPlanStatuses(w.system())).find((plan) => plan.name === name);
+
+/** The first plan is held by a question, and the second is done. */
+async function withOneHeld() {
+  const w = createQueueWorld();
+  w.script.on("implementer T1", buildsAny({}, ASKS));
+  await w.queue(BOTH);
+  return w;
+}
+
+test("a command needs no plan where only one has its task or question", async () => {
+  const w = await withOneHeld();
+  for (const words of [
+    ["log", "M1"],
+    ["tell", "M1", "Trim it"],
+    ["answer", "q1", "By date"],
+    ["resolve", "t1", "--skip"],
+  ]) {
+    expect(await w.cli(...words)).toMatchObject({ code: 0 });
+  }
+  expect(await listPlanStatuses(w.system())).toMatchObject([{ tasks: { stale: 1 } }, { tasks: { skipped: 1 } }]);
+});
+
+test("a task that two plans have, or that an unreadable plan may have, needs the plan", async () => {
+  const w = await withOneHeld();
+  const refusal = { code: 2, output: expect.stringContaining("Several plans fit") };
+  w.edit(MORE, "| M1 |", "| T1 |");
+  expect(await w.cli("tell", "T1", "Trim it")).toMatchObject(refusal);
+  w.edit(MORE, "| AC-1 |  |", "| AC-1 | T9 |");
+  expect(await w.cli("tell", "T1", "Trim it")).toMatchObject(refusal);
+});
+
+test("approve needs no plan where only one is a draft", async () => {
+  const w = await withOneHeld();
+  w.edit(MORE, "id: MORE-1", "id: MORE-1\nstatus: draft");
+  expect((await w.cli("approve")).stdout).toContain(`${MORE} is approved on`);
+});
+
+test("a plan that only a person can move on is held, though its queue is live", async () => {
+  const w = createQueueWorld();
+  w.script.on("implementer T1", buildsAny({}, ASKS));
+  let listed: unknown;
+  w.script.on("implementer M1", async (turn) => {
+    await until(async () => (await findPlan(w, "shop-1"))?.state === "held");
+    listed = await listPlanStatuses(w.system());
+    return buildsAny()(turn);
+  });
+  await w.queue(BOTH);
+  expect(listed).toMatchObject([{ state: "running" }, { state: "held", running: process.pid }]);
+  expect(w.events.filter(({ text }) => text === "This plan is done.")).toMatchObject([{ name: "more-1" }]);
+});
+
+test("a plan whose turn has not come is listed as waiting, during its queue and after it", async () => {
+  const w = createQueueWorld();
+  w.script.on("implementer T1", async (turn) => {
+    await until(async () => (await findPlan(w, "more-1"))?.state === "waiting");
+    return buildsAny({}, ASKS)(turn);
+  });
+  await w.queue(BOTH, { inOrder: true });
+  const next = [`landfall run ${PLAN} ${MORE} --in-order`];
+  expect(await findPlan(w, "more-1")).toMatchObject({ state: "waiting", waitsFor: "shop-1", running: null, next });
+  expect((await w.cli("status")).stdout).toMatch(/more-1 +waiting for shop-1[\s\S]*--in-order/);
+
+  await w.cli("answer", "Q1", "By date");
+  await w.queue(BOTH, { inOrder: true });
+  expect(await findPlan(w, "more-1")).toMatchObject({ state: "done", waitsFor: null });
+});
+
+test("the confirmation names no edit as unseen that another plan of the queue reads", async () => {
+  const w = createQueueWorld();
+  for (const path of [MORE, LAST]) w.edit(path, "## Tasks", "Uncommitted.\n\n## Tasks");
+  const { stdout } = await w.cli("run", ...BOTH, "--dry-run");
+  expect(new Set(stdout.match(/(?<=will not see: ).*/g))).toEqual(new Set([`${LAST}.`]));
+});
