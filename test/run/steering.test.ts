@@ -12,7 +12,7 @@ import { tellTask } from "../../src/commands/tell.ts";
 import { listStandingRulings, quoteOverruled } from "../../src/core/rules/overruling.ts";
 import { blocks, builds, fails, revises, writes } from "../support/script.ts";
 import { addRemote, cloneOf, publishes, syncs } from "../support/team.ts";
-import { PARENT, PLAN, until, World } from "../support/world.ts";
+import { DELIVERABLE, PARENT, PLAN, until, World } from "../support/world.ts";
 
 const ADVICE = "Use the queue that exists";
 
@@ -416,7 +416,7 @@ describe("a plan that becomes a draft during a run", () => {
   });
 });
 
-describe("what agents are told of the owner's decisions", () => {
+describe("what is said of the owner's decisions", () => {
   const ruling = { decision: "Lists are sorted by date.", why: "It is simplest.", costIfWrong: "One sort." };
 
   test("an overruled ruling no longer stands, for the task, its dependants or any reviewer", async () => {
@@ -441,6 +441,17 @@ describe("what agents are told of the owner's decisions", () => {
       "Trim titles",
       "This ruling is overruled: “Sort by date”\nInstead: By title",
     ]);
+  });
+
+  test("the commit of a task that advice reopened gives the advice, and blames no change of the plan", async () => {
+    const w = new World();
+    await w.run();
+    await tell(w, "T1");
+    w.script.on("implementer", writes({ "src/queue.txt": "used\n" }));
+    await w.run();
+    const message = w.git("log", "-1", "--format=%b", DELIVERABLE, "--", "src/queue.txt");
+    expect(message).toContain(`This task of ${PLAN} was reopened.`);
+    expect(message).toContain(`- The owner's advice: ${ADVICE}.`);
   });
 
   test("advice that came before the start speaks of no earlier turn", async () => {

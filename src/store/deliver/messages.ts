@@ -1,6 +1,12 @@
 import { describePlanPath, parseTicketKey, stripStrongMark } from "../../core/plan/index.ts";
 import { getTaskFile, PLAN_FILE, type Ruling } from "../../core/records/index.ts";
-import { type CommitStyle, type CommitType, detectCommitStyle, formatSubject } from "../../core/rules/index.ts";
+import {
+  type CommitStyle,
+  type CommitType,
+  detectCommitStyle,
+  formatSubject,
+  isAdvice,
+} from "../../core/rules/index.ts";
 import { formatList, joinParagraphs, stripControls, toOneLine, truncate, wrapWords } from "../../lib/index.ts";
 import type { Oid, Repo } from "../../platform/git/index.ts";
 import { loadSecrets, type Session } from "../session.ts";
@@ -109,9 +115,13 @@ const toSentence = (text: string) => text.trim().replace(/(?<![.!?])$/, ".");
 function describeNewRulings({ receipt }: DeliveredPlan, file: string, rulings: Ruling[]) {
   const earlier = receipt?.records.get(file)?.rulings;
   const added = rulings.slice(Array.isArray(earlier) ? earlier.length : 0);
-  const describe = ({ decision, why, costIfWrong }: Ruling) =>
-    `${toSentence(decision)} Why: ${toSentence(why)} If wrong: ${toSentence(costIfWrong)}`;
-  return listItems("Rulings:", added.map(describe));
+  return listItems("Rulings:", added.map(describeRuling));
+}
+
+function describeRuling(ruling: Ruling): string {
+  const { decision, why, costIfWrong } = ruling;
+  if (isAdvice(ruling)) return `The owner's advice: ${toSentence(why)}`;
+  return `${toSentence(decision)} Why: ${toSentence(why)} If wrong: ${toSentence(costIfWrong)}`;
 }
 
 /** `workMessage` is the message of the task's commit on the parent, which names the people who had a hand in it. */
@@ -132,8 +142,7 @@ export function describeTask(
   const fixed = isOwn ? findings.filter(({ state, round }) => state === "addressed" && round === 0) : [];
   const source = describePlanPath(plan.record.plan);
   const asker = kind === "change" ? `Feedback on ${nameOf(plan)}` : nameOf(plan);
-  const reason =
-    generation > 1 ? `What ${source} asks of this task has changed.` : `${asker} (${source}) asks for this.`;
+  const reason = generation > 1 ? `This task of ${source} was reopened.` : `${asker} (${source}) asks for this.`;
   return {
     type: kind === "task" && generation === 1 ? "feat" : (record.changeType ?? "fix"),
     words: kind === "task" && generation > 1 ? `Revise "${stripStrongMark(title)}"` : stripStrongMark(title),
