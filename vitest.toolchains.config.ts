@@ -6,6 +6,7 @@ export default defineConfig({
     include: ["test/toolchains/**/*.test.ts"],
     testTimeout: 900_000,
     hookTimeout: 300_000,
+    expect: { poll: { timeout: 120_000 } },
     fileParallelism: false,
   },
 });

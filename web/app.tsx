@@ -51,7 +51,8 @@ function withoutActivity(overview: Overview): Overview {
   const { status } = overview;
   const reason = "it was started when the page last heard";
   const tasks = status.tasks.map((task) => (task.state === "started" ? { ...task, reason } : task));
-  return { ...overview, working: [], wait: null, status: { ...status, tasks, working: [] } };
+  const finish = status.finish.state === "due" ? { ...status.finish, reason: "" } : status.finish;
+  return { ...overview, working: [], wait: null, status: { ...status, tasks, finish, working: [] } };
 }
 
 function useOverview() {
@@ -111,8 +112,9 @@ function Plan({ view, task }: { view: View; task: string | null }) {
   );
 }
 
-function PlanMasthead({ overview: { status, canStart, isBegun } }: { overview: Overview }) {
-  const { title, plan, parent, spend, running, done } = status;
+function PlanMasthead({ overview }: { overview: Overview }) {
+  const { status, controls } = overview;
+  const { title, plan, parent, spend, done } = status;
   const details = (
     <>
       <a href={ALL_PLANS} aria-keyshortcuts="0">
@@ -122,24 +124,20 @@ function PlanMasthead({ overview: { status, canStart, isBegun } }: { overview: O
     </>
   );
   return (
-    <Masthead title={title} details={details} state={describeRunState(status)}>
-      <RunButton title={title} isRunning={running !== null} canStart={canStart} isBegun={isBegun} isPrimary />
-      {!done && <BudgetButton budget={spend.budget} spent={spend.shared?.usd ?? spend.usd ?? 0} />}
+    <Masthead title={title} details={details} state={describeRunState(overview)}>
+      <RunButton title={title} controls={controls} isPrimary />
+      {(!done || controls.isWatched) && (
+        <BudgetButton budget={spend.budget} spent={spend.shared?.usd ?? spend.usd ?? 0} />
+      )}
     </Masthead>
   );
 }
 
-function describeRunState({
-  running,
-  waitsFor,
-  done,
-  merged,
-  draft,
-  failure,
-  tasks,
-}: Overview["status"]): [tone: string, state: string] {
+function describeRunState({ status, controls }: Overview): [tone: string, state: string] {
+  const { running, waitsFor, done, merged, draft, failure, tasks } = status;
   if (waitsFor !== null) return ["waiting", `Waits for ${waitsFor}`];
   if (running !== null) return ["started", "Running"];
+  if (controls.isWatched) return ["started", "Watching"];
   const skipped = tasks.filter(({ state }) => state === "skipped").length;
   if (done) return ["landed", `${merged ? "Merged" : "Done"}${skipped > 0 ? `, ${skipped} skipped` : ""}`];
   if (failure) return failure.killed ? ["interrupted", "Interrupted"] : ["red", "Failed"];

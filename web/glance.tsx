@@ -1,5 +1,5 @@
 import { type Overview, type Status, useOutage } from "./api.ts";
-import { FINAL, formatAmount, formatCount, formatDollars, formatDuration, formatMoment, isSettled } from "./format.ts";
+import { FINAL, formatAmount, formatCount, formatDollars, formatDuration, formatMoment } from "./format.ts";
 import { formatHeadline } from "./inbox/items.ts";
 import { Command, Message, useNow } from "./parts.tsx";
 import { linkToTask, linkToView } from "./route.ts";
@@ -12,7 +12,7 @@ export const Glance = ({ overview }: { overview: Overview }) => (
   <div class="glance">
     <Needed overview={overview} />
     <Progress overview={overview} />
-    <Spend spend={overview.status.spend} />
+    <Spend status={overview.status} />
     {overview.status.failure && <Failure {...overview.status.failure} />}
   </div>
 );
@@ -74,20 +74,15 @@ function Needed({ overview }: { overview: Overview }) {
   );
 }
 
-function describeIdleState({ status, wait }: Overview, now: number): [figure: string, words: string] {
-  const { running, done, merged, parent, deliverable, spend, tasks, failure } = status;
+function describeIdleState({ status, wait, controls }: Overview, now: number): [figure: string, words: string] {
+  const { running, done, merged, parent, deliverable, failure } = status;
   if (wait && wait.until > now) {
     return ["Nothing", `An agent is at a limit. The run goes on in ${formatDuration((wait.until - now) / 1000)}.`];
   }
   if (running !== null) return ["Nothing", "The run is going on by itself."];
+  if (controls.isWatched && !done) return ["Nothing", "The watch goes on by itself."];
   if (failure && !failure.killed) return ["Fix what failed", ""];
-  if (!done)
-    return [
-      spend.turns === 0 && !failure && tasks.every((task) => !isSettled(task) && task.state !== "started")
-        ? "Start the run"
-        : "Continue the run",
-      "",
-    ];
+  if (!done) return [controls.isBegun ? "Continue the run" : "Start the run", ""];
   return merged
     ? ["Nothing", "Your branch has all that landed."]
     : ["Ready to merge", `${deliverable ?? parent} is reviewed and tested.`];
@@ -124,7 +119,7 @@ function Progress({ overview }: { overview: Overview }) {
         )}
       </p>
       {unproven > 0 && (
-        <a class="unproven" href="#criteria">
+        <a class="unproven" href={linkToView("criteria")}>
           {formatCount(unproven, "criterion is", "criteria are")} left unproven
         </a>
       )}
@@ -132,20 +127,21 @@ function Progress({ overview }: { overview: Overview }) {
   );
 }
 
-function describeBudget({ budget, shared }: Status["spend"]): string {
-  if (budget === null) return "no budget set";
+function describeBudget({ spend: { budget, shared }, waitsFor }: Status): string {
+  // A plan takes its queue's budget only when its turn comes.
+  if (budget === null) return waitsFor === null ? "no budget set" : "";
   return `${shared ? `its queue: ${formatDollars(shared.usd)} ` : ""}of ${formatDollars(budget)}`;
 }
 
 /** A figure that no agent reported is shown as unknown, and not as zero. */
-function Spend({ spend }: { spend: Status["spend"] }) {
-  const { usd, budget, turns, seconds, unpriced, inputTokens, outputTokens, overBudget, shared } = spend;
+function Spend({ status }: { status: Status }) {
+  const { usd, budget, turns, seconds, unpriced, inputTokens, outputTokens, overBudget, shared } = status.spend;
   const share = budget ? Math.min(1, (shared?.usd ?? usd ?? 0) / budget) : 1;
   return (
     <section class="card">
       <h2>Spend</h2>
       <p class="figure">
-        {usd === null && turns > 0 ? "Unknown" : formatDollars(usd ?? 0)} <small>{describeBudget(spend)}</small>
+        {usd === null && turns > 0 ? "Unknown" : formatDollars(usd ?? 0)} <small>{describeBudget(status)}</small>
       </p>
       {budget !== null && (
         <div class="meter">

@@ -1,4 +1,4 @@
-import { useEffect } from "preact/hooks";
+import { useLayoutEffect } from "preact/hooks";
 import { createSharedState } from "./shared-state.ts";
 
 export const VIEWS = ["graph", "inbox", "tasks", "timeline", "criteria", "rulings", "spec"] as const;
@@ -60,9 +60,10 @@ export function replaceRoute(link: string): void {
 
 /** Pressing a view's number opens that view, and 0 all plans, unless something is being typed. */
 export function useViewKeys(): void {
-  useEffect(() => {
+  useLayoutEffect(() => {
     function press({ key, target, ctrlKey, metaKey, altKey }: KeyboardEvent) {
-      const isTaken = target instanceof Element && target.closest("input, textarea, select, dialog");
+      // A dialog loses the focus when the form that had it goes, and the rest of the typing must not close it.
+      const isTaken = document.querySelector("dialog") || (target as Element).closest("input, textarea, select");
       if (isTaken || ctrlKey || metaKey || altKey) return;
       const view = VIEWS[Number(key) - 1];
       if (key === "0") location.hash = ALL_PLANS;

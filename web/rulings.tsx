@@ -3,7 +3,7 @@ import { SUBJECTS } from "../src/commands/ui/subjects.ts";
 import { isOverruled, quoteOverruled } from "../src/core/rules/overruling.ts";
 import type { PageReplies } from "../src/server/protocol.ts";
 import { type Overview, type Status, useRead } from "./api.ts";
-import { adviseTask, findAdvisee } from "./controls/advice.ts";
+import { adviseTask, findAdvisee, listRivalRulings } from "./controls/advice.ts";
 import { FoldedForm, type Option } from "./controls/form.tsx";
 import { FINAL, formatDay, formatMoment, formatRulingAuthor } from "./format.ts";
 import { Badge, Empty, Pending, TaskLink } from "./parts.tsx";
@@ -82,6 +82,9 @@ export function Rulings({ rulings, status, decided, isOwn = false }: Props) {
 
 const nameRuling = ({ task, at, decision, why }: Ruling) => JSON.stringify([task, at, decision, why]);
 
+const nameOverruling = ({ task, decision, why }: Ruling) =>
+  `overruling “${decision}: ${why}”${task ? ` in ${task}` : ""}`;
+
 function RulingCard({ ruling, status, isOwn }: { ruling: Ruling; status: Status; isOwn: boolean }) {
   const { task, decision, why, costIfWrong, by, at } = ruling;
   return (
@@ -89,7 +92,7 @@ function RulingCard({ ruling, status, isOwn }: { ruling: Ruling; status: Status;
       <p class="quiet">
         {task && !isOwn && [<TaskLink key={task} id={task} />, " · "]}
         By {formatRulingAuthor(by)} · {formatMoment(at)}{" "}
-        {isOverruled(ruling, status.rulings) && <Badge tone="held">overruled</Badge>}
+        {isOverruled(ruling, listRivalRulings(ruling, status)) && <Badge tone="held">overruled</Badge>}
       </p>
       <h3>{decision}</h3>
       <dl class="facts">
@@ -114,7 +117,7 @@ function Overrule({ ruling, status }: { ruling: Ruling; status: Status }) {
     <FoldedForm
       label="Overrule"
       subject={SUBJECTS.task(advisee)}
-      field={{ label: "What to do instead", draft: `overrule ${nameRuling(ruling)}` }}
+      field={{ label: "What to do instead", draft: nameOverruling(ruling) }}
       options={[adviseTask(status, advisee, "Send", word)]}
     >
       {own !== ruling.task && (
@@ -146,7 +149,7 @@ function Answer({ id, question, answer, day }: Decided["answers"][number]) {
       <FoldedForm
         label="Answer again"
         subject={SUBJECTS.question(id)}
-        field={{ label: "Your new answer", draft: `answer again ${id}` }}
+        field={{ label: "Your new answer", draft: SUBJECTS.question(id) }}
         options={[{ label: "Replace the answer", effect: "Reopens the work that followed the old one", decision }]}
       />
     </>

@@ -30,7 +30,7 @@ export function createApi(reader: PlanReader, pullRequests: PullRequestReader): 
   }
 
   app.post("/*", bodyLimit({ maxSize: MAX_KILOBYTES * 1024, onError: refuseLongBody }));
-  // No other decision may come between the check of a stamp and its command.
+  // Two decisions on one task may move different branches, so neither's compare-and-swap would see the other.
   const oneAtATime = pLimit(1);
   app.post("/decisions", async (context) => {
     const decision = await parseBody(context, pageDecisionSchema);

@@ -4,6 +4,7 @@ import {
   changeBudget,
   commitAnswer,
   type PlanReader,
+  type PlanReading,
   requireStamp,
   resolveHold,
   SUBJECTS,
@@ -17,8 +18,12 @@ import type { ParsedDecision } from "./protocol.ts";
 export async function applyDecision(reader: PlanReader, decision: ParsedDecision): Promise<string> {
   const { system } = reader.project;
   const reading = await reader.read(decision.plan);
-  if (decision.stamp !== undefined) requireStamp(reading, findSubject(decision), decision.stamp);
-  const plan = { plan: toPlanArgument(reading.store) };
+  function precondition(snapshot: PlanReading["snapshot"]) {
+    if (decision.stamp !== undefined) requireStamp({ ...reading, snapshot }, findSubject(decision), decision.stamp);
+  }
+  // Checking at once gives the better refusal, and covers `stop`, which writes nothing.
+  precondition(reading.snapshot);
+  const plan = { plan: toPlanArgument(reading.store), precondition };
   switch (decision.choice) {
     case "approve":
       return `The spec is approved by ${(await approveSpec(system, plan)).by}.`;

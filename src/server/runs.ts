@@ -7,6 +7,8 @@ import { resolvePackageFile } from "../platform/files/index.ts";
 import type { RunRequest } from "./protocol.ts";
 
 const MAX_OUTPUT_BYTES = 16 * 1024 * 1024;
+/** Any task that lands in the repository changes the estimate, and nothing that the run would do. */
+const ESTIMATE = /^Estimate: .*\n+/gm;
 const ERROR_KINDS = { 2: "input", 3: "person" } as const;
 
 const outcomeSchema = z.discriminatedUnion("type", [
@@ -23,13 +25,13 @@ export async function previewRun(reader: PlanReader, request: RunRequest) {
     text: stdout.trim(),
     needsSplit: readings.some(({ snapshot }) => snapshot.plan.needsSplit),
     stamp: {
-      preview: shortHash(stdout),
+      preview: shortHash(stdout.replace(ESTIMATE, "")),
       plans: readings.map(({ snapshot }) => shortHash(JSON.stringify([...snapshot.files]))),
     },
   };
 }
 
-export type RunStamp = Awaited<ReturnType<typeof previewRun>>["stamp"];
+type RunStamp = Awaited<ReturnType<typeof previewRun>>["stamp"];
 
 /** Starts the run in the background if it is still the one that was shown. Returns a receipt. */
 export async function startRun(reader: PlanReader, request: RunRequest, shown: RunStamp): Promise<string> {

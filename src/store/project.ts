@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { join, relative, resolve } from "node:path";
+import type { Snapshot } from "../core/rules/index.ts";
 import { findOpeningCheckout, findRepoHome } from "../execution/index.ts";
 import { protectRepoHome } from "../platform/files/index.ts";
 import { Repo, requireRecentGit } from "../platform/git/index.ts";
@@ -23,7 +24,10 @@ export interface Project {
   run: RunCommand;
 }
 
-export type PlanChoice = Omit<PlanQuery, "cwd" | "env">;
+export interface PlanChoice extends Omit<PlanQuery, "cwd" | "env"> {
+  /** Sees the very snapshot that a write is made from, and throws to prevent that write. */
+  precondition?: ((snapshot: Snapshot) => void) | undefined;
+}
 
 export async function withProject<T>(system: System, work: (project: Project) => Promise<T>): Promise<T> {
   const runId = randomUUID();

@@ -11,7 +11,7 @@ import type { PlanStore } from "./read/plan-store.ts";
 import type { System } from "./system.ts";
 
 /** One plan, open for reading and writing. */
-export interface Session extends Project, PlanStore {
+export interface Session extends Project, PlanStore, Pick<PlanChoice, "precondition"> {
   config: Config;
   /** Serialises this process's writes to the parent. The compare-and-swap guards against other processes. */
   parentMutex: LimitFunction;
@@ -29,7 +29,7 @@ export async function openSession(project: Project, choice: PlanChoice): Promise
   const config = loadConfig(project.repo.root, store.location.folder);
   rememberOriginal(project.repo, store.location);
   makeRepoHome(project.repoHome);
-  return { ...project, ...store, config, parentMutex: pLimit(1) };
+  return { ...project, ...store, config, parentMutex: pLimit(1), precondition: choice.precondition };
 }
 
 /** Each project of a monorepo has a config, and so secrets, of its own. */

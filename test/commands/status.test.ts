@@ -2,12 +2,14 @@ import { existsSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { renderStatus, renderSummary } from "../../src/cli/views/status.ts";
+import { changeBranch } from "../../src/commands/change.ts";
 import { readEveryStatus } from "../../src/commands/plans.ts";
+import { syncParent } from "../../src/commands/sync/sync.ts";
 import { addUpSpend } from "../../src/core/records/base-record.ts";
 import { LandfallError } from "../../src/lib/errors.ts";
 import { nameClosingRound, nameOpeningRound } from "../../web/task/rounds.ts";
 import { serve } from "../server/kit.ts";
-import { blocks, builds, insists, revises, writes } from "../support/script.ts";
+import { blocks, builds, fails, insists, revises, writes } from "../support/script.ts";
 import { until, World } from "../support/world.ts";
 
 const SECRET = "a-long-secret-value-8f3k2";
@@ -72,6 +74,20 @@ test("a plan whose first run was killed in setup is listed", async () => {
   expect((await readEveryStatus(w.system())).plans).toMatchObject([{ plan: w.plan, state: "stopped" }]);
 });
 
+test("a run that was killed while it waited for a usage limit reads as killed, until the next run", async () => {
+  const w = await new World().relay();
+  w.script.on("implementer", () => ({ ending: { kind: "limited", resetsAt: Date.now() + 3_600_000 } }));
+  const run = w.start(["run", w.plan, "--yes"]);
+  await until(async () => run.printed.output.includes("Waiting until") && (await w.status()).working.length === 0);
+  run.child.kill("SIGKILL");
+  await run.ended;
+  expect((await w.status()).failure).toMatchObject({ killed: true });
+
+  w.script.always("implementer", fails);
+  await w.run();
+  expect(await w.status()).toMatchObject({ done: false, failure: null });
+});
+
 test("a killed turn is recorded with the time that it ran", async () => {
   const w = await new World().relay();
   w.script.on("implementer", () => new Promise(() => {}));
@@ -105,6 +121,30 @@ test("the spend of the tasks and of the other work adds up to the plan's", async
   ]);
   expect(spend).toMatchObject(addUpSpend([...tasks, ...otherWork].map((part) => part.spend)));
   expect(renderStatus(status)).toMatch(/\$16\.00.*\n {2}The tasks .*\$6\.00.*\n {2}The whole-branch review .*\$1\.00/);
+});
+
+test("planning, a change and a sync each have a row of their own", async () => {
+  const w = new World({ spec: "# Idea\n\nKeep a cart.\n" });
+  const costs = (usd, step) => (turn) => ({ ...step(turn), usage: { usd } });
+  w.script.on(
+    "planner",
+    costs(1, () => ({ tasks: [{ id: "1", title: "Keep a cart", lines: [[3, 3]] }] })),
+  );
+  await w.run();
+  w.script.on("implementer", costs(2, writes({ "cart.txt": "Ours\n" })));
+  await changeBranch(w.system(), "Name the cart", { plan: w.plan }, { show() {}, confirm: async () => true });
+  w.commit("Name it too", { "cart.txt": "Theirs\n" });
+  w.script.on("implementer", costs(4, writes({ "cart.txt": "Both\n" })));
+  await syncParent(w.system(), { plan: w.plan }, "main");
+
+  const { tasks, otherWork, spend } = await w.status();
+  const paid = otherWork.filter(({ spend }) => spend.usd !== null);
+  expect(paid.map(({ kind, state, spend }) => [kind, state, spend.usd])).toEqual([
+    ["planner", null, 1],
+    ["change", "landed", 2],
+    ["sync", "landed", 4],
+  ]);
+  expect(spend).toMatchObject(addUpSpend([...tasks, ...otherWork].map((part) => part.spend)));
 });
 
 test("a summary says that tasks were skipped, and which criteria that leaves unproven", async () => {

@@ -1,7 +1,10 @@
 import { expect, test } from "vitest";
+import { commitAnswer } from "../../src/commands/answer.ts";
+import { isOverruled, quoteOverruled } from "../../src/core/rules/overruling.ts";
+import { listRivalRulings } from "../../web/controls/advice.ts";
 import { blocks, builds, fails, insists, revises } from "../support/script.ts";
-import { PLAN, specOf, until, World } from "../support/world.ts";
-import { pauseTurn, serve, stopRunsAfterTest } from "./kit.ts";
+import { DELIVERABLE, PLAN, specOf, until, World } from "../support/world.ts";
+import { FEED, MORE, pauseTurn, serve, stopRunsAfterTest } from "./kit.ts";
 
 /** A tab that has read the plan once, and decides by what it saw then. */
 async function openTab({ read, decide }) {
@@ -134,4 +137,64 @@ test("a run that the page has started outlives it, and another page stops it", a
   const decide = await openTab(await serve(w));
   expect((await decide("run", { choice: "stop" })).receipt).toContain("Its work is saved");
   expect(await decide("run", { choice: "stop" })).toMatchObject(refusalSaying("The run has ended."));
+});
+
+test("a decision that another overtakes on its way to git is refused", async () => {
+  const w = new World({ spec: `${specOf({ T1: [] })}\n## Questions\n\n- [OPEN] Q1 (AC-1): Which way?\n` });
+  await w.run();
+  let rival = () => commitAnswer(w.system(), { plan: PLAN }, "Q1", "Left");
+  const { execGit } = w.system();
+  const overtaken = async (...call) => {
+    if (JSON.stringify(call[0]).includes("update-ref")) {
+      const answering = rival();
+      rival = async () => {};
+      await answering;
+    }
+    return execGit(...call);
+  };
+  const decide = await openTab(await serve(w, [PLAN], w.system({ execGit: overtaken })));
+  expect(await decide("question Q1", { choice: "answer", question: "Q1", text: "Right" })).toMatchObject(
+    refusalSaying("Q1 has been answered: “Left”"),
+  );
+  expect(w.show(PLAN)).toContain("Answer: Left");
+});
+
+test.each(["T1", "final"])("%s of a merged plan is sent back at the first try", async (task) => {
+  const w = new World();
+  await w.run();
+  w.git("merge", "--no-edit", DELIVERABLE);
+  w.commit("Go on", { "later.txt": "" });
+  const decide = await openTab(await serve(w));
+  expect(await decide(`task ${task}`, { choice: "tell", task, text: "Use a map" })).toMatchObject({ status: 200 });
+});
+
+test("a run is started though another plan has changed its estimate meanwhile", async () => {
+  const w = await new World({ files: { [MORE]: FEED } }).relay();
+  stopRunsAfterTest(w);
+  const { post } = await serve(w);
+  const { text, stamp } = await post("preview", { plans: [PLAN] });
+  await w.run({ plan: MORE });
+  expect((await post("preview", { plans: [PLAN] })).text).not.toBe(text);
+  expect(await post("start", { plans: [PLAN], stamp })).toMatchObject({ status: 200 });
+});
+
+test("a plan's name reaches the run as a path, whatever it looks like", async () => {
+  const plan = "--budget=1 $(touch made) `a` 'b\" <i>#?&.md";
+  const w = await new World({ plan }).relay();
+  stopRunsAfterTest(w);
+  const { post, read } = await serve(w, [`./${plan}`]);
+  const { stamp } = await post("preview", { plans: [plan] });
+  expect((await post("start", { plans: [plan], stamp })).status).toBe(200);
+  await until(async () => (await read("overview")).status.running === null);
+  expect((await read("overview")).status).toMatchObject({ plan, done: true, spend: { budget: null } });
+  expect(w.git("status", "--porcelain")).toBe("");
+});
+
+test("overruling a task's ruling does not mark another task's in the same words", async () => {
+  const w = new World({ graph: { T1: [], T2: [] } });
+  for (const task of ["T1", "T2"]) await w.decide(task, "skip");
+  await w.decide("T1", "retry", `${quoteOverruled((await w.status()).rulings[0])}\nInstead: Build it`);
+  const status = await w.status();
+  const overruled = status.rulings.filter((ruling) => isOverruled(ruling, listRivalRulings(ruling, status)));
+  expect(overruled).toMatchObject([{ task: "T1", decision: "Skip it" }]);
 });

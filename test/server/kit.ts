@@ -47,10 +47,8 @@ export const MORE = "docs/more.md";
 export const FEED = "# Feed\n\n### Task 1: Add a feed\n\n- [ ] **Step 1: Write it**\n";
 
 /** A run that the page starts is no child of the test, so it is stopped through its lock. */
-export function stopRunsAfterTest(w, plans = [w.plan]) {
-  onTestFinished(async () => {
-    for (const plan of plans) await stopRun(w.system(), plan);
-  });
+export function stopRunsAfterTest(w) {
+  onTestFinished(async () => void (await stopRun(w.system(), undefined)));
 }
 
 /** Keeps a turn going until the returned function is called. */

@@ -15,11 +15,11 @@ test("with no plan the page opens on them all, each with what waits for a person
 
   expect(new URL(address).hash).toBe("#plans");
   expect((await read("plans")).plans).toMatchObject([
-    { plan: MORE, state: "done", inbox: [], canStart: false },
+    { plan: MORE, state: "done", inbox: [], controls: { canStart: false } },
     { plan: PLAN, state: "held", inbox: [{ kind: "question", id: "Q1" }] },
   ]);
   await decide({ plan: PLAN, choice: "answer", question: "Q1", text: "Left" });
-  expect((await read("plans")).plans[1]).toMatchObject({ state: "stopped", inbox: [], canStart: true });
+  expect((await read("plans")).plans[1]).toMatchObject({ state: "stopped", inbox: [], controls: { canStart: true } });
   expect(await read("status")).toEqual(JSON.parse((await w.cli("status", "--json")).stdout));
   expect(await read(`status?plan=${PLAN}`)).toEqual(await w.status());
 });
@@ -29,7 +29,7 @@ test("a plan that was given is listed before its first run, and one that breaks 
   const { read } = await serve(w, [PLAN, MORE]);
   w.edit(PLAN, "| AC-1 |  |", "| AC-1 | T9 |");
   expect(await read("plans")).toMatchObject({
-    plans: [{ plan: MORE, isBegun: false, canStart: true }],
+    plans: [{ plan: MORE, controls: { isBegun: false, canStart: true } }],
     unreadable: [{ plan: PLAN, cause: expect.stringContaining("T9") }],
   });
 });

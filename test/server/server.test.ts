@@ -12,7 +12,7 @@ test("the plan is read and steered only with the token, at the page's own host, 
   const statusOf = async (...args) => (await call(...args)).status;
 
   expect(JSON.parse((await call(`/api/status?token=${token}`)).text)).toEqual(await w.status());
-  for (const path of ["/api/status", "/api/overview", "/api/spec?token=", `/api/spec?token=${token}x`]) {
+  for (const path of ["/api/status", "/api/plans", "/api/overview", "/api/spec?token=", `/api/spec?token=${token}x`]) {
     expect(await statusOf(path)).toBe(401);
   }
   for (const host of ["other.example", "127.0.0.1.other.example"]) {
@@ -23,6 +23,7 @@ test("the plan is read and steered only with the token, at the page's own host, 
   const skip = { choice: "skip", task: "T1" };
   expect((await decide(skip, {})).status).toBe(401);
   expect(await statusOf(`/api/decisions?token=${token}`, { method: "POST", body: JSON.stringify(skip) })).toBe(401);
+  for (const path of ["/api/preview", "/api/start"]) expect(await statusOf(path, { method: "POST" })).toBe(401);
   for (const other of ["http://127.0.0.1:1", "null"]) {
     expect((await decide(skip, { ...owner, origin: other })).status).toBe(403);
   }

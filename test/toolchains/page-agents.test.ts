@@ -36,7 +36,7 @@ test.each([
   const run = w.start(["run", w.plan, "--yes"]);
 
   const now = page.getByRole("region", { name: "Happening now" });
-  await now.getByText("$ cat note.txt").waitFor({ timeout: 120_000 });
+  await now.getByText("$ cat note.txt").waitFor();
   await box(page, "T1").click();
   await press(page, "Transcript");
   const part = page.locator(".part");

@@ -1,13 +1,13 @@
 import { expect, onTestFinished, test } from "vitest";
 import { commitAnswer } from "../../src/commands/answer.ts";
+import { openPullRequest } from "../features/pull-requests/watching.ts";
 import { FEED, MORE, pauseTurn, serve, stopRunsAfterTest } from "../server/kit.ts";
+import { GitHubForge } from "../support/forges/github.ts";
 import { blocks, builds, insists, revises } from "../support/script.ts";
 import { PLAN, specOf, until, World } from "../support/world.ts";
-import { box, open, press, sees, show, useBrowser } from "./browser.ts";
+import { box, closeTask, open, press, sees, show, submit, useBrowser } from "./browser.ts";
 
 useBrowser();
-
-const PATIENT = { timeout: 120_000 };
 
 const withQuestions = (graph, ...questions) =>
   `${specOf(graph)}\n## Questions\n\n${questions.map((text) => `- [OPEN] ${text}\n`).join("")}`;
@@ -16,18 +16,12 @@ const receipt = (page) => page.getByRole("status");
 const describeFocus = (page) =>
   page.evaluate(() => document.activeElement.ariaLabel ?? document.activeElement.textContent);
 
-async function openPatiently(address) {
-  const page = await open(address);
-  page.setDefaultTimeout(PATIENT.timeout);
-  return page;
-}
-
 test("a run is started with its gate shown, steered, given more money, stopped and continued", async () => {
   const w = await new World({ graph: { T1: [], T2: ["T1"], T3: ["T1"] } }).relay();
   stopRunsAfterTest(w);
   pauseTurn(w, "implementer T1");
   pauseTurn(w, "implementer T1");
-  const page = await openPatiently((await serve(w)).address);
+  const page = await open((await serve(w)).address);
   const dialog = page.getByRole("dialog");
 
   await press(page, "Start");
@@ -44,27 +38,27 @@ test("a run is started with its gate shown, steered, given more money, stopped a
   await box(page, "T1").click();
   await press(dialog, "Tell or skip it");
   await page.keyboard.type("Use a map");
-  await page.keyboard.press("Control+Enter");
+  await submit(page);
   await sees(receipt(dialog), "T1 goes back to its implementer with the advice");
   await until(() => w.script.taken("implementer T1")[1]?.prompt.includes("Use a map"));
-  await page.keyboard.press("Escape");
+  await closeTask(page);
   await box(page, "T3").click();
   await press(dialog, "Tell or skip it");
   await dialog.getByRole("button", { name: "Skip", exact: true }).click();
   await sees(receipt(dialog), "T3 is skipped");
-  await page.keyboard.press("Escape");
+  await closeTask(page);
 
   await press(page, "Budget");
   await dialog.getByLabel("New budget").waitFor();
   await page.keyboard.type("12.50");
-  await page.keyboard.press("Enter");
+  await submit(page, "Enter");
   await sees(page, "of $12.50");
   await press(page, "Stop");
   await press(dialog, "Stop the run");
   await sees(receipt(page), "Its work is saved");
-  await expect.poll(() => describeFocus(page), PATIENT).toBe("Continue");
+  await expect.poll(() => describeFocus(page)).toBe("Continue");
 
-  await page.keyboard.press("Enter");
+  await submit(page, "Enter");
   await sees(dialog, "Continues, from the record on its branch");
   await press(dialog, "Start the run");
   await sees(page, "Ready to merge");
@@ -76,7 +70,7 @@ test("the overview has one inbox, and what is typed there survives any view, pla
   const w = new World({ spec: withQuestions({ T1: [] }, "Q1 (AC-1): Which way?"), files: { [MORE]: FEED } });
   await w.run();
   await w.run({ plan: MORE });
-  const page = await openPatiently((await serve(w, [])).address);
+  const page = await open((await serve(w, [])).address);
   const row = (name) => page.getByRole("listitem", { name });
   const answer = request(page, "Q1").getByLabel("Your answer");
   await sees(row("Feed"), "Ready to merge");
@@ -96,7 +90,7 @@ test("the overview has one inbox, and what is typed there survives any view, pla
   await request(page, "Q1").getByRole("link", { name: "T1" }).click();
   await press(page.getByRole("dialog", { name: "T1 Build T1" }), /^Answer$/);
   await sees(receipt(page), "Q1 is answered");
-  await page.keyboard.press("Escape");
+  await closeTask(page);
   await sees(row("Shop"), "Not running");
   expect(w.show(PLAN)).toContain("Answer: Left");
 
@@ -111,8 +105,8 @@ test("the overview has one inbox, and what is typed there survives any view, pla
 
 test("ticked plans run as one queue, each on the one before, under one budget", async () => {
   const w = await new World({ files: { [MORE]: FEED } }).relay();
-  stopRunsAfterTest(w, [PLAN, MORE]);
-  const page = await openPatiently((await serve(w, [MORE, PLAN])).address);
+  stopRunsAfterTest(w);
+  const page = await open((await serve(w, [MORE, PLAN])).address);
   const dialog = page.getByRole("dialog", { name: "Run 2 plans" });
   for (const name of ["Tick Shop", "Tick Feed"]) await page.getByLabel(name).check();
   await press(page, "Run the ticked plans");
@@ -128,18 +122,20 @@ test("ticked plans run as one queue, each on the one before, under one budget", 
   await sees(page.getByRole("listitem", { name: "Feed" }), "shares $9.00");
   expect(w.show("src/T1.txt", "landfall/more.ready")).toContain("T1");
   expect((await w.status()).spend).toMatchObject({ budget: 9, shared: { plans: ["more"] } });
+  await page.getByRole("link", { name: "Shop" }).click();
+  await sees(page, "its queue: $0.00 of $9.00");
 });
 
 test("no button moves under the pointer when a card comes or goes, or the top of the page grows", async () => {
   const questions = ["Q2 (AC-1): Which way?", "Q3 (AC-1): How far?"];
   const w = new World({ spec: withQuestions({ T1: [] }, ...questions), config: { setup: "false" } });
-  const page = await openPatiently((await serve(w)).address);
+  const page = await open((await serve(w)).address);
   await show(page, "Inbox");
   const button = request(page, "Q3").getByRole("button");
   await button.hover();
   const place = await button.boundingBox();
   const expectInPlace = () =>
-    expect.poll(async () => Math.abs((await button.boundingBox()).y - place.y), PATIENT).toBeLessThan(2);
+    expect.poll(async () => Math.abs((await button.boundingBox()).y - place.y)).toBeLessThan(2);
 
   w.edit(PLAN, "- [OPEN] Q2", "- [OPEN] Q1 (AC-1): Why?\n- [OPEN] Q2");
   await request(page, "Q1").waitFor();
@@ -163,22 +159,25 @@ test("an out-of-date tab is told what changed, and a receipt goes when its task 
   }
   await w.run();
   const { address, read } = await serve(w);
-  const page = await openPatiently(address);
+  const page = await open(address);
   await show(page, "Inbox");
   await request(page, "T1").getByLabel("A note").fill("Use a map");
 
   const old = await read("overview");
-  await page.route("**/api/overview*", (route) => route.fulfill({ json: old }));
+  // A read that was already on its way could still bring the news.
+  await new Promise((frozen) =>
+    page.route("**/api/overview*", (route) => route.fulfill({ json: old }).then(frozen, frozen)),
+  );
   await w.decide("T1", "skip", "Not this year");
   await press(request(page, "T1"), "Retry");
   await sees(page.getByRole("alert"), /T1 is now skipped.*Not this year/);
-  await page.unrouteAll();
-  await sees(page, "Not sent: Use a map");
+  await page.unrouteAll({ behavior: "wait" });
+  await sees(page.getByRole("region", { name: "Not sent" }), "For task T1: Use a map");
   expect((await w.states()).T1).toBe("skipped");
 
   await press(request(page, "T2"), "Retry");
   await sees(receipt(page), "T2 will be tried again");
-  await expect.poll(() => describeFocus(page), PATIENT).toContain("No longer waits for you");
+  await expect.poll(() => describeFocus(page)).toContain("No longer waits for you");
   await w.run();
   await request(page, "T2").waitFor();
   expect(await receipt(page).innerText()).toBe("");
@@ -186,18 +185,18 @@ test("an out-of-date tab is told what changed, and a receipt goes when its task 
 
 test("a tab that keeps up still refuses once when a task changes during the typing, or a spec after the reading", async () => {
   const w = new World();
-  const page = await openPatiently((await serve(w)).address);
+  const page = await open((await serve(w)).address);
   const dialog = page.getByRole("dialog");
   await box(page, "T1").click();
   await press(dialog, "Tell or skip it");
   await page.keyboard.type("Use a map");
   await w.decide("T1", "skip");
   await sees(dialog, "Reopen");
-  await page.keyboard.press("Control+Enter");
+  await submit(page);
   await sees(dialog.getByRole("alert"), "T1 is now skipped");
   await press(dialog, "Reopen");
   await sees(receipt(dialog), "T1 will be tried again");
-  await page.keyboard.press("Escape");
+  await closeTask(page);
 
   w.edit(PLAN, "approved", "draft");
   await show(page, "Spec");
@@ -212,7 +211,7 @@ test("a tab that keeps up still refuses once when a task changes during the typi
 test("a run that starts and then fails in setup is shown beside the inbox", async () => {
   const w = await new World({ config: { setup: "echo No registry; exit 1" } }).relay();
   stopRunsAfterTest(w);
-  const page = await openPatiently((await serve(w)).address);
+  const page = await open((await serve(w)).address);
   await page.getByRole("link", { name: "All plans" }).click();
   await press(page.getByRole("listitem", { name: "Shop" }), "Start");
   await press(page, "Start the run");
@@ -226,7 +225,7 @@ test("a comment on a line, an overruled ruling and a note each reach the impleme
   w.script.on("implementer T1", builds({ "src/fee.js": "const fee = 5;\nconst tax = 2;\n" }));
   w.script.on("implementer T2", builds({}, { rulings }));
   await w.run();
-  const page = await openPatiently((await serve(w)).address);
+  const page = await open((await serve(w)).address);
   const dialog = page.getByRole("dialog");
 
   await box(page, "T3").click();
@@ -234,8 +233,8 @@ test("a comment on a line, an overruled ruling and a note each reach the impleme
   await page.keyboard.type("Sort them");
   await press(dialog, "Reopen");
   await sees(receipt(dialog), "T3 will be tried again");
-  await expect.poll(() => describeFocus(page), PATIENT).toBe("Tell or skip it");
-  await page.keyboard.press("Escape");
+  await expect.poll(() => describeFocus(page)).toBe("Tell or skip it");
+  await closeTask(page);
 
   await box(page, "T1").click();
   await press(dialog, "Diff");
@@ -247,7 +246,7 @@ test("a comment on a line, an overruled ruling and a note each reach the impleme
   await press(dialog, "Diff");
   await press(dialog, "Send back with this");
   await sees(receipt(dialog), "T1 has landed, so it is reopened");
-  await page.keyboard.press("Escape");
+  await closeTask(page);
 
   await show(page, "Rulings");
   const ruling = page.getByRole("article").filter({ hasText: "it is small" });
@@ -264,8 +263,59 @@ test("a comment on a line, an overruled ruling and a note each reach the impleme
   expect(readBrief("T3")).toContain("Sort them");
 });
 
+test("what was typed about a line or a question that has gone is still shown, and keeps its own line", async () => {
+  const w = new World({ spec: withQuestions({ T1: [], T2: [] }, "Q1 (AC-2): Which way?") });
+  w.script.on("implementer T1", builds({ "src/fee.js": "const fee = 5;\n" }));
+  await w.run();
+  const page = await open((await serve(w)).address);
+  const dialog = page.getByRole("dialog");
+  await show(page, "Inbox");
+  await page.getByLabel("Your answer").fill("Left");
+  await show(page, "Graph");
+  await box(page, "T1").click();
+  await press(dialog, "Diff");
+  await press(dialog, "Comment on src/fee.js:1");
+  await dialog.getByLabel("Your comment").fill("Too");
+
+  w.edit(PLAN, /^.*Q1.*\n/m, "");
+  await w.decide("T1", "retry", "Add a tax");
+  w.script.on("implementer T1", builds({ "src/fee.js": "const tax = 2;\nconst fee = 5;\n" }));
+  await w.run();
+  await sees(dialog, "+const tax = 2;");
+  await page.keyboard.type(" dear");
+  await page.reload();
+  await press(dialog, "Diff");
+  const stray = dialog.getByLabel("on src/fee.js:1, which reads “const fee = 5;”. The diff no longer has that line.");
+  expect(await stray.inputValue()).toBe("Too dear");
+  expect(await dialog.getByRole("textbox").count()).toBe(1);
+
+  await closeTask(page);
+  await page.keyboard.press("0");
+  const unsent = page.getByRole("region", { name: "Not sent" });
+  for (const text of ["For question Q1: Left", /const fee = 5;”: Too dear/]) await sees(unsent, text);
+  await unsent.getByRole("button", { name: "Discard" }).first().click();
+  await press(unsent, "Discard");
+  await unsent.waitFor({ state: "detached" });
+});
+
+test("a watch that has nothing to build is shown, and can be stopped", async () => {
+  const { w } = await openPullRequest(await new GitHubForge().start());
+  await w.relay();
+  const watch = w.start(["watch", PLAN, "--yes"]);
+  const page = await open((await serve(w, [])).address);
+  const row = page.getByRole("listitem", { name: "Shop" });
+  for (const text of ["Watching", "#1 open"]) await sees(row, text);
+  await row.getByRole("link", { name: "Shop" }).click();
+  await show(page, "Tasks");
+  await sees(page.getByRole("banner"), "Watching");
+  await press(page, "Stop");
+  await press(page, "Stop the watch");
+  await watch.ended;
+  await sees(page.getByRole("banner"), "Done");
+});
+
 test("Back closes an open task, and never reopens a closed one", async () => {
-  const page = await openPatiently((await serve(new World({ graph: { T1: [], T2: ["T1"] } }))).address);
+  const page = await open((await serve(new World({ graph: { T1: [], T2: ["T1"] } }))).address);
   const dialog = page.getByRole("dialog");
   await show(page, "Tasks");
   await page.getByRole("link", { name: "T1" }).click();
@@ -291,7 +341,7 @@ test("while `landfall ui` hangs, and once it is dead, nothing looks live and not
   onTestFinished(() => run.child.kill("SIGINT") && run.ended);
   const ui = w.start(["ui", PLAN, "--no-open"]);
   await until(() => ui.printed.stdout.includes("\n"));
-  const page = await openPatiently(ui.printed.stdout.split("\n")[0]);
+  const page = await open(ui.printed.stdout.split("\n")[0]);
   const dialog = page.getByRole("dialog");
   await show(page, "Timeline");
   await page.locator('.track .live[data-tone="implement"]').waitFor();
@@ -310,6 +360,10 @@ test("while `landfall ui` hangs, and once it is dead, nothing looks live and not
   await expectOutOfDate();
   ui.child.kill("SIGCONT");
   await page.locator(".track .live").first().waitFor();
+  const list = await open(ui.printed.stdout.split("\n")[0]);
+  await list.getByRole("link", { name: "All plans" }).click();
+  await sees(list.getByRole("listitem", { name: "Shop" }), "Running");
   ui.child.kill("SIGKILL");
   await expectOutOfDate();
+  await sees(list.getByRole("listitem", { name: "Shop" }), "Unknown");
 });

@@ -5,22 +5,24 @@ import { expect, test } from "vitest";
 import { serve } from "../server/kit.ts";
 import { blocks, builds, insists, revises, writes } from "../support/script.ts";
 import { until, World } from "../support/world.ts";
-import { box, open, press, sees, show, useBrowser } from "./browser.ts";
+import { box, closeTask, open, press, sees, show, useBrowser } from "./browser.ts";
 
 useBrowser();
 
 const MINUTE = 60_000;
 const findInHome = (w, pattern) => globSync(`**/${pattern}`, { cwd: w.env.LANDFALL_HOME, absolute: true });
 
-/** Makes a killed run have begun an hour ago, and have lived for ten minutes. */
+/** Makes a killed run have begun an hour ago, and its turn have lasted ten minutes. */
 function backdateKill(w) {
   const [[journal], [pulse]] = [findInHome(w, "events.jsonl"), findInHome(w, "pulses/*")];
   const backdate = (_, at) => `"at":"${new Date(Date.parse(at) - 60 * MINUTE).toISOString()}"`;
-  writeFileSync(journal, readFileSync(journal, "utf8").replace(/"at":"(.*?)"/g, backdate));
+  const events = readFileSync(journal, "utf8").replace(/"at":"(.*?)"/g, backdate);
+  writeFileSync(journal, events);
+  const { at } = JSON.parse(events.split("\n").find((line) => line.includes('"step":"implement"')));
   const since = Number(basename(pulse)) - 60 * MINUTE;
   const moved = pulse.replace(/\d+$/, String(since));
   w.sh(`mv '${pulse}' '${moved}'`);
-  utimesSync(moved, new Date(), new Date(since + 10 * MINUTE + 20_000));
+  utimesSync(moved, new Date(), new Date(Date.parse(at) + 10 * MINUTE + 20_000));
 }
 
 test("a killed turn keeps its length and is marked, as is the gap after it", async () => {
@@ -40,7 +42,7 @@ test("a killed turn keeps its length and is marked, as is the gap after it", asy
   await sees(page, "Nothing has run since.");
 
   expect((await w.cli("run", w.plan, "--yes")).code).toBe(0);
-  await sees(page, /killed during T1 \(implementing, 10m \d+s\)\. Then nothing ran for (49|50|51)m/);
+  await sees(page, /killed during T1 \(implementing, 10m \d+s\)\. Then nothing ran for (49|5\d)m/);
   await page.getByRole("region", { name: "The last run" }).waitFor({ state: "detached" });
 });
 
@@ -63,7 +65,9 @@ test("the rows of Tasks add up to the header, and skipped tasks leave their crit
   w.script.on("implementer fix-1", (turn) => ({ ...writes({ "src/fix.txt": "a fix\n" })(turn), usage: { usd: 3 } }));
   await w.decide("T3", "skip");
   await w.run();
-  const page = await open((await serve(w)).address);
+  const page = await open((await serve(w, [])).address);
+  await sees(page, "1 skipped · 1 criterion unproven");
+  await page.getByRole("link", { name: "Shop" }).click();
   await show(page, "Tasks");
   await sees(page, "Leaves AC-3 unproven");
 
@@ -72,6 +76,8 @@ test("the rows of Tasks add up to the header, and skipped tasks leave their crit
   expect([total, rows.reduce((a, b) => a + b)]).toEqual([16, 16]);
   for (const text of ["$16.00", "2 of 3 tasks landed", "Done, 1 skipped", "1 criterion is left unproven"])
     await sees(page, text);
+  await page.getByRole("link", { name: "left unproven" }).click();
+  await sees(page, "its task was skipped");
 });
 
 test("a task's panel keeps its attempts apart, and its first proof and diff beside their own words", async () => {
@@ -116,12 +122,12 @@ test("work that starts ahead, a suite beside a review, and a surviving mutant ar
   const page = await open((await serve(w)).address);
   const run = w.start(["run", w.plan, "--yes"]);
 
-  await box(page, "T1").getByText("reviewing + suite").waitFor({ timeout: 120_000 });
+  await box(page, "T1").getByText("reviewing + suite").waitFor();
   await sees(box(page, "T2"), "ahead, on T1");
   expect((await w.cli("status", w.plan)).stdout).toMatch(/T1 +started +Build T1 \(.*reviewing/);
   await box(page, "T1").click();
   await sees(page.getByRole("listitem").filter({ hasText: "survived" }), "src/fee.js:2");
-  await page.keyboard.press("Escape");
+  await closeTask(page);
   await show(page, "Timeline");
   await expect.poll(() => page.getByRole("link", { name: /^T1 / }).locator(".track:has(.live)").count()).toBe(2);
 

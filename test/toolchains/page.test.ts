@@ -9,7 +9,7 @@ import { findPlanStore, withProject } from "../../src/store/project.ts";
 import { serve } from "../server/kit.ts";
 import { blocks, builds, insists, revises, writeFiles, writes } from "../support/script.ts";
 import { specOf, until, World } from "../support/world.ts";
-import { box, open, press, sees, show, useBrowser } from "./browser.ts";
+import { box, closeTask, open, press, sees, show, submit, useBrowser } from "./browser.ts";
 
 useBrowser();
 
@@ -37,10 +37,11 @@ test("a live run takes up an answer, a retry, an acceptance and a skip from the 
   await show(page, "Inbox");
   const request = (name) => page.getByRole("article", { name });
   await request("Q1").getByLabel("Your answer").fill("왼쪽으로");
-  await page.getByText("4 decisions").waitFor({ timeout: 120_000 });
+  await page.getByText("4 decisions").waitFor();
   await expect.poll(() => page.title()).toBe("(4) Shop · Landfall");
 
-  await request("Q1").getByLabel("Your answer").press("Control+Enter");
+  await request("Q1").getByLabel("Your answer").focus();
+  await submit(page);
   await sees(page, "The run that is under way takes this up.");
   await request("T2").getByLabel("A note").fill("Use a map");
   for (const [task, choice] of Object.entries({ T2: "Retry", T3: "Accept", T4: "Skip" })) {
@@ -48,7 +49,7 @@ test("a live run takes up an answer, a retry, an acceptance and a skip from the 
     await request(task).waitFor({ state: "detached" });
   }
   await show(page, "Graph");
-  for (const task of ["T1", "T2", "T3"]) await box(page, task).getByText("landed").waitFor({ timeout: 120_000 });
+  for (const task of ["T1", "T2", "T3"]) await box(page, task).getByText("landed").waitFor();
   mayEnd = true;
 
   expect((await run.ended).code).toBe(0);
@@ -169,7 +170,7 @@ test("a criterion shows how many mutants its tests caught, in its task and in th
   const page = await open((await serve(w)).address);
   await box(page, "T1").click();
   await sees(page.locator(".part"), "caught 1 of 2 mutants");
-  await page.keyboard.press("Escape");
+  await closeTask(page);
   await show(page, "Criteria");
   await sees(page.getByRole("main"), "caught 1 of 2 mutants");
 });
@@ -184,8 +185,7 @@ test("the keyboard alone walks the graph, opens a task, comes back and changes t
   await page.keyboard.press("ArrowRight");
   await page.keyboard.press("Enter");
   await sees(page.getByRole("dialog", { name: "T2 Build T2" }), "Waits for T1");
-  await page.keyboard.press("Escape");
-  await page.locator("dialog").waitFor({ state: "detached" });
+  await closeTask(page);
   expect(await focused()).toBe("T2");
   await page.keyboard.press("5");
   await sees(page, "0 of 2 criteria proven");

@@ -24,3 +24,8 @@ export function adviseTask(status: Status, id: string, label: string, word: (typ
     },
   };
 }
+
+/** Lists the rulings that may overrule this one. Two tasks can have rulings in the same words, such as "Skip it". */
+export function listRivalRulings({ task }: Status["rulings"][number], { rulings, tasks }: Status): Status["rulings"] {
+  return tasks.some(({ id }) => id === task) ? rulings.filter((other) => other.task === task) : rulings;
+}

@@ -21,7 +21,7 @@ export interface FormProps {
   field?: { label: string; draft: string; isShort?: boolean };
   /** The first option is the default, which Ctrl+Enter chooses. */
   options: Option[];
-  takesFocus?: boolean;
+  takesFocus?: boolean | "if it was lost";
   onSent?(): void;
   /** Further fields. */
   children?: ComponentChildren;
@@ -36,8 +36,10 @@ export function DecisionForm({ subject, field, options, takesFocus, onSent, chil
   const isBlocked = useOutage() !== undefined || isSending;
   const form = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
+    const isLost = document.activeElement === document.body;
     // A dialog around the form opens after this effect, and would take the focus away again.
-    if (takesFocus) queueMicrotask(() => form.current?.querySelector<HTMLElement>("textarea, input")?.focus());
+    if (takesFocus === true || (takesFocus && isLost))
+      queueMicrotask(() => form.current?.querySelector<HTMLElement>("textarea, input")?.focus());
   }, []);
 
   async function choose(option: Option) {

@@ -14,7 +14,7 @@ const TYPING_MS = 400;
 
 /** Shows what `landfall run` would do, and starts exactly that. */
 export function Gate({ plans, title, onClose }: { plans: string[]; title: string; onClose(): void }) {
-  const [typed, setTyped] = useDraft("run budget");
+  const [typed, setTyped] = useDraft("the next run's budget");
   const [inOrder, setInOrder] = useState(false);
   const [refusal, setRefusal] = useState<{ error: ApiError; shown: string }>();
   const [isStarting, setStarting] = useState(false);

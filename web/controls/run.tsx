@@ -1,29 +1,27 @@
 import { useState } from "preact/hooks";
 import { SUBJECTS } from "../../src/commands/ui/subjects.ts";
-import { useOutage } from "../api.ts";
+import { type Overview, useOutage } from "../api.ts";
 import { BudgetForm } from "./budget.tsx";
 import { DecisionForm, type Option } from "./form.tsx";
 import { Gate } from "./gate.tsx";
 import { Modal } from "./modal.tsx";
 import { useScope } from "./scope.ts";
 
-const STOP: Option = { label: "Stop the run", effect: "Its work is saved", decision: () => ({ choice: "stop" }) };
+const STOP: Omit<Option, "label"> = { effect: "Its work is saved", decision: () => ({ choice: "stop" }) };
 
 interface Props {
   title: string;
-  isRunning: boolean;
-  canStart: boolean;
-  isBegun: boolean;
+  controls: Overview["controls"];
   isPrimary?: boolean;
 }
 
 /** Starts, continues or stops a plan's run. It may change its meaning at any moment, so it only ever opens a dialog. */
-export function RunButton({ title, isRunning, canStart, isBegun, isPrimary }: Props) {
+export function RunButton({ title, controls: { canStop, canStart, isBegun, isWatched }, isPrimary }: Props) {
   const { plan } = useScope();
   const [dialog, setDialog] = useState<"Start" | "Continue" | "Stop">();
-  const isBlocked = useOutage() !== undefined || !(isRunning || canStart);
+  const isBlocked = useOutage() !== undefined || !(canStop || canStart);
   const begin = isBegun ? "Continue" : "Start";
-  const verb = isRunning ? "Stop" : begin;
+  const verb = canStop ? "Stop" : begin;
   const close = () => setDialog(undefined);
   return (
     <>
@@ -31,7 +29,7 @@ export function RunButton({ title, isRunning, canStart, isBegun, isPrimary }: Pr
         type="button"
         class={isPrimary && canStart ? "run primary" : "run"}
         aria-disabled={isBlocked}
-        title={isRunning || canStart ? undefined : "A run would find nothing that it can do"}
+        title={canStop || canStart ? undefined : "A run would find nothing that it can do"}
         onClick={() => isBlocked || setDialog(verb)}
       >
         {verb}
@@ -42,7 +40,11 @@ export function RunButton({ title, isRunning, canStart, isBegun, isPrimary }: Pr
             <p class="quiet">
               Turns in progress are interrupted, and keep their files. A run of several plans stops for them all.
             </p>
-            <DecisionForm subject={SUBJECTS.run} options={[STOP]} onSent={close} />
+            <DecisionForm
+              subject={SUBJECTS.run}
+              options={[{ ...STOP, label: `Stop the ${isWatched ? "watch" : "run"}` }]}
+              onSent={close}
+            />
           </div>
         </Modal>
       )}

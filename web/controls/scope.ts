@@ -12,21 +12,26 @@ export const PlanScope = createContext<Scope>({ plan: "", stamps: {} });
 
 export const useScope = (): Scope => useContext(PlanScope);
 
-const drafts = createSharedState<Record<string, string>>(JSON.parse(sessionStorage.getItem("drafts") ?? "{}"));
-
-export const nameDraft = (plan: string, name: string): string => `${plan}\n${name}`;
-
-export const useDrafts = drafts.use;
-
-/** What is typed stays with the tab until it is sent, whichever view or plan is shown meanwhile. */
-export function useDraft(name: string): [text: string, setText: (text: string) => void] {
-  const key = nameDraft(useScope().plan, name);
-  function setText(text: string) {
-    const { [key]: _, ...others } = drafts.get();
-    drafts.set(text === "" ? others : { ...others, [key]: text });
-    sessionStorage.setItem("drafts", JSON.stringify(drafts.get()));
+/** Keeps texts by plan and name for as long as the tab is open, whichever view or plan is shown meanwhile. */
+function createTabStore(item: string) {
+  const plans = createSharedState<Record<string, Record<string, string>>>(
+    JSON.parse(sessionStorage.getItem(item) ?? "{}"),
+  );
+  function set(plan: string, name: string, text: string): void {
+    const { [name]: _, ...others } = plans.get()[plan] ?? {};
+    plans.set({ ...plans.get(), [plan]: text === "" ? others : { ...others, [name]: text } });
+    sessionStorage.setItem(item, JSON.stringify(plans.get()));
   }
-  return [drafts.use()[key] ?? "", setText];
+  return { set, use: (plan: string) => plans.use()[plan] ?? {} };
+}
+
+/** What has been typed and not sent. A draft's name says what it is about, and is shown once its form has gone. */
+export const drafts = createTabStore("drafts");
+const seenStamps = createTabStore("stamps");
+
+export function useDraft(name: string): [text: string, setText: (text: string) => void] {
+  const { plan } = useScope();
+  return [drafts.use(plan)[name] ?? "", (text) => drafts.set(plan, name, text)];
 }
 
 /**
@@ -34,8 +39,12 @@ export function useDraft(name: string): [text: string, setText: (text: string) =
  * person began to write about it, or last read it, until they have been told the outcome of a decision on it.
  */
 export function useSeenStamp(subject: string) {
-  const { stamps } = useScope();
-  const [seen, setSeen] = useDraft(`seen ${subject}`);
+  const { plan, stamps } = useScope();
   const now = stamps[subject];
-  return { now, seen: seen || now, keep: () => setSeen(now ?? ""), forget: () => setSeen("") };
+  return {
+    now,
+    seen: seenStamps.use(plan)[subject] ?? now,
+    keep: () => seenStamps.set(plan, subject, now ?? ""),
+    forget: () => seenStamps.set(plan, subject, ""),
+  };
 }

@@ -1,11 +1,13 @@
 import type { Overview, Status } from "../api.ts";
 import { Empty } from "../parts.tsx";
 import { Requests } from "./requests.tsx";
+import { Unsent } from "./unsent.tsx";
 
 export const Inbox = ({ overview: { inbox, status } }: { overview: Overview }) => (
   <div class="stack column">
     <Requests items={inbox} />
     {inbox.length === 0 && <Empty>No decision waits for you.</Empty>}
+    <Unsent plan={status.plan} inbox={inbox} />
     <LooseEnds status={status} />
   </div>
 );

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useReducer, useRef } from "preact/hooks";
 import type { InboxItem } from "../../src/commands/ui/inbox.ts";
-import { nameDraft, PlanScope, type Scope, useDraft, useDrafts, useScope } from "../controls/scope.ts";
+import { PlanScope, type Scope, useDraft, useScope } from "../controls/scope.ts";
 import { formatHeadline } from "./items.ts";
 import { Request } from "./request.tsx";
 
@@ -21,21 +21,20 @@ export function Requests({ items }: { items: InboxItem[] }) {
 
 /**
  * Nothing in this list moves under the pointer. A new request goes to the end, and one that is settled keeps its room
- * until the pointer has left. It stays as a line for as long as it has the focus, or text that was never sent.
+ * until the pointer has left. It stays as a line for as long as it has the focus.
  */
 export function RequestList({ entries }: { entries: Entry[] }) {
   const list = useRef<HTMLDivElement>(null);
   const { current: rows } = useRef(new Map<string, Row>());
   const [, renderAgain] = useReducer((count: number, _event: unknown) => count + 1, 0);
-  const drafts = useDrafts();
 
-  const waiting = new Map(entries.map((entry) => [nameDraft(entry.scope.plan, entry.item.subject), entry]));
+  const waiting = new Map(entries.map((entry) => [`${entry.scope.plan} ${entry.item.subject}`, entry]));
   const isPointedAt = list.current?.matches(":hover");
   const focused = document.activeElement?.closest<HTMLElement>(".slot")?.dataset.key;
   for (const [key, row] of rows) {
     if (waiting.has(key)) continue;
     if (isPointedAt) rows.set(key, { ...row, shape: row.shape === "folded" ? "folded" : "blank" });
-    else if (key === focused || drafts[key]) rows.set(key, { ...row, shape: "folded" });
+    else if (key === focused) rows.set(key, { ...row, shape: "folded" });
     else rows.delete(key);
   }
   for (const [key, entry] of waiting) {
@@ -57,7 +56,7 @@ export function RequestList({ entries }: { entries: Entry[] }) {
 
 function Slot({ name, row: { item, source, shape } }: { name: string; row: Row }) {
   const slot = useRef<HTMLDivElement>(null);
-  const [draft, setDraft] = useDraft(item.subject);
+  const [draft] = useDraft(item.subject);
   const isGone = shape !== "open";
   useLayoutEffect(() => {
     if (isGone && slot.current?.contains(document.activeElement)) slot.current.focus({ preventScroll: true });
@@ -70,14 +69,7 @@ function Slot({ name, row: { item, source, shape } }: { name: string; row: Row }
           <p>
             ✓ No longer waits for you · <s>{formatHeadline(item)}</s>
           </p>
-          {draft && (
-            <p>
-              Not sent: <q>{draft}</q>{" "}
-              <button type="button" onClick={() => setDraft("")}>
-                Discard
-              </button>
-            </p>
-          )}
+          {draft && <p>What you typed is kept in the inbox, under “Not sent”.</p>}
         </div>
       )}
     </div>

@@ -5,8 +5,10 @@ import { useFreshReceipt } from "../controls/notice.tsx";
 import { formatCount, formatDollars } from "../format.ts";
 import { Failure } from "../glance.tsx";
 import { RequestList } from "../inbox/requests.tsx";
+import { Unsent } from "../inbox/unsent.tsx";
 import { Masthead, useTitle } from "../masthead.tsx";
 import { Badge, Empty, Message, Pending } from "../parts.tsx";
+import { useStableOrder } from "../steady.tsx";
 import { PlanRow } from "./row.tsx";
 
 /** Shows every plan of the repository, beside all that waits for a person. */
@@ -19,7 +21,7 @@ export function Plans() {
   if (!data) return <Pending error={error} />;
 
   const { repository, unreadable, forgeError } = data;
-  const running = plans.filter(({ state }) => state === "running").length;
+  const running = plans.filter(({ controls }) => controls.canStop).length;
   const failed = plans.filter(({ failure }) => failure);
   const merged = plans.filter(({ state }) => state === "merged");
   return (
@@ -61,6 +63,9 @@ export function Plans() {
           <RequestList entries={entries} />
           {failed.map(({ plan, title, failure }) => failure && <Failure key={plan} {...failure} of={title} />)}
           {entries.length + failed.length === 0 && <Empty>No decision waits for you.</Empty>}
+          {plans.map(({ plan, title, inbox }) => (
+            <Unsent key={plan} plan={plan} inbox={inbox} source={title} />
+          ))}
         </section>
       </main>
     </>
@@ -71,10 +76,11 @@ function OpenPlans({ plans }: { plans: ListedPlan[] }) {
   /** The plans are kept in the order in which they were ticked, which is the order of the run. */
   const [ticked, setTicked] = useState<string[]>([]);
   const [starting, setStarting] = useState<string[]>();
-  const chosen = ticked.filter((path) => plans.some(({ plan, canStart }) => plan === path && canStart));
+  const chosen = ticked.filter((path) => plans.some(({ plan, controls }) => plan === path && controls.canStart));
   const isBlocked = useOutage() !== undefined || chosen.length === 0;
   const toggle = (path: string) =>
     setTicked(chosen.includes(path) ? chosen.filter((other) => other !== path) : [...chosen, path]);
+  const rows = useStableOrder(plans.map((plan) => ({ key: plan.plan, plan })));
   const spent = plans.reduce((sum, { spend }) => sum + (spend.usd ?? 0), 0);
   return (
     <>
@@ -100,13 +106,13 @@ function OpenPlans({ plans }: { plans: ListedPlan[] }) {
         </Empty>
       ) : (
         <ul class="card flush plan-list">
-          {plans.map((plan) => (
-            <PlanRow key={plan.plan} plan={plan}>
+          {rows.map(({ key, plan }) => (
+            <PlanRow key={key} plan={plan}>
               {plans.length > 1 && (
                 <input
                   type="checkbox"
                   aria-label={`Tick ${plan.title}`}
-                  disabled={!plan.canStart}
+                  disabled={!plan.controls.canStart}
                   checked={chosen.includes(plan.plan)}
                   onChange={() => toggle(plan.plan)}
                 />

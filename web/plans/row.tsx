@@ -1,13 +1,15 @@
 import type { ComponentChildren } from "preact";
 import { nameTaskState } from "../../src/lib/format.ts";
-import type { ListedPlan } from "../api.ts";
+import { type ListedPlan, useOutage } from "../api.ts";
 import { RunButton } from "../controls/run.tsx";
 import { PlanScope } from "../controls/scope.ts";
 import { formatCount, formatDollars, formatMoment } from "../format.ts";
 import { Badge } from "../parts.tsx";
 import { linkToView } from "../route.ts";
 
-const STATES: Record<ListedPlan["state"], [tone: string, name: string]> = {
+type Label = [tone: string, name: string];
+
+const STATES: Record<ListedPlan["state"], Label> = {
   running: ["started", "Running"],
   waiting: ["waiting", "Waiting"],
   held: ["held", "Needs you"],
@@ -21,19 +23,20 @@ const PROGRESS = ["landed", "skipped", "started", "held", "stale", "ready", "wai
 
 /** A row keeps its height whatever happens to its plan, so that the buttons below it stay where they are. */
 export function PlanRow({ plan, children }: { plan: ListedPlan; children?: ComponentChildren }) {
-  const { title, name, state, tasks, spend, inbox, pull, canStart, isBegun } = plan;
-  const { failure } = plan;
-  const [tone, label] = failure ? ["red", failure.killed ? "Interrupted" : "Failed"] : STATES[state];
+  const { title, name, state, tasks, spend, unproven, inbox, pull, controls } = plan;
+  const [tone, label] = describeState(plan, useOutage() !== undefined);
   const shares = PROGRESS.filter((kind) => tasks[kind] > 0);
   const facts = [
     plan.waitsFor !== null && `after ${plan.waitsFor}`,
     tasks.total === 0 ? "no tasks yet" : `${tasks.landed} of ${formatCount(tasks.total, "task")} landed`,
     tasks.skipped > 0 && `${tasks.skipped} skipped`,
+    unproven > 0 && `${formatCount(unproven, "criterion", "criteria")} unproven`,
     spend.usd !== null &&
       formatDollars(spend.usd) + (spend.budget === null || spend.shared ? "" : ` of ${formatDollars(spend.budget)}`),
     spend.budget !== null && spend.shared && `shares ${formatDollars(spend.budget)}`,
     inbox.length > 0 && formatCount(inbox.length, "decision"),
   ];
+  const details = facts.filter(Boolean).join(" · ");
   return (
     <li class="plan" aria-label={title}>
       {children}
@@ -47,16 +50,24 @@ export function PlanRow({ plan, children }: { plan: ListedPlan; children?: Compo
         ))}
       </div>
       <p class="details quiet">
-        <span class="one-line">{facts.filter(Boolean).join(" · ")}</span>
+        <span class="one-line" title={details}>
+          {details}
+        </span>
         {pull && <PullRequest pull={pull} />}
       </p>
-      {state !== "merged" && state !== "done" && (
+      {(controls.canStop || (state !== "merged" && state !== "done")) && (
         <PlanScope value={plan}>
-          <RunButton title={title} isRunning={plan.running !== null} canStart={canStart} isBegun={isBegun} />
+          <RunButton title={title} controls={controls} />
         </PlanScope>
       )}
     </li>
   );
+}
+
+function describeState({ state, failure, controls }: ListedPlan, isStale: boolean): Label {
+  if (isStale && controls.canStop) return ["waiting", "Unknown"];
+  if (controls.isWatched && state !== "running" && state !== "held") return ["started", "Watching"];
+  return failure ? ["red", failure.killed ? "Interrupted" : "Failed"] : STATES[state];
 }
 
 type Pull = NonNullable<ListedPlan["pull"]>;
@@ -79,7 +90,7 @@ function PullRequest({ pull }: { pull: Pull }) {
   );
 }
 
-function describePull({ state, checks: { failed, pending, passed } }: Pull): [tone: string, words: string] {
+function describePull({ state, checks: { failed, pending, passed } }: Pull): Label {
   if (state !== "open") return [state === "merged" ? "stale" : "waiting", state];
   if (failed > 0) return ["red", `open, ${formatCount(failed, "check")} failed`];
   if (pending > 0) return ["held", "open, checks running"];

@@ -3,12 +3,12 @@ import { useMemo, useRef, useState } from "preact/hooks";
 import { SUBJECTS } from "../../src/commands/ui/subjects.ts";
 import type { Status } from "../api.ts";
 import { adviseTask } from "../controls/advice.ts";
-import { DecisionForm } from "../controls/form.tsx";
-import { nameDraft, useDrafts, useScope } from "../controls/scope.ts";
+import { DecisionForm, type FormProps as DecisionFormProps } from "../controls/form.tsx";
+import { drafts, useScope } from "../controls/scope.ts";
 
-/** `id` is whose diff this is, and `advisee` is who gets a comment on it. */
+/** `diff` names the diff, and `advisee` is who gets a comment on it. */
 export interface Commenting {
-  id: string;
+  diff: string;
   advisee: string;
   status: Status;
 }
@@ -43,9 +43,18 @@ function numberLines({ oldStart, newStart, lines }: StructuredPatchHunk, positio
 const locateLine = (path: string, { before, after }: Line) =>
   after === undefined ? `${path}, removed line ${before}` : `${path}:${after}`;
 
-interface Props {
+/** The line is quoted, since its number may have changed by the time that the implementer reads the comment. */
+const quoteLine = (path: string, line: Line) =>
+  `${locateLine(path, line)}, which reads “${line.text.slice(1).trim().slice(0, MAX_QUOTE_LENGTH)}”`;
+
+const nameDraft = ({ diff }: Commenting, quoted: string) => `${diff}, on ${quoted}`;
+
+interface FileLines {
   path: string;
   hunks: StructuredPatchHunk[];
+}
+
+interface Props extends FileLines {
   commenting: Commenting | undefined;
 }
 
@@ -53,9 +62,8 @@ interface Props {
 export function DiffLines({ path, hunks, commenting }: Props) {
   const lines = useMemo(() => hunks.flatMap(numberLines), [hunks]);
   const table = useRef<HTMLTableElement>(null);
-  /** The line is kept as it was when it was chosen, since the diff may change while the comment is typed. */
-  const [opened, setOpened] = useState<Line>();
-  const [drafts, { plan }] = [useDrafts(), useScope()];
+  const [chosen, setChosen] = useState<string>();
+  const begun = drafts.use(useScope().plan);
   const listButtons = () => [...(table.current?.querySelectorAll<HTMLElement>("td > button") ?? [])];
 
   function move(event: KeyboardEvent & { currentTarget: HTMLElement }) {
@@ -67,10 +75,9 @@ export function DiffLines({ path, hunks, commenting }: Props) {
   }
 
   function renderLine(line: Line, position: number) {
-    const place = locateLine(path, line);
-    const draft = `comment ${commenting?.id} ${place}`;
-    const isChosen = opened !== undefined && locateLine(path, opened) === place;
-    const isOpen = commenting && line.kind && (isChosen || nameDraft(plan, draft) in drafts);
+    const [place, quoted] = [locateLine(path, line), quoteLine(path, line)];
+    const isChosen = chosen === quoted;
+    const isOpen = commenting && line.kind && (isChosen || nameDraft(commenting, quoted) in begun);
     const renderNumber = (number: number | undefined) =>
       commenting && number !== undefined ? (
         <button
@@ -78,7 +85,7 @@ export function DiffLines({ path, hunks, commenting }: Props) {
           tabIndex={position === 0 ? 0 : -1}
           aria-label={`Comment on ${place}`}
           aria-expanded={!!isOpen}
-          onClick={() => setOpened(isChosen ? undefined : line)}
+          onClick={() => setChosen(isChosen ? undefined : quoted)}
           onKeyDown={move}
         >
           {number}
@@ -87,7 +94,7 @@ export function DiffLines({ path, hunks, commenting }: Props) {
         number
       );
     function close() {
-      setOpened(undefined);
+      setChosen(undefined);
       listButtons()
         .find(({ ariaLabel }) => ariaLabel === `Comment on ${place}`)
         ?.focus();
@@ -106,13 +113,7 @@ export function DiffLines({ path, hunks, commenting }: Props) {
       isOpen && (
         <tr key={`comment ${place}`} class="comment">
           <td colSpan={3}>
-            <DecisionForm
-              subject={SUBJECTS.task(commenting.advisee)}
-              field={{ label: `Your comment on ${place}`, draft }}
-              options={[createCommentOption(commenting, place, isChosen ? opened : line)]}
-              takesFocus={isChosen}
-              onSent={close}
-            />
+            <CommentForm commenting={commenting} quoted={quoted} takesFocus={isChosen} onSent={close} />
           </td>
         </tr>
       ),
@@ -126,13 +127,41 @@ export function DiffLines({ path, hunks, commenting }: Props) {
   );
 }
 
-/** The line is quoted, since its number may have changed by the time that the implementer reads the comment. */
-function createCommentOption({ status, advisee }: Commenting, place: string, { text }: Line) {
-  const quote = text.slice(1).trim().slice(0, MAX_QUOTE_LENGTH);
-  return adviseTask(
-    status,
-    advisee,
-    "Send back with this",
-    (typed) => `On ${place}, which reads “${quote}”:\n${typed}`,
+/** Shows the comments whose lines have changed or gone since they were begun. They can still be sent. */
+export function StrayComments({ files, commenting }: { files: FileLines[]; commenting: Commenting }) {
+  const prefix = nameDraft(commenting, "");
+  const begun = Object.keys(drafts.use(useScope().plan)).filter((name) => name.startsWith(prefix));
+  if (begun.length === 0) return null;
+  const shown = new Set(
+    files.flatMap(({ path, hunks }) => hunks.flatMap(numberLines).map((line) => quoteLine(path, line))),
+  );
+  const strays = begun.map((name) => name.slice(prefix.length)).filter((quoted) => !shown.has(quoted));
+  return (
+    <>
+      {strays.map((quoted) => (
+        <CommentForm key={quoted} commenting={commenting} quoted={quoted} isStray />
+      ))}
+    </>
+  );
+}
+
+interface FormProps extends Pick<DecisionFormProps, "takesFocus" | "onSent"> {
+  commenting: Commenting;
+  quoted: string;
+  isStray?: boolean;
+}
+
+function CommentForm({ commenting, quoted, isStray, takesFocus, onSent }: FormProps) {
+  const { status, advisee } = commenting;
+  const label = isStray ? `Your comment on ${quoted}. The diff no longer has that line.` : "Your comment";
+  return (
+    <DecisionForm
+      subject={SUBJECTS.task(advisee)}
+      field={{ label, draft: nameDraft(commenting, quoted) }}
+      options={[adviseTask(status, advisee, "Send back with this", (typed) => `On ${quoted}:\n${typed}`)]}
+      // The line may have gone in the middle of the typing.
+      takesFocus={takesFocus ?? "if it was lost"}
+      onSent={() => onSent?.()}
+    />
   );
 }

@@ -3,7 +3,7 @@ import type { PageReplies } from "../../src/server/protocol.ts";
 
 export type Span = PageReplies["timeline"][number];
 
-export interface Lane {
+interface Lane {
   task: string | null;
   /** Steps that ran side by side are in different rows. */
   rows: Span[][];

@@ -3,7 +3,7 @@ export interface Stretch {
   end: number;
 }
 
-export interface Scale {
+interface Scale {
   /** Gives a time's position, from 0 to 1. */
   at(time: number): number;
   /** Long stretches in which nothing ran, which are drawn short. */

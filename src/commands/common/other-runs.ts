@@ -13,11 +13,13 @@ export interface LiveRun {
 
 export const findLiveRun = ({ repo, location }: PlanStore) => findLockHolder(locateLock(repo, location.name));
 
+export const findLiveWatch = ({ repo, location }: PlanStore) => findLockHolder(locateWatchLock(repo, location.name));
+
 export type LiveCommand = "run" | "watch";
 
 /** Names the process that is at work on the plan now, and takes a person's decisions up by itself. */
 export async function findLiveCommand(store: PlanStore): Promise<LiveCommand | undefined> {
-  if (await findLockHolder(locateWatchLock(store.repo, store.location.name))) return "watch";
+  if (await findLiveWatch(store)) return "watch";
   return (await findLiveRun(store)) && "run";
 }
 

@@ -1,10 +1,11 @@
 import { parseConfig } from "../../config/index.ts";
 import { LandfallError, truncate } from "../../lib/index.ts";
-import { PlanNameTakenError } from "../../platform/process/index.ts";
+import { findAbandonedClaim, PlanNameTakenError } from "../../platform/process/index.ts";
 import { readPulses, readSpans, type Span } from "../../run/index.ts";
 import {
   findPlanStore,
   loadSecrets,
+  locateLock,
   type NotedFailure,
   openSession,
   type PlanChoice,
@@ -47,16 +48,16 @@ export async function readPlanActivity(store: PlanStore, run: LiveRun | undefine
     const working = (await readSpans(home, run.since)).filter(({ end }) => end === null);
     return { ...IDLE, pid: run.pid, working, wait };
   }
-  // Only a kill leaves a pulse behind, so the journal is seldom read.
+  // A kill leaves a claim on the lock, and a pulse if a step was under way. Without either the journal is not read.
   const pulse = (await readPulses(home)).at(-1);
-  const killed = pulse ? listLastKilled(await readSpans(home, undefined), pulse.since) : [];
+  const claim = await findAbandonedClaim(locateLock(store.repo, name));
+  const spans = pulse || claim ? await readSpans(home, undefined) : [];
+  const killed = pulse ? listLastKilled(spans, pulse.since) : [];
   const note = readFailureNote(store.repo, name);
-  return {
-    ...IDLE,
-    killed,
-    wait,
-    failure: note?.path === path ? { ...note.failure, killed: false } : describeKill(killed),
-  };
+  if (note?.path === path) return { ...IDLE, killed, wait, failure: { ...note.failure, killed: false } };
+  // A claim is touched only once a second, so a step may have ended later.
+  const lastSeen = claim?.purpose === path ? Math.max(claim.lastSeen, findLastEnd(spans)) : findLastEnd(killed);
+  return { ...IDLE, killed, wait, failure: lastSeen > 0 ? describeKill(lastSeen) : null };
 }
 
 /** Lists the steps of the kill after `since`, unless a run has taken a step since that kill. */
@@ -68,10 +69,9 @@ export function listLastKilled(spans: readonly Span[], since: number): Span[] {
 
 const findLastEnd = (spans: readonly Span[]) => Math.max(0, ...spans.map(({ end }) => end ?? 0));
 
-function describeKill(killed: readonly Span[]): RunFailure | null {
-  if (killed.length === 0) return null;
+function describeKill(lastSeen: number): RunFailure {
   return {
-    at: new Date(findLastEnd(killed)).toISOString(),
+    at: new Date(lastSeen).toISOString(),
     cause: "The run was killed, or its machine went down.",
     next: "Nothing that was finished is lost, and the next run keeps the files of any turn that was cut short.",
     killed: true,

@@ -1,6 +1,7 @@
 import { type Finding, formatFinding, listOpenFindings } from "../../core/records/index.ts";
 import { FINAL, findTaskRecord, type ResolveChoice, type Snapshot, type TaskStatus } from "../../core/rules/index.ts";
 import type { PlanStatus } from "../common/plan-status.ts";
+import type { PlanReading } from "./plan-reader.ts";
 import { SUBJECTS } from "./subjects.ts";
 
 /** Something that waits for a person. */
@@ -31,8 +32,15 @@ interface HeldItem {
 export const findRunCommand = ({ next }: PlanStatus): string | undefined =>
   next.find((text) => text.startsWith("landfall run "));
 
-export const canStartRun = (status: PlanStatus): boolean =>
-  status.running === null && !status.draft && findRunCommand(status) !== undefined;
+/** Says what a plan's button can do, in its own view and in the list of all plans. */
+export function describeControls({ snapshot, run, watch }: PlanReading, status: PlanStatus) {
+  return {
+    isBegun: snapshot.record !== undefined,
+    isWatched: watch !== undefined,
+    canStop: (run ?? watch) !== undefined,
+    canStart: !run && !watch && !status.draft && findRunCommand(status) !== undefined,
+  };
+}
 
 /** Questions come before the approval that their answers may bear on. */
 export function listInboxItems(status: PlanStatus, snapshot: Snapshot, all: TaskStatus[]): InboxItem[] {

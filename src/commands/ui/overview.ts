@@ -8,7 +8,7 @@ import { buildMergeCommand } from "../common/merge-command.ts";
 import { findLastWait } from "../common/other-runs.ts";
 import { readPlanActivity } from "../common/plan-activity.ts";
 import { buildPlanStatus } from "../common/plan-status.ts";
-import { canStartRun, findRunCommand, listInboxItems } from "./inbox.ts";
+import { describeControls, findRunCommand, listInboxItems } from "./inbox.ts";
 import type { PlanReading } from "./plan-reader.ts";
 import { listStamps } from "./stamps.ts";
 
@@ -19,16 +19,16 @@ export async function readOverview(reading: PlanReading) {
   const status = buildPlanStatus(snapshot, store, cwd, activity);
   const all = listTaskStatuses(snapshot);
   const left = all.filter((task) => !isSettled(task));
+  const controls = describeControls(reading, status);
   const isMergeable = status.done && !status.merged;
   const merge = isMergeable ? await buildMergeCommand(store, snapshot, cwd) : undefined;
   return {
     status,
     inbox: listInboxItems(status, snapshot, all),
     stamps: listStamps(reading, status),
-    isBegun: snapshot.record !== undefined,
-    canStart: canStartRun(status),
+    controls,
     /** The command that starts a run is offered when nothing else is missing. */
-    start: run || status.draft || status.spend.overBudget ? undefined : findRunCommand(status),
+    start: controls.canStart && !status.spend.overBudget ? findRunCommand(status) : undefined,
     // A run that has nothing else to do brings the deliverable up to date.
     merge: isMergeable ? (merge?.command ?? `landfall run ${formatPlanArgument(store, cwd)}`) : undefined,
     mergeNotes: merge?.notes ?? [],

@@ -3,7 +3,7 @@ import { listTaskStatuses } from "../../run/index.ts";
 import { readPlanActivity } from "../common/plan-activity.ts";
 import { buildPlanStatus } from "../common/plan-status.ts";
 import { summarizeStatus } from "../plans.ts";
-import { canStartRun, listInboxItems } from "./inbox.ts";
+import { describeControls, listInboxItems } from "./inbox.ts";
 import type { PlanReader, PlanReading } from "./plan-reader.ts";
 import type { PullRequestReader } from "./pull-requests.ts";
 import { listStamps } from "./stamps.ts";
@@ -35,8 +35,8 @@ async function describePlan(reading: PlanReading) {
   return {
     ...{ plan: store.location.path, name, title, state, tasks, spend, running, waitsFor, inbox },
     failure: status.failure,
-    isBegun: snapshot.record !== undefined,
-    canStart: canStartRun(status),
+    unproven: status.criteria.filter(({ leftUnproven }) => leftUnproven).length,
+    controls: describeControls(reading, status),
     stamps: Object.fromEntries(Object.entries(listStamps(reading, status)).filter(([subject]) => wanted.has(subject))),
   };
 }

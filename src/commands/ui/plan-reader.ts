@@ -14,7 +14,7 @@ import {
   withProject,
 } from "../../store/index.ts";
 import { keepPlanError, type PlanResult, readEveryPlan } from "../common/every-plan.ts";
-import { findLiveRun, type LiveRun } from "../common/other-runs.ts";
+import { findLiveRun, findLiveWatch, type LiveRun } from "../common/other-runs.ts";
 
 /** A plan as it stands at one moment. */
 export interface PlanReading {
@@ -22,6 +22,8 @@ export interface PlanReading {
   store: PlanStore;
   snapshot: Snapshot;
   run: LiveRun | undefined;
+  /** A watch has a run only while it builds. */
+  watch: LiveRun | undefined;
 }
 
 /** `typed` are plans to show even if they have never been run. */
@@ -84,6 +86,7 @@ export class PlanReader {
     const store = old && isDeepStrictEqual(old.location, found.location) ? old : found;
     this.#stores.set(store.location.path, store);
     const snapshot = await store.readSnapshot({ look });
-    return { cwd: this.project.system.cwd, store, snapshot, run: await findLiveRun(store) };
+    const [run, watch] = await Promise.all([findLiveRun(store), findLiveWatch(store)]);
+    return { cwd: this.project.system.cwd, store, snapshot, run, watch };
   }
 }

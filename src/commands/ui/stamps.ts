@@ -38,12 +38,13 @@ const toStamp = ({ facts }: Standing) => shortHash(JSON.stringify(facts));
 
 const quote = (text: string) => `“${truncate(text, MAX_QUOTE_LENGTH)}”`;
 
-function listStandings({ snapshot, run }: PlanReading, status: PlanStatus): Map<string, Standing> {
+function listStandings({ snapshot, run, watch }: PlanReading, status: PlanStatus): Map<string, Standing> {
+  const live = watch ?? run;
   const { plan, files, record } = snapshot;
   const { budget } = status.spend;
   const describeSpec = () => (plan.draft ? "The spec's text has changed." : "The spec has been approved.");
   const describeBudget = () => `The budget ${budget === null ? "is lifted" : `is now ${formatDollars(budget)}`}.`;
-  const describeRun = () => (run ? "Another run has started." : "The run has ended.");
+  const describeRun = () => (live ? "Another run has started." : "The run has ended.");
   const decided = groupBy(
     status.rulings.filter(({ by }) => by === "person"),
     ({ task }) => task,
@@ -56,14 +57,14 @@ function listStandings({ snapshot, run }: PlanReading, status: PlanStatus): Map<
   return new Map<string, Standing>([
     [SUBJECTS.spec, { facts: [...files], describe: describeSpec }],
     [SUBJECTS.budget, { facts: budget, describe: describeBudget }],
-    [SUBJECTS.run, { facts: run?.since ?? null, describe: describeRun }],
+    [SUBJECTS.run, { facts: live?.since ?? null, describe: describeRun }],
     [SUBJECTS.task(FINAL), finish],
     ...tasks,
     ...plan.questions.map((question) => [SUBJECTS.question(question.id), assessQuestion(question)] as const),
   ]);
 }
 
-const AT_REST = ["held", "landed", "skipped", "closed"];
+const AT_REST = ["held", "landed", "skipped"];
 
 /** Work that is under way keeps its stamp from step to step, or nobody could be quick enough to steer it. */
 function assessWork(

@@ -14,7 +14,7 @@ export function startHeartbeat(file: string): () => void {
   return () => clearInterval(timer);
 }
 
-const readBeat = (file: string) => statSync(file, { throwIfNoEntry: false })?.mtimeMs;
+export const readBeat = (file: string) => statSync(file, { throwIfNoEntry: false })?.mtimeMs;
 
 export const hasRecentBeat = (file: string): boolean => Date.now() - (readBeat(file) ?? 0) < HEARTBEAT_TIMEOUT_MS;
 

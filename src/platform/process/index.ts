@@ -14,7 +14,7 @@ export { HEARTBEAT_TIMEOUT_MS, startHeartbeat } from "./heartbeat.ts";
 export { spawnToFiles, startDetached } from "./launch.ts";
 export {
   acquireLock,
-  findAbandonedPurpose,
+  findAbandonedClaim,
   findLockHolder,
   isHeldForOtherPurpose,
   type Lock,

@@ -4,7 +4,7 @@ import { isKeptPlan } from "../../core/plan/index.ts";
 import { SEEN_REFS } from "../../core/records/index.ts";
 import { ignoreExpectedFailure, LandfallError } from "../../lib/index.ts";
 import { LOCAL_REFS, listRefs, REMOTE_REFS, type Repo, readCheckoutHead } from "../../platform/git/index.ts";
-import { findAbandonedPurpose, findLockHolder } from "../../platform/process/index.ts";
+import { findAbandonedClaim, findLockHolder } from "../../platform/process/index.ts";
 import { type RepoLook, STASH_REF } from "./checkout-reader.ts";
 import { readFailureNote } from "./failures.ts";
 import {
@@ -77,7 +77,7 @@ async function listUnstartedPlans({ repo, known }: PlanSearch): Promise<ListedPl
   const plans = names.map(async (name) => {
     const path =
       (readFailureNote(repo, name) ?? readWaitNote(repo, name))?.path ??
-      (await findAbandonedPurpose(locateLock(repo, name)));
+      (await findAbandonedClaim(locateLock(repo, name)))?.purpose;
     return path !== undefined && existsSync(join(repo.root, path)) ? [{ name, path }] : [];
   });
   return (await Promise.all(plans)).flat();

@@ -21,6 +21,7 @@ export function withReadySnapshot(session: Session, write: FromSnapshot<boolean>
       const snapshot = await session.readSnapshot();
       const written = session.refs.lastParentTip;
       if (written) await requireDescendant(session, written, snapshot);
+      session.precondition?.(snapshot);
       if (!isReady(snapshot)) await takeInChanges(session, snapshot);
       else if (await write(snapshot)) return;
     }

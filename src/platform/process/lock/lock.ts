@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { LandfallError, quoteForShell } from "../../../lib/index.ts";
 import { nameGitMarker } from "../child-environment.ts";
 import { pollUntil } from "../clock.ts";
-import { startHeartbeat } from "../heartbeat.ts";
+import { readBeat, startHeartbeat } from "../heartbeat.ts";
 import type { ProcessEntry } from "../table/model.ts";
 import { isProcessRunning, processTable, signalProcess } from "../table/processes.ts";
 import { describeRunTree, endProcessTree } from "../tree.ts";
@@ -61,10 +61,12 @@ export async function findLockHolder(folder: string): Promise<(LockClaim & { isH
   return found?.claim && { ...found.claim, isHidden: found.liveness === "hidden" };
 }
 
-/** Finds what a lock was taken for, by a run that was killed and so left its claim behind. */
-export async function findAbandonedPurpose(folder: string): Promise<string | undefined> {
-  return (await readLockClaims(folder)).find(({ liveness }) => liveness === "dead" || liveness === "void")?.claim
-    ?.purpose;
+/** Finds the claim that a killed run left behind: what it was for, and that run's last sign of life. */
+export async function findAbandonedClaim(folder: string) {
+  const found = (await readLockClaims(folder)).find(({ liveness }) => liveness === "dead" || liveness === "void");
+  // A run that ended while its claim was being read has removed the file.
+  const lastSeen = found && readBeat(found.file);
+  return lastSeen === undefined ? undefined : { purpose: found?.claim?.purpose, lastSeen };
 }
 
 /** Wins the lock and returns the stale claims, or throws. */
