@@ -61,7 +61,7 @@ export async function changeBranch(
     const followup = `landfall followup ${getPlanNames(session).typed} ${quoteForShell(text)}`;
     const { task, title } = taken.record;
     const change = { ...outcome, task, title, next: outcome.kind === "spec" ? followup : undefined };
-    const isDeclined = outcome.kind === "spec" || outcome.kind === "disagreement";
+    const isDeclined = ["spec", "disagreement", "partial"].includes(outcome.kind);
     return { ...summary, succeeded: summary.succeeded && !isDeclined, change };
   });
 }

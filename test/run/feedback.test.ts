@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { renderChangeSummary } from "../../src/cli/views/feedback.ts";
 import { changeBranch } from "../../src/commands/change.ts";
-import { blocks, fails, writes } from "../support/script.ts";
+import { blocks, fails, insists, writes } from "../support/script.ts";
 import { PARENT, World } from "../support/world.ts";
 
 const AGREES = { show() {}, confirm: async () => true };
@@ -84,6 +84,17 @@ test.each([
   expect(summary.change.next).toBe(kind === "spec" ? "landfall followup docs/spec.md 'Round halves down'" : undefined);
   expect(w.show("src/stray.txt")).toBeUndefined();
   expect(listRoles(w)).toEqual(["implementer"]);
+});
+
+test("a change that is disputed after its work was done is not said to be unchanged", async () => {
+  const w = await finish();
+  w.script.on("implementer", writes({ "src/money.txt": "moved\n" }), () => ({
+    disputes: [{ finding: "F1", why: "The rest is generated." }],
+  }));
+  w.script.on("reviewer", insists);
+  const summary = await changes(w, "Move these functions");
+  expect([summary.succeeded, w.show("src/money.txt")]).toEqual([false, "moved"]);
+  expect(renderChangeSummary(summary)).toMatch(/Changed, and no further.*The rest is generated/s);
 });
 
 test("a held change is continued by a run once it is resolved", async () => {

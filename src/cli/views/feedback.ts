@@ -5,6 +5,7 @@ import { renderSummary } from "./status.ts";
 
 const HEADINGS = {
   fixed: "Changed",
+  partial: "Changed, and no further, for this reason",
   question: "The answer",
   remark: "Nothing was changed, since the text asks for nothing",
   disagreement: "Not changed, for this reason",
@@ -13,7 +14,8 @@ const HEADINGS = {
 
 export function renderChangeSummary(summary: ChangeSummary): string {
   const { kind, task, title } = summary.change;
-  return joinParagraphs(renderSummary(summary, kind === "fixed" ? [[task, title]] : []), renderChange(summary.change));
+  const hasLanded = kind === "fixed" || kind === "partial";
+  return joinParagraphs(renderSummary(summary, hasLanded ? [[task, title]] : []), renderChange(summary.change));
 }
 
 /** The summary before this has said why a change that has not landed waits. */

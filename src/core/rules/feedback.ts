@@ -106,16 +106,20 @@ function dropWork(record: TaskRecord, { gates }: TaskPolicy): TaskRecord {
 export type FeedbackOutcome =
   | { kind: "pending" | "skipped" }
   | { kind: "held"; reason: string }
-  | { kind: "fixed" | NonNullable<FeedbackEntry["mark"]>; answer: string };
+  | { kind: "fixed" | "partial" | NonNullable<FeedbackEntry["mark"]>; answer: string };
 
 /** Says what has become of a piece of feedback. It counts as fixed only if a reviewer saw that, and it has landed. */
 export function deriveFeedbackOutcome({ record, finding, commit, mark, answer = "" }: TakenFeedback): FeedbackOutcome {
   if (record.stage === "skipped") return { kind: "skipped" };
   if (record.stage !== "complete") return record.held ? { kind: "held", reason: record.held } : { kind: "pending" };
-  if (mark) return { kind: mark, answer };
+  const hasWork = record.head !== record.base;
+  // What an earlier round wrote lands even if the implementer then disputes the rest.
+  const isPartial = mark === "disagreement" && hasWork && record.feedback.every((entry) => entry.mark);
+  if (mark) return { kind: isPartial ? "partial" : mark, answer };
   if (record.kind === "sync" && !commit) return deriveMending(record);
   const { ruling } = record.findings.find(({ id }) => id === finding) ?? {};
-  return ruling === undefined ? { kind: "fixed", answer } : { kind: "disagreement", answer: ruling };
+  if (ruling === undefined) return { kind: "fixed", answer };
+  return { kind: hasWork ? "partial" : "disagreement", answer: ruling };
 }
 
 /** People hear of their commits only if an implementer had to mend them. */

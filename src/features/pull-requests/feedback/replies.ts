@@ -54,6 +54,10 @@ function describeOutcome(entry: TakenFeedback, { plan, commits }: ReplyFacts) {
       return {
         text: joinParagraphs(commit ? `Addressed in ${shortenOid(commit)}.` : "No file had to change.", outcome.answer),
       };
+    case "partial": {
+      const lead = commit ? `Changed in ${shortenOid(commit)}, and no further` : "Not changed";
+      return { text: joinParagraphs(`${lead}, for this reason:`, outcome.answer), needsPerson: true };
+    }
     case "question":
       return { text: outcome.answer };
     case "disagreement":
