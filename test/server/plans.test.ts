@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { openPullRequest } from "../features/pull-requests/watching.ts";
 import { GitHubForge } from "../support/forges/github.ts";
-import { writeFiles } from "../support/script.ts";
+import { fails, writeFiles } from "../support/script.ts";
 import { PLAN, specOf, until, World } from "../support/world.ts";
 import { FEED, MORE, serve } from "./kit.ts";
 
@@ -22,6 +22,17 @@ test("with no plan the page opens on them all, each with what waits for a person
   expect((await read("plans")).plans[1]).toMatchObject({ state: "stopped", inbox: [], controls: { canStart: true } });
   expect(await read("status")).toEqual(JSON.parse((await w.cli("status", "--json")).stdout));
   expect(await read(`status?plan=${PLAN}`)).toEqual(await w.status());
+});
+
+test("a plan that waits for an earlier one is started with it, in order", async () => {
+  const w = await new World({ files: { [MORE]: FEED } }).relay();
+  w.script.always("implementer", fails);
+  await w.cli("run", PLAN, MORE, "--in-order", "--yes");
+  const { plans } = await (await serve(w, [])).read("plans");
+  expect(plans).toMatchObject([
+    { plan: MORE, controls: { canStart: true, queue: [PLAN, MORE] } },
+    { plan: PLAN, controls: { queue: null } },
+  ]);
 });
 
 test("a plan that was given is listed before its first run, and one that breaks does not hide the others", async () => {

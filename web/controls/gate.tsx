@@ -12,10 +12,18 @@ type Preview = PagePosts["preview"]["reply"];
 /** Each preview starts a process, so one is asked for only when the typing pauses. */
 const TYPING_MS = 400;
 
+interface Props {
+  plans: string[];
+  /** Whether the gate opens with each plan built on the one before. */
+  isOrdered?: boolean;
+  title: string;
+  onClose(): void;
+}
+
 /** Shows what `landfall run` would do, and starts exactly that. */
-export function Gate({ plans, title, onClose }: { plans: string[]; title: string; onClose(): void }) {
+export function Gate({ plans, isOrdered = false, title, onClose }: Props) {
   const [typed, setTyped] = useDraft("the next run's budget");
-  const [inOrder, setInOrder] = useState(false);
+  const [inOrder, setInOrder] = useState(isOrdered);
   const [refusal, setRefusal] = useState<{ error: ApiError; shown: string }>();
   const [isStarting, setStarting] = useState(false);
   const budget = typed.trim() === "none" ? null : parseDollars(typed);

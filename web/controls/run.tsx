@@ -16,7 +16,7 @@ interface Props {
 }
 
 /** Starts, continues or stops a plan's run. It may change its meaning at any moment, so it only ever opens a dialog. */
-export function RunButton({ title, controls: { canStop, canStart, isBegun, isWatched }, isPrimary }: Props) {
+export function RunButton({ title, controls: { canStop, canStart, isBegun, isWatched, queue }, isPrimary }: Props) {
   const { plan } = useScope();
   const [dialog, setDialog] = useState<"Start" | "Continue" | "Stop">();
   const isBlocked = useOutage() !== undefined || !(canStop || canStart);
@@ -48,7 +48,9 @@ export function RunButton({ title, controls: { canStop, canStart, isBegun, isWat
           </div>
         </Modal>
       )}
-      {dialog && dialog !== "Stop" && <Gate plans={[plan]} title={`${dialog} ${title}`} onClose={close} />}
+      {dialog && dialog !== "Stop" && (
+        <Gate plans={queue ?? [plan]} isOrdered={queue !== null} title={`${dialog} ${title}`} onClose={close} />
+      )}
     </>
   );
 }

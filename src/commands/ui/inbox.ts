@@ -1,5 +1,6 @@
 import { type Finding, formatFinding, listOpenFindings } from "../../core/records/index.ts";
 import { FINAL, findTaskRecord, type ResolveChoice, type Snapshot, type TaskStatus } from "../../core/rules/index.ts";
+import type { PlanActivity } from "../common/plan-activity.ts";
 import type { PlanStatus } from "../common/plan-status.ts";
 import type { PlanReading } from "./plan-reader.ts";
 import { SUBJECTS } from "./subjects.ts";
@@ -33,12 +34,14 @@ export const findRunCommand = ({ next }: PlanStatus): string | undefined =>
   next.find((text) => text.startsWith("landfall run "));
 
 /** Says what a plan's button can do, in its own view and in the list of all plans. */
-export function describeControls({ snapshot, run, watch }: PlanReading, status: PlanStatus) {
+export function describeControls({ snapshot, run, watch }: PlanReading, status: PlanStatus, { wait }: PlanActivity) {
   return {
     isBegun: snapshot.record !== undefined,
     isWatched: watch !== undefined,
     canStop: (run ?? watch) !== undefined,
     canStart: !run && !watch && !status.draft && findRunCommand(status) !== undefined,
+    /** A plan that waits for earlier ones is started with them, since alone it would be built without their work. */
+    queue: wait && status.waitsFor !== null ? wait.plans.map(({ path }) => path) : null,
   };
 }
 

@@ -19,7 +19,7 @@ export async function readOverview(reading: PlanReading) {
   const status = buildPlanStatus(snapshot, store, cwd, activity);
   const all = listTaskStatuses(snapshot);
   const left = all.filter((task) => !isSettled(task));
-  const controls = describeControls(reading, status);
+  const controls = describeControls(reading, status, activity);
   const isMergeable = status.done && !status.merged;
   const merge = isMergeable ? await buildMergeCommand(store, snapshot, cwd) : undefined;
   return {

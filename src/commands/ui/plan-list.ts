@@ -28,7 +28,8 @@ export async function readPlanList(reader: PlanReader, pullRequests: PullRequest
 async function describePlan(reading: PlanReading) {
   const { snapshot, store, cwd, run } = reading;
   const all = listTaskStatuses(snapshot);
-  const status = buildPlanStatus(snapshot, store, cwd, await readPlanActivity(store, run));
+  const activity = await readPlanActivity(store, run);
+  const status = buildPlanStatus(snapshot, store, cwd, activity);
   const { name, title, state, tasks, spend, running, waitsFor } = summarizeStatus(store.location.name, status);
   const inbox = listInboxItems(status, snapshot, all);
   const wanted = new Set([SUBJECTS.run, ...inbox.map(({ subject }) => subject)]);
@@ -36,7 +37,7 @@ async function describePlan(reading: PlanReading) {
     ...{ plan: store.location.path, name, title, state, tasks, spend, running, waitsFor, inbox },
     failure: status.failure,
     unproven: status.criteria.filter(({ leftUnproven }) => leftUnproven).length,
-    controls: describeControls(reading, status),
+    controls: describeControls(reading, status, activity),
     stamps: Object.fromEntries(Object.entries(listStamps(reading, status)).filter(([subject]) => wanted.has(subject))),
   };
 }
