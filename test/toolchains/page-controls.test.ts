@@ -16,7 +16,7 @@ const receipt = (page) => page.getByRole("status");
 const describeFocus = (page) =>
   page.evaluate(() => document.activeElement.ariaLabel ?? document.activeElement.textContent);
 
-test("a run is started with its gate shown, steered, given more money, stopped and continued", async () => {
+test("a run is started with its confirmation shown, steered, given more money, stopped and continued", async () => {
   const w = await new World({ graph: { T1: [], T2: ["T1"], T3: ["T1"] } }).relay();
   stopRunsAfterTest(w);
   pauseTurn(w, "implementer T1");

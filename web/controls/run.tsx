@@ -2,8 +2,8 @@ import { useState } from "preact/hooks";
 import { SUBJECTS } from "../../src/commands/ui/subjects.ts";
 import { type Overview, useOutage } from "../api.ts";
 import { BudgetForm } from "./budget.tsx";
+import { Confirmation } from "./confirmation.tsx";
 import { DecisionForm, type Option } from "./form.tsx";
-import { Gate } from "./gate.tsx";
 import { Modal } from "./modal.tsx";
 import { useScope } from "./scope.ts";
 
@@ -49,7 +49,7 @@ export function RunButton({ title, controls: { canStop, canStart, isBegun, isWat
         </Modal>
       )}
       {dialog && dialog !== "Stop" && (
-        <Gate plans={queue ?? [plan]} isOrdered={queue !== null} title={`${dialog} ${title}`} onClose={close} />
+        <Confirmation plans={queue ?? [plan]} isOrdered={queue !== null} title={`${dialog} ${title}`} onClose={close} />
       )}
     </>
   );

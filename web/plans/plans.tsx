@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import { type ListedPlan, useOutage, useRead } from "../api.ts";
-import { Gate } from "../controls/gate.tsx";
+import { Confirmation } from "../controls/confirmation.tsx";
 import { useFreshReceipt } from "../controls/notice.tsx";
 import { formatCount, formatDollars } from "../format.ts";
 import { Failure } from "../glance.tsx";
@@ -122,7 +122,7 @@ function OpenPlans({ plans }: { plans: ListedPlan[] }) {
         </ul>
       )}
       {starting && (
-        <Gate
+        <Confirmation
           plans={starting}
           title={`Run ${formatCount(starting.length, "plan")}`}
           onClose={() => setStarting(undefined)}

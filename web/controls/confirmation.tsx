@@ -14,14 +14,14 @@ const TYPING_MS = 400;
 
 interface Props {
   plans: string[];
-  /** Whether the gate opens with each plan built on the one before. */
+  /** Whether it opens with each plan built on the one before. */
   isOrdered?: boolean;
   title: string;
   onClose(): void;
 }
 
 /** Shows what `landfall run` would do, and starts exactly that. */
-export function Gate({ plans, isOrdered = false, title, onClose }: Props) {
+export function Confirmation({ plans, isOrdered = false, title, onClose }: Props) {
   const [typed, setTyped] = useDraft("the next run's budget");
   const [inOrder, setInOrder] = useState(isOrdered);
   const [refusal, setRefusal] = useState<{ error: ApiError; shown: string }>();
@@ -44,7 +44,7 @@ export function Gate({ plans, isOrdered = false, title, onClose }: Props) {
   }
 
   return (
-    <Modal class="gate" title={title} onClose={onClose}>
+    <Modal class="confirmation" title={title} onClose={onClose}>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: The keyboard has to be able to scroll it. */}
       <section class="part stack" tabIndex={0} aria-label="What the run will do">
         <Alert error={refusal?.error} />
