@@ -1,11 +1,12 @@
 import { expect, test } from "vitest";
-import { listPlanStatuses } from "../../src/commands/plans.ts";
+import { readEveryStatus } from "../../src/commands/plans.ts";
 import { BOTH, buildsAny, createQueueWorld, LAST, MORE } from "../support/queue.ts";
 import { PLAN, until } from "../support/world.ts";
 
 const ASKS = { status: "question", questions: [{ text: "Which order?", criteria: ["AC-1"], scope: "local" }] };
 
-const findPlan = async (w, name) => (await listPlanStatuses(w.system())).find((plan) => plan.name === name);
+const listPlans = async (w) => (await readEveryStatus(w.system())).plans;
+const findPlan = async (w, name) => (await listPlans(w)).find((plan) => plan.name === name);
 
 /** The first plan is held by a question, and the second is done. */
 async function withOneHeld() {
@@ -25,7 +26,7 @@ test("a command needs no plan where only one has its task or question", async ()
   ]) {
     expect(await w.cli(...words)).toMatchObject({ code: 0 });
   }
-  expect(await listPlanStatuses(w.system())).toMatchObject([{ tasks: { stale: 1 } }, { tasks: { skipped: 1 } }]);
+  expect(await listPlans(w)).toMatchObject([{ tasks: { stale: 1 } }, { tasks: { skipped: 1 } }]);
 });
 
 test("a task that two plans have, or that an unreadable plan may have, needs the plan", async () => {
@@ -49,7 +50,7 @@ test("a plan that only a person can move on is held, though its queue is live", 
   let listed: unknown;
   w.script.on("implementer M1", async (turn) => {
     await until(async () => (await findPlan(w, "shop-1"))?.state === "held");
-    listed = await listPlanStatuses(w.system());
+    listed = await listPlans(w);
     return buildsAny()(turn);
   });
   await w.queue(BOTH);
