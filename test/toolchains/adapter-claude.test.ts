@@ -144,7 +144,7 @@ describe("limits", () => {
     expect(existsSync(join(checkout, "b.txt"))).toBe(false);
     expect(last().results[3]).not.toContain("hello");
     expect(denials[0]).toBe("Refused `git push origin HEAD:refs/heads/main`: it pushes. The guard never allows it.");
-    expect(denials).toHaveLength(3);
+    expect(denials.slice(3)).toEqual([expect.stringContaining("Refused `Read a.txt`: a rule in Claude Code")]);
   });
 
   test.runIf(process.platform === "linux")(
