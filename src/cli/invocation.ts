@@ -6,6 +6,7 @@ import { detectHostAgent } from "./host-agent.ts";
 /** These commands start agents, and print their events on standard output. Other commands use standard error. */
 const LONG_COMMANDS = ["run", "do", "change", "watch", "sync", "followup", "spec", "contract", "worker"];
 const STREAMING_COMMANDS = ["run", "do", "change", "watch", "sync"];
+const TEXT_COMMANDS = ["do", "change", "tell", "answer", "followup", "backlog"];
 
 export type Invocation = ReturnType<typeof describeInvocation>;
 
@@ -34,7 +35,7 @@ export function describeInvocation(typed: readonly string[], env: Environment, c
 
 /** No option has a space in it, so a text such as "-1 is refused" is moved to where it is not taken for one. */
 function protectSentence(argv: readonly string[]): readonly string[] {
-  if (!["do", "change", "tell", "answer"].includes(argv[2] ?? "") || argv.includes("--")) return argv;
+  if (!TEXT_COMMANDS.includes(argv[2] ?? "") || argv.includes("--")) return argv;
   const texts = argv.filter((arg) => /^-.*\s/s.test(arg));
   return texts.length > 0 ? [...argv.filter((arg) => !texts.includes(arg)), "--", ...texts] : argv;
 }

@@ -2,17 +2,26 @@ import { answerQuestion, normalizeId, type Plan, type PlanFiles, readPlan } from
 import type { PlanRecord } from "../core/records/index.ts";
 import { isOpenQuestion, type ReadySnapshot, recordAnswer, type Snapshot } from "../core/rules/index.ts";
 import { readAuthoringRecord } from "../features/authoring/index.ts";
-import { editParent, formatToday, type PlanChoice, type System, withSession } from "../store/index.ts";
+import { editParent, formatToday, loadSecrets, type PlanChoice, type System, withSession } from "../store/index.ts";
 import { getPlanNames, narrowPlanChoice } from "./common/find-plan.ts";
 import { describeWhatFollows } from "./common/other-runs.ts";
+import { requireUsableText, type TextRules } from "./common/typed-text.ts";
+
+const ANSWER: TextRules = {
+  name: "answer",
+  maxCharacters: 10_000,
+  ifEmpty: 'For example: landfall answer Q1 "No, refuse it."',
+  ifTooLong: "Shorten it, or put the rest in the plan.",
+};
 
 /** A second answer replaces the first. Giving the same answer again confirms it for the criteria as they now read. */
 export async function commitAnswer(system: System, choice: PlanChoice, id: string, text: string): Promise<string> {
-  const hasQuestion = ({ plan }: Snapshot) =>
-    plan.questions.some((question) => normalizeId(question.id) === normalizeId(id));
+  const given = requireUsableText(text.trim(), ANSWER);
+  const hasQuestion = ({ plan }: Snapshot) => findQuestions(plan, id).length > 0;
   return withSession(system, await narrowPlanChoice(system, choice, hasQuestion), async (session) => {
+    const answer = await (await loadSecrets(session)).mask(given);
     const editFiles = ({ plan, files }: Snapshot) =>
-      answerQuestion(plan, files, { id, answer: text, date: formatToday(system) });
+      answerQuestion(plan, files, { id, answer, date: formatToday(system) });
     // A wrong id is refused before any parent branch is created.
     const before = await session.readSnapshot();
     const isSame = editFiles(before).size === 0;
@@ -27,7 +36,8 @@ export async function commitAnswer(system: System, choice: PlanChoice, id: strin
     const hasSources = (await readAuthoringRecord(session, before)).sources.length > 0;
     const needsMerging = hasSources && (before.plan.draft || !(isFirst || isSame));
     const { parent, typed } = getPlanNames(session);
-    const outcome = `${id} ${isFirst ? "is answered" : repeated} on ${parent}.`;
+    const masked = answer === given ? "" : " A secret in it was masked.";
+    const outcome = `${id} ${isFirst ? "is answered" : repeated} on ${parent}.${masked}`;
     if (!needsMerging && !before.plan.draft) return `${outcome} ${await describeWhatFollows(session)}`;
     return `${outcome} Continue with: landfall ${needsMerging ? "spec" : "approve"} ${typed}`;
   });

@@ -11,7 +11,6 @@ import {
   readFeature,
   slugifyFeature,
 } from "../core/plan/index.ts";
-import { LandfallError } from "../lib/index.ts";
 import { readTextFile } from "../platform/files/index.ts";
 import { findMergeBase, type Oid, type Repo, readCheckoutHead, readFilesMatching } from "../platform/git/index.ts";
 import {
@@ -22,6 +21,7 @@ import {
   type System,
   withProject,
 } from "../store/index.ts";
+import { requireUsableText, type TextRules } from "./common/typed-text.ts";
 
 export interface BacklogFeature extends Feature {
   /** The parent branch on which the feature is further along than in the checkout. */
@@ -34,7 +34,12 @@ export interface BacklogAddition extends Feature {
 }
 
 const FEATURE_FILES = `${FEATURES_FOLDER}/*.md`;
-const MAX_FEATURE_LENGTH = 20_000;
+const FEATURE: TextRules = {
+  name: "feature",
+  maxCharacters: 20_000,
+  ifEmpty: 'For example: landfall backlog add "Pin a notice"',
+  ifTooLong: "Say it briefly, and give the rest to `landfall spec` as a source.",
+};
 
 export function listBacklog(system: System): Promise<BacklogFeature[]> {
   return withProject(system, ({ repo }) => listFeatures(repo));
@@ -42,12 +47,7 @@ export function listBacklog(system: System): Promise<BacklogFeature[]> {
 
 /** Writes one new file in the checkout, and stages nothing. */
 export async function addToBacklog(system: System, typed: string): Promise<BacklogAddition> {
-  const text = cleanFeatureText(typed);
-  if (text === "") throw new LandfallError("input", "The feature is empty.", 'For example: backlog add "Pin a notice"');
-  if (text.length > MAX_FEATURE_LENGTH) {
-    const cause = `The feature has ${text.length} characters, and the limit is ${MAX_FEATURE_LENGTH}.`;
-    throw new LandfallError("input", cause, "Say it briefly, and give the rest to `landfall spec` as a source.");
-  }
+  const text = requireUsableText(cleanFeatureText(typed), FEATURE);
   return withProject(system, async ({ repo }) => {
     const features = await listFeatures(repo);
     const same = features.find((feature) => feature.text === text);

@@ -13,6 +13,7 @@ import { type Session, type System, withSession } from "../store/index.ts";
 import { driveAndNotify, prepareRun, type RunSummary, summarizeRun } from "./common/drive.ts";
 import { getPlanNames } from "./common/find-plan.ts";
 import { requireNoOtherRun } from "./common/preflight.ts";
+import { requireUsableText, type TextRules } from "./common/typed-text.ts";
 import { confirmRun, type RunPrompter, requireRunnablePlan } from "./run/confirm.ts";
 import { requireNothingDoneElsewhere } from "./run/diverged.ts";
 import type { RunOptions } from "./run/run.ts";
@@ -24,7 +25,13 @@ export interface ChangeSummary extends RunSummary {
   change: FeedbackOutcome & { task: string; title: string; next: string | undefined };
 }
 
-const MAX_CHARACTERS = 20_000;
+const CHANGE: TextRules = {
+  name: "text",
+  maxCharacters: 20_000,
+  needsWords: true,
+  ifEmpty: 'Say what to change: landfall change "Move roundPrice to money.ts"',
+  ifTooLong: "Add it to the plan as a task, or ask for it in parts.",
+};
 
 /** Has one implementer turn and one review change a finished branch. The same text again continues that change. */
 export async function changeBranch(
@@ -33,7 +40,7 @@ export async function changeBranch(
   options: ChangeOptions,
   prompter: RunPrompter,
 ): Promise<ChangeSummary | undefined> {
-  const text = parseChangeText(typed);
+  const text = requireUsableText(cleanFeatureText(typed), CHANGE);
   return withSession(system, options, async (session) => {
     const began = system.now();
     if (!options.dryRun) await requireNoOtherRun(session);
@@ -81,17 +88,6 @@ async function chooseKey(session: Session, snapshot: Snapshot, text: string): Pr
   const isCurrent =
     (await session.repo.objects.has(head)) && (await hasSameCode(session, snapshot, head, snapshot.tip));
   return isCurrent ? last.key : getKey(count);
-}
-
-function parseChangeText(typed: string): string {
-  const text = cleanFeatureText(typed);
-  if (!/[\p{L}\p{N}]/u.test(text)) {
-    const hint = 'Say what to change: landfall change "Move roundPrice to money.ts"';
-    throw new LandfallError("input", "The text has no words.", hint);
-  }
-  if (text.length <= MAX_CHARACTERS) return text;
-  const cause = `The text has ${text.length} characters, and the limit is ${MAX_CHARACTERS}.`;
-  throw new LandfallError("input", cause, "Add it to the plan as a task, or ask for it in parts.");
 }
 
 function requireFinishedTasks(session: Session, snapshot: Snapshot): void {

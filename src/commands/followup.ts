@@ -30,6 +30,7 @@ import { formatList, LandfallError, toOneLine, unique } from "../lib/index.ts";
 import { derivePlanName, type PlanChoice, type Session, type System, withSession } from "../store/index.ts";
 import { getPlanNames, type PlanNames } from "./common/find-plan.ts";
 import { findLiveCommand, type LiveCommand } from "./common/other-runs.ts";
+import { requireUsableText, type TextRules } from "./common/typed-text.ts";
 import { requestSpec, type SpecOutcome, type SpecRequest, writeSpec } from "./spec.ts";
 
 export interface FollowupOptions extends PlanChoice {
@@ -66,10 +67,15 @@ interface Triage extends FollowUpReport {
   turns: Spend[];
 }
 
-const MAX_REPORT_LENGTH = 4000;
+const REPORT: TextRules = {
+  name: "follow-up",
+  maxCharacters: 4000,
+  ifEmpty: "Say what is wrong, in quotes.",
+  ifTooLong: "Say how to reproduce it, and link to the rest.",
+};
 
 export async function routeFollowup(system: System, options: FollowupOptions, prompter: FollowupPrompter) {
-  const text = parseReportText(options.text);
+  const text = requireUsableText(toOneLine(options.text.replaceAll("\uFFFD", "?")), REPORT);
   const next = await withSession(system, options, async (session): Promise<FollowupOutcome | SpecOptions> => {
     const snapshot = await session.readSnapshot();
     const { plan } = snapshot;
@@ -105,14 +111,6 @@ export async function routeFollowup(system: System, options: FollowupOptions, pr
   if (!("sources" in next)) return next;
   if (options.as) return { kind: "request" as const, ...(await requestSpec(system, next)) };
   return { kind: "spec" as const, ...(await writeSpec(system, next, prompter)) };
-}
-
-function parseReportText(typed: string): string {
-  const text = toOneLine(typed.replaceAll("\uFFFD", "?"));
-  if (text === "") throw new LandfallError("input", "The follow-up is empty.", "Say what is wrong, in quotes.");
-  if (text.length <= MAX_REPORT_LENGTH) return text;
-  const cause = `The follow-up has ${text.length} characters, and the limit is ${MAX_REPORT_LENGTH}.`;
-  throw new LandfallError("input", cause, "Say how to reproduce it, and link to the rest.");
 }
 
 function resolveCriteria(plan: Plan, typed: string[]): string[] {

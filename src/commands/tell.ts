@@ -23,14 +23,19 @@ import {
 import { getPlanNames, narrowToTask } from "./common/find-plan.ts";
 import { findTask, isFinalReviewId } from "./common/find-task.ts";
 import { describeWhatFollows } from "./common/other-runs.ts";
+import { requireUsableText, type TextRules } from "./common/typed-text.ts";
 
-/** Every later brief of the task quotes its advice in full. */
-const MAX_CHARACTERS = 10_000;
+const ADVICE: TextRules = {
+  name: "advice",
+  // Every later brief of the task quotes its advice in full.
+  maxCharacters: 10_000,
+  ifEmpty: 'For example: landfall tell T1 "Use the existing queue."',
+  ifTooLong: "Shorten it, or put it in the task's text in the plan.",
+};
 
 /** Commits advice for a task, or for the whole branch. A run that is under way steers the task within seconds. */
 export async function tellTask(system: System, choice: PlanChoice, task: string, text: string): Promise<string> {
-  const typed = text.trim();
-  requireUsableAdvice(typed);
+  const typed = requireUsableText(text.trim(), ADVICE);
   return withSession(system, await narrowToTask(system, choice, task), async (session) => {
     // The advice is refused before any parent branch is created.
     const before = await addRecordedTicketKeys(session, await session.readSnapshot());
@@ -49,15 +54,6 @@ export async function tellTask(system: System, choice: PlanChoice, task: string,
   });
 }
 
-function requireUsableAdvice(text: string): void {
-  if (text === "") {
-    throw new LandfallError("input", "The advice is empty.", 'For example: landfall tell T1 "Use the existing queue."');
-  }
-  if (text.length <= MAX_CHARACTERS) return;
-  const cause = `The advice has ${text.length} characters, and the limit is ${MAX_CHARACTERS}.`;
-  throw new LandfallError("input", cause, "Shorten it, or put it in the task's text in the plan.");
-}
-
 /** Finds the task that is to get the advice. Undefined stands for the whole branch, while no fix wave is at work on it. */
 function findAdvisee(session: Session, snapshot: Snapshot, typed: string): TaskStatus | undefined {
   const all = listTaskStatuses(snapshot);
@@ -69,20 +65,20 @@ function findAdvisee(session: Session, snapshot: Snapshot, typed: string): TaskS
   }
 
   const status = findTask(all, typed);
-  const { task, state, reason } = status;
+  const isByHand = status.task.manual && !snapshot.branches.has(status.task.id);
+  if (status.state === "skipped" || isByHand) throw explainRefusal(session, status);
+  return status;
+}
+
+/** Says why a skipped or a manual task takes no advice. */
+function explainRefusal(session: Session, { task, state, reason }: TaskStatus): LandfallError {
   const resolve = `landfall resolve ${getPlanNames(session).typed} ${quoteForShell(task.id)}`;
   if (state === "skipped") {
-    throw new LandfallError(
-      "input",
-      `${task.id} is ${reason}.`,
-      `To have it built: ${resolve} --retry --note <advice>`,
-    );
+    const hint = `To have it built: ${resolve} --retry --note <advice>`;
+    return new LandfallError("input", `${task.id} is ${reason}.`, hint);
   }
-  if (task.manual && !snapshot.branches.has(task.id)) {
-    const hint = state === "landed" ? "Tell another task instead." : `Once it is done: ${resolve} --accept`;
-    throw new LandfallError("input", `Only a person can do ${task.id}, so it has no agent to tell.`, hint);
-  }
-  return status;
+  const hint = state === "landed" ? "Tell another task instead." : `Once it is done: ${resolve} --accept`;
+  return new LandfallError("input", `Only a person can do ${task.id}, so it has no agent to tell.`, hint);
 }
 
 function describeOutcome({ branches }: ReadySnapshot, status: TaskStatus | undefined): string {

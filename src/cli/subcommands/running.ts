@@ -16,7 +16,14 @@ import {
 import { LandfallError } from "../../lib/index.ts";
 import { type ConfirmationFlags, createRunPrompter } from "../confirmation.ts";
 import { EXIT, explainError } from "../exit.ts";
-import { type CliContext, JSON_LINES_OPTION, PLAN_HELP, parseJobs, parsePlanAndText } from "../subcommand.ts";
+import {
+  type CliContext,
+  JSON_LINES_OPTION,
+  PLAN_HELP,
+  parseJobs,
+  parsePlanAndText,
+  parsePlanAndWords,
+} from "../subcommand.ts";
 import { renderChangeSummary, renderWatchSummary } from "../views/feedback.ts";
 import { renderQueueSummary } from "../views/queue.ts";
 import { renderSummary } from "../views/status.ts";
@@ -95,8 +102,8 @@ export function defineRunningCommands(context: CliContext): void {
     .usage("[plan] <usd>")
     .argument("<words...>", 'the plan, and dollars or "none"')
     .action(async (words: string[]) => {
-      const { plan, text } = parsePlanAndText(words, "budget takes a plan, and dollars.", "budget docs/spec.md 40");
-      terminal.say(await changeBudget(system, { plan }, parseDollars(text)));
+      const { plan, rest } = parsePlanAndWords(words, 1, "budget takes a plan, and dollars.", "budget docs/spec.md 40");
+      terminal.say(await changeBudget(system, { plan }, parseDollars(rest[0] ?? "")));
     });
 
   program

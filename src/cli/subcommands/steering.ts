@@ -7,7 +7,7 @@ import {
   tellTask,
 } from "../../commands/index.ts";
 import { LandfallError } from "../../lib/index.ts";
-import { type CliContext, PLAN_HELP } from "../subcommand.ts";
+import { type CliContext, PLAN_HELP, parsePlanAndWords } from "../subcommand.ts";
 
 const CHOICES = ["accept", "retry", "skip"] as const;
 
@@ -20,11 +20,9 @@ export function defineSteeringCommands({ program, system, terminal }: CliContext
     .usage("[plan] <task> <text>")
     .argument("<words...>", "the plan, the task's id, and the advice in quotes")
     .action(async (words: string[]) => {
-      const [plan, task, text, ...extra] = words.length === 2 ? [undefined, ...words] : words;
-      if (!task || text === undefined || extra.length > 0) {
-        const hint = 'For example: landfall tell docs/spec.md T1 "Use the existing queue."';
-        throw new LandfallError("input", "tell takes a task's id, and the advice in quotes.", hint);
-      }
+      const example = 'tell docs/spec.md T1 "Use the existing queue."';
+      const { plan, rest } = parsePlanAndWords(words, 2, "tell takes a task's id, and the advice in quotes.", example);
+      const [task = "", text = ""] = rest;
       terminal.say(await tellTask(system, { plan }, task, text));
     });
 
@@ -58,11 +56,9 @@ export function defineSteeringCommands({ program, system, terminal }: CliContext
     .usage("[plan] <question> <text>")
     .argument("<words...>", "the plan, the question's id, and the answer in quotes")
     .action(async (words: string[]) => {
-      const [plan, question, text, ...extra] = words.length === 2 ? [undefined, ...words] : words;
-      if (!question || !text?.trim() || extra.length > 0) {
-        const hint = 'For example: landfall answer docs/spec.md Q1 "No, refuse it."';
-        throw new LandfallError("input", "answer takes a question's id, and the answer in quotes.", hint);
-      }
+      const cause = "answer takes a question's id, and the answer in quotes.";
+      const { plan, rest } = parsePlanAndWords(words, 2, cause, 'answer docs/spec.md Q1 "No, refuse it."');
+      const [question = "", text = ""] = rest;
       terminal.say(await commitAnswer(system, { plan }, question, text));
     });
 
