@@ -1,3 +1,4 @@
+import { getTaskBranch } from "../core/records/index.ts";
 import {
   addAdvice,
   applyFinishResolution,
@@ -12,10 +13,11 @@ import { addRecordedTicketKeys } from "../features/tickets/index.ts";
 import { LandfallError, quoteForShell } from "../lib/index.ts";
 import { listTaskStatuses } from "../run/index.ts";
 import {
-  editPlanRecord,
+  editParent,
   formatNow,
   loadSecrets,
   type PlanChoice,
+  pinBranch,
   type Session,
   type System,
   withSession,
@@ -42,12 +44,15 @@ export async function tellTask(system: System, choice: PlanChoice, task: string,
     const id = findAdvisee(session, before, task)?.task.id ?? FINAL;
     const advice = await (await loadSecrets(session)).mask(typed);
     let outcome = "";
-    await editPlanRecord(session, `Record advice for ${id}`, (now) => {
+    await editParent(session, (now) => {
       const status = findAdvisee(session, now, id);
       outcome = describeOutcome(now, status);
       const at = formatNow(session);
-      if (status) return addAdvice(now.record, status.task.id, advice, at);
-      return applyFinishResolution(now, { choice: "retry", note: advice, at });
+      const message = { type: "chore", subject: `Record advice for ${id}` } as const;
+      if (!status) return { message, record: applyFinishResolution(now, { choice: "retry", note: advice, at }) };
+      // Another decision on the task may change its branch and leave the parent as it is.
+      const moves = [pinBranch(now, getTaskBranch(session.location.name, status.task.id))];
+      return { message, record: addAdvice(now.record, status.task.id, advice, at), moves };
     });
     const masked = advice === typed ? "" : " A secret in it was masked.";
     return `${outcome}${masked} ${await describeWhatFollows(session)}`;

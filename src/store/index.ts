@@ -56,10 +56,17 @@ export { diagnoseDamage } from "./repair.ts";
 export { loadSecrets, openCommitScreen, openSession, type Session, withSession } from "./session.ts";
 export { type Fork, findFork, listPlansOnParent, mergeOwnFiles, readFileVersions } from "./sync/own-files.ts";
 export { formatNow, formatToday, type RunEvent, type System } from "./system.ts";
-export { commitTaskRecord, listBranchUpdates, saveTask, TaskObstructed, updateBranches } from "./write/branches.ts";
+export {
+  commitTaskRecord,
+  listBranchUpdates,
+  pinBranch,
+  saveTask,
+  TaskObstructed,
+  updateBranches,
+} from "./write/branches.ts";
 export { type CommitMessage, wordCommitMessage, wordWorkMessage } from "./write/commit-messages.ts";
 export { cutParentFrom } from "./write/cut.ts";
 export { formatEdits, formatProjectFile } from "./write/formatting.ts";
 export { editParent, editPlanRecord, prepareParent, requireDescendant, withReadySnapshot } from "./write/parent.ts";
-export { editProjectTree, type ParentEdit } from "./write/parent-commit.ts";
+export { commitToParent, editProjectTree, type ParentEdit } from "./write/parent-commit.ts";
 export { recordTickedTasks, takeInChanges } from "./write/take-in.ts";

@@ -59,7 +59,7 @@ export interface RefUpdate {
   ref: string;
   /** The tip that the ref must have now. Undefined means that the ref must not exist, and "any" sets no condition. */
   from: Oid | "any" | undefined;
-  /** Undefined deletes the ref. */
+  /** Undefined deletes the ref. If it equals `from`, the ref is only checked. */
   to: Oid | undefined;
 }
 
@@ -68,7 +68,7 @@ const REF_HAS_MOVED = /but expected|reference already exists|unable to resolve r
 /** Applies all of the updates or none. Returns false if a ref was not at its expected tip. */
 export async function updateRefs(repo: Repo, updates: readonly RefUpdate[], reason: string): Promise<boolean> {
   const lines = updates.map(({ ref, from, to }) => {
-    if (from === undefined) return `create ${ref} ${to}\n`;
+    if (from === undefined) return to === undefined ? `verify ${ref}\n` : `create ${ref} ${to}\n`;
     const condition = from === "any" ? "" : ` ${from}`;
     return to === undefined ? `delete ${ref}${condition}\n` : `update ${ref} ${to}${condition}\n`;
   });

@@ -8,11 +8,13 @@ import {
   type TaskRecord,
   wasRejectedByHook,
 } from "../../core/records/index.ts";
+import type { Snapshot } from "../../core/rules/index.ts";
 import { detachOpenWorktree, locateOpenWorktrees } from "../../execution/index.ts";
 import { LandfallError, toOneLine } from "../../lib/index.ts";
 import {
   commitTree,
   editTree,
+  findLocalBranch,
   LOCAL_REFS,
   listCheckedOutBranches,
   MODE,
@@ -29,7 +31,9 @@ export class TaskObstructed extends LandfallError {}
 /** Every branch is moved through here: atomically, never while checked out, and only from the expected tip. */
 export async function updateBranches(store: PlanStore, updates: RefUpdate[], reason: string): Promise<boolean> {
   const { repo, location, refs } = store;
-  const branches = updates.map(({ ref }) => ref).filter((ref) => ref.startsWith(LOCAL_REFS));
+  const branches = updates
+    .filter(({ ref, from, to }) => ref.startsWith(LOCAL_REFS) && from !== to)
+    .map(({ ref }) => ref);
   for (const ref of await listCheckedOutBranches(repo, branches)) {
     const obstacle = await findCheckoutObstacle(store, ref);
     if (obstacle) {
@@ -48,6 +52,12 @@ export function listBranchUpdates(name: string, from: string | undefined, to: st
     { ref: LOCAL_REFS + name, from, to },
     { ref: getSeenRef(name), from: "any", to },
   ];
+}
+
+/** An update that moves nothing, and makes its transaction fail unless the branch is as the snapshot saw it. */
+export function pinBranch({ refs }: Snapshot, name: string): RefUpdate {
+  const tip = findLocalBranch(refs, name)?.tip;
+  return { ref: LOCAL_REFS + name, from: tip, to: tip };
 }
 
 /**
@@ -85,6 +95,8 @@ export async function saveTask(
   session: Session,
   branch: BranchVersion | undefined,
   record: TaskRecord,
+  pins: RefUpdate[] = [],
 ): Promise<boolean> {
-  return updateBranches(session, await commitTaskRecord(session, branch, record), `${record.task}: ${record.stage}`);
+  const updates = await commitTaskRecord(session, branch, record);
+  return updateBranches(session, [...updates, ...pins], `${record.task}: ${record.stage}`);
 }

@@ -35,7 +35,7 @@ export interface ParentEdit {
   files?: TreeEdits;
   /** Makes the commit a merge of this work. The work's history must already contain the parent's tip. */
   work?: { head: Oid; message: CommitMessage };
-  /** Other refs to update in the same transaction as the parent. */
+  /** Other refs to update or pin in the same transaction as the parent. */
   moves?: RefUpdate[];
 }
 
