@@ -9,9 +9,9 @@ import type { Pauses } from "./rate-limits.ts";
 const POLL_MS = 2000;
 
 /** What the other plans know of one plan. */
-interface Claim {
+interface SeatState {
   /** A plan that is starting will want jobs in a moment, so later plans leave them to it. */
-  state: "starting" | "working" | "waiting" | "gone";
+  phase: "starting" | "working" | "waiting" | "gone";
   /** The steps as of the plan's last decision. A job that one of them frees is offered to this plan first. */
   running: readonly Step[];
   /** The steps that it had no job for. */
@@ -30,7 +30,7 @@ export class Queue {
   /** The projects whose setup has been run for its hooks, by their folder. */
   readonly hookSetups = new AsyncCache<void>(100);
   readonly changes = new EventEmitter().setMaxListeners(0);
-  readonly claims: Claim[] = [];
+  readonly seats: SeatState[] = [];
   readonly jobs: number;
   /** How many times a plan has stopped working. Each time, a waiting plan may have gained work. */
   stops = 0;
@@ -41,7 +41,7 @@ export class Queue {
 
   /** A plan that joins earlier is offered a free job first. */
   join(): Seat {
-    return new Seat(this, this.claims.push({ state: "starting", running: [], refused: [] }) - 1);
+    return new Seat(this, this.seats.push({ phase: "starting", running: [], refused: [] }) - 1);
   }
 }
 
@@ -57,28 +57,28 @@ export class Seat {
   }
 
   get isWorking(): boolean {
-    return isActive(this.#claim);
+    return this.#state.phase === "starting" || this.#state.phase === "working";
   }
 
   /** Keeps those of the plan's new steps that there are jobs for. */
   admit(wanted: readonly Step[], busy: readonly Step[]): Step[] {
-    const { claims, jobs } = this.queue;
-    const earlier = claims.slice(0, this.#index);
+    const { seats, jobs } = this.queue;
+    const earlier = seats.slice(0, this.#index);
     const others = [
       ...earlier.flatMap(({ running, refused }) => [...running, ...refused]),
-      ...claims.slice(this.#index + 1).flatMap(({ running }) => running),
+      ...seats.slice(this.#index + 1).flatMap(({ running }) => running),
     ];
-    const steps = fitIntoJobs(wanted, busy, others, earlier.some(({ state }) => state === "starting") ? 0 : jobs);
+    const steps = fitIntoJobs(wanted, busy, others, earlier.some(({ phase }) => phase === "starting") ? 0 : jobs);
     const running = [...busy, ...steps];
     const isStarting = !this.#isTestingBase && running.some(({ kind }) => STARTING_STEPS.includes(kind));
     const refused = wanted.filter((step) => !steps.includes(step));
-    this.#publish({ state: isStarting ? "starting" : "working", running, refused });
+    this.#publish({ phase: isStarting ? "starting" : "working", running, refused });
     return steps;
   }
 
   /** Calls `wake` when a step that this plan had no job for may have one. Returns the function that ends this. */
   watchJobs(wake: () => void): () => void {
-    const listener = (index: number) => index !== this.#index && this.#claim.refused.length > 0 && wake();
+    const listener = (index: number) => index !== this.#index && this.#state.refused.length > 0 && wake();
     this.queue.changes.on("change", listener);
     return () => this.queue.changes.off("change", listener);
   }
@@ -86,12 +86,12 @@ export class Seat {
   /** Plans that start from the same commit wait for one test run. That may be long, so other plans go on meanwhile. */
   async testBase(key: string, test: () => Promise<TestRun>): Promise<TestRun> {
     this.#isTestingBase = true;
-    this.#publish({ ...this.#claim, state: "working" });
+    this.#publish({ ...this.#state, phase: "working" });
     try {
       return await this.queue.bases.get(key, test);
     } finally {
       this.#isTestingBase = false;
-      this.#publish({ ...this.#claim, state: "starting" });
+      this.#publish({ ...this.#state, phase: "starting" });
     }
   }
 
@@ -103,10 +103,10 @@ export class Seat {
       signal.throwIfAborted();
       const checkedAt = queue.stops;
       if (await canGoOn()) {
-        this.#publish({ state: "starting", running: [], refused: [] });
+        this.#publish({ phase: "starting", running: [], refused: [] });
         return true;
       }
-      this.#publish({ ...this.#claim, checkedAt });
+      this.#publish({ ...this.#state, checkedAt });
       if (await this.#waitForNews(checkedAt, signal)) return false;
     }
   }
@@ -118,14 +118,14 @@ export class Seat {
   /** Waits until there is a reason to look again. Returns true if the queue is over instead. */
   async #waitForNews(checkedAt: number, signal: AbortSignal): Promise<boolean> {
     const { queue } = this;
-    const isSettled = (claim: Claim) => claim.state === "gone" || claim.checkedAt === queue.stops;
+    const isSettled = (seat: SeatState) => seat.phase === "gone" || seat.checkedAt === queue.stops;
     let isDue = false;
     const poll = setTimeout(() => {
       isDue = true;
       queue.changes.emit("change", this.#index);
     }, POLL_MS);
     try {
-      while (!queue.claims.every(isSettled)) {
+      while (!queue.seats.every(isSettled)) {
         if (isDue || checkedAt !== queue.stops) return false;
         await once(queue.changes, "change", { signal });
       }
@@ -135,23 +135,21 @@ export class Seat {
     }
   }
 
-  get #claim(): Claim {
-    return this.queue.claims[this.#index] ?? { state: "gone", running: [], refused: [] };
+  get #state(): SeatState {
+    return this.queue.seats[this.#index] ?? { phase: "gone", running: [], refused: [] };
   }
 
-  #stop(state: "waiting" | "gone"): void {
+  #stop(phase: "waiting" | "gone"): void {
     if (this.isWorking) this.queue.stops++;
-    this.#publish({ state, running: [], refused: [] });
+    this.#publish({ phase, running: [], refused: [] });
   }
 
-  #publish(claim: Claim): void {
-    const isNew = describeClaim(claim) !== describeClaim(this.#claim);
-    this.queue.claims[this.#index] = claim;
+  #publish(next: SeatState): void {
+    const isNew = describeSeat(next) !== describeSeat(this.#state);
+    this.queue.seats[this.#index] = next;
     if (isNew) this.queue.changes.emit("change", this.#index);
   }
 }
 
-const isActive = ({ state }: Claim) => state === "starting" || state === "working";
-
-const describeClaim = ({ state, checkedAt, running, refused }: Claim) =>
-  JSON.stringify([state, checkedAt, ...[running, refused].map((steps) => steps.map(({ kind }) => kind))]);
+const describeSeat = ({ phase, checkedAt, running, refused }: SeatState) =>
+  JSON.stringify([phase, checkedAt, ...[running, refused].map((steps) => steps.map(({ kind }) => kind))]);
