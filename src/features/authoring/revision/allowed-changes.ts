@@ -1,4 +1,5 @@
 import { fingerprintText, LANGUAGES, normalizeId } from "../../../core/plan/index.ts";
+import { listIds } from "../../../lib/index.ts";
 import type { ProposedCriterion, ProposedTask, SpecRevision } from "../agent-replies.ts";
 import { findCitationFault, toQuotation } from "../checks/citations.ts";
 import type { RevisionRules } from "../checks/revision.ts";
@@ -22,69 +23,94 @@ export interface AllowedChanges {
   overruled: string[];
 }
 
-export function filterAllowedChanges(document: SpecDocument, revision: SpecRevision, rules: RevisionRules) {
-  const { handEdits, newRequests, sources } = rules;
+/** What each part of a revision is checked against. The checks add to `kept` and `overruled`. */
+type Context = RevisionRules & Pick<AllowedChanges, "kept" | "overruled"> & { document: SpecDocument };
+
+export function filterAllowedChanges(
+  document: SpecDocument,
+  revision: SpecRevision,
+  rules: RevisionRules,
+): AllowedChanges {
+  const context: Context = { ...rules, document, kept: [], overruled: [] };
   const present = [...document.criteria, ...document.plan.tasks];
-  const resolveId = (id: string) => present.find((part) => normalizeId(part.id) === normalizeId(id))?.id ?? id;
-  const kept: string[] = [];
-  const overruled: string[] = [];
-  const overrules = (part: string, because: string) => {
-    const isNewer = newRequests.has(because.toUpperCase());
-    if (isNewer) overruled.push(`${part}, by ${because.toUpperCase()}`);
-    return isNewer;
-  };
-  const mayChange = (id: string, because: string) => !handEdits.ids.has(id) || overrules(id, because);
-
-  const filterCriterion = ({ citations, because, ...proposed }: ProposedCriterion): CriterionText[] => {
-    const id = resolveId(proposed.id);
-    const wanted = { ...proposed, id, quotations: citations.map(toQuotation), byHand: false };
-    const own = document.criteria.find((candidate) => candidate.id === id);
-    if (!own) return [wanted];
-    const isSame = digestCriterion({ ...own, ...wanted }) === digestCriterion(own);
-    if (isSame && citations.length > 0) return [{ ...wanted, byHand: own.byHand }];
-    if (!isSame) {
-      // Naming a newer request is not enough to reword a person's criterion. The new wording has to quote that request.
-      const isQuoting = wanted.quotations.some(({ source }) => source === because.toUpperCase());
-      if (mayChange(id, isQuoting ? because : "")) return [wanted];
-      kept.push(`${id}, where the author proposed: ${proposed.text}`);
-    }
-    // A person's criterion whose quotation has gone from its source is marked "by hand" instead.
-    const quotations = own.quotations.filter((quotation) => !findCitationFault(quotation, document, sources));
-    const isUnchanged = quotations.length === own.quotations.length || !handEdits.ids.has(id);
-    return isUnchanged ? [] : [{ ...own, quotations, byHand: true }];
-  };
-
-  const filterTask = ({ because, details: _, ...proposed }: ProposedTask): TaskText => {
-    const wanted = { ...proposed, id: resolveId(proposed.id) };
-    const own = document.plan.tasks.map(toTaskText).find(({ id }) => id === wanted.id);
-    if (!own || digestTask(own) === digestTask(wanted) || mayChange(own.id, because)) return wanted;
-    kept.push(`${own.id}, apart from its criteria, where the author proposed: ${wanted.title}`);
-    return { ...own, criteria: wanted.criteria, dependsOn: own.dependsOn.filter((id) => !retired.includes(id)) };
-  };
-
-  const retired = revision.retire.flatMap(({ id: proposed, because }) => {
-    const id = resolveId(proposed);
-    if (handEdits.details.has(id) ? overrules(id, because) : mayChange(id, because)) return [id];
-    kept.push(`${id}, which the author proposed to retire`);
-    return [];
+  const respell = <Part extends { id: string }>(part: Part): Part => ({
+    ...part,
+    id: present.find(({ id }) => normalizeId(id) === normalizeId(part.id))?.id ?? part.id,
   });
+  const proposedTasks = revision.tasks.map(respell);
 
-  const details = revision.tasks.flatMap(({ id: proposed, details: text, because }) => {
-    const id = resolveId(proposed);
-    if (text === "" || fingerprintText(text) === fingerprintText(readTaskDetails(document, id))) return [];
-    if (!handEdits.details.has(id) || overrules(`the details of ${id}`, because)) return [[id, text] as const];
-    kept.push(`the details of ${id}, which the author proposed to rewrite`);
-    return [];
-  });
+  const retired = listIds(revision.retire.map(respell).filter((part) => mayRetire(context, part)));
+  const rewritten = proposedTasks.filter((task) => mayRewriteDetails(context, task));
+  return {
+    retired,
+    details: new Map(rewritten.map(({ id, details }) => [id, details])),
+    sections: revision.sections.filter((section) => mayReplaceSection(context, section)),
+    criteria: revision.criteria.flatMap((criterion) => filterCriterion(context, respell(criterion))),
+    tasks: proposedTasks.map((task) => filterTask(context, task, retired)),
+    kept: context.kept,
+    overruled: context.overruled,
+  };
+}
 
-  const sections = revision.sections.filter(({ name, text, because }) => {
-    const proposed = new Set(listTextLines(demoteHeadings(text, 2)));
-    if (handEdits.lines.get(name)?.every((line) => proposed.has(line))) return true;
-    if (overrules(LANGUAGES.en.headings[name], because)) return true;
-    kept.push(`${LANGUAGES.en.headings[name]}, where the author's version dropped lines of yours`);
-    return false;
-  });
+/** Only a person's newer request, which `because` has to name, overrules a hand edit. */
+function tryOverruling({ newRequests, overruled }: Context, part: string, because: string): boolean {
+  const isNewer = newRequests.has(because.toUpperCase());
+  if (isNewer) overruled.push(`${part}, by ${because.toUpperCase()}`);
+  return isNewer;
+}
 
-  const [criteria, tasks] = [revision.criteria.flatMap(filterCriterion), revision.tasks.map(filterTask)];
-  return { sections, criteria, tasks, details: new Map(details), retired, kept, overruled } satisfies AllowedChanges;
+function mayChange(context: Context, id: string, because: string): boolean {
+  return !context.handEdits.ids.has(id) || tryOverruling(context, id, because);
+}
+
+function mayRetire(context: Context, { id, because }: SpecRevision["retire"][number]): boolean {
+  const isEdited = context.handEdits.details.has(id) || context.handEdits.ids.has(id);
+  if (!isEdited || tryOverruling(context, id, because)) return true;
+  context.kept.push(`${id}, which the author proposed to retire`);
+  return false;
+}
+
+function mayRewriteDetails(context: Context, { id, details, because }: ProposedTask): boolean {
+  const { document, handEdits } = context;
+  if (details === "" || fingerprintText(details) === fingerprintText(readTaskDetails(document, id))) return false;
+  if (!handEdits.details.has(id) || tryOverruling(context, `the details of ${id}`, because)) return true;
+  context.kept.push(`the details of ${id}, which the author proposed to rewrite`);
+  return false;
+}
+
+function mayReplaceSection(context: Context, { name, text, because }: SpecRevision["sections"][number]): boolean {
+  const heading = LANGUAGES.en.headings[name];
+  const proposed = new Set(listTextLines(demoteHeadings(text, 2)));
+  const keepsHandEdits = context.handEdits.lines.get(name)?.every((line) => proposed.has(line));
+  if (keepsHandEdits || tryOverruling(context, heading, because)) return true;
+  context.kept.push(`${heading}, where the author's version dropped lines of yours`);
+  return false;
+}
+
+/** Returns the criterion to write, or none if the present one stays. */
+function filterCriterion(context: Context, { citations, because, ...proposed }: ProposedCriterion): CriterionText[] {
+  const { document, handEdits, sources } = context;
+  const { id } = proposed;
+  const wanted = { ...proposed, quotations: citations.map(toQuotation), byHand: false };
+  const own = document.criteria.find((candidate) => candidate.id === id);
+  if (!own) return [wanted];
+  const isSame = digestCriterion({ ...own, ...wanted }) === digestCriterion(own);
+  if (isSame && citations.length > 0) return [{ ...wanted, byHand: own.byHand }];
+  if (!isSame) {
+    // Naming a newer request is not enough to reword a person's criterion. The new wording has to quote that request.
+    const isQuoting = wanted.quotations.some(({ source }) => source === because.toUpperCase());
+    if (mayChange(context, id, isQuoting ? because : "")) return [wanted];
+    context.kept.push(`${id}, where the author proposed: ${proposed.text}`);
+  }
+  // A person's criterion whose quotation has gone from its source is marked "by hand" instead.
+  const quotations = own.quotations.filter((quotation) => !findCitationFault(quotation, document, sources));
+  const isUnchanged = quotations.length === own.quotations.length || !handEdits.ids.has(id);
+  return isUnchanged ? [] : [{ ...own, quotations, byHand: true }];
+}
+
+function filterTask(context: Context, { because, details: _, ...wanted }: ProposedTask, retired: string[]): TaskText {
+  const own = context.document.plan.tasks.map(toTaskText).find(({ id }) => id === wanted.id);
+  if (!own || digestTask(own) === digestTask(wanted) || mayChange(context, own.id, because)) return wanted;
+  context.kept.push(`${own.id}, apart from its criteria, where the author proposed: ${wanted.title}`);
+  return { ...own, criteria: wanted.criteria, dependsOn: own.dependsOn.filter((id) => !retired.includes(id)) };
 }
