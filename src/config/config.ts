@@ -2,9 +2,10 @@ import { isAbsolute } from "node:path";
 import * as z from "zod";
 import { agentChoiceSchema } from "./agent.ts";
 import { forgeConfigSchema } from "./forge.ts";
+import { sandboxSchema } from "./sandbox.ts";
 import { sourcesConfigSchema } from "./sources.ts";
 import { trackerConfigSchema } from "./tracker.ts";
-import { booleanSchema, commandSchema, countSchema, flagSchema, readFlag } from "./values.ts";
+import { booleanSchema, commandSchema, countSchema, flagSchema, listSchema, readFlag } from "./values.ts";
 import { workersConfigSchema } from "./workers.ts";
 
 const MILLISECONDS_PER_UNIT: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000 };
@@ -18,7 +19,6 @@ const durationSchema = z
   .refine((milliseconds) => milliseconds > 0, "must be longer than zero");
 
 const MUST_BE_BRANCH = "must be the name of a branch, in quotes if YAML would read it as a number";
-const listSchema = z.array(z.string().min(1), "must be a list").default([]);
 
 const globSchema = z
   .string()
@@ -30,17 +30,6 @@ const globSchema = z
   .transform((glob) => glob.replace(/^\.\//, ""));
 const readList = (value: unknown) => (typeof value === "string" ? [value] : value);
 const reportsSchema = z.preprocess(readList, z.array(globSchema));
-
-const sandboxSchema = z.preprocess(
-  (value) => (readFlag(value) === true ? { required: true } : readFlag(value)),
-  z.union(
-    [
-      z.literal(false),
-      z.strictObject({ paths: listSchema, read: listSchema, hosts: listSchema, required: flagSchema }),
-    ],
-    "must be true or false, or have the keys paths, read, hosts and required",
-  ),
-);
 
 const agentFields = {
   agent: agentChoiceSchema.optional(),

@@ -4,7 +4,7 @@ export type { Config } from "./config.ts";
 export { repositoryPathSchema } from "./forge.ts";
 export { listConfigFiles, loadConfig, locateConfig, readConfigText } from "./load.ts";
 export { parseConfig, tidyConfigText } from "./parse.ts";
-export type { SandboxSettings } from "./sandbox.ts";
+export { type SandboxSettings, sandboxSchema } from "./sandbox.ts";
 export { scopeCommand, scopeCommands } from "./scope.ts";
 export type { ConfluenceConfig } from "./sources.ts";
 export type { GitHubConfig, JiraConfig } from "./tracker.ts";

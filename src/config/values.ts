@@ -17,6 +17,8 @@ export const readNumber = (value: unknown): unknown =>
 export const booleanSchema = z.preprocess(readFlag, z.boolean("must be true or false"));
 export const flagSchema = booleanSchema.default(false);
 
+export const listSchema = z.array(z.string().min(1), "must be a list").default([]);
+
 export const countSchema = (least: number) =>
   z.preprocess(readNumber, z.int("must be a whole number").min(least, `must be ${least} or more`));
 

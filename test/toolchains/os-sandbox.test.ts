@@ -141,7 +141,7 @@ describe("a process that a test leaves in a session of its own", () => {
 test("Gemini CLI runs any command in it, and can write only its worktree", async () => {
   const files = { "careless.sh": 'cat "$HOME/.ssh/id_test"; echo gone >"$1/a.txt"; echo gone >"$HOME/.bashrc"' };
   const { agent, turn, last, git, checkout, worktree, home } = await setUp("gemini", { files, tools });
-  const sandbox = { paths: [], hosts: [], required: true };
+  const sandbox = { paths: [], read: [], hosts: [], required: true };
   writeFiles(home, { ".ssh/id_test": "made up" });
 
   const steps = [{ shell: `sh careless.sh '${checkout}'` }, { shell: "git mv a.txt b.txt" }, done];

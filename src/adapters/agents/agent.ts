@@ -1,3 +1,4 @@
+import type { SandboxSettings } from "../../config/index.ts";
 import type { Role } from "../../core/records/index.ts";
 import type { McpServer } from "./tools/mcp.ts";
 
@@ -41,11 +42,11 @@ export interface TurnContext {
   /** The worktree, which only an implementer may change. */
   cwd: string;
   /** The user's checkout. Settings and a reviewer's guidance are read there, where no agent can have rewritten them. */
-  checkout?: string;
+  checkout: string;
   /** Paths that an implementer may not change, relative to the worktree. */
   protectedPaths?: string[];
   /** What may be written and reached besides package caches and registries. False turns the sandbox off. */
-  sandbox?: { paths: string[]; hosts: string[]; read?: string[]; required?: boolean } | false;
+  sandbox: SandboxSettings;
   /** The only MCP servers that the turn gets. */
   mcpServers?: McpServer[];
   /** Whether a subscriber may be billed for use beyond the subscription's limit. */

@@ -94,7 +94,7 @@ export function makeWritableFolders(policy: SandboxPolicy, { argv, cwd }: Comman
 }
 
 function listConfiguredPaths({ settings, env, checkout }: SandboxPolicy, key: "paths" | "read"): string[] {
-  const paths = settings ? (settings[key] ?? []) : [];
+  const paths = settings ? settings[key] : [];
   return paths.map((path) => expandPath(path, checkout, resolveHomeFolder(env)));
 }
 

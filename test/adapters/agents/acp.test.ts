@@ -82,6 +82,7 @@ test.for([
 test("a request for permission is checked with what was said of the call before, and refused when unclear", () => {
   const policy = {
     worktree: "/pool/1",
+    checkout: "/shop",
     home: "/me",
     temporary: "/tmp",
     writable: [],

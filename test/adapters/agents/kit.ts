@@ -15,6 +15,7 @@ import { onTestFinished } from "vitest";
 import type { TurnRequest } from "../../../src/adapters/agents/agent.ts";
 import { createAgent } from "../../../src/adapters/agents/create-agent.ts";
 import type { AgentChoice } from "../../../src/config/agent.ts";
+import { sandboxSchema } from "../../../src/config/sandbox.ts";
 import { startSupervisor } from "../../../src/platform/process/supervisor.ts";
 import { agentEnvironment } from "../../support/model-server/environment.ts";
 import { inOrder, type Script, type Step, startModelServer } from "../../support/model-server/server.ts";
@@ -80,6 +81,7 @@ export async function setUp(choice: AgentChoice, { files = {}, tools = [] as str
   const context = {
     cwd: worktree,
     checkout,
+    sandbox: sandboxSchema.parse({}),
     protectedPaths: ["docs/plan.md", "landfall.yaml", ".landfall"],
     transcript: join(folder, "transcripts/turn"),
     env: {},

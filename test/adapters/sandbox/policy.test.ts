@@ -4,6 +4,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { buildSeatbeltPrefix } from "../../../src/adapters/sandbox/find.ts";
 import { buildSandboxRules, makeWritableFolders, resolveAccess } from "../../../src/adapters/sandbox/policy.ts";
 import { explainSandboxRefusals } from "../../../src/adapters/sandbox/refusals.ts";
+import { sandboxSchema } from "../../../src/config/sandbox.ts";
 import { writeFiles } from "../../support/script.ts";
 
 const FILES = `.ssh/id_test .ssh/known_hosts .git-credentials .npmrc .gitconfig .bashrc .cache/pip/x .aws/credentials
@@ -16,7 +17,7 @@ function machine(settings = { paths: [] }, env = {}) {
   writeFiles(home, Object.fromEntries(FILES.split(/\s+/).map((path) => [path, ""])));
   const at = (path) => join(home, path);
   const policy = {
-    settings,
+    settings: sandboxSchema.parse(settings),
     env: { HOME: home, ...Object.fromEntries(Object.entries(env).map(([name, path]) => [name, at(path)])) },
     checkout: at("shop"),
     commonDir: at("shop/.git"),

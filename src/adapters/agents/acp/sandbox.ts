@@ -19,7 +19,7 @@ const CLOUD_LOGINS = [
 
 /** Puts Landfall's sandbox around the whole agent, which keeps access to its own login, settings and history. */
 export function sandboxAcpAgent({ run, env }: Machine, program: AcpProgram, context: TurnContext) {
-  const { cwd, checkout = cwd, sandbox = { paths: [] } } = context;
+  const { cwd, checkout, sandbox } = context;
   const { gitDir, commonDir } = findGitFolders(cwd);
   const logins = CLOUD_LOGINS.filter(({ variable }) => Object.keys(env).some((name) => variable.test(name)));
   // `git add` and `git mv` need the index and the objects. No ref but the worktree's own HEAD can be moved.

@@ -4,7 +4,7 @@ import { truncate } from "../../../lib/index.ts";
 /** What one turn may do. Every path is absolute. */
 export const guardPolicySchema = z.object({
   worktree: z.string(),
-  checkout: z.string().optional(),
+  checkout: z.string(),
   home: z.string(),
   temporary: z.string(),
   /** Folders outside the worktree whose contents may change. */

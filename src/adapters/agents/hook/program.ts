@@ -76,7 +76,7 @@ function guardCall(call: z.infer<typeof toolCallSchema>): void {
  * have rewritten its script. It sees the worktree's paths as the checkout's, so that its rules hold for both.
  */
 function runUserHook(command: string, event: unknown): string | undefined {
-  const { worktree, checkout = worktree } = policy;
+  const { worktree, checkout } = policy;
   const input = JSON.stringify(event, (_key, value: unknown) =>
     typeof value === "string" ? value.replaceAll(worktree, () => checkout) : value,
   );

@@ -16,7 +16,7 @@ const TRAILING_PUNCTUATION = /[.,;:)]$/;
  * Reads the repository's instructions to agents, as one text. An agent that loaded them itself would load the project's
  * hooks too. Every role but the implementer gets the checkout's copy, which no agent can have rewritten.
  */
-export async function readGuidance(machine: Machine, { role, cwd, checkout = cwd }: TurnRequest): Promise<string> {
+export async function readGuidance(machine: Machine, { role, cwd, checkout }: TurnRequest): Promise<string> {
   const root = resolveRealPath(role === "implementer" ? cwd : checkout);
   const tracked = await probeProgram(machine, ["git", "ls-files", "-z", "--", ...GUIDANCE_FILES], root);
   const measureDepth = (path: string) => findGovernedFolder(path).split("/").length;

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { sandboxSchema } from "../../../config/index.ts";
 import { expandPath, resolveRealPath } from "../../../platform/files/index.ts";
 import { type Environment, resolveHomeFolder, resolveTempFolder } from "../../../platform/os/index.ts";
 import { PROBE_TIMEOUT_MS } from "../../../platform/process/index.ts";
@@ -22,37 +23,33 @@ export function describeNoSandbox({ sandbox }: TurnContext, obstacle: string): s
 }
 
 /** Creates an implementer's scope in the checkout, for `Agent.check`, which takes no turn and keeps no transcript. */
-export function createCheckScope(cwd: string, settings: Pick<TurnContext, "sandbox"> = {}): TurnScope {
-  const { sandbox = { paths: [], hosts: [] } } = settings;
+export function createCheckScope(cwd: string, { sandbox } = { sandbox: sandboxSchema.parse({}) }): TurnScope {
   const limits = { timeoutMs: PROBE_TIMEOUT_MS, signal: new AbortController().signal };
   return { role: "implementer", allowed: [], cwd, checkout: cwd, sandbox, env: {}, transcript: "", ...limits };
 }
 
-export const requiresSandbox = ({ sandbox }: TurnContext): boolean => sandbox !== false && sandbox?.required === true;
+export const requiresSandbox = ({ sandbox }: TurnContext): boolean => sandbox !== false && sandbox.required;
 
-export function resolveRoots({ cwd, checkout = cwd }: TurnContext, env: Environment): SettingsRoots {
+export function resolveRoots({ cwd, checkout }: TurnContext, env: Environment): SettingsRoots {
   const home = resolveRealPath(resolveHomeFolder(env));
   return { home, checkout: resolveRealPath(checkout), worktree: resolveRealPath(cwd) };
 }
 
 /** Lists the folders that an implementer may write besides its worktree and the temporary folder. */
-export function listWritableFolders({ sandbox, cwd, checkout = cwd }: TurnContext, env: Environment): string[] {
+export function listWritableFolders({ sandbox, checkout }: TurnContext, env: Environment): string[] {
   const configured = (sandbox ? sandbox.paths : []).map((path) => expandPath(path, checkout, resolveHomeFolder(env)));
   return [...listPackageCaches(env).filter(existsSync), ...configured].map(resolveRealPath);
 }
 
 /** Lists the credentials that Landfall's sandbox hides, so that an agent's own sandbox can hide them too. */
-export function listHiddenCredentials({ sandbox = false, cwd, checkout = cwd }: TurnContext, env: Environment) {
+export function listHiddenCredentials({ sandbox, checkout }: TurnContext, env: Environment) {
   const policy = { settings: sandbox, env, checkout, commonDir: checkout, writable: [], readable: [] };
   return buildSandboxRules(policy).flatMap(({ path, access }) => (access === "none" ? path : []));
 }
 
 /** Lists the patterns of the commands that an implementer may run outside a sandbox. */
 export function listAllowedCommands({ allowed, checkout }: TurnScope, folders: KnownFolders): string[] {
-  return [
-    ...allowed.flatMap((command) => toAllowPatterns(command, folders)),
-    ...(checkout ? readProjectAllowList(checkout) : []),
-  ];
+  return [...allowed.flatMap((command) => toAllowPatterns(command, folders)), ...readProjectAllowList(checkout)];
 }
 
 /** Builds the policy that the guard holds a turn to. In a sandbox, an implementer needs no list of commands. */
@@ -60,7 +57,7 @@ export function buildGuardPolicy(scope: TurnScope, env: Environment, isSandboxed
   const { home, worktree, checkout } = resolveRoots(scope, env);
   const folders = { home, worktree, temporary: resolveRealPath(resolveTempFolder(env)) };
   const protectedPaths = (scope.protectedPaths ?? []).map((path) => join(worktree, path));
-  const paths = { ...folders, checkout: scope.checkout && checkout, protectedPaths };
+  const paths = { ...folders, checkout, protectedPaths };
   if (scope.role !== "implementer") return { ...paths, readOnly: true, writable: [], allowed: [] };
 
   const temporaryFolders = ["/tmp", resolveTempFolder(env)].flatMap((folder) => [folder, resolveRealPath(folder)]);

@@ -1,6 +1,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod";
+import { sandboxSchema } from "../../../config/index.ts";
 import { formatDuration, LandfallError, unique } from "../../../lib/index.ts";
 import { listPathsIn, readNote, writeNote } from "../../../platform/files/index.ts";
 import type { Repo } from "../../../platform/git/index.ts";
@@ -14,16 +15,13 @@ import type { Workspace } from "../workspace.ts";
 const MAX_TEARDOWN_MS = 120_000;
 const SHOWN_LINES = 5;
 
-const textsSchema = z.array(z.string());
-const sandboxSchema = z.object({ paths: textsSchema, read: textsSchema, hosts: textsSchema, required: z.boolean() });
-
 /** A teardown that has yet to run. It has all that it needs, since a later command or another job may run it. */
 const teardownSchema = z.object({
   command: z.string(),
   number: z.number(),
   path: z.string(),
   gitDir: z.string(),
-  sandbox: z.union([z.literal(false), sandboxSchema]),
+  sandbox: sandboxSchema,
   timeoutMs: z.number(),
 });
 type Teardown = z.infer<typeof teardownSchema>;

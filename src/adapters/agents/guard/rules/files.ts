@@ -76,7 +76,7 @@ export function classifyPath(path: string, policy: GuardPolicy): PathZone {
 
 /** Lists the user's own folders, and the folder that holds the other tasks' worktrees. */
 function listOthersFolders({ home, checkout, worktree }: GuardPolicy): string[] {
-  return [home, dirname(worktree), ...(checkout ? [checkout] : [])];
+  return [home, dirname(worktree), checkout];
 }
 
 export function checkPathChange(path: string, policy: GuardPolicy): GuardRefusal | undefined {
