@@ -4,7 +4,7 @@ export { addToBacklog, type BacklogAddition, type BacklogFeature, listBacklog } 
 export { changeBudget } from "./budget.ts";
 export { type ChangeSummary, changeBranch } from "./change.ts";
 export { checkPlan } from "./check.ts";
-export { cleanRepository } from "./clean.ts";
+export { cleanRepository } from "./clean/clean.ts";
 export type { RunSummary } from "./common/drive.ts";
 export { parsePlanAndTask } from "./common/find-plan.ts";
 export type { Handover } from "./common/handover.ts";

@@ -44,7 +44,14 @@ export {
   requireApprovedPlan,
   requireValidPlan,
 } from "./read/plan-files.ts";
-export { explainNoPlans, type ListedPlan, listEveryPlan, listFittingPlans, searchPlans } from "./read/plan-search.ts";
+export {
+  explainNoPlans,
+  type ListedPlan,
+  listEveryPlan,
+  listFittingPlans,
+  type PlanSearch,
+  searchPlans,
+} from "./read/plan-search.ts";
 export type { PlanStore } from "./read/plan-store.ts";
 export { toRecordedFolder } from "./read/project-folder.ts";
 export { isCutAfterMerge, isDeliveredTo } from "./read/receipts.ts";

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { cleanRepository } from "../../src/commands/clean.ts";
+import { cleanRepository } from "../../src/commands/clean/clean.ts";
 import { buildHandover } from "../../src/commands/common/handover.ts";
 import { openWorktree } from "../../src/commands/open.ts";
 import { deliver } from "../../src/store/deliver/deliver.ts";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { changeBudget } from "../../src/commands/budget.ts";
 import { changeBranch } from "../../src/commands/change.ts";
-import { cleanRepository } from "../../src/commands/clean.ts";
+import { cleanRepository } from "../../src/commands/clean/clean.ts";
 import { readEveryStatus } from "../../src/commands/plans.ts";
 import { publishPlan } from "../../src/commands/publish.ts";
 import { resolveHold } from "../../src/commands/resolve.ts";

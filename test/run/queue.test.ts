@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { changeBudget } from "../../src/commands/budget.ts";
-import { cleanRepository } from "../../src/commands/clean.ts";
+import { cleanRepository } from "../../src/commands/clean/clean.ts";
 import { resolveHold } from "../../src/commands/resolve.ts";
 import { readPlanStatus } from "../../src/commands/status.ts";
 import { BOTH, buildsAny, createQueueWorld, LAST, listBuilt, listOutcomes, MORE } from "../support/queue.ts";

@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { cleanRepository } from "../../src/commands/clean.ts";
+import { cleanRepository } from "../../src/commands/clean/clean.ts";
 import { openWorktree } from "../../src/commands/open.ts";
 import { blocks, builds, fails, rule, writeFiles } from "../support/script.ts";
 import { PARENT, specOf, until, World } from "../support/world.ts";

@@ -11,11 +11,11 @@ import { readHead } from "./heads.ts";
 export async function isDeliverableMerged(repo: Repo, plan: KnownPlan, ref: Ref): Promise<boolean> {
   const { last, isEdited } = await readHead(repo, ref, plan.parent);
   for (const { tip } of plan.base.refs) {
-    if (await isAncestor(repo, ref.tip, tip)) return true;
     if (last && !isEdited) {
       const isReceived = (await listDeliveries(repo, tip, plan.parent)).some(({ from }) => from === last.from);
       if (isReceived || (plan.ref && (await isAncestor(repo, last.from, plan.ref.tip)))) return true;
     }
+    if (await isAncestor(repo, ref.tip, tip)) return true;
     // A squash has people's changes without their commits.
     if ((await mergeTrees(repo, tip, ref.tip)).tree === (await repo.objects.resolveTree(tip))) return true;
   }

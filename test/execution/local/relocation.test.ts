@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, mkdirSync, readdirSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { cleanRepository } from "../../../src/commands/clean.ts";
+import { cleanRepository } from "../../../src/commands/clean/clean.ts";
 import { openWorktree } from "../../../src/commands/open.ts";
 import { makeDefaultRepoHome } from "../../../src/platform/files/landfall-home.ts";
 import { withSession } from "../../../src/store/session.ts";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { renderSummary } from "../../../src/cli/views/status.ts";
-import { cleanRepository } from "../../../src/commands/clean.ts";
+import { cleanRepository } from "../../../src/commands/clean/clean.ts";
 import { writeContract } from "../../../src/commands/contract.ts";
 import { readPlanStatus } from "../../../src/commands/status.ts";
 import { contractText, HTTP_SPEC } from "../../core/openapi/documents.ts";

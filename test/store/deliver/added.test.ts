@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { cleanRepository } from "../../../src/commands/clean.ts";
+import { cleanRepository } from "../../../src/commands/clean/clean.ts";
 import { blocks, builds, writes } from "../../support/script.ts";
 import { addRemote, publishes, syncs } from "../../support/team.ts";
 import { DELIVERABLE, PARENT, PLAN, World } from "../../support/world.ts";

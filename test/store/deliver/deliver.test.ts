@@ -1,7 +1,7 @@
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { cleanRepository } from "../../../src/commands/clean.ts";
+import { cleanRepository } from "../../../src/commands/clean/clean.ts";
 import { runPlan } from "../../../src/commands/run/run.ts";
 import { findTaskCommits, withSession } from "../../../src/store/index.ts";
 import { builds, writeFiles } from "../../support/script.ts";
