@@ -91,7 +91,7 @@ async function play() {
     "Landfall builds a link shortener from its spec",
     `\n${GRAPH}\n`,
     agent === "replay"
-      ? "The engine, git and the tests are real. The agent is not: it replays prepared changes and reviews."
+      ? "Landfall, git and the tests are real. The agent is not: it replays prepared changes and reviews."
       : `The agent is Claude Code (${stage.program ?? "not found"}), on your account. No turn starts after $${BUDGET_USD}.`,
   );
   narrate("1. Run the spec", "Three tasks start side by side. Each is tested and reviewed before it lands.");
@@ -105,8 +105,11 @@ async function play() {
   const [exitCode] = await startRun().closed;
   const status = readStatus();
 
-  narrate("4. What came of it", "Each task is one merge. The figures below were measured just now.");
-  const log = ["log", "--oneline", "--first-parent", "--merges", status.parent];
+  narrate(
+    "4. What came of it",
+    "The branch to merge has a commit for each task. The figures below were measured just now.",
+  );
+  const log = ["log", "--oneline", `main..${status.deliverable ?? status.parent}`];
   showCommand(["git", ...log].join(" "));
   for (const line of [...stage.git(...log).split("\n"), ""]) showOutput(line);
   const measured = await measureClaims(kill, status, mainBefore);

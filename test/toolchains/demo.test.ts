@@ -22,7 +22,7 @@ test("in a fresh clone, the demo installs, builds, survives its kill and leaves 
   expect(git("status", "--porcelain").toString()).toBe("");
 
   const [, service] = REPOSITORY.exec(output);
-  await run(["git", "merge", "landfall/link-1"], service);
+  await run(["git", "merge", "landfall/link-1.ready"], service);
   expect(readFileSync(join(service, "docs/api/link-1/links.http"), "utf8")).toContain("### AC-5: Shorten an address");
   expect((await run(["node", "--test", "--test-reporter=tap"], service)).stdout).toContain("# pass 8\n# fail 0");
 
