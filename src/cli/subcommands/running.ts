@@ -36,7 +36,7 @@ export function defineRunningCommands(context: CliContext): void {
     .description("start a plan or several, or continue from wherever they stopped")
     .argument("[plan...]", PLAN_HELP)
     .option("--in-order", "build each plan on the finished work of the one before")
-    .option("--jobs <n>", "tasks in progress at once", parseJobs)
+    .option("--jobs <n>", "agent turns at once", parseJobs)
     .option("--only <id...>", "work on these tasks alone")
     .option("--use-my-copy", "take your copy of the plan in place of the parent's")
     .option(...JSON_LINES_OPTION)
@@ -87,7 +87,10 @@ export function defineRunningCommands(context: CliContext): void {
     .command("sync")
     .description("merge newer work into the parent, through the gates")
     .argument("[plan]", PLAN_HELP)
-    .argument("[ref]", "what to merge; by default the remote's parent if it has newer work, or else the base")
+    .argument(
+      "[ref]",
+      "what to merge; by default the branch that has newer work, such as the remote's parent or the base",
+    )
     .option(...JSON_LINES_OPTION)
     .action(async (plan: string | undefined, ref: string | undefined) => {
       const summary = await syncParent(system, { plan }, ref);
