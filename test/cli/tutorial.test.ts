@@ -6,9 +6,9 @@ import { text as readAll } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { GitHubForge } from "../support/forges/github.ts";
+import { findProgram } from "../support/programs.ts";
 import { writeFiles } from "../support/script.ts";
 import { World } from "../support/world.ts";
-import { findProgram } from "../toolchains/checkout.ts";
 import { stabilize } from "./transcripts.ts";
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));

@@ -23,7 +23,7 @@ test("after a change to the Interface, one turn names the tasks to redo, and the
   w.script.on("impact", verdicts({ T1: true, T2: false })).on("implementer", builds({ "src/wrapped": "" }));
 
   const { status } = await w.run();
-  expect(renderRunPreview(w.gates.at(-1))).toMatch(/May be redone.*\n.*T1.*\n.*T2/);
+  expect(renderRunPreview(w.previews.at(-1))).toMatch(/May be redone.*\n.*T1.*\n.*T2/);
   expect(["impact", "implementer T1", "implementer T2"].map((who) => w.script.taken(who).length)).toEqual([1, 2, 1]);
   for (const who of ["impact", "implementer T1", "reviewer T1"]) {
     expect(w.script.taken(who).at(-1).prompt).toContain(DIFFERENCE);

@@ -186,7 +186,7 @@ Task 3: fix round 2/5 (0 addressed, 1 open — Leaks a handle; commits ${head}..
     ["2", 0],
     ["3", 1],
   ]);
-  expect(w.gates[0].notes.join()).toMatch(/not taken as done, since the history lacks their commits: 2/);
+  expect(w.previews[0].notes.join()).toMatch(/not taken as done, since the history lacks their commits: 2/);
   expect(w.show(".landfall/shop-1/progress.md", PARENT)).toContain("Task 3: fix round 3/5 (1 addressed, 0 open");
   expect(status.rulings).toMatchObject([{ task: "1", why: "not needed yet" }]);
   expect(w.script.taken("reviewer final")[0].prompt).toContain("No cache");

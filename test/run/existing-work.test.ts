@@ -22,7 +22,7 @@ function withReviewLog() {
 test("a task whose criteria have passing tests is offered as done, and is reviewed instead of built", async () => {
   const w = new World({ files: BY_HAND });
   const { status } = await w.run();
-  expect(renderRunPreview(w.gates[0])).toMatch(/Looks done already.*\n.*T1 +Build T1 \(by tests\/hand.test\)/);
+  expect(renderRunPreview(w.previews[0])).toMatch(/Looks done already.*\n.*T1 +Build T1 \(by tests\/hand.test\)/);
   expect(roles(w)).toEqual(["reviewer"]);
   expect(w.script.turns[0].prompt).toContain("see tests/hand.test");
   expect(status).toMatchObject({ done: true, criteria: [{ state: "proven", red: "red not shown" }] });
@@ -71,14 +71,14 @@ test.each([
   const w = new World({ files });
   w.commit(message, bare(name));
   await w.run({ dryRun: true });
-  expect(w.gates[0].existing).toHaveLength(offers);
+  expect(w.previews[0].existing).toHaveLength(offers);
 });
 
 test("a criterion that changed after its review log is not offered as done", async () => {
   const w = withReviewLog();
   w.edit(w.plan, "gives 1.", "gives 10.");
   await w.run({ dryRun: true });
-  expect(w.gates[0].existing).toEqual([{ task: "T1", isWhole: false, evidence: `${LOG}, tests/hand.test` }]);
+  expect(w.previews[0].existing).toEqual([{ task: "T1", isWhole: false, evidence: `${LOG}, tests/hand.test` }]);
 });
 
 test("a test that an earlier task wrote ahead is not existing work", async () => {
@@ -86,5 +86,5 @@ test("a test that an earlier task wrote ahead is not existing work", async () =>
   w.script.on("implementer", builds({ "tests/ahead.test": "SHOP-1 AC-2: ahead|true\n" }));
   await w.run({ only: ["T1"] });
   await w.run({ dryRun: true });
-  expect(w.gates[1].existing).toEqual([]);
+  expect(w.previews[1].existing).toEqual([]);
 });

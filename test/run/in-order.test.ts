@@ -90,7 +90,7 @@ test("later plans wait unpaid for one that is held, and go on with the same comm
   expect(plans.map(({ waitsFor }) => waitsFor)).toEqual([null, "shop-1", "shop-1"]);
   expect([new Set(listBuilt(w)), w.git("branch", "--list", "landfall/more*")]).toEqual([new Set(["T1"]), ""]);
   await inOrder(w, [...BOTH, LAST]);
-  expect(w.gates).toHaveLength(1);
+  expect(w.previews).toHaveLength(1);
   await w.decide("T1", "retry");
   expect((await inOrder(w, [...BOTH, LAST])).succeeded).toBe(true);
 });

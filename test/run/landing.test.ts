@@ -115,7 +115,7 @@ test("the confirmation offers newer work, and sync takes it in with no agent whe
   await w.run({ only: ["T1"] });
   w.commit("Newer", { "newer.txt": "" });
   await w.run({ dryRun: true });
-  expect(w.gates.at(-1).notes.join()).toContain("landfall sync docs/spec.md main");
+  expect(w.previews.at(-1).notes.join()).toContain("landfall sync docs/spec.md main");
 
   expect((await syncParent(w.system(), {}, undefined)).succeeded).toBe(true);
   expect([w.show("newer.txt"), w.script.turns.length]).toEqual(["", 2]);

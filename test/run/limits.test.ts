@@ -59,7 +59,7 @@ test("each role has its own agent and model", async () => {
   });
   const { createAgent } = w.system();
   await w.run({ dryRun: true }, { createAgent: async (name) => ({ ...(await createAgent()), name }) });
-  expect(w.gates[0].roles.map(({ agent, model }) => [agent, model])).toEqual([
+  expect(w.previews[0].roles.map(({ agent, model }) => [agent, model])).toEqual([
     ["claude", "sonnet"],
     ["codex", undefined],
     ["claude", "opus"],

@@ -201,7 +201,7 @@ test("a merged plan is left out of the confirmation, and is in the summary", asy
   const w = createQueueWorld();
   w.sh((await w.run()).handover.merge);
   const { plans } = await w.queue(BOTH);
-  expect(w.gates[1]).toMatchObject({ finished: [PLAN], plans: [{ plan: MORE }] });
+  expect(w.previews[1]).toMatchObject({ finished: [PLAN], plans: [{ plan: MORE }] });
   expect(plans).toMatchObject([{ succeeded: true, status: { merged: true } }, { succeeded: true }]);
 });
 

@@ -24,7 +24,7 @@ describe("economy", () => {
     expect(listModels(w, "implementer T2")).toEqual(["mid", "big"]);
     const kept = ["implementer T3", "reviewer T3", "judge", "reviewer final"];
     expect(kept.flatMap((who) => listModels(w, who))).toEqual(["big", "big", "big", "big"]);
-    expect(/Agents\n.*?\n\n/s.exec(renderRunPreview(w.gates[0]))[0]).toMatchInlineSnapshot(`
+    expect(/Agents\n.*?\n\n/s.exec(renderRunPreview(w.previews[0]))[0]).toMatchInlineSnapshot(`
       "Agents
         implementer  script, mid for routine tasks, else big, paid by: unknown
         reviewer     script, mid for routine tasks, else big, paid by: unknown
@@ -52,7 +52,7 @@ describe("economy", () => {
   test("says so when the agent has no middle model", async () => {
     const w = new World({ config: { economy: true } });
     await w.run({ dryRun: true });
-    expect(renderRunPreview(w.gates[0])).toContain("no cheaper model is known. Name one with `economyModel`.");
+    expect(renderRunPreview(w.previews[0])).toContain("no cheaper model is known. Name one with `economyModel`.");
   });
 });
 
@@ -61,7 +61,7 @@ test("the estimate is missing at first, and then goes by another plan's tasks", 
   w.script.on("implementer", builds({}, costs(2))).on("reviewer", () => costs(0.5));
   await w.run();
   await w.run({ plan: "docs/next.md", dryRun: true });
-  const [first, second] = w.gates.map(renderRunPreview);
+  const [first, second] = w.previews.map(renderRunPreview);
   expect(first).toContain("Estimate: none, since no task with recorded turns has landed in this repository.");
   expect(second).toMatch(/Estimate: about \w+ and \$7\.50 for 3 tasks, going by 1 task that landed/);
 });

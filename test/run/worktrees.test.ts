@@ -89,7 +89,7 @@ describe("teardown", () => {
     const w = withService({ config: { jobs: 1 } });
     expect((await w.run()).succeeded).toBe(true);
     expect(readLog(w)).toEqual(["up 1 1", "down 1 1", "up 1 1", "down 1 1"]);
-    expect(w.gates[0].teardown).toBe(w.config.teardown);
+    expect(w.previews[0].teardown).toBe(w.config.teardown);
   });
 
   test("runs when the run is interrupted, and the next run sets up again", async () => {
@@ -152,7 +152,7 @@ describe("a role's MCP servers and skills", () => {
       return { summary: `${w.sh("cat .landfall/.turn/skills/audit/SKILL.md", turn.cwd)} ${TOKEN}` };
     });
     expect((await w.run()).succeeded).toBe(true);
-    expect(renderRunPreview(w.gates[0])).toMatch(/implementer +MCP servers.*: shop\n +implementer +skills: audit/);
+    expect(renderRunPreview(w.previews[0])).toMatch(/implementer +MCP servers.*: shop\n +implementer +skills: audit/);
     const given = ({ mcpServers, prompt }) => [mcpServers.length, prompt.includes("Use when: the books change.")];
     expect([w.script.taken("implementer")[0], w.script.taken("reviewer")[0]].map(given)).toEqual([
       [1, true],

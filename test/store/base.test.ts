@@ -19,7 +19,7 @@ test("a merge into a branch other than the base does not count as merged", async
   expect((await w.status()).merged).toBe(false);
   await defect(w);
   await w.run({ dryRun: true });
-  expect(w.gates.at(-1).notes.join()).not.toContain("sync");
+  expect(w.previews.at(-1).notes.join()).not.toContain("sync");
   expect(await syncs(w)).toBeUndefined();
   expect(w.show("unreleased.txt")).toBeUndefined();
 });

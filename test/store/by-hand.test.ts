@@ -147,7 +147,7 @@ test("a command typed in an open worktree works as from the checkout, whose conf
   await w.run({ only: ["T1"] });
   const cwd = join(await openWorktree(w.system(), {}, undefined), "docs");
   const { succeeded, handover } = await w.run({ plan: "spec.md" }, { cwd });
-  expect([succeeded, w.gates[1].notes]).toEqual([true, []]);
+  expect([succeeded, w.previews[1].notes]).toEqual([true, []]);
   w.sh(handover.merge, cwd);
   expect(w.read("src/T2.txt")).toContain("gives 2");
 });
@@ -157,7 +157,7 @@ test("the confirmation says when the commands are not the last run's", async () 
   await w.run({ only: ["T1"] });
   w.write({ "landfall.yaml": null });
   await w.run({ dryRun: true });
-  expect(w.gates[1].notes).toEqual([expect.stringContaining("commands differ")]);
+  expect(w.previews[1].notes).toEqual([expect.stringContaining("commands differ")]);
 });
 
 test.each(["git merge -q --no-ff --no-edit", "git merge -q --squash"])(

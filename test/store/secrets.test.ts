@@ -183,7 +183,7 @@ test("a plan that git ignores is pushed only with pushIgnored", async () => {
   const w = new World({ files: { ".gitignore": "reports/\nlandfall.yaml\ndocs/\n" } });
   const push = withRemote(w);
   await w.run();
-  expect(w.gates[0].notes.join()).toContain(`Git ignores ${PLAN}, which is kept on ${PARENT}`);
+  expect(w.previews[0].notes.join()).toContain(`Git ignores ${PLAN}, which is kept on ${PARENT}`);
   await expect(push()).rejects.toMatchObject({ hint: expect.stringContaining("pushIgnored: true") });
   expect(w.git("ls-remote", "origin", PARENT)).toBe("");
   w.configure({ pushIgnored: true });

@@ -1,6 +1,6 @@
 import { type MockRequest, type MockResponse, png, startReadOnlyServer } from "./read-only-server.ts";
 
-export interface Layer {
+interface Layer {
   id: string;
   name: string;
   type: string;

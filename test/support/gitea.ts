@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { chmodSync, chownSync, copyFileSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
@@ -6,6 +7,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
+import { findProgram } from "./programs.ts";
 
 const run = promisify(execFile);
 const NOBODY = { uid: 65534, gid: 65534 };
@@ -24,7 +26,7 @@ export async function startGitea(users) {
   // Gitea refuses to run as root, and nobody else can reach a program in root's home.
   const owner = process.getuid() === 0 ? NOBODY : undefined;
   const program = join(folder, "gitea");
-  copyFileSync((await run("sh", ["-c", "command -v gitea"])).stdout.trim(), program);
+  copyFileSync(findProgram("gitea") ?? assert.fail("These tests need gitea on PATH."), program);
   chmodSync(program, 0o755);
   if (owner) for (const path of [folder, config]) chownSync(path, owner.uid, owner.gid);
   const env = { PATH: "/usr/local/bin:/usr/bin:/bin", HOME: folder, GITEA_WORK_DIR: folder };

@@ -57,7 +57,9 @@ export class LocalServer {
   async #serve(incoming, response) {
     const url = new URL(incoming.url, this.url);
     const { pathname: path, searchParams } = url;
-    const sent = await text(incoming).catch(() => "");
+    // A client may be killed while it sends its request.
+    const sent = await text(incoming).catch(() => undefined);
+    if (sent === undefined) return;
     const { method, headers } = incoming;
     const request = {
       method,

@@ -14,6 +14,7 @@ import { runPlan, runPlans } from "../../src/commands/run/run.ts";
 import { readPlanStatus } from "../../src/commands/status.ts";
 import { execGit } from "../../src/platform/git/exec.ts";
 import { startSupervisor } from "../../src/platform/process/supervisor.ts";
+import { findProgram } from "./programs.ts";
 import { Script, writeFiles } from "./script.ts";
 
 export const PLAN = "docs/spec.md";
@@ -54,7 +55,8 @@ export async function until(condition) {
 export class World {
   script = new Script();
   events = [];
-  gates = [];
+  /** What each run showed before it asked for confirmation. */
+  previews = [];
 
   constructor({
     graph = { T1: [] },
@@ -145,7 +147,7 @@ export class World {
     return this.events.map(({ text }) => text).join("\n");
   }
 
-  /** For calling an action in this process. */
+  /** For calling a command in this process. */
   system(overrides = {}) {
     const agent = {
       name: "script",
@@ -166,15 +168,18 @@ export class World {
   }
 
   run(options = {}, overrides = {}) {
-    const gatekeeper = { show: (gate) => this.gates.push(gate), confirm: async () => true, showSplit: async () => {} };
-    return runPlan(this.system(overrides), { plan: this.plan, ...options }, gatekeeper);
+    return runPlan(this.system(overrides), { plan: this.plan, ...options }, this.prompter());
   }
 
   /** Runs several plans as one queue. */
   queue(plans, options = {}, overrides = {}) {
-    const show = (gate) => this.gates.push(gate);
-    const gatekeeper = { show, showQueue: show, confirm: async () => true, showSplit: async () => {} };
-    return runPlans(this.system(overrides), { plans, ...options }, gatekeeper);
+    return runPlans(this.system(overrides), { plans, ...options }, this.prompter());
+  }
+
+  /** A person who agrees to every run. */
+  prompter() {
+    const show = (preview) => this.previews.push(preview);
+    return { show, showQueue: show, confirm: async () => true, showSplit: async () => {} };
   }
 
   decide(task, choice, note) {
@@ -241,9 +246,7 @@ const TOOL_NAMES =
 const TOOLS = [
   ["node", process.execPath],
   ...TOOL_NAMES.split(" ").flatMap((tool) => {
-    const path = process.env.PATH.split(":")
-      .map((folder) => join(folder, tool))
-      .find(existsSync);
+    const path = findProgram(tool);
     return path ? [[tool, path]] : [];
   }),
 ];

@@ -2,18 +2,14 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import { text } from "node:stream/consumers";
+import { findProgram } from "../support/programs.ts";
 
 const NPM_SETTING =
   /^(npm_config_(registry|cache|userconfig|globalconfig|nodedir)|NODE_EXTRA_CA_CERTS|SSL_CERT_FILE|(https?|no)_proxy)$/i;
 /** The last few are for npm's install scripts. */
 const TOOLS = "git sh bash npm env ps cat chmod cp rm mkdir sed uname basename dirname ldd getconf".split(" ");
-
-export const findProgram = (name) =>
-  process.env.PATH.split(delimiter)
-    .map((folder) => join(folder, name))
-    .find(existsSync);
 
 /** What npm needs to reach its registry and cache from another HOME. */
 export function npmSettings() {

@@ -3,8 +3,9 @@ import { readFileSync, symlinkSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { expect, test } from "vitest";
 import { parse, stringify } from "yaml";
+import { findProgram } from "../support/programs.ts";
 import { PARENT, PLAN, World } from "../support/world.ts";
-import { findProgram, npmSettings } from "./checkout.ts";
+import { npmSettings } from "./checkout.ts";
 
 const { vitest } = JSON.parse(readFileSync("package.json", "utf8")).devDependencies;
 const json = (value) => `${JSON.stringify(value, null, 2)}\n`;

@@ -2,9 +2,9 @@ import { existsSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { addRemote } from "../execution/temporal/kit.ts";
+import { findProgram } from "../support/programs.ts";
 import { builds } from "../support/script.ts";
 import { PARENT, World } from "../support/world.ts";
-import { findProgram } from "./checkout.ts";
 
 const FORMAT = "echo formatted >src/ugly && git add src/ugly";
 

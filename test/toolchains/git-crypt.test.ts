@@ -1,9 +1,9 @@
 import { existsSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { findProgram } from "../support/programs.ts";
 import { builds } from "../support/script.ts";
 import { PARENT, PLAN, World } from "../support/world.ts";
-import { findProgram } from "./checkout.ts";
 
 const PASSWORD = "k9x8w7v6u5t4s3r2";
 const CONF = `colour=green\n\n\n\npassword=${PASSWORD}\n\n\n\nsize=1\n`;
@@ -90,7 +90,7 @@ test("a locked checkout runs, says so, and commits nothing under an encrypted pa
   w.sh("git-crypt export-key ../key && git-crypt lock --all");
   w.script.on("implementer", builds({ "vault/new.conf": "shape=round\n" }));
   await w.run({ only: ["T1"] });
-  expect(w.gates[0].notes.join()).toContain("Your checkout is locked");
+  expect(w.previews[0].notes.join()).toContain("Your checkout is locked");
   expect([(await w.states()).T1, holdsInHistory(w, "shape=round")]).toEqual(["landed", false]);
 
   w.sh("git-crypt unlock ../key");

@@ -1,9 +1,9 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { findProgram } from "../support/programs.ts";
 import { builds } from "../support/script.ts";
 import { World } from "../support/world.ts";
-import { findProgram } from "./checkout.ts";
 
 test("a secret in a file of Git LFS is a finding, for as long as its marker is there", async () => {
   const w = new World({ files: { ".env": "PAY_KEY=k9x8w7v6u5t4s3r2\n" } });

@@ -4,9 +4,9 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { DONE, done, setUp } from "../adapters/agents/kit.ts";
+import { findProgram } from "../support/programs.ts";
 import { builds, writeFiles } from "../support/script.ts";
 import { PARENT, until, World } from "../support/world.ts";
-import { findProgram } from "./checkout.ts";
 
 const tools = process.platform === "linux" ? ["bwrap"] : [];
 

@@ -7,7 +7,7 @@ import { World } from "../../support/world.ts";
 
 async function showPreview(w) {
   await w.run({ dryRun: true });
-  return renderRunPreview(w.gates[0]);
+  return renderRunPreview(w.previews[0]);
 }
 
 test("the preview says when the sandbox is turned off", async () => {

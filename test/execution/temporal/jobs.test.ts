@@ -99,7 +99,7 @@ test("a worker can do all of a run's work", async () => {
 
   expect((await w.run({}, noAgentHere)).succeeded).toBe(true);
 
-  expect(renderRunPreview(w.gates[0])).toContain("Code and briefs are pushed to origin");
+  expect(renderRunPreview(w.previews[0])).toContain("Code and briefs are pushed to origin");
   expect(w.script.turns.map(({ cwd }) => cwd.startsWith(join(w.folder, "worker/")))).not.toContain(false);
   expect(w.show("src/T1.txt")).toContain("Part T1 gives 1.");
   expect(refsOn(w)).toEqual(["refs/heads/main"]);

@@ -10,7 +10,7 @@ const CONTRACT = "docs/api/shop-1/openapi.yaml";
 
 async function gateOf(s) {
   await s.run({ dryRun: true });
-  return renderRunPreview(s.gates.at(-1));
+  return renderRunPreview(s.previews.at(-1));
 }
 
 test("a stale contract is named by status and the run preview until `spec` updates it", async () => {

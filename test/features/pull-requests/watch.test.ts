@@ -333,7 +333,7 @@ test("a bot causes work only if the config names it", async () => {
 test("a watch outlasts an outage, and tells a person of it once", async () => {
   const { service, w, replies } = await open();
   const watching = watches(w, { once: false, interval: 0.01 });
-  await until(() => service.unchanged > 0 && w.gates.length > 1);
+  await until(() => service.unchanged > 0 && w.previews.length > 1);
   service.down();
   await until(() => readTold(w).length > 0);
   service.comment("colleague", "Call it total");
@@ -364,7 +364,7 @@ test("a watch that starts during an outage waits for its end", async () => {
   service.down();
   const watching = watches(w, { once: false, interval: 0.01 });
   await Promise.race([watching, until(() => w.said.includes("The watch goes on."))]);
-  expect(w.gates.at(-1).watch.url).toBe(`the pull request from ${READY}`);
+  expect(w.previews.at(-1).watch.url).toBe(`the pull request from ${READY}`);
   service.up();
   await until(async () => (await replies()).length > 0);
   service.end("merged");

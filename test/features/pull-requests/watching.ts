@@ -53,8 +53,7 @@ export async function openPullRequest(service, { config, ...options } = {}) {
 }
 
 export function watches(w, options = {}, overrides = {}) {
-  const prompter = { show: (gate) => w.gates.push(gate), confirm: async () => true };
-  return watchPullRequest(w.system(overrides), { plan: w.plan, once: true, ...options }, prompter);
+  return watchPullRequest(w.system(overrides), { plan: w.plan, once: true, ...options }, w.prompter());
 }
 
 export const listRoles = (w) => w.script.turns.map(({ role }) => role);
@@ -145,7 +144,7 @@ export function testWatching(start) {
     other.git("push", "-q");
     w.script.on("implementer", writes({ "src/T1.txt": `Theirs\n${w.show("src/T1.txt")}\n` }));
     expect((await watches(w)).succeeded).toBe(true);
-    expect(w.gates.at(-1).notes.join()).not.toContain("landfall sync");
+    expect(w.previews.at(-1).notes.join()).not.toContain("landfall sync");
     expect(w.script.turns[0].prompt).toMatch(new RegExp(`${tip("main")} is being merged.*AC-1: `, "s"));
     for (const ancestor of [before, tip("main")]) w.git("merge-base", "--is-ancestor", ancestor, tip());
     const merge = w.git("log", "--merges", "--format=%H", `${before}..${tip()}`).slice(0, 7);

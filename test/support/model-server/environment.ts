@@ -1,9 +1,9 @@
-import { existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { findProgram } from "../programs.ts";
 
 const OWN_PROGRAMS = fileURLToPath(new URL("../../../node_modules/.bin", import.meta.url));
-const SYSTEM_PATH = (process.env.PATH ?? "").split(":");
 const AGENTS = ["claude", "codex", "gemini"];
 const TOOLS =
   `git sh bash npm env cat ls cp mv rm mkdir rmdir touch chmod ln grep sed awk find xargs head tail sort cut tr wc
@@ -44,7 +44,7 @@ export function agentEnvironment(folder: string, url: string, moreTools: string[
   symlinkSync(process.execPath, join(bin, "node"));
   for (const agent of AGENTS) symlinkSync(join(OWN_PROGRAMS, agent), join(bin, agent));
   for (const tool of [...TOOLS, ...moreTools]) {
-    const found = SYSTEM_PATH.map((candidate) => join(candidate, tool)).find(existsSync);
+    const found = findProgram(tool);
     if (found) symlinkSync(found, join(bin, tool));
     else if (moreTools.includes(tool)) throw new Error(`These tests need ${tool} on PATH.`);
   }

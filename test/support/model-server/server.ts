@@ -28,7 +28,9 @@ export async function startModelServer(script: Script) {
     // 426 makes Codex give up on its WebSocket at once.
     if (!dialect) return sendJson(response, incoming.headers.upgrade ? 426 : 404, {});
 
-    const body = await json(incoming);
+    // An agent may be killed while it sends its request.
+    const body = await json(incoming).catch(() => undefined);
+    if (!body) return;
     const request = {
       ...dialect.read(body, pathOf(incoming)),
       path: pathOf(incoming),
