@@ -49,6 +49,14 @@ describe("economy", () => {
     expect([listModels(w, "implementer 1"), listModels(w, "implementer 2")]).toEqual([["mid"], [undefined]]);
   });
 
+  test("stays on the middle model after a turn that was killed", async () => {
+    const w = new World({ config: { economy: true, economyModel: "mid" } });
+    w.script.on("implementer", () => Promise.reject(new Error("Power cut")));
+    await expect(w.run()).rejects.toThrow("Power cut");
+    await w.run();
+    expect([w.said, listModels(w, "implementer")]).toEqual([expect.stringContaining("Kept the files"), ["mid", "mid"]]);
+  });
+
   test("says so when the agent has no middle model", async () => {
     const w = new World({ config: { economy: true } });
     await w.run({ dryRun: true });

@@ -30,11 +30,14 @@ function hasMovedUp(role: Role, record: TaskRecord): boolean {
   return wasSentBack || failures.length > 0 || listKnownTurns(role, record).some(({ tier }) => tier !== "middle");
 }
 
-/** Nothing is known of a turn that was killed. */
+/** The model of a turn that was killed is not known. */
 const listKnownTurns = (role: Role, { turns }: TaskRecord): Spend[] =>
-  turns.filter((turn) => turn.role === role && turn.at !== undefined);
+  turns.filter((turn) => turn.role === role && turn.at !== undefined && !turn.killed);
 
-/** The last fix rounds get a fresh implementer, unless it is only steered. So does a move up, since a conversation may keep its model. */
+/**
+ * Finds the conversation for the implementer to continue. The last fix rounds start a new one, unless the turn only
+ * passes on advice. So does a move to a stronger model, since a conversation may keep the model that it began with.
+ */
 export function findConversation(record: TaskRecord, tier: Tier | undefined): TaskRecord["conversation"] {
   const last = listKnownTurns("implementer", record).at(-1);
   const movesUp = tier !== "middle" && last?.tier === "middle";

@@ -83,7 +83,8 @@ export async function rescueTurn(workspace: Workspace, slot: Slot, job: TurnStar
   const noted = readNote(note, turnResultSchema);
   await removeSandboxPlaceholders(workspace, slot.path);
   removeTurnFolder(slot.path);
-  const spend = { role: "implementer" as const, seconds: 0, usd: null, inputTokens: null, outputTokens: null };
+  const unknown = { usd: null, inputTokens: null, outputTokens: null };
+  const spend = { role: "implementer", killed: true, seconds: 0, ...unknown } as const;
   const result: TurnResult = noted ?? { ending: { kind: "interrupted" }, spend, denials: [] };
   await save(await attachWork(workspace, slot, job, result));
   rmSync(note, { force: true });
