@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { cpSync, existsSync, readdirSync, readFileSync, renameSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { execGit } from "../../../src/platform/git/exec.ts";
 import { buildGitEnvironment, nameCommandMarker } from "../../../src/platform/process/child-environment.ts";
 import { acquireLock, findLockHolder, stopLockHolder } from "../../../src/platform/process/lock/lock.ts";
 import { processTable } from "../../../src/platform/process/table/processes.ts";
@@ -133,19 +134,21 @@ describe("a lock is taken over", () => {
   test("after the dead run's git has finished, even if an earlier taker died waiting for it", async () => {
     const { folder, lock, holder, runId } = await held();
     const options = { cwd: folder, env: buildGitEnvironment(process.env, runId) };
-    const git = start(["git", "-c", "alias.slow=!until [ -e go ]; do sleep 0.02; done", "slow"], options);
+    const slow = ["-c", "alias.slow=!echo $PPID > git; until [ -e go ]; do sleep 0.02; done", "slow"];
+    const finished = execGit({ args: slow, ...options });
+    const git = await pidIn(folder, "git");
     const gpgAgent = start(["sleep", "100"], options);
     await kill(holder);
     const taker = startController(folder, `await acquireLock("plan", crypto.randomUUID())`);
     await until(async () => (await findLockHolder(lock))?.pid === taker.pid);
     await kill(taker);
 
-    const gitWasRunning = acquireLock(lock, "last").then(() => alive(git.pid));
+    const gitWasRunning = acquireLock(lock, "last").then(() => alive(git));
     await until(() => findLockHolder(lock));
     writeFileSync(join(folder, "go"), "");
 
     expect(await gitWasRunning).toBe(false);
-    expect(await git.exited).toEqual([0, null]);
+    expect((await finished).code).toBe(0);
     expect(alive(gpgAgent.pid)).toBe(true);
   });
 });

@@ -1,9 +1,10 @@
-import { mkdir, readdir, readFile, rename, stat, writeFile } from "node:fs/promises";
+import { randomUUID } from "node:crypto";
+import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
 import { hostname } from "node:os";
 import { dirname, join } from "node:path";
 import * as z from "zod";
 import { ignoreMissingFile, parseJsonAs, shortHash } from "../../../lib/index.ts";
-import { hasHeartbeat } from "../heartbeat.ts";
+import { hasHeartbeat, startHeartbeat } from "../heartbeat.ts";
 import { identifyThisProcess, isProcessRunning, processTable } from "../table/processes.ts";
 import { assessLiveness, type Liveness, type ProcessLocation } from "./liveness.ts";
 
@@ -39,6 +40,17 @@ export interface FoundLockClaim {
 export async function createLockClaim(folder: string, runId: string): Promise<LockClaim> {
   await mkdir(folder, { recursive: true });
   return { runId, ...identifyThisProcess(), ...(await locateThisProcess(folder)), since: Date.now(), holds: false };
+}
+
+/** Names the file of a new claim, which has a heartbeat from when it is written until it is released. */
+export function openClaimFile(folder: string) {
+  const file = join(folder, `lock-${randomUUID()}.json`);
+  const stopHeartbeat = startHeartbeat(file);
+  function release(): Promise<void> {
+    stopHeartbeat();
+    return rm(file, { force: true });
+  }
+  return { file, release };
 }
 
 /** Writes a claim atomically. */

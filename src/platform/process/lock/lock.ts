@@ -1,15 +1,22 @@
-import { randomInt, randomUUID } from "node:crypto";
+import { randomInt } from "node:crypto";
 import { rm } from "node:fs/promises";
-import { basename, join } from "node:path";
+import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { LandfallError, quoteForShell } from "../../../lib/index.ts";
 import { nameGitMarker } from "../child-environment.ts";
 import { pollUntil } from "../clock.ts";
-import { readBeat, startHeartbeat } from "../heartbeat.ts";
+import { readBeat } from "../heartbeat.ts";
 import type { ProcessEntry } from "../table/model.ts";
 import { isProcessRunning, processTable, signalProcess } from "../table/processes.ts";
 import { describeRunTree, endProcessTree } from "../tree.ts";
-import { createLockClaim, type FoundLockClaim, type LockClaim, readLockClaims, writeLockClaim } from "./claims.ts";
+import {
+  createLockClaim,
+  type FoundLockClaim,
+  type LockClaim,
+  openClaimFile,
+  readLockClaims,
+  writeLockClaim,
+} from "./claims.ts";
 
 // Each controller writes a claim of its own, and then reads the other claims. Of any two controllers at least one sees
 // the other, so at most one finds itself alone. No claim is ever overwritten, so a takeover involves no race.
@@ -35,12 +42,7 @@ export const isHeldForOtherPurpose = (holder: LockClaim | undefined, purpose: st
 
 /** Takes a lock, and first ends whatever its dead holders left running. */
 export async function acquireLock(folder: string, runId: string, purpose?: string): Promise<Lock> {
-  const file = join(folder, `lock-${randomUUID()}.json`);
-  const stopHeartbeat = startHeartbeat(file);
-  function release(): Promise<void> {
-    stopHeartbeat();
-    return rm(file, { force: true });
-  }
+  const { file, release } = openClaimFile(folder);
   try {
     const predecessors = await contendForLock(folder, file, { ...(await createLockClaim(folder, runId)), purpose });
     for (const { file, claim, liveness } of predecessors) {
@@ -129,7 +131,9 @@ function isGitCall(entry: ProcessEntry): boolean {
   const [first = "", second = ""] = entry.argv();
   // A wrapper script comes second, after its interpreter.
   const isGit = basename(first) === "git" || basename(second) === "git";
-  return isGit && entry.pid === entry.group && !BACKGROUND_GIT.test(second);
+  // Landfall starts git as the leader of a group, or through a shell that is one.
+  const isOurs = entry.group === entry.pid || entry.group === entry.parent;
+  return isGit && isOurs && !BACKGROUND_GIT.test(second);
 }
 
 /** Waits until a detached run has ended, or holds one of the locks and can thus be stopped. Returns whether it does. */

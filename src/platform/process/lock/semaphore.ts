@@ -1,10 +1,15 @@
-import { randomUUID } from "node:crypto";
 import { rm } from "node:fs/promises";
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { hasRecentBeat, startHeartbeat } from "../heartbeat.ts";
+import { hasRecentBeat } from "../heartbeat.ts";
 import { describeRunTree, endProcessTree } from "../tree.ts";
-import { createLockClaim, type FoundLockClaim, type LockClaim, readLockClaims, writeLockClaim } from "./claims.ts";
+import {
+  createLockClaim,
+  type FoundLockClaim,
+  type LockClaim,
+  openClaimFile,
+  readLockClaims,
+  writeLockClaim,
+} from "./claims.ts";
 import type { Lock } from "./lock.ts";
 
 // As with a lock, a process first writes that it holds a permit, and then reads the other claims. Of any holders too
@@ -25,14 +30,9 @@ type Claimed = { file: string; claim: LockClaim };
 
 /** Waits for one of a folder's permits. They are given out in the order of the requests, across processes. */
 export async function acquirePermit(folder: string, { runId, limit, signal, onWait }: PermitRequest): Promise<Lock> {
-  const file = join(folder, `lock-${randomUUID()}.json`);
   const claim = { ...(await createLockClaim(folder, runId)), limit };
+  const { file, release } = openClaimFile(folder);
   const findBlockers = async () => listBlockers({ file, claim }, await readRivals(folder, file));
-  const stopHeartbeat = startHeartbeat(file);
-  function release(): Promise<void> {
-    stopHeartbeat();
-    return rm(file, { force: true });
-  }
 
   try {
     for (;;) {
