@@ -20,13 +20,15 @@ export interface GitOptions {
 /** Git speaks English, takes no optional lock and never prompts. `disableHooks` refers to LANDFALL_FALSE. */
 const ENVIRONMENT = { LC_ALL: "C", GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0", LANDFALL_FALSE: "false" };
 
-/** With these settings, line ends cannot stop work from being saved, and git leaves no background process. */
+/** With these settings, line ends cannot stop work from being saved, messages are UTF-8, and git leaves no background process. */
 const OVERRIDES = [
   "core.fsmonitor=false",
   "core.ignoreStat=false",
   "core.quotePath=false",
   "core.safecrlf=false",
   "gc.auto=0",
+  "i18n.commitEncoding=UTF-8",
+  "i18n.logOutputEncoding=UTF-8",
   "maintenance.auto=false",
   "submodule.recurse=false",
 ].flatMap((setting) => ["-c", setting]);

@@ -1,7 +1,7 @@
 import { chmodSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { commitTree, editTree } from "../../../src/platform/git/index.ts";
+import { commitTree, editTree, readCommitMessage } from "../../../src/platform/git/index.ts";
 import { World } from "../../support/world.ts";
 import { openRepo } from "./kit.ts";
 
@@ -46,3 +46,14 @@ test("writing an object again saves it from being pruned, and mends it after a p
   await objects.write("blob", "kept");
   expect(w.git("cat-file", "blob", id)).toBe("kept");
 });
+
+test.each(["commitEncoding", "logOutputEncoding"])(
+  "a message is read as it was written, whatever i18n.%s is",
+  async (name) => {
+    const w = new World();
+    w.git("config", `i18n.${name}`, "ISO-8859-1");
+    const repo = await openRepo(w);
+    const commit = await commitTree(repo, { tree: await repo.objects.writeEmptyTree(), parents: [], message: "Café" });
+    expect(await readCommitMessage(repo, commit)).toBe("Café\n");
+  },
+);
