@@ -130,6 +130,16 @@ describe("Go, Cargo and the JVM", () => {
     expect(testOf("\t.\n")).toContain("(go test ./...)");
   });
 
+  test("a module beside a workspace of examples is tested without it", () => {
+    const files = { "go.work": "use ./examples/a // and not .\n", "go.mod": "", "examples/a/go.mod": "" };
+    expect(detect(files).test).toBe("GOWORK=off go test ./...");
+  });
+
+  test("a Go workspace of nothing but examples has those tested", () => {
+    const files = { "go.work": 'use "./examples/a"\n', "examples/a/go.mod": "" };
+    expect(detect(files).test).toBe("cd ./examples/a && go test ./...");
+  });
+
   test("Gradle uses its wrapper and goes on past a failing module", () => {
     expect(detect({ "settings.gradle.kts": "", gradlew: "" }).test).toMatch(/^\.\/gradlew .*--continue test$/);
   });
