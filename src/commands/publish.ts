@@ -3,7 +3,7 @@ import { getDeliverableBranch, isBranchOf } from "../core/records/index.ts";
 import type { Snapshot } from "../core/rules/index.ts";
 import {
   type BranchOutcome,
-  chooseStackedBase,
+  choosePullRequestBase,
   decideTaskBranchPushes,
   draftPullRequest,
   findUnpushable,
@@ -19,9 +19,7 @@ import {
   isAncestor,
   type Oid,
   pushBranches,
-  REMOTE_REFS,
   type RemoteState,
-  resolveCommit,
 } from "../platform/git/index.ts";
 import {
   deliver,
@@ -72,9 +70,9 @@ export function publishPlan(system: System, options: PublishOptions): Promise<Pu
     const theirs = await fetchBranches(repo, remote, (branch) => isBranchOf(location, branch));
     await prepareParent(session);
     const snapshot = await session.readSnapshot();
-    const findBase = async () =>
-      chooseStackedBase(session, snapshot, remote, await chooseBase(session, remote, theirs));
-    const base = options.pr ? (options.base ?? (await findBase())) : undefined;
+    const base = options.pr
+      ? (options.base ?? (await choosePullRequestBase(session, snapshot, remote, theirs)))
+      : undefined;
 
     const parent = await decideParentPush(session, snapshot.tip, remote, theirs);
     await requirePushAllowed(session, snapshot, remote, theirs.tips.get(location.parent));
@@ -106,14 +104,6 @@ async function reportUntestedCommits(session: Session, { tip, landed }: Snapshot
   if (landed.size === 0 || (delivered && (await isDeliveredTo(repo, delivered, tip, location.parent)))) return;
   const lead = `${location.parent} has commits that no test has seen, so ${getDeliverableBranch(location.parent)} lacks them.`;
   system.report({ kind: "notice", text: `${lead} To test them: landfall run ${getPlanNames(session).typed}` });
-}
-
-async function chooseBase({ repo, location }: Session, remote: string, { defaultBranch }: RemoteState) {
-  const hasBase = location.base && (await resolveCommit(repo, `${REMOTE_REFS}${remote}/${location.base}`));
-  const base = hasBase ? location.base : defaultBranch;
-  if (base) return base;
-  const hint = "Push your own branch first, or name one with --base.";
-  throw new LandfallError("input", `${remote} has no default branch for a pull request to go into.`, hint);
 }
 
 async function decideParentPush(

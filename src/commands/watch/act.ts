@@ -1,6 +1,6 @@
 import { hasWorkLeft, isSameBudget } from "../../core/rules/index.ts";
 import { askAboutFeedback } from "../../features/follow-ups/index.ts";
-import { createCommitsEntry, createConflictEntry, titleChange } from "../../features/pull-requests/index.ts";
+import { createBaseEntry, createCommitsEntry, titleChange } from "../../features/pull-requests/index.ts";
 import { isAncestor } from "../../platform/git/index.ts";
 import { hasSameCode, setBudget, startChange } from "../../run/index.ts";
 import { findAddedCommits, prepareParent, type Session } from "../../store/index.ts";
@@ -8,7 +8,7 @@ import { driveAndNotify, prepareRun } from "../common/drive.ts";
 import { saveKilledTurns } from "../common/other-runs.ts";
 import { requireMovableParent } from "../common/preflight.ts";
 import { mergeSource } from "../sync/sync.ts";
-import { hasNewConflict } from "./due.ts";
+import { isSyncing, mustMergeBase } from "./due.ts";
 import { dropDuplicateTasks, yieldToFetchedParent } from "./duplicates.ts";
 import type { FeedbackBatch, Survey } from "./survey.ts";
 import { reportOnce, type Watcher } from "./watcher.ts";
@@ -52,35 +52,32 @@ function reportLeftFeedback(session: Session, watcher: Watcher, { comments, chec
 async function catchUpWithRemote(session: Session, { budget }: Watcher, { pull }: Survey): Promise<void> {
   await yieldToFetchedParent(session);
   await prepareParent(session);
-  const { diverged, record } = await session.readSnapshot();
+  const before = await session.readSnapshot();
+  const { diverged, record } = before;
   const wanted = { budget: budget ?? undefined };
   if (budget !== undefined && !isSameBudget(wanted, record ?? {})) await setBudget(session, wanted);
-  if (diverged && !(await isSyncing(session)))
-    await mergeSource(session, { name: diverged.name, commit: diverged.tip });
+  if (diverged && !isSyncing(before)) await mergeSource(session, { name: diverged.name, commit: diverged.tip });
   await dropDuplicateTasks(session);
-  const added = !(await isSyncing(session)) && (await findAddedCommits(session, await session.readSnapshot()));
+  const snapshot = await session.readSnapshot();
+  const added = !isSyncing(snapshot) && (await findAddedCommits(session, snapshot));
   if (added) await mergeSource(session, { ...added, feedback: [createCommitsEntry(pull, added.commit)] });
 }
 
-/** One merge is settled before the next begins, so a base that keeps moving is not paid for at each commit. */
-async function isSyncing(session: Session): Promise<boolean> {
-  return [...(await session.readSnapshot()).branches.values()].some(({ record }) => record.kind === "sync");
-}
-
 async function mergeBase(session: Session, { remote }: Watcher, survey: Survey): Promise<void> {
-  const { pull, conflict } = survey;
-  if (!conflict || (await isSyncing(session))) return;
+  const { pull, dueBase } = survey;
+  if (!dueBase) return;
   const snapshot = await session.readSnapshot();
-  if (!hasNewConflict({ ...survey, snapshot }) || (await isAncestor(session.repo, conflict, snapshot.tip))) return;
-  const entry = createConflictEntry(pull, conflict);
-  await mergeSource(session, { name: `${remote}/${pull.base}`, commit: conflict, feedback: [entry] });
+  if (isSyncing(snapshot) || !mustMergeBase({ ...survey, snapshot })) return;
+  const { commit } = dueBase;
+  if (await isAncestor(session.repo, commit, snapshot.tip)) return;
+  await mergeSource(session, { name: `${remote}/${pull.base}`, commit, feedback: [createBaseEntry(pull, dueBase)] });
 }
 
 async function takeUpFeedback(session: Session, { pull }: Survey, batch: FeedbackBatch): Promise<void> {
   if (batch.comments.length + batch.checks.length === 0) return;
   // Code that is about to be pushed gets checks of its own, which may pass.
   const snapshot = await session.readSnapshot();
-  const isCurrent = async () => !(await isSyncing(session)) && hasSameCode(session, snapshot, snapshot.tip, pull.head);
+  const isCurrent = async () => !isSyncing(snapshot) && hasSameCode(session, snapshot, snapshot.tip, pull.head);
   const checks = batch.checks.length > 0 && (await isCurrent()) ? batch.checks : [];
   const all = [...batch.comments, ...checks].map((request) => ({ ...request, pull: pull.number }));
   await startChange(session, titleChange({ comments: batch.comments.length, checks: checks.length }), all);

@@ -32,19 +32,10 @@ export function pollPullRequest(session: Session, watcher: Watcher, once: boolea
     if (!once && (await findLiveRun(session))) return { hasWorked: false };
     if (!(await isAnythingDue(session, survey))) return answer(survey);
 
-    const { remote } = watcher;
-    const claim = await catchFailure(claimPullRequest(session, remote));
+    const claim = await catchFailure(claimPullRequest(session, watcher.remote));
     if (claim instanceof LandfallError) return { hasWorked: false, failure: claim };
     // Another clone may have done the work and let go since the survey.
-    if (claim.state === "held") return withSurvey(session, watcher, answer).finally(claim.release);
-    if (claim.state === "refused") {
-      reportOnce(
-        session,
-        watcher,
-        `${remote} did not take this watch's claim, so another clone could do the same work.`,
-      );
-      return answer(survey);
-    }
+    if (claim) return withSurvey(session, watcher, answer).finally(claim.release);
     reportOnce(session, watcher, "Another watch is at work on the pull request, so this one waits.");
     return { hasWorked: false, isClaimed: true };
   });
@@ -56,8 +47,18 @@ async function withSurvey(session: Session, watcher: Watcher, work: (survey: Sur
   if (pull instanceof LandfallError && pull.kind === "input") throw pull;
   if (pull instanceof LandfallError) return { hasWorked: false, failure: pull };
   if (pull.state !== "open") return { hasWorked: false, ending: { pull } };
-  const survey = await catchFailure(surveyPullRequest(session, watcher, pull));
+  const survey = await catchFailure(surveyAndMove(session, watcher, pull));
   return survey instanceof LandfallError ? { hasWorked: false, failure: survey } : work(survey);
+}
+
+/** A pull request that is merged into a merged branch reaches no base, so the move waits for no claim or work. */
+async function surveyAndMove(session: Session, watcher: Watcher, pull: PullRequest): Promise<Survey> {
+  const survey = await surveyPullRequest(session, watcher, pull);
+  const { base } = survey.pull;
+  if (base === pull.base) return survey;
+  await watcher.forge.moveToBase(pull, base);
+  session.system.report({ kind: "notice", text: `${pull.base} is merged, so ${pull.url} now goes into ${base}.` });
+  return survey;
 }
 
 async function answerFeedback(session: Session, watcher: Watcher, survey: Survey, once: boolean): Promise<Poll> {

@@ -9,6 +9,7 @@ import {
   type DueReply,
   draftPullRequest,
   gatherFeedbackHistory,
+  listEarlierBranches,
   listUnanswered,
   type OwnersAnswer,
 } from "../../features/pull-requests/index.ts";
@@ -41,10 +42,13 @@ export async function pushAndReply(session: Session, watcher: Watcher, survey: S
   if (hasNewCommits && delivered)
     system.report({ kind: "notice", text: `Pushed ${shortenOid(delivered)} to ${pull.url}` });
 
-  if (mustPush && delivered) {
+  // The description of a plan that is built on another says what to merge first, until the base changes.
+  const mayHaveMoved = listEarlierBranches(snapshot).length > 0 && watcher.describedBase !== pull.base;
+  if (delivered && (mustPush || mayHaveMoved)) {
     const route = { remote: watcher.remote, base: pull.base, delivered };
     const status = buildPlanStatus(snapshot, session, system.cwd);
     await watcher.forge.updatePullRequest(await draftPullRequest(session, snapshot, status, route));
+    watcher.describedBase = pull.base;
   }
 
   const commits = delivered ? await findCommits(session, snapshot, delivered, unanswered) : new Map();

@@ -2,8 +2,11 @@ import type { Feedback, PullRequest } from "../../adapters/forges/index.ts";
 import { getDeliverableBranch, isBranchOf } from "../../core/records/index.ts";
 import type { FeedbackRequest, Snapshot } from "../../core/rules/index.ts";
 import {
+  type DueBase,
   type FailedCheck,
+  findNextBase,
   gatherFeedbackHistory,
+  hasSquashedEarlierPlan,
   readFailedChecks,
   readTrust,
   requestCheckFix,
@@ -24,6 +27,7 @@ const MAX_COMMENTS = 30;
 
 /** All that one poll has read from the forge and the remote. */
 export interface Survey {
+  /** Its base is the one that it is to go into, which the forge may not have been told yet. */
   pull: PullRequest;
   snapshot: Snapshot;
   /** The remote's branches, as they were fetched. */
@@ -32,8 +36,7 @@ export interface Survey {
   trust: Trust;
   comments: UnhandledComments;
   checks: FailedCheck[];
-  /** The base's tip, if the pull request conflicts with it. */
-  conflict: Oid | undefined;
+  dueBase: DueBase | undefined;
 }
 
 export async function findPullRequest(session: Session, { forge }: Watcher): Promise<PullRequest> {
@@ -47,24 +50,33 @@ export async function findPullRequest(session: Session, { forge }: Watcher): Pro
 export async function surveyPullRequest(session: Session, watcher: Watcher, pull: PullRequest): Promise<Survey> {
   const { repo, location, config } = session;
   const { forge, remote } = watcher;
-  const { tips } = await fetchBranches(repo, remote, (name) => name === pull.base || isBranchOf(location, name));
+  const theirs = await fetchBranches(repo, remote, (name) => name === pull.base || isBranchOf(location, name));
   const snapshot = await session.readSnapshot();
   requireParent(session, snapshot, pull);
   await requireRunnablePlan(session, snapshot);
+  const nextBase = await findNextBase(session, snapshot, { remote, theirs, target: pull.base });
+  if (nextBase) return surveyPullRequest(session, watcher, { ...pull, base: nextBase });
 
   const written = await forge.listFeedback(pull);
   const history = gatherFeedbackHistory(pull, written, snapshot);
   const trust = await readTrust(forge, history, config.watch.bots);
   const comments = sortComments(history, trust);
 
+  const { tips } = theirs;
   const [tip, base] = [tips.get(getDeliverableBranch(location.parent)), tips.get(pull.base)];
   const shared = tip && base && (await findMergeBase(repo, tip, base));
-  const isConflicted = shared && shared !== base && (await mergeTrees(repo, tip, base)).conflicts.length > 0;
+  const dueBase = shared && shared !== base ? await findDueBase(session, snapshot, tip, base) : undefined;
   const baseCommits = unique([base, shared].flatMap((commit) => commit || []));
   // Until the forge has noticed a push, it shows the checks of the commit before.
   const checks = tip === pull.head ? await readFailedChecks(forge, history, { commit: tip, baseCommits }) : [];
 
-  return { pull, snapshot, tips, written, trust, comments, checks, conflict: isConflicted ? base : undefined };
+  return { pull, snapshot, tips, written, trust, comments, checks, dueBase };
+}
+
+/** A base that merges cleanly is left alone, unless the pull request would show an earlier plan's work again. */
+async function findDueBase({ repo }: Session, snapshot: Snapshot, tip: Oid, commit: Oid): Promise<DueBase | undefined> {
+  if (await hasSquashedEarlierPlan(repo, snapshot, commit)) return { commit, reason: "squash" };
+  return (await mergeTrees(repo, tip, commit)).conflicts.length > 0 ? { commit, reason: "conflict" } : undefined;
 }
 
 /** Without the parent's records, a run would start the plan again. */

@@ -97,10 +97,11 @@ async function confirmWatch(
   return confirmRun(session, snapshot, setup, prompter, { dryRun: options.dryRun, feedback, watch });
 }
 
-const listDueFeedback = ({ pull, comments, checks, conflict }: Survey) => [
+const listDueFeedback = ({ pull, comments, checks, dueBase }: Survey) => [
   ...comments.toAnswer.map(({ author, text }) => `${author.login}: ${text}`),
   ...checks.filter(({ verdict }) => verdict === "fix").map(({ check }) => `The check ${check.name} failed.`),
-  ...(conflict ? [`The branch conflicts with ${pull.base}.`] : []),
+  ...(dueBase?.reason === "conflict" ? [`The branch conflicts with ${pull.base}.`] : []),
+  ...(dueBase?.reason === "squash" ? [`${pull.base} has merged the plan that this one is built on.`] : []),
 ];
 
 async function keepPolling(first: Session, watcher: Watcher, options: WatchOptions): Promise<WatchSummary> {

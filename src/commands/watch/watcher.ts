@@ -9,6 +9,8 @@ export interface Watcher {
   budget: RunLimits["budget"];
   began: Date;
   said: Set<string>;
+  /** The pull request's base when its description was last brought up to date. */
+  describedBase?: string;
 }
 
 /** Reports what every poll would otherwise say again. */

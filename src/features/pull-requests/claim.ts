@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { parseJsonAs, shortHash } from "../../lib/index.ts";
-import { commitTree, editTree, type Oid, SharedRef } from "../../platform/git/index.ts";
+import { commitTree, editTree, LOCAL_REFS, type Oid, SharedRef } from "../../platform/git/index.ts";
 import { hasProcessEnded, markThisProcess } from "../../platform/process/index.ts";
-import type { Session } from "../../store/index.ts";
+import { type Session, wordWorkMessage } from "../../store/index.ts";
 
 // A watch claims a pull request on the remote before it pays or replies, so that two clones never do both at once.
 
@@ -22,43 +22,74 @@ const holderSchema = z.object({
 
 type Holder = z.infer<typeof holderSchema>;
 
-/** A claim is "refused" by a remote that takes no such ref. */
-type Claim = { state: "held"; release(): Promise<void> } | { state: "taken" | "refused" };
+interface Claim {
+  release(): Promise<void>;
+}
 
 /** A clock may be wrong either way, so a claim from far in the future has lapsed too. */
 export const hasLapsed = (holder: Holder, ours: Holder): boolean =>
   holder.owner === ours.owner || Math.abs(ours.at - holder.at) > CLAIM_LIFE_MS || hasProcessEnded(holder.process);
 
-/** Takes the claim with a compare-and-swap, unless a live watch has it, and renews it until it is released. */
-export async function claimPullRequest(session: Session, remote: string): Promise<Claim> {
+/**
+ * Takes the claim and renews it until it is released. Returns undefined if a live watch has it. Throws if this clone
+ * cannot push, since it could not deliver the work either.
+ */
+export async function claimPullRequest(session: Session, remote: string): Promise<Claim | undefined> {
   const { repo, location } = session;
   const ref = new SharedRef(repo, remote, CLAIM_REFS + shortHash(location.parent));
-  const found = await ref.fetch();
-  const holder = found && parseJsonAs(holderSchema, (await repo.objects.readFile(found, CLAIM_FILE)) ?? "");
-  if (holder && !hasLapsed(holder, describeHolder(session))) return { state: "taken" };
+  const branch = new SharedRef(repo, remote, `${LOCAL_REFS}${location.parent}.claim`);
+  // Some remotes take only branches, and only commits that are worded and signed as the repository's are.
+  return takeClaim(session, ref, branch).catch(async () => {
+    const { plan } = await session.readSnapshot();
+    const message = await wordWorkMessage(session, plan, { type: "chore", subject: "Claim the pull request" });
+    return takeClaim(session, branch, ref, message);
+  });
+}
 
-  const first = await commitClaim(session);
-  if (await ref.swap(found, first)) return keepClaim(session, ref, first);
-  // The answer to a push that went through may have been lost.
-  const now = await ref.read();
-  return now === first ? keepClaim(session, ref, first) : { state: now === found ? "refused" : "taken" };
+/** Another clone may have its claim in the `other` place. Each writes before it reads, so one at least sees the other. */
+async function takeClaim(session: Session, ref: SharedRef, other: SharedRef, message?: string) {
+  const found = await ref.fetch();
+  if (await isLive(session, found)) return undefined;
+  const first = await commitClaim(session, found, message);
+  try {
+    await ref.swap(found, first);
+  } catch (error) {
+    // Another clone may have come first, or the answer to a push that went through may have been lost.
+    const now = await ref.read();
+    if (now === found) throw error;
+    if (now !== first) return undefined;
+  }
+
+  const claim = keepClaim(session, ref, first, message);
+  let isAlone = false;
+  try {
+    isAlone = !(await isLive(session, await other.fetch()));
+    return isAlone ? claim : undefined;
+  } finally {
+    if (!isAlone) await claim.release();
+  }
+}
+
+async function isLive(session: Session, claim: Oid | undefined): Promise<boolean> {
+  const holder = claim && parseJsonAs(holderSchema, (await session.repo.objects.readFile(claim, CLAIM_FILE)) ?? "");
+  return Boolean(holder && !hasLapsed(holder, describeHolder(session)));
 }
 
 /** A renewal or a release that fails is no error, since the claim then lapses. */
-function keepClaim(session: Session, ref: SharedRef, first: Oid): Claim {
+function keepClaim(session: Session, ref: SharedRef, first: Oid, message: string | undefined): Claim {
   let latest = Promise.resolve(first);
   const renew = async (from: Oid) => {
-    const to = await commitClaim(session);
-    return (await ref.swap(from, to)) ? to : from;
+    const to = await commitClaim(session, from, message);
+    await ref.swap(from, to);
+    return to;
   };
   const timer = setInterval(() => {
     latest = latest.then((from) => renew(from).catch(() => from));
   }, RENEWAL_MS).unref();
   return {
-    state: "held",
     async release() {
       clearInterval(timer);
-      await ref.swap(await latest, undefined);
+      await ref.swap(await latest, undefined).catch(() => {});
     },
   };
 }
@@ -68,8 +99,10 @@ function describeHolder({ repo, location, system }: Session): Holder {
   return { owner, process: markThisProcess(), at: system.now().getTime() };
 }
 
-async function commitClaim(session: Session): Promise<Oid> {
+/** The commit follows the last claim, since a remote may take only fast-forwards. */
+async function commitClaim(session: Session, last: Oid | undefined, message: string | undefined): Promise<Oid> {
   const { repo } = session;
   const files = new Map([[CLAIM_FILE, JSON.stringify(describeHolder(session))]]);
-  return commitTree(repo, { tree: await editTree(repo, await repo.objects.writeEmptyTree(), files), parents: [] });
+  const tree = await editTree(repo, await repo.objects.writeEmptyTree(), files);
+  return commitTree(repo, { tree, parents: last ? [last] : [], message });
 }

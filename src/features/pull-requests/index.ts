@@ -12,8 +12,9 @@ export {
   type OwnersAnswer,
 } from "./feedback/replies.ts";
 export {
+  createBaseEntry,
   createCommitsEntry,
-  createConflictEntry,
+  type DueBase,
   requestCheckFix,
   requestCommentFix,
   titleChange,
@@ -27,4 +28,4 @@ export {
   type UnhandledComments,
 } from "./feedback/sorting.ts";
 export { openRemoteForge, type PullRequestOutcome, sendPullRequest } from "./send.ts";
-export { chooseStackedBase, listEarlierBranches } from "./stacking.ts";
+export { choosePullRequestBase, findNextBase, hasSquashedEarlierPlan, listEarlierBranches } from "./stacking.ts";

@@ -12,7 +12,7 @@ export async function openRemoteForge(
   remote: string,
 ): Promise<Forge | undefined> {
   const open = (url: string) => openForge(config, system.env, system.signal, url);
-  return open(await readRemoteUrl(repo, remote)) ?? open(await repo.git(["remote", "get-url", "--", remote]));
+  return open(readRemoteUrl(repo, remote)) ?? open(await repo.git(["remote", "get-url", "--", remote]));
 }
 
 /**
@@ -23,7 +23,7 @@ export async function sendPullRequest(
   forge: Forge | undefined,
   pull: NewPullRequest,
   head: Oid,
-  earlier: string[] = [],
+  earlier: string[],
 ): Promise<PullRequestOutcome> {
   if (!forge) return { state: "unsent", pull };
   const last = await forge.findPullRequest(pull.branch);

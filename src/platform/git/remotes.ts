@@ -3,7 +3,7 @@ import { LandfallError } from "../../lib/index.ts";
 import { explainGitFailure } from "./exec.ts";
 import type { Oid } from "./objects.ts";
 import { LOCAL_REFS, listRefs, REMOTE_REFS } from "./refs.ts";
-import type { Repo } from "./repo.ts";
+import type { GitOptions, Repo } from "./repo.ts";
 
 /** The retries outlast a dropped connection, and still report a wrong address soon. */
 const PAUSES_MS = [500, 2000, 5000];
@@ -15,6 +15,8 @@ const FETCH = ["fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-
 export interface RemoteState {
   /** Undefined for a remote that has no commits. */
   defaultBranch: string | undefined;
+  /** The names of all its branches. */
+  branches: string[];
   /** The tips of the fetched branches, by branch name. */
   tips: Map<string, Oid>;
 }
@@ -42,8 +44,9 @@ export async function chooseRemote(repo: Repo, wanted: string | undefined): Prom
   throw new LandfallError("input", `This repository has no remote named ${name}.`, hint);
 }
 
-export const readRemoteUrl = (repo: Repo, remote: string): Promise<string> =>
-  repo.git(["config", "--get", `remote.${remote}.url`]);
+/** Of several addresses, git fetches from the first. The others are mirrors. */
+export const readRemoteUrl = (repo: Repo, remote: string): string =>
+  repo.settings.find(({ name }) => name === `remote.${remote}.url`)?.value ?? "";
 
 /** Fetches the chosen branches, and no others. */
 export async function fetchBranches(
@@ -52,18 +55,18 @@ export async function fetchBranches(
   isChosen: (branch: string) => boolean,
 ): Promise<RemoteState> {
   const listing = await callRemote(repo, remote, ["ls-remote", "--symref", "--", remote, "HEAD", `${LOCAL_REFS}*`]);
-  const branches = (listing.match(LISTED_BRANCH) ?? []).filter(isChosen);
+  const branches = [...(listing.match(LISTED_BRANCH) ?? [])];
+  const chosen = branches.filter(isChosen);
   const toTrackingRef = (branch: string) => `${REMOTE_REFS}${remote}/${branch}`;
-  if (branches.length > 0) {
-    const refspecs = branches.map((branch) => `+${LOCAL_REFS}${branch}:${toTrackingRef(branch)}`);
-    const options = ["--quiet", "--no-tags", "--no-write-fetch-head"];
-    await callRemote(repo, remote, ["fetch", ...options, "--", remote, ...refspecs]);
+  if (chosen.length > 0) {
+    const refspecs = chosen.map((branch) => `+${LOCAL_REFS}${branch}:${toTrackingRef(branch)}`);
+    await callRemote(repo, remote, [...FETCH, "--", remote, ...refspecs]);
   }
   const fetched = await listRefs(repo, `${REMOTE_REFS}${remote}/`);
-  const tips = branches.flatMap((branch) =>
+  const tips = chosen.flatMap((branch) =>
     fetched.filter(({ name }) => name === toTrackingRef(branch)).map(({ tip }) => [branch, tip] as const),
   );
-  return { defaultBranch: DEFAULT_BRANCH.exec(listing)?.[1], tips: new Map(tips) };
+  return { defaultBranch: DEFAULT_BRANCH.exec(listing)?.[1], branches, tips: new Map(tips) };
 }
 
 /** Pushes these branches and nothing else, whatever git's settings would add. The user's pre-push hook runs. */
@@ -73,18 +76,17 @@ export async function pushBranches(repo: Repo, remote: string, updates: readonly
     expectedTip ? `--force-with-lease=${LOCAL_REFS}${branch}:${expectedTip}` : [],
   );
   const refspecs = updates.map(({ branch, to = "" }) => `${to}:${LOCAL_REFS}${branch}`);
-  const options = ["--no-follow-tags", "--recurse-submodules=no", ...leases];
-  await callRemote(repo, remote, ["push", ...options, "--", remote, ...refspecs]);
+  await callRemote(repo, remote, [...PUSH, ...leases, "--", remote, ...refspecs], { runsHooks: true });
 }
 
-async function callRemote(repo: Repo, remote: string, args: string[]): Promise<string> {
-  const { code, stdout, stderr } = await repo.tryGit(args, { runsHooks: args[0] === "push" });
+async function callRemote(repo: Repo, remote: string, args: string[], options?: GitOptions): Promise<string> {
+  const { code, stdout, stderr } = await repo.tryGit(args, options);
   if (code === 0) return stdout;
   const cause = `git ${args[0]} ${remote} failed:\n${(stdout + stderr).trim().slice(-LONGEST_OUTPUT)}`;
   throw new LandfallError("environment", cause, `Fix that and run the same command again. ${CANNOT_ASK}`);
 }
 
-/** One ref on a remote, which clones move with a compare-and-swap. No ref is written here, and no hook runs. */
+/** One ref on a remote, which clones move with a compare-and-swap. No hook runs here. */
 export class SharedRef {
   readonly #repo: Repo;
   readonly #remote: string;
@@ -115,10 +117,10 @@ export class SharedRef {
     return this.fetch();
   }
 
-  /** Undefined stands for no ref. Returns false if the ref was not at `from`, or if the push failed. */
-  async swap(from: Oid | undefined, to: Oid | undefined): Promise<boolean> {
+  /** Undefined stands for no ref. Throws if the ref was not at `from`, as for any push that fails. */
+  async swap(from: Oid | undefined, to: Oid | undefined): Promise<void> {
     const lease = `--force-with-lease=${this.#name}:${from ?? ""}`;
-    return (await this.#repo.tryGit([...PUSH, lease, "--", this.#remote, `${to ?? ""}:${this.#name}`])).code === 0;
+    await callRemote(this.#repo, this.#remote, [...PUSH, lease, "--", this.#remote, `${to ?? ""}:${this.#name}`]);
   }
 }
 

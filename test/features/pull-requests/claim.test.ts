@@ -24,10 +24,10 @@ test.for([
 const withClaim = (w, work, overrides) =>
   withSession(w.system(overrides), { plan: w.plan }, async (session) => {
     const claim = await claimPullRequest(session, "origin");
-    return Promise.resolve(work(claim.state)).finally(claim.release);
+    return Promise.resolve(work(claim ? "held" : "taken")).finally(claim?.release);
   });
 const tryClaim = (w, overrides) => withClaim(w, (state) => state, overrides);
-const listClaims = (w) => w.git("ls-remote", "origin", "refs/landfall/*");
+const listClaims = (w) => w.git("ls-remote", "origin", "refs/landfall/*", "*.claim");
 
 test("of two clones that claim at the same moment, one gets it", async () => {
   const w = addRemote(new World());
@@ -67,10 +67,23 @@ test("a claim is renewed while the work goes on", async () => {
   expect([state, listClaims(w)]).toEqual(["taken", ""]);
 });
 
-test("a remote that takes only branches refuses the claim", async () => {
+const guardRemote = (w, script) =>
+  writeFileSync(`${w.folder}/remote.git/hooks/update`, `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+const ONLY_BRANCHES = 'echo "$1" | grep -q ^refs/heads/';
+
+test("a remote that takes only branches has the claim on one, until it is released", async () => {
   const w = addRemote(new World());
-  writeFileSync(`${w.folder}/remote.git/hooks/update`, '#!/bin/sh\necho "$1" | grep -q ^refs/heads/\n', {
-    mode: 0o755,
-  });
-  expect(await tryClaim(w)).toBe("refused");
+  guardRemote(w, ONLY_BRANCHES);
+  const states = await withClaim(w, async (state) => [state, await tryClaim(cloneOf(w))]);
+  expect([states, listClaims(w)]).toEqual([["held", "taken"], ""]);
+});
+
+test.each([
+  ["first", ONLY_BRANCHES, "true"],
+  ["second", "true", ONLY_BRANCHES],
+])("two clones see each other's claim when only the %s has to use a branch", async (_, first, second) => {
+  const w = addRemote(new World());
+  guardRemote(w, first);
+  const state = await withClaim(w, () => guardRemote(w, second) ?? tryClaim(cloneOf(w)));
+  expect(state).toBe("taken");
 });

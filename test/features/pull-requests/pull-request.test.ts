@@ -66,6 +66,29 @@ test("after a squash, nothing is proposed twice, and the next pull request has o
   expect(await other.states()).toEqual({ T1: "landed", T2: "landed" });
 });
 
+test("of a remote's several addresses, the first names the forge", async () => {
+  const { w, forge } = await onForge(GitHubForge, { T1: [] });
+  const mirror = forge.remoteUrl.replace(/[^/]+$/, "mirror.git");
+  w.git("clone", "-q", "--bare", ".", "../mirror.git");
+  w.git("config", `url.${join(w.folder, "mirror.git")}.insteadOf`, mirror);
+  w.git("remote", "set-url", "--add", "origin", mirror);
+  await w.run();
+  expect((await propose(w)).state).toBe("opened");
+});
+
+test.each([
+  ["has it, though this clone never fetched it", "dev", (w) => w.git("update-ref", "-d", "refs/remotes/origin/dev")],
+  ["has deleted it since this clone fetched", "main", (w) => w.git("-C", "../remote.git", "branch", "-D", "dev")],
+])("when the remote %s, a plan based on dev goes into %s", async (_, base, change) => {
+  const { w, forge } = await onForge(GitHubForge, { T1: [] });
+  w.git("switch", "-qc", "dev");
+  w.git("push", "-q", "origin", "dev");
+  await w.run();
+  change(w);
+  await propose(w);
+  expect(forge.pulls).toMatchObject([{ base }]);
+});
+
 test("a merged parent on the remote is not replaced if it has gained work since", async () => {
   const { w, forge } = await onForge(GitHubForge);
   await w.run({ only: ["T1"] });

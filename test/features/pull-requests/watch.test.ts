@@ -98,6 +98,14 @@ describe("across kills and clones", () => {
     expect([listRoles(w).length, (await replies()).length, countFixes(w, tip())]).toEqual([turns, 1 + more.length, 1]);
   });
 
+  test("a clone that may not push pays nothing, and says why", async () => {
+    const { service, w } = await open();
+    service.comment("colleague", "Call it total");
+    writeFileSync(`${w.folder}/remote.git/hooks/pre-receive`, "#!/bin/sh\necho Read only\nexit 1\n", { mode: 0o755 });
+    await expect(watches(w)).rejects.toThrow("Read only");
+    expect(listRoles(w)).toEqual([]);
+  });
+
   test("a fix that could not be pushed gets no reply until it is", async () => {
     const { service, w, tip, replies } = await open();
     service.comment("colleague", "Call it total");

@@ -3,6 +3,7 @@ import { openForge } from "../../../src/adapters/forges/index.ts";
 import { publishPlan } from "../../../src/commands/publish.ts";
 import { watchPullRequest } from "../../../src/commands/watch/watch.ts";
 import { parseConfig } from "../../../src/config/index.ts";
+import { BOTH, buildsAny, createQueueWorld, MORE } from "../../support/queue.ts";
 import { writes } from "../../support/script.ts";
 import { addRemote } from "../../support/team.ts";
 import { PARENT, until, World } from "../../support/world.ts";
@@ -10,10 +11,8 @@ import { PARENT, until, World } from "../../support/world.ts";
 export const READY = `${PARENT}.ready`;
 const PATIENT = { timeout: 60_000, interval: 100 };
 
-/** A finished plan whose pull request is open, on a local server or a real Gitea. */
-export async function openPullRequest(service, { config, ...options } = {}) {
-  const files = { "src/notes.txt": "First\n" };
-  const w = new World({ files, ...options, config: { forge: service.config } });
+/** Makes the service the world's remote. It is a local server or a real Gitea. */
+function connectWorld(w, service) {
   Object.assign(w.env, service.env);
   if (service.follow) {
     addRemote(w);
@@ -25,6 +24,13 @@ export async function openPullRequest(service, { config, ...options } = {}) {
     w.git("remote", "add", "origin", service.remoteUrl);
   }
   w.git("push", "-q", "--force", "origin", "main");
+  return w;
+}
+
+/** A finished plan whose pull request is open. */
+export async function openPullRequest(service, { config, ...options } = {}) {
+  const files = { "src/notes.txt": "First\n" };
+  const w = connectWorld(new World({ files, ...options, config: { forge: service.config } }), service);
   await w.run();
   await publishPlan(w.system(), { plan: w.plan, pr: true });
   w.script.turns.length = 0;
@@ -155,6 +161,30 @@ export function testWatching(start) {
     const turns = listRoles(w).length;
     await watches(w);
     expect([listRoles(w).length, (await replies()).length]).toEqual([turns, 1]);
+  });
+
+  test.each([
+    ["merged", { Do: "merge" }],
+    ["squashed", { Do: "squash" }],
+    ["squashed and deleted", { Do: "squash", delete_branch_after_merge: true }],
+  ])("a later plan's pull request moves to the base once the earlier one is %s", async (_, how) => {
+    const service = await start();
+    const w = connectWorld(createQueueWorld({ config: { forge: service.config } }), service);
+    w.script.on("implementer M1", buildsAny({ "src/T1.txt": "T1\nand more\n" }));
+    await w.queue(BOTH, { inOrder: true });
+    for (const plan of BOTH) await publishPlan(w.system(), { plan, pr: true });
+    w.script.turns.length = 0;
+    const watchLater = async () => {
+      expect((await watches(w, { plan: MORE })).succeeded).toBe(true);
+      return (await service.listPulls())[1];
+    };
+    expect(await watchLater()).toMatchObject({ base: READY, body: expect.stringContaining("Merge that first") });
+
+    await service.merge(1, how);
+    const { branch, ...pull } = await watchLater();
+    expect(pull).toMatchObject({ state: "open", base: "main", body: expect.not.stringContaining("Merge that first") });
+    const shown = w.git("diff", "--name-only", `origin/main...origin/${branch}`);
+    expect([shown.match(/tests\/\w+/g), listRoles(w)]).toEqual([["tests/M1"], []]);
   });
 
   test("a check that fails on the base too is reported once, and left", async () => {

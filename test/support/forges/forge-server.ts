@@ -46,8 +46,24 @@ export class ForgeServer extends LocalServer {
 
   tipOf(branch) {
     if (!this.#gitFolder) return this.#tips.get(branch);
-    const args = ["-C", this.#gitFolder, "rev-parse", "--verify", "--quiet", `refs/heads/${branch}`];
-    return spawnSync("git", args, { encoding: "utf8" }).stdout.trim() || undefined;
+    return this.#git("rev-parse", "--verify", "--quiet", `refs/heads/${branch}`) || undefined;
+  }
+
+  #git(...args) {
+    const options = ["-C", this.#gitFolder, "-c", "user.name=Forge", "-c", "user.email=forge@example.com"];
+    return spawnSync("git", [...options, ...args], { encoding: "utf8" }).stdout.trim();
+  }
+
+  /** Merges in the followed repository, given Gitea's options. A deleted branch hands its pull requests to its base. */
+  merge(number, { Do, delete_branch_after_merge }) {
+    const pull = this.pulls[number - 1];
+    const { branch, base } = Object.assign(pull, { state: "merged", head: this.tipOf(pull.branch) });
+    const parents = (Do === "squash" ? [base] : [base, branch]).flatMap((parent) => ["-p", parent]);
+    const tree = this.#git("merge-tree", "--write-tree", base, branch);
+    this.#git("branch", "-f", base, this.#git("commit-tree", "--no-gpg-sign", ...parents, "-m", pull.title, tree));
+    if (!delete_branch_after_merge) return;
+    this.#git("branch", "-D", branch);
+    for (const later of this.pulls.filter((other) => other.base === branch)) later.base = base;
   }
 
   /** Returns the new commit. */

@@ -61,10 +61,13 @@ export class GiteaRepository {
   }
 
   async end(state) {
-    const path = `/pulls/${await this.#newest()}`;
-    if (state === "closed") return this.call("owner", "PATCH", path, { state });
-    const merge = { Do: "squash", delete_branch_after_merge: true };
-    await vi.waitFor(() => this.call("owner", "POST", `${path}/merge`, merge), PATIENT);
+    const number = await this.#newest();
+    if (state === "closed") return this.call("owner", "PATCH", `/pulls/${number}`, { state });
+    await this.merge(number, { Do: "squash", delete_branch_after_merge: true });
+  }
+
+  async merge(number, how) {
+    await vi.waitFor(() => this.call("owner", "POST", `/pulls/${number}/merge`, how), PATIENT);
   }
 
   async editPull(text) {

@@ -68,13 +68,18 @@ export function requestCheckFix(failed: FailedCheck, log: string | undefined): F
   return { key: getCheckKey(check, commit), about, text, output: log && excerptLog(log) };
 }
 
-export function createConflictEntry({ number, base }: PullRequest, commit: string): FeedbackEntry {
-  return {
-    key: getConflictKey(commit),
-    pull: number,
-    commit,
-    about: `This branch had a conflict with ${formatName(base)}.`,
-  };
+/** The base's tip, which a pull request has to take in. The base may have squashed a plan that this one is built on. */
+export interface DueBase {
+  commit: string;
+  reason: "conflict" | "squash";
+}
+
+export function createBaseEntry({ number, base }: PullRequest, { commit, reason }: DueBase): FeedbackEntry {
+  const about =
+    reason === "conflict"
+      ? `This branch had a conflict with ${formatName(base)}.`
+      : `This branch had to take in ${formatName(base)}, which has merged the plan that it is built on.`;
+  return { key: getConflictKey(commit), pull: number, commit, about };
 }
 
 export function createCommitsEntry({ number }: PullRequest, tip: string): FeedbackEntry {
