@@ -1,5 +1,5 @@
 import { type Task, tickPlan } from "../core/plan/index.ts";
-import { getTaskBranch, type TaskRecord, toSafeName } from "../core/records/index.ts";
+import { getTaskBranch, type TaskRecord } from "../core/records/index.ts";
 import {
   acceptTask,
   addRulings,
@@ -126,8 +126,7 @@ async function resolveOnBranch(session: Session, snapshot: Snapshot, status: Tas
   const reopened = beginTaskRecord(snapshot, task, "task");
   // A skipped task keeps its branch, and a retry continues from the work on it.
   const left = snapshot.refs.find(({ name }) => name === LOCAL_REFS + getTaskBranch(session.location.name, task.id));
-  const kept =
-    state === "skipped" && left && (await session.records.readTaskRecord(left.tip, `${toSafeName(task.id)}.md`));
+  const kept = state === "skipped" && left && (await session.records.readRecordOfTask(left.tip, task.id));
   if (kept) {
     const leftover = { tip: left.tip, record: kept };
     const isEdited = !(await session.repo.objects.readCommit(left.tip)).parents.includes(kept.head);

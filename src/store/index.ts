@@ -20,13 +20,14 @@ export { findExistingWork } from "./read/existing-work.ts";
 export { type NotedFailure, readFailureNote, removeFailureNote, writeFailureNote } from "./read/failures.ts";
 export { readHandRunProgress } from "./read/hand-run.ts";
 export { readUserFiles } from "./read/kept-plans.ts";
-export { isPlanMerged, type KnownPlan, listKnownPlans } from "./read/known-plans.ts";
+export { type KnownPlan, listKnownPlans } from "./read/known-plans.ts";
 export {
   derivePlanName,
   formatPathArgument,
   formatPlanArgument,
 } from "./read/locate.ts";
 export { isQueuePool, listHeldLocks, listLockNames, locateLock, locateWatchLock, nameQueuePool } from "./read/locks.ts";
+export { isPlanMerged } from "./read/merged-plans.ts";
 export { findUnmetDependencies } from "./read/other-stories.ts";
 export { readPastPlans } from "./read/past-plans.ts";
 export {
@@ -61,7 +62,8 @@ export { readWaitNote, removeWaitNote, type WaitNote, writeWaitNote } from "./re
 export { buildFeatureEdits, buildRegisterEdits, findFeature, MAX_FEATURE_BYTES, readArtifacts } from "./register.ts";
 export { diagnoseDamage } from "./repair.ts";
 export { loadSecrets, openCommitScreen, openSession, type Session, withSession } from "./session.ts";
-export { type Fork, findFork, listPlansOnParent, mergeOwnFiles, readFileVersions } from "./sync/own-files.ts";
+export { type Fork, findFork, readFileVersions } from "./sync/fork.ts";
+export { listPlansOnParent, mergeOwnFiles } from "./sync/own-files.ts";
 export { formatNow, formatToday, type RunEvent, type System } from "./system.ts";
 export {
   commitTaskRecord,

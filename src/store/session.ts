@@ -5,7 +5,7 @@ import { CommitScreen, listIncludedFiles, Secrets, type Workspace } from "../exe
 import { makeRepoHome } from "../platform/files/index.ts";
 import type { Repo } from "../platform/git/index.ts";
 import { findPlanStore, type PlanChoice, type Project, withProject } from "./project.ts";
-import { ensureCloneId } from "./read/copies.ts";
+import { ensureCloneId } from "./read/clones.ts";
 import { rememberOriginal } from "./read/kept-plans.ts";
 import type { PlanStore } from "./read/plan-store.ts";
 import type { System } from "./system.ts";

@@ -46,6 +46,7 @@ export {
   normalizeLineEnds,
   restoreLineEnds,
   type TextEdit,
+  untick,
 } from "./markdown/edits.ts";
 export { findField, setField } from "./markdown/front-matter.ts";
 export { normalizeTitle, stripEmphasis } from "./markdown/inline.ts";

@@ -24,8 +24,9 @@ export {
 } from "./base-record.ts";
 export { hashContent } from "./content-hash.ts";
 export { formatRecord, formatSchema, oidSchema, parseRecord, peekRecord, RECORD_FORMAT } from "./file.ts";
-export { appendToLedger, formatLedgerEntries, ledgerLine, mergeAppended } from "./ledger.ts";
-export { anyRecordSchema, type MergeSides, mergePlanRecords, mergeRecords, mergeTaskRecords } from "./merge.ts";
+export { appendToLedger, formatLedgerEntries, ledgerLine } from "./ledger.ts";
+export { anyRecordSchema } from "./merge.ts";
+export { mergeRecordFile } from "./merge-file.ts";
 export {
   CONFIG_FILE,
   CONFIG_FILES,
@@ -60,6 +61,7 @@ export {
   type Baseline,
   type CloneCopies,
   type Finish,
+  listAllCopies,
   listCloneCopies,
   type OtherPlan,
   otherPlanSchema,

@@ -153,3 +153,8 @@ export type CloneCopies = z.infer<typeof cloneCopiesSchema>;
 export function listCloneCopies({ clone, copies, source, otherClones }: PlanRecord): CloneCopies[] {
   return clone === undefined ? otherClones : [{ clone, copies, source }, ...otherClones];
 }
+
+export const listAllCopies = ({ copies, otherClones }: PlanRecord): RecordedCopy[] => [
+  ...copies,
+  ...otherClones.flatMap((other) => other.copies),
+];

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { type BaseRecord, baseRecordSchema } from "./base-record.ts";
+import { baseRecordSchema } from "./base-record.ts";
 import { formatSchema, oidSchema } from "./file.ts";
 import { upgradeTaskRecord } from "./format-1.ts";
 
@@ -197,27 +197,24 @@ export type RedResult = z.infer<typeof redResultSchema>;
 export type RecordedMutant = z.infer<typeof mutantSchema>;
 export type RecordedProof = z.infer<typeof proofSchema>;
 
-type Prose = Pick<BaseRecord, "held" | "failures" | "findings" | "rulings" | "ledger" | "log"> &
-  Partial<Pick<TaskRecord, "earlierSummaries" | "summary" | "interfaces" | "notes" | "declaredChanges" | "feedback">>;
+const PROSE_FIELDS = [
+  "held",
+  "failures",
+  "findings",
+  "rulings",
+  "ledger",
+  "log",
+  "earlierSummaries",
+  "summary",
+  "interfaces",
+  "notes",
+  "declaredChanges",
+  "feedback",
+] as const;
 
-/** Picks the fields of a record that hold someone's words, and so may quote a secret. */
-export function pickProse(record: BaseRecord & Partial<Prose>): Prose {
-  const {
-    held,
-    failures,
-    findings,
-    rulings,
-    ledger,
-    log,
-    earlierSummaries,
-    summary,
-    interfaces,
-    notes,
-    declaredChanges,
-    feedback,
-  } = record;
-  const common = { held, failures, findings, rulings, ledger, log };
-  return summary === undefined
-    ? common
-    : { ...common, earlierSummaries, summary, interfaces, notes, declaredChanges, feedback };
+type Prose = Partial<Pick<TaskRecord, (typeof PROSE_FIELDS)[number]>>;
+
+/** Picks the fields of a task's or a plan's record that hold someone's words, and so may quote a secret. */
+export function pickProse(record: Prose): Prose {
+  return Object.fromEntries(PROSE_FIELDS.filter((field) => field in record).map((field) => [field, record[field]]));
 }

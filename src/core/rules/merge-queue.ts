@@ -27,7 +27,7 @@ export interface TestedBatch extends Batch {
   isOverdue: boolean;
 }
 
-export interface QueueState {
+export interface MergeQueueState {
   snapshot: Snapshot;
   /** The statuses of the tasks that may be worked on, the most urgent first. */
   statuses: readonly TaskStatus[];
@@ -89,19 +89,19 @@ function listCurrent<T extends Batch>(snapshot: Snapshot, batches: readonly T[])
   return [...new Map(current.map((batch) => [String(listBatchTasks(batch).sort()), batch])).values()];
 }
 
-const listFailed = ({ snapshot, tested }: Pick<QueueState, "snapshot" | "tested">) =>
+const listFailed = ({ snapshot, tested }: Pick<MergeQueueState, "snapshot" | "tested">) =>
   listCurrent(snapshot, tested).filter(({ outcome }) => outcome !== "passed");
 
 /** Whether these tasks are known to conflict or to fail together, so that nothing should be built on them. */
-export const isKnownToFail = (state: Pick<QueueState, "snapshot" | "tested">, tasks: readonly string[]): boolean =>
+export const isKnownToFail = (state: Pick<MergeQueueState, "snapshot" | "tested">, tasks: readonly string[]): boolean =>
   listFailed(state).some((batch) => isWithin(batch, tasks));
 
 /** Whether a task's work fails on top of the parent alone, which makes the failure its own. */
-export const hasFailedAlone = (state: Pick<QueueState, "snapshot" | "tested">, task: string): boolean =>
+export const hasFailedAlone = (state: Pick<MergeQueueState, "snapshot" | "tested">, task: string): boolean =>
   isKnownToFail(state, [task]);
 
 /** Chooses what to land, and what to test next. */
-export function listQueueSteps(state: QueueState): Step[] {
+export function listMergeQueueSteps(state: MergeQueueState): Step[] {
   const { snapshot, statuses, running } = state;
   const approved = listQueued(state, ({ passed }) => passed === "all");
   const passedBatches = listCurrent(snapshot, state.tested).filter(
@@ -134,7 +134,7 @@ export function listQueueSteps(state: QueueState): Step[] {
  * While tasks wait for a job, the gates that hold the jobs need the test slots more than a batch that nothing depends
  * on. The batch grows meanwhile, and never waits for a turn.
  */
-function yieldsToGates({ statuses, running }: QueueState, tasks: readonly string[]): boolean {
+function yieldsToGates({ statuses, running }: MergeQueueState, tasks: readonly string[]): boolean {
   const isNeeded = statuses.some(({ task }) => task.dependsOn.some((id) => tasks.includes(id)));
   const areGatesRunning = running.some(({ kind }) => kind === "verify" || kind === "prove");
   return !isNeeded && areGatesRunning && statuses.some(({ next }) => next === "begin");
@@ -150,7 +150,7 @@ function hasFooting(statuses: readonly TaskStatus[], batch: Batch): boolean {
 const isAmong = (statuses: readonly TaskStatus[], id: string) => statuses.some(({ task }) => task.id === id);
 
 /** Lists the chosen tasks whose dependencies are chosen too, each after those. A sync or a fix wave goes alone. */
-function listQueued({ snapshot, statuses }: QueueState, isChosen: (status: TaskStatus) => boolean): string[] {
+function listQueued({ snapshot, statuses }: MergeQueueState, isChosen: (status: TaskStatus) => boolean): string[] {
   const chosen = statuses.filter(isChosen);
   const alone = chosen.find(({ task }) => snapshot.branches.get(task.id)?.record.kind !== "task");
   if (alone) return [alone.task.id];

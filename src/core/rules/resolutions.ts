@@ -85,7 +85,13 @@ export function retryTask(record: TaskRecord, resolution: Resolution): TaskRecor
 
 /** Reopening a landed task without a note overrules every finding that was parked in it. */
 export function reopenParkedFindings(record: TaskRecord): TaskRecord {
-  const reopened = { state: "open", closedIn: undefined, ruling: undefined, dispute: undefined } as const;
+  const reopened = {
+    state: "open",
+    closedIn: undefined,
+    closedInAttempt: undefined,
+    ruling: undefined,
+    dispute: undefined,
+  } as const;
   const findings = record.findings.map((old) => (old.state === "parked" ? { ...old, ...reopened } : old));
   return { ...record, findings };
 }

@@ -1,6 +1,6 @@
 import { measureChains } from "../plan/index.ts";
 import { isSettled } from "./dependencies.ts";
-import { hasFailedAlone, isKnownToFail, listQueueSteps, type TestedBatch } from "./merge-queue.ts";
+import { hasFailedAlone, isKnownToFail, listMergeQueueSteps, type TestedBatch } from "./merge-queue.ts";
 import type { ReadySnapshot } from "./snapshot.ts";
 import { needsJob, STEPS, type Step, type StepKind } from "./steps.ts";
 import type { TaskStatus } from "./task-status.ts";
@@ -49,7 +49,7 @@ export function scheduleTasks(scheduling: Scheduling): Step[] {
     const taken = active.filter(step.kind === "begin" ? holdsJob : needsJob).length;
     if (taken < jobs && !(step.kind === "begin" && sharesFiles(step, statuses, active))) steps.push(step);
   }
-  return [...steps, ...listQueueSteps({ ...scheduling, statuses, canReview: canAfford("review") })];
+  return [...steps, ...listMergeQueueSteps({ ...scheduling, statuses, canReview: canAfford("review") })];
 }
 
 function findNextStep(scheduling: Scheduling, { task, next, footing, mayStartAhead }: TaskStatus): Step | undefined {

@@ -31,7 +31,7 @@ export interface Snapshot {
   /** A user's copy may hold an edit that cannot be read until git has finished its work in the checkout. */
   hasUnreadEdit: boolean;
   record: PlanRecord | undefined;
-  /** The record comes from a receipt. Work is told from the deliverable's by the record's own file, so that comes first. */
+  /** The record comes from a receipt. A delivery knows the parent's commits by the record's own file, so that is due. */
   hasOnlyReceipt?: boolean;
   /** The task records in the parent's tree, by task id. */
   landed: ReadonlyMap<string, TaskRecord>;

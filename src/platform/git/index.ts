@@ -50,6 +50,7 @@ export {
   findNewestBranch,
   isBranchName,
   LOCAL_REFS,
+  listLocalAndFetched,
   listRefs,
   REMOTE_REFS,
   type Ref,

@@ -32,6 +32,12 @@ export async function listRefs(repo: Repo, ...patterns: string[]): Promise<Ref[]
   });
 }
 
+/** Lists these branches as this clone has them, and as each remote had them at the last fetch. */
+export async function listLocalAndFetched(repo: Repo, branches: readonly string[]): Promise<Ref[]> {
+  const patterns = branches.flatMap((branch) => [LOCAL_REFS + branch, `${REMOTE_REFS}*/${branch}`]);
+  return patterns.length > 0 ? listRefs(repo, ...patterns) : [];
+}
+
 /** The name without `refs/heads/` or `refs/remotes/<remote>/`. */
 export const toBranchName = (ref: string): string => ref.replace(/^refs\/(heads|remotes\/[^/]+)\//, "");
 

@@ -1,4 +1,4 @@
-import { getTaskBranch, toSafeName } from "../../core/records/index.ts";
+import { getTaskBranch } from "../../core/records/index.ts";
 import { addSpend, type Snapshot, type TaskBranch } from "../../core/rules/index.ts";
 import type { TurnResult } from "../../execution/index.ts";
 import { findLocalBranch } from "../../platform/git/index.ts";
@@ -28,7 +28,7 @@ export async function collectSkippedTurn(session: Session, turns: TurnRunner, sn
     if (stage !== "skipped" || snapshot.branches.has(task)) continue;
     const name = getTaskBranch(session.location.name, task);
     const ref = findLocalBranch(snapshot.refs, name);
-    const record = ref && !ref.checkout && (await session.records.readTaskRecord(ref.tip, `${toSafeName(task)}.md`));
+    const record = ref && !ref.checkout && (await session.records.readRecordOfTask(ref.tip, task));
     if (!record) continue;
     const branch = { name, tip: ref.tip, local: true, record, edited: false, obstacle: undefined };
     if (await collectOpenTurn(session, turns, snapshot, branch)) return true;

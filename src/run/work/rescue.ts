@@ -1,4 +1,4 @@
-import { getTaskBranch, toSafeName } from "../../core/records/index.ts";
+import { getTaskBranch } from "../../core/records/index.ts";
 import type { Snapshot } from "../../core/rules/index.ts";
 import { type Claim, maskTurn, rescueTurn, type Workspace } from "../../execution/index.ts";
 import { loadSecrets, type Session } from "../../store/index.ts";
@@ -40,7 +40,7 @@ async function timeKilledTurn(home: string, claimed: number | undefined) {
 async function findClaimedBranch({ records, location }: Session, { branches, landed }: Snapshot, { task, tip }: Claim) {
   const branch = branches.get(task);
   if (branch?.tip === tip) return branch;
-  const record = await records.readTaskRecord(tip, `${toSafeName(task)}.md`).catch(() => undefined);
+  const record = await records.readRecordOfTask(tip, task).catch(() => undefined);
   const present = branch?.record ?? landed.get(task);
   if (!record || (present && present.turns.length > record.turns.length)) return undefined;
   // A person's decision leaves the work as it was, so the files still fit.

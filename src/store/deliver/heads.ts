@@ -5,10 +5,8 @@ import {
   findLocalBranch,
   findMergeBase,
   isAncestor,
-  LOCAL_REFS,
-  listRefs,
+  listLocalAndFetched,
   type Oid,
-  REMOTE_REFS,
   type Ref,
   type Repo,
 } from "../../platform/git/index.ts";
@@ -64,7 +62,7 @@ export async function isDeliverableCurrent({ repo, location }: LocatedPlan, { re
 
 /** Lists the base's tips, here and as fetched. Without any, the commit that the plan started from stands in. */
 export async function listBaseTips({ repo, location: { base } }: LocatedPlan, start: Oid | undefined): Promise<Oid[]> {
-  const refs = base === undefined ? [] : await listRefs(repo, LOCAL_REFS + base, `${REMOTE_REFS}*/${base}`);
+  const refs = base === undefined ? [] : await listLocalAndFetched(repo, [base]);
   if (refs.length > 0) return refs.map(({ tip }) => tip);
   return start && (await repo.objects.has(start)) ? [start] : [];
 }

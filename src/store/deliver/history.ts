@@ -68,11 +68,8 @@ export async function listParentChanges(history: History): Promise<ParentChange[
     const isLanding = change.tasks.length > 0 && !isSync && change.merged.length === 0;
     const tasks = change.tasks.filter(({ record }) => record.kind !== "sync");
     if (index === level) changes.push({ ...change, tasks, merged: [...tips.slice(1), ...change.merged] });
-    else if (isMerge && !isLanding) changes.push({ ...change, tasks });
-    else
-      changes.push(
-        ...(isMerge ? [{ commit, before, tasks }] : await claimWork(history, changes, { commit, before, tasks })),
-      );
+    else if (!isMerge) await addPlainCommit(history, changes, { commit, before, tasks });
+    else changes.push(isLanding ? { commit, before, tasks } : { ...change, tasks });
   }
   return changes;
 }
@@ -149,14 +146,17 @@ function orderTasks(tasks: LandedTask[]): LandedTask[] {
   return [...ordered];
 }
 
-/** A rebase leaves each task's work as a plain commit before the one with the records, and gives it another id. */
-async function claimWork(history: History, earlier: ParentChange[], change: ParentChange): Promise<ParentChange[]> {
+/**
+ * A rebase leaves each task's work as a plain commit before the one with the records, and gives it another id. Such
+ * commits are given their tasks, and the one with the records is left out.
+ */
+async function addPlainCommit(history: History, changes: ParentChange[], change: ParentChange): Promise<void> {
   const { commit, before, tasks } = change;
-  const work = tasks.length > 0 ? earlier.slice(-tasks.length) : [];
-  const isPlain = work.length === tasks.length && work.every((each) => !each.merged && each.tasks.length === 0);
-  if (work.length === 0 || !isPlain || !before) return [change];
+  const work = tasks.length > 0 ? changes.slice(-tasks.length) : [];
+  const hasWork = work.length === tasks.length && work.every((each) => !each.merged && each.tasks.length === 0);
   const digestCode = (at: Oid) => digestTreeWithout(history.repo, at, listPlanPaths(history.plans));
-  if ((await digestCode(commit)) !== (await digestCode(before))) return [change];
-  earlier.splice(-work.length);
-  return work.map((each, index) => ({ ...each, tasks: tasks.slice(index, index + 1) }));
+  const isOnlyRecords = async () => before && (await digestCode(commit)) === (await digestCode(before));
+  if (tasks.length > 0 && hasWork && (await isOnlyRecords())) {
+    for (const [index, each] of work.entries()) each.tasks = tasks.slice(index, index + 1);
+  } else changes.push(change);
 }

@@ -1,8 +1,9 @@
-import { describePlanPath, isKeptPlan, isOutsidePlan, isSameText } from "../../core/plan/index.ts";
+import { describePlanPath, isKeptPlan, isOutsidePlan, isSameText, untick } from "../../core/plan/index.ts";
 import { isAncestor, isUnder, mergeTrees, type Oid, type Ref, type Repo } from "../../platform/git/index.ts";
 import { readPlanFilesAt } from "../read/copies.ts";
 import { readUserFiles, recallOriginal } from "../read/kept-plans.ts";
-import { findMergedInto, type KnownPlan } from "../read/known-plans.ts";
+import type { KnownPlan } from "../read/known-plans.ts";
+import { findMergedInto } from "../read/merged-plans.ts";
 import { listDeliveries, listWithheldPaths } from "../read/receipts.ts";
 import { readHead } from "./heads.ts";
 
@@ -21,8 +22,6 @@ export async function isDeliverableMerged(repo: Repo, plan: KnownPlan, ref: Ref)
   }
   return false;
 }
-
-const untick = (text: string) => text.replace(/\[[xX]\]/g, "[ ]");
 
 /** Lists the undelivered documents to which the parent has added more than ticks, such as an answer. */
 export async function listOnlyCopies(repo: Repo, plan: KnownPlan, parent: Oid): Promise<string[]> {

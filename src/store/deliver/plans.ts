@@ -6,6 +6,7 @@ import {
   getPlanFolder,
   getTaskFile,
   LEDGER_FILE,
+  listAllCopies,
   mergeReceipts,
   PLAN_FILE,
   type PlanRecord,
@@ -73,7 +74,7 @@ export async function readDeliveredPlans(
   // A checkout may lack the rule that ignores a document, so what was ignored once stays so until the base has it.
   const earlier = plans.flatMap(({ receipt, record }) => [
     ...(receipt?.withheld ?? []),
-    ...listCopies(record).flatMap(({ path, ignored }) => (ignored ? path : [])),
+    ...listAllCopies(record).flatMap(({ path, ignored }) => (ignored ? path : [])),
   ]);
   const withheld: string[] = [];
   for (const path of unique([
@@ -93,14 +94,9 @@ export async function readDeliveredPlans(
   });
 }
 
-const listCopies = ({ copies, otherClones }: PlanRecord) => [
-  ...copies,
-  ...otherClones.flatMap((other) => other.copies),
-];
-
 /** A document that the plan no longer names stays on the parent, so the records are read too. */
 const listCheckoutPaths = ({ documents, record, receipt }: DeliveredPlan) =>
-  unique([...documents, ...listCopies(record).map(({ path }) => path), ...(receipt?.withheld ?? [])]).filter(
+  unique([...documents, ...listAllCopies(record).map(({ path }) => path), ...(receipt?.withheld ?? [])]).filter(
     (path) => !isKeptPlan(path),
   );
 

@@ -6,6 +6,7 @@ import {
   type PlanFiles,
   readBinding,
   readPlan,
+  untick,
 } from "../../core/plan/index.ts";
 import { getPlanFolder, getTaskRecordPath, getTasksFolder, type TaskRecord } from "../../core/records/index.ts";
 import { fingerprintTask, readRequirements, type Snapshot, type TaskBranch } from "../../core/rules/index.ts";
@@ -25,7 +26,7 @@ export async function readPlanAt({ repo, location }: LocatedPlan, commit: Oid, b
   const files = await readPlanFilesAt(repo, commit, location.path);
   if (files.size === 0) return undefined;
   const record = begun ?? (await new RecordReader(repo, location.name).readPlanRecord(commit));
-  const unticked = [...files].map(([path, text]) => [path, text.replace(/\[[xX]\]/g, "[ ]")]);
+  const unticked = [...files].map(([path, text]) => [path, untick(text)]);
   const key = shortHash([unticked, record && [record.reader, record.split]]);
   return versions.get(key, async () => ({ plan: readPlan(location.path, files, record), files }));
 }

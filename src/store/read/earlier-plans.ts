@@ -1,13 +1,5 @@
 import { getDeliverableBranch, getReceiptPath, type OtherPlan, type PlanRecord } from "../../core/records/index.ts";
-import {
-  findNewestBranch,
-  LOCAL_REFS,
-  listCommits,
-  listRefs,
-  type Oid,
-  REMOTE_REFS,
-  type Repo,
-} from "../../platform/git/index.ts";
+import { findNewestBranch, listCommits, listLocalAndFetched, type Oid, type Repo } from "../../platform/git/index.ts";
 import { RecordReader } from "./record-reader.ts";
 
 // A plan that was run in order is built on the deliverables of the plans before it. Their commits are no part of its
@@ -43,10 +35,6 @@ export async function hasPlanWork(repo: Repo, name: string, commit: Oid, other: 
 /** Lists the deliverables of the plans that this one is built on. */
 export async function listEarlierDeliverables(repo: Repo, record: PlanRecord | undefined) {
   const branches = (record?.buildsOn ?? []).map(({ parent }) => getDeliverableBranch(parent));
-  if (branches.length === 0) return [];
-  const refs = await listRefs(
-    repo,
-    ...branches.flatMap((branch) => [LOCAL_REFS + branch, `${REMOTE_REFS}*/${branch}`]),
-  );
+  const refs = await listLocalAndFetched(repo, branches);
   return (await Promise.all(branches.map((branch) => findNewestBranch(repo, refs, branch)))).filter((ref) => !!ref);
 }

@@ -23,14 +23,9 @@ import {
   shortenRef,
   toBranchName,
 } from "../../platform/git/index.ts";
-import {
-  type BaseBranch,
-  findBaseBranch,
-  findMergedInto,
-  type KnownPlan,
-  type PlanIdentity,
-  type RepoState,
-} from "./known-plans.ts";
+import { type BaseBranch, findBaseBranch, type RepoState } from "./base-branch.ts";
+import type { KnownPlan, PlanIdentity } from "./known-plans.ts";
+import { findMergedInto } from "./merged-plans.ts";
 import { listWithheldPaths } from "./receipts.ts";
 
 /** What a plan's parent is cut from, or continues from. */

@@ -7,7 +7,6 @@ import {
   getTaskBranchPrefix,
   RECORDS_FOLDER,
   type TaskRecord,
-  toSafeName,
 } from "../../core/records/index.ts";
 import type { DivergedParent, Snapshot, TaskBranch } from "../../core/rules/index.ts";
 import { locateOpenWorktrees, locatePool } from "../../execution/index.ts";
@@ -43,7 +42,7 @@ export async function readTaskBranches(store: PlanStore, refs: Ref[], landed: Re
   const names = unique(refs.map(({ name }) => toBranchName(name)).filter((name) => name.startsWith(prefix)));
   const branches = new Map<string, TaskBranch>();
   for (const name of names) {
-    const branch = await readNewestBranch(store, refs, name, `${name.slice(prefix.length)}.md`);
+    const branch = await readNewestBranch(store, refs, name);
     if (!branch) continue;
     const { task, generation, synced } = branch.record;
     if (generation <= (landed.get(task)?.generation ?? 0)) continue;
@@ -60,12 +59,12 @@ export async function listNewerTasks({ records }: RecordSource, commit: Oid, lan
 }
 
 /** Reads the local branch, or its fetched copy if that copy is a later state of the same work. */
-async function readNewestBranch(store: PlanStore, refs: Ref[], name: string, file: string) {
+async function readNewestBranch(store: PlanStore, refs: Ref[], name: string) {
   const [local, fetched] = [findLocalBranch(refs, name), findFetchedBranch(refs, name)];
   const seen = refs.find((ref) => ref.name === getSeenRef(name));
-  const own = local && (await readBranch(store, local, file, seen?.tip));
+  const own = local && (await readBranch(store, local, seen?.tip));
   if (!fetched || (local && (!own || own.obstacle || own.tip === fetched.tip))) return own;
-  const theirs = await readBranch(store, fetched, file);
+  const theirs = await readBranch(store, fetched);
   return !own || (theirs && !theirs.obstacle && (await supersedes(store, theirs, own.tip))) ? theirs : own;
 }
 
@@ -88,7 +87,7 @@ export async function findLateSpend({ records, location }: PlanStore, { refs, la
   const updated: TaskRecord[] = [];
   for (const record of landed.values()) {
     const ref = record.stage === "skipped" && findLocalBranch(refs, getTaskBranch(location.name, record.task));
-    const left = ref && (await records.readTaskRecord(ref.tip, `${toSafeName(record.task)}.md`));
+    const left = ref && (await records.readRecordOfTask(ref.tip, record.task));
     if (left && left.generation === record.generation && left.turns.length > record.turns.length) {
       updated.push({ ...record, turns: left.turns });
     }
@@ -97,7 +96,7 @@ export async function findLateSpend({ records, location }: PlanStore, { refs, la
 }
 
 /** `seen` is where Landfall last left the branch. A branch that no longer contains that commit was rewritten. */
-async function readBranch(store: PlanStore, ref: Ref, file: string, seen?: Oid): Promise<TaskBranch | undefined> {
+async function readBranch(store: PlanStore, ref: Ref, seen?: Oid): Promise<TaskBranch | undefined> {
   const { repo, records } = store;
   const { tip } = ref;
   const name = toBranchName(ref.name);
@@ -105,8 +104,8 @@ async function readBranch(store: PlanStore, ref: Ref, file: string, seen?: Oid):
   const hasMoved = async () => (await resolveCommit(repo, ref.name)) !== tip;
   const containsSeen = seen === undefined || (await isAncestor(repo, seen, tip)) || (await hasMoved());
   const record =
-    (containsSeen ? await records.readTaskRecord(tip, file) : undefined) ??
-    (seen && (await records.readTaskRecord(seen, file)));
+    (containsSeen ? await records.readRecordOfBranch(tip, name) : undefined) ??
+    (seen && (await records.readRecordOfBranch(seen, name)));
   if (!record) return undefined;
 
   const authorship = containsSeen ? await findAuthorship(repo, tip, record) : "rewritten";
@@ -170,7 +169,7 @@ export async function supersedes(
 ): Promise<boolean> {
   if (await isAncestor(repo, earlier, later.tip)) return true;
   if (await isAncestor(repo, later.tip, earlier)) return false;
-  const record = await records.readTaskRecord(earlier, `${toSafeName(later.record.task)}.md`);
+  const record = await records.readRecordOfTask(earlier, later.record.task);
   if (!record || !continues(later.record, record)) return false;
   const readParents = async (commit: Oid) => (await repo.objects.readCommit(commit)).parents;
   if (!(await readParents(earlier)).includes(record.head)) return false;

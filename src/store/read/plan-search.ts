@@ -5,17 +5,12 @@ import { SEEN_REFS } from "../../core/records/index.ts";
 import { ignoreExpectedFailure, LandfallError } from "../../lib/index.ts";
 import { LOCAL_REFS, listRefs, REMOTE_REFS, type Repo, readCheckoutHead } from "../../platform/git/index.ts";
 import { findAbandonedClaim, findLockHolder } from "../../platform/process/index.ts";
+import type { RepoState } from "./base-branch.ts";
 import { type RepoLook, STASH_REF } from "./checkout-reader.ts";
 import { readFailureNote } from "./failures.ts";
-import {
-  findOrphanedPlans,
-  isPlanMerged,
-  type KnownPlan,
-  listKnownPlans,
-  type PlanIdentity,
-  type RepoState,
-} from "./known-plans.ts";
+import { findOrphanedPlans, type KnownPlan, listKnownPlans, type PlanIdentity } from "./known-plans.ts";
 import { listLockNames, locateLock } from "./locks.ts";
+import { isPlanMerged } from "./merged-plans.ts";
 import { readWaitNote } from "./waits.ts";
 
 /** One look at a repository, in which any number of plans can be found. */
@@ -72,22 +67,27 @@ export async function listUnmerged(repo: Repo, plans: KnownPlan[]): Promise<Know
 }
 
 /** Lists the plans that failed to start or never had their turn. Such a plan is forgotten once its file is gone. */
-async function listUnstartedPlans({ repo, known }: PlanSearch): Promise<ListedPlan[]> {
-  const names = (await listLockNames(repo)).filter((name) => !known.some((plan) => plan.name === name));
-  const plans = names.map(async (name) => {
-    const path =
-      (readFailureNote(repo, name) ?? readWaitNote(repo, name))?.path ??
-      (await findAbandonedClaim(locateLock(repo, name)))?.purpose;
-    return path !== undefined && existsSync(join(repo.root, path)) ? [{ name, path }] : [];
-  });
-  return (await Promise.all(plans)).flat();
+async function listUnstartedPlans(search: PlanSearch): Promise<ListedPlan[]> {
+  const { repo } = search;
+  const findPath = async (name: string) =>
+    (readFailureNote(repo, name) ?? readWaitNote(repo, name))?.path ??
+    (await findAbandonedClaim(locateLock(repo, name)))?.purpose;
+  return (await listUnrecordedPlans(search, findPath)).filter(({ path }) => existsSync(join(repo.root, path)));
 }
 
 /** While its base is first tested, a plan has a lock and no record. */
-export async function listStartingPlans({ repo, known }: PlanSearch): Promise<ListedPlan[]> {
+export function listStartingPlans(search: PlanSearch): Promise<ListedPlan[]> {
+  return listUnrecordedPlans(search, async (name) => (await findLockHolder(locateLock(search.repo, name)))?.purpose);
+}
+
+/** Lists the plans that have a lock's folder and no record, as far as `findPath` knows their files. */
+async function listUnrecordedPlans(
+  { repo, known }: PlanSearch,
+  findPath: (name: string) => Promise<string | undefined>,
+) {
   const names = (await listLockNames(repo)).filter((name) => !known.some((plan) => plan.name === name));
   const plans = names.map(async (name) => {
-    const path = (await findLockHolder(locateLock(repo, name)))?.purpose;
+    const path = await findPath(name);
     return path === undefined ? [] : [{ name, path }];
   });
   return (await Promise.all(plans)).flat();

@@ -1,42 +1,32 @@
-import pLimit from "p-limit";
 import { applyPlannerTable, isKeptPlan, type Plan, type PlanFiles, readPlan } from "../../core/plan/index.ts";
-import {
-  getDeliverableBranch,
-  getPlanRecordPath,
-  getTaskBranchPrefix,
-  type PlanRecord,
-  RECORDS_FOLDER,
-  restoreSplit,
-  SEEN_REFS,
-} from "../../core/records/index.ts";
+import { getPlanRecordPath, type PlanRecord, RECORDS_FOLDER, restoreSplit } from "../../core/records/index.ts";
 import type { Snapshot } from "../../core/rules/index.ts";
 import { AsyncCache } from "../../lib/index.ts";
 import {
   digestTreeWithout,
   findNewestBranch,
   LOCAL_REFS,
-  listRefs,
   type Oid,
-  REMOTE_REFS,
   type Ref,
-  type RefUpdate,
   type Repo,
-  updateRefs,
 } from "../../platform/git/index.ts";
 import { OldBindings } from "./bindings.ts";
 import { CheckoutReader, type RepoLook } from "./checkout-reader.ts";
-import { mergeUserCopies, readLastTaken, selectOwnCopies } from "./copies.ts";
+import { selectOwnCopies } from "./clones.ts";
+import { mergeUserCopies, readLastTaken } from "./copies.ts";
 import { readHandRunProgress } from "./hand-run.ts";
 import type { LocatedPlan, PlanLocation } from "./locate.ts";
 import { findUnmetDependencies } from "./other-stories.ts";
 import { findDivergedParent, findLateSpend, findObsoleteBranches, readTaskBranches } from "./plan-branches.ts";
 import { requireValidPlan } from "./plan-files.ts";
+import { PlanRefs } from "./plan-refs.ts";
 import { RecordReader } from "./record-reader.ts";
-import { SharedBudget } from "./shared-budget.ts";
+import { listSharersTurns } from "./shared-budget.ts";
 
 interface SnapshotOptions {
   /** Takes the user's copies of the plan without a merge. */
   preferMine?: boolean;
+  /** HEAD and the refs, if the command has just read them. */
   look?: RepoLook | undefined;
 }
 
@@ -53,7 +43,6 @@ export function openPlanStore(repo: Repo, location: PlanLocation, isDrafting = f
   const records = new RecordReader(repo, location.name);
   const store: PlanStore = { repo, location, records, refs: new PlanRefs(repo, location), readSnapshot };
   const checkout = new CheckoutReader(store);
-  const sharedBudget = new SharedBudget(store);
   const oldBindings = new OldBindings(store);
   // A run reads a snapshot after every step, and the plan's text seldom changes in between.
   const plans = new AsyncCache<Plan>(4);
@@ -97,7 +86,7 @@ export function openPlanStore(repo: Repo, location: PlanLocation, isDrafting = f
       lateSpend: await findLateSpend(store, { refs, landed }),
       diverged: await findDivergedParent(store, { refs, tip, landed }),
       unmet: await dependencies.get(tip + planKey, () => findUnmetDependencies(store, plan, tip)),
-      sharersTurns: record?.budgetWith && (await sharedBudget.listTurns(record.budgetWith, look?.refs)),
+      sharersTurns: record?.budgetWith && (await listSharersTurns(store, record.budgetWith, look?.refs)),
       refs,
     };
   }
@@ -124,41 +113,4 @@ async function findParentTip({ repo, location }: LocatedPlan, refs: Ref[]): Prom
   const tip = ref?.tip ?? location.recovered;
   if (tip === undefined || tip === location.merged) return { parent: "uncut", tip: location.origin };
   return { parent: ref?.name.startsWith(LOCAL_REFS) ? "local" : "remote", tip };
-}
-
-/** Lists and updates one plan's refs: its parent, its deliverable, its tasks' branches, and the user's own branch. */
-class PlanRefs {
-  readonly #repo: Repo;
-  readonly #parent: string;
-  readonly #patterns: string[];
-  /** Git updates several refs one after another, so a list must not be read during an update. */
-  readonly #mutex = pLimit(1);
-  /** The commit that this process last moved the parent to. */
-  lastParentTip: Oid | undefined;
-
-  constructor(repo: Repo, { name, parent, head }: PlanLocation) {
-    const tasks = `${getTaskBranchPrefix(name)}*`;
-    const own = [parent, getDeliverableBranch(parent), tasks];
-    this.#repo = repo;
-    this.#parent = LOCAL_REFS + parent;
-    this.#patterns = [
-      ...[...own, head.branch ?? "main", "main", "master"].map((branch) => LOCAL_REFS + branch),
-      ...own.map((branch) => `${REMOTE_REFS}*/${branch}`),
-      SEEN_REFS + tasks,
-    ];
-  }
-
-  list(): Promise<Ref[]> {
-    return this.#mutex(() => listRefs(this.#repo, ...this.#patterns));
-  }
-
-  /** Applies all of the updates or none. Returns false if a ref was not at its expected tip. */
-  update(updates: readonly RefUpdate[], reason: string): Promise<boolean> {
-    return this.#mutex(async () => {
-      const isDone = await updateRefs(this.#repo, updates, reason);
-      const ofParent = updates.find(({ ref }) => ref === this.#parent);
-      if (isDone && ofParent) this.lastParentTip = ofParent.to;
-      return isDone;
-    });
-  }
 }

@@ -9,19 +9,11 @@ import type { Environment } from "../../platform/os/index.ts";
 // A project's folder is a path from the repository's root, and "." is the root itself.
 
 /** A member of a workspace has none of these, since it is installed from the workspace's root. */
-const SIGNS_OF_OWN_INSTALL = [
-  ...[
-    "package-lock.json",
-    "pnpm-lock.yaml",
-    "yarn.lock",
-    "bun.lock",
-    "bun.lockb",
-    "deno.lock",
-    "uv.lock",
-    "poetry.lock",
-  ],
-  ...["requirements.txt", "go.mod", "Cargo.lock", "Gemfile.lock", "composer.lock", "gradlew", "mvnw"],
-];
+const SIGNS_OF_OWN_INSTALL = `
+  package-lock.json pnpm-lock.yaml yarn.lock bun.lock bun.lockb deno.lock uv.lock poetry.lock requirements.txt go.mod
+  Cargo.lock Gemfile.lock composer.lock gradlew mvnw`
+  .trim()
+  .split(/\s+/);
 
 /** A plan that has been run keeps its folder, wherever a later command is typed, unless a config has moved since. */
 export function findRecordedFolder(root: string, plan: string, recorded = "."): string {

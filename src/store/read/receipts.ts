@@ -32,6 +32,11 @@ export async function listDeliveries(repo: Repo, commit: Oid, parent: string): P
   return orderDeliveries((await Promise.all(found)).flat());
 }
 
+/** Deliveries are numbered, so the last one says how many there have been. */
+export async function countDeliveries(repo: Repo, commit: Oid, parent: string): Promise<number> {
+  return (await listDeliveries(repo, commit, parent)).at(-1)?.delivery ?? 0;
+}
+
 /** Lists the files and folders of a delivered plan that stayed on the parent, and that the commit does not have. */
 export async function listWithheldPaths(repo: Repo, commit: Oid, name: string): Promise<string[]> {
   const records = new RecordReader(repo, name);

@@ -1,8 +1,11 @@
 import {
   expandRecord,
+  getLedgerPath,
   getPlanFolder,
   getPlanRecordPath,
   getReceiptPath,
+  getTaskBranch,
+  getTaskBranchPrefix,
   getTasksFolder,
   PLAN_FILE,
   type PlanRecord,
@@ -68,8 +71,17 @@ export class RecordReader {
     return new Map(tickets.map(({ task, key }) => [task, key]));
   }
 
-  /** `file` is the record's name in the folder of tasks. */
-  async readTaskRecord(commit: Oid, file: string): Promise<TaskRecord | undefined> {
+  async readLedger(commit: Oid): Promise<string[]> {
+    return (await this.#repo.objects.readFile(commit, getLedgerPath(this.#name)))?.trimEnd().split(/\r?\n/) ?? [];
+  }
+
+  readRecordOfTask(commit: Oid, task: string): Promise<TaskRecord | undefined> {
+    return this.readRecordOfBranch(commit, getTaskBranch(this.#name, task));
+  }
+
+  /** A task's branch and its record's file end in the same name. */
+  async readRecordOfBranch(commit: Oid, branch: string): Promise<TaskRecord | undefined> {
+    const file = `${branch.slice(getTaskBranchPrefix(this.#name).length)}.md`;
     const id = (await this.#repo.objects.findEntry(commit, `${getTasksFolder(this.#name)}/${file}`))?.id;
     const record = id === undefined ? undefined : await this.#parseTask(file, id);
     if (!record?.untracked?.tree || (await this.#repo.objects.has(record.untracked.tree))) return record;

@@ -50,3 +50,6 @@ export function tickCheckboxes(text: string, boxes: readonly Checkbox[]): string
 export function collapseWhitespace(text: string): string {
   return text.replace(/\s+/g, " ").trim();
 }
+
+/** Clears every tick, so that two versions of a plan can be compared without their progress. */
+export const untick = (text: string): string => text.replace(/\[[xX]\]/g, "[ ]");

@@ -34,6 +34,9 @@ interface Hunk {
   lines: BodyLine[];
 }
 
+/** A line of the text, with the lines that are put around it. `own` is empty once the line has been removed. */
+type OutputLine = Record<"before" | "own" | "after", string[]>;
+
 /** An item of a list, a row of a table, or a section. */
 interface Entry {
   kind: string;
@@ -52,33 +55,45 @@ export function mergeLines(base: string, mine: string, theirs: string): TextMerg
   if (theirHunks.length === 0) return { kind: "merged", text: mine };
   const body = listBodyLines(mine);
   const myHunks = diffBodies(original, body);
-  const findPosition = (hunk: Hunk) =>
-    myHunks.filter(({ end }) => end <= hunk.start).reduce((at, mine) => at + countAddedLines(mine), hunk.start);
 
-  const output = mine.split("\n").map((text) => ({ before: [] as string[], own: [text], after: [] as string[] }));
-  const getOutput = (position: number) => output[(body[position]?.line.number ?? 0) - 1];
+  const edits: Hunk[] = [];
   for (const hunk of theirHunks) {
-    const overlapping = myHunks.find((mine) => isOverlapping(mine, hunk));
+    const overlapping = myHunks.find((own) => isOverlapping(own, hunk));
     if (overlapping && isSameEdit(overlapping, hunk)) continue;
-    const position = findPosition(hunk);
-    const added = overlapping ? joinHunks(original, overlapping, hunk) : hunk.lines;
-    if (!added) {
-      const first = overlapping?.lines[0] ?? body[position] ?? body.at(-1);
+    const moved = shiftHunk(hunk, myHunks);
+    const lines = overlapping ? joinHunks(original, overlapping, hunk) : hunk.lines;
+    if (!lines) {
+      const first = overlapping?.lines[0] ?? body[moved.start] ?? body.at(-1);
       return { kind: "conflict", line: first?.line.number ?? 1 };
     }
+    edits.push({ ...moved, lines });
+  }
+  return { kind: "merged", text: applyHunks(mine, body, edits) };
+}
 
-    for (let index = position; index < position + hunk.end - hunk.start; index++) getOutput(index)?.own.pop();
-    const [previous, next] = [getOutput(position - 1), getOutput(position)];
-    const beforeNotes = previous && hunk.start === hunk.end ? previous.after : undefined;
-    const afterNotes = next?.before ?? output.at(-1)?.[mine.endsWith("\n") ? "before" : "after"];
+/** Moves a hunk of the base to where its lines are once the other side's hunks have been applied. */
+function shiftHunk({ start, end, lines }: Hunk, applied: readonly Hunk[]): Hunk {
+  const shift = applied.filter((other) => other.end <= start).reduce((sum, other) => sum + countAddedLines(other), 0);
+  return { start: start + shift, end: end + shift, lines };
+}
+
+/** The hunks count only the lines of `body`. The notes that lie between those lines stay as they are. */
+function applyHunks(text: string, body: readonly BodyLine[], hunks: readonly Hunk[]): string {
+  const output = text.split("\n").map((own): OutputLine => ({ before: [], own: [own], after: [] }));
+  const getOutput = (position: number) => output[(body[position]?.line.number ?? 0) - 1];
+  const atEnd = output.at(-1)?.[text.endsWith("\n") ? "before" : "after"];
+  for (const { start, end, lines } of hunks) {
+    for (let position = start; position < end; position++) getOutput(position)?.own.pop();
     // A new line goes before or after the notes, as in the copy that it comes from.
+    const afterNotes = getOutput(start)?.before ?? atEnd;
+    const beforeNotes = start === end ? getOutput(start - 1)?.after : undefined;
     let place = beforeNotes ?? afterNotes;
-    for (const { line, followsNote } of added) {
+    for (const { line, followsNote } of lines) {
       if (followsNote) place = afterNotes;
       place?.push(line.text);
     }
   }
-  return { kind: "merged", text: output.flatMap(({ before, own, after }) => [...before, ...own, ...after]).join("\n") };
+  return output.flatMap(({ before, own, after }) => [...before, ...own, ...after]).join("\n");
 }
 
 /** A blank line before a note, or at the end of the file, counts as part of the notes. */
