@@ -138,8 +138,8 @@ function describeRunState({ status, controls }: Overview): [tone: string, state:
   if (waitsFor !== null) return ["waiting", `Waits for ${waitsFor}`];
   if (running !== null) return ["started", "Running"];
   if (controls.isWatched) return ["started", "Watching"];
+  if (failure) return failure.killed ? ["interrupted", "Interrupted"] : ["red", "Failed"];
   const skipped = tasks.filter(({ state }) => state === "skipped").length;
   if (done) return ["landed", `${merged ? "Merged" : "Done"}${skipped > 0 ? `, ${skipped} skipped` : ""}`];
-  if (failure) return failure.killed ? ["interrupted", "Interrupted"] : ["red", "Failed"];
   return ["waiting", draft ? "Draft" : "Not running"];
 }

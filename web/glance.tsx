@@ -18,12 +18,12 @@ export const Glance = ({ overview }: { overview: Overview }) => (
 );
 
 /** `of` names the plan, where several are shown. */
-export const Failure = ({ at, cause, next, killed, of }: NonNullable<Status["failure"]> & { of?: string }) => {
+export const Failure = ({ command, at, cause, next, killed, of }: NonNullable<Status["failure"]> & { of?: string }) => {
   const [headline = "", ...output] = cause.split("\n");
   return (
-    <section class="card failure" data-tone={killed ? "interrupted" : "red"} aria-label="The last run">
+    <section class="card failure" data-tone={killed ? "interrupted" : "red"} aria-label={`The last ${command}`}>
       <h2>
-        The last run {of && `of ${of} `}
+        The last {command} {of && `of ${of} `}
         {killed ? "was last seen" : "failed"} on {formatMoment(at)}
       </h2>
       <h3>
@@ -82,6 +82,7 @@ function describeIdleState({ status, wait, controls }: Overview, now: number): [
   if (running !== null) return ["Nothing", "The run is going on by itself."];
   if (controls.isWatched && !done) return ["Nothing", "The watch goes on by itself."];
   if (failure && !failure.killed) return ["Fix what failed", ""];
+  if (failure?.command === "watch") return ["Start the watch again", ""];
   if (!done) return [controls.isBegun ? "Continue the run" : "Start the run", ""];
   return merged
     ? ["Nothing", "Your branch has all that landed."]

@@ -4,8 +4,8 @@ import { isOpenQuestion, type ReadySnapshot, recordAnswer, type Snapshot } from 
 import { readAuthoringRecord } from "../features/authoring/index.ts";
 import { editParent, formatToday, loadSecrets, type PlanChoice, type System, withSession } from "../store/index.ts";
 import { getPlanNames, narrowPlanChoice } from "./common/find-plan.ts";
-import { describeWhatFollows } from "./common/other-runs.ts";
 import { requireUsableText, type TextRules } from "./common/typed-text.ts";
+import { describeWhatFollows } from "./common/what-follows.ts";
 
 const ANSWER: TextRules = {
   name: "answer",

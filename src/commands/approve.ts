@@ -29,8 +29,8 @@ import {
   withSession,
 } from "../store/index.ts";
 import { getPlanNames, narrowPlanChoice, type PlanNames } from "./common/find-plan.ts";
-import { findLiveCommand, type LiveCommand } from "./common/other-runs.ts";
 import { readSpecState } from "./common/spec-state.ts";
+import { findWhatFollows, type WhatFollows } from "./common/what-follows.ts";
 
 export interface Approval extends PlanNames {
   changed: boolean;
@@ -40,8 +40,7 @@ export interface Approval extends PlanNames {
   open: Question[];
   /** The questions whose answers have not been worked into the criteria yet. */
   unmerged: string[];
-  /** The command that is under way, and goes on by itself. */
-  live: LiveCommand | undefined;
+  follows: WhatFollows;
 }
 
 /** Commits a person's approval on the parent. Their own copy of the spec stays as it is. */
@@ -75,7 +74,7 @@ export async function approveSpec(system: System, choice: PlanChoice): Promise<A
       hasDraftCopy,
       open,
       unmerged,
-      live: await findLiveCommand(session),
+      follows: await findWhatFollows(session),
     };
   });
 }

@@ -3,7 +3,7 @@ import { listBudgetTurns } from "../core/rules/index.ts";
 import { formatDollars, ignoreExpectedFailure } from "../lib/index.ts";
 import { setBudget } from "../run/index.ts";
 import { openSession, type PlanChoice, type Session, type System, withSession } from "../store/index.ts";
-import { describeWhatFollows } from "./common/other-runs.ts";
+import { describeWhatFollows } from "./common/what-follows.ts";
 
 /**
  * Sets a plan's budget in dollars, or lifts it. A run that is under way keeps to it from its next turn on.
@@ -23,7 +23,8 @@ export function changeBudget(system: System, choice: PlanChoice, usd: number | n
     }
     const spent = formatDollars(sumSpend(listBudgetTurns(await session.readSnapshot())).usd ?? 0);
     const outcome = `The budget is ${usd === null ? "lifted" : formatDollars(usd)}, and ${spent} is spent.`;
-    return `${outcome} ${await describeWhatFollows(session)}`;
+    // The budget is no task's own, so any run keeps to it.
+    return `${outcome} ${await describeWhatFollows(session, [])}`;
   });
 }
 

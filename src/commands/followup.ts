@@ -29,8 +29,8 @@ import type { QuestionConfirmer } from "../features/tickets/index.ts";
 import { formatList, LandfallError, toOneLine, unique } from "../lib/index.ts";
 import { derivePlanName, type PlanChoice, type Session, type System, withSession } from "../store/index.ts";
 import { getPlanNames, type PlanNames } from "./common/find-plan.ts";
-import { findLiveCommand, type LiveCommand } from "./common/other-runs.ts";
 import { requireUsableText, type TextRules } from "./common/typed-text.ts";
+import { findWhatFollows, type WhatFollows } from "./common/what-follows.ts";
 import { requestSpec, type SpecOutcome, type SpecRequest, writeSpec } from "./spec.ts";
 
 export interface FollowupOptions extends PlanChoice {
@@ -56,7 +56,7 @@ export interface FollowupProposal {
 }
 
 export type FollowupOutcome =
-  | ({ kind: "defect"; tickets: string[]; live: LiveCommand | undefined } & PlanNames)
+  | ({ kind: "defect"; tickets: string[]; follows: WhatFollows } & PlanNames)
   | ({ kind: "question" } & RecordedQuestion & PlanNames)
   | ({ kind: "request" } & SpecRequest)
   | ({ kind: "spec" } & SpecOutcome);
@@ -87,7 +87,8 @@ export async function routeFollowup(system: System, options: FollowupOptions, pr
 
     if (route) requireUsableRoute(session, snapshot, route, triage);
     const naming = await chooseTechnicalSpecNaming(session, plan, text);
-    prompter.show({ ...triage, tasks: findCriteriaOwners(plan, criteria).map(({ id }) => id), naming });
+    const tasks = findCriteriaOwners(plan, criteria).map(({ id }) => id);
+    prompter.show({ ...triage, tasks, naming });
     if (!route) {
       const hint = `Choose with --as ${FOLLOW_UP_ROUTES.join("|")}, or describe it more exactly.`;
       throw new LandfallError("person", "This follow-up fits none of the routes, so nothing was done.", hint);
@@ -98,13 +99,10 @@ export async function routeFollowup(system: System, options: FollowupOptions, pr
     const specPath = join(session.repo.root, plan.path);
     if (route === "spec") return { id: specPath, sources: [], request: formatSpecRequest(triage) };
     const names = getPlanNames(session);
-    if (route === "defect")
-      return {
-        kind: "defect",
-        ...names,
-        tickets: await recordDefect(session, triage),
-        live: await findLiveCommand(session),
-      };
+    if (route === "defect") {
+      const tickets = await recordDefect(session, triage);
+      return { kind: "defect", ...names, tickets, follows: await findWhatFollows(session, tasks) };
+    }
     return { kind: "question", ...names, ...(await recordRequirementQuestion(session, triage, prompter)) };
   });
   // A fault of the spec and a technical matter are both handed to `spec`, which opens a session of its own.

@@ -3,7 +3,7 @@ import { formatDollars } from "../lib/index.ts";
 import { findLockHolder } from "../platform/process/index.ts";
 import { explainNoPlans, locateLock, type Project, type System, withProject } from "../store/index.ts";
 import { type PlanResult, readEveryPlan } from "./common/every-plan.ts";
-import type { PlanStatus } from "./common/plan-status.ts";
+import { findWatchCommand, type PlanStatus } from "./common/plan-status.ts";
 import { readStatusReport, type StatusReport } from "./status.ts";
 
 /** One plan among many. `status --json` prints these as `plans`. */
@@ -78,10 +78,10 @@ export function summarizeStatus(name: string, status: PlanStatus): PlanSummary {
 }
 
 function chooseState(status: PlanStatus, needs: PlanNeed[]): PlanSummary["state"] {
-  const { running, waitsFor, done, merged } = status;
+  const { running, waitsFor, done, merged, failure } = status;
   if (waitsFor !== null && needs.length === 0) return "waiting";
   if (running !== null) return needs.length > 0 && isStalled(status) ? "held" : "running";
-  if (done) return merged ? "merged" : "done";
+  if (done && !failure) return merged ? "merged" : "done";
   return needs.length > 0 ? "held" : "stopped";
 }
 
@@ -101,7 +101,8 @@ function listNeeds({ questions, draft, tasks, finish, spend, failure, next }: Pl
   const others = next.filter((command) => !answers.includes(command));
   const needs = questions.map(({ id, text, next }): PlanNeed => ({ kind: "question", id, text, next: [next] }));
   if (failure && !failure.killed) {
-    needs.unshift({ kind: "failure", id: null, text: failure.cause, next: failure.next.split("\n") });
+    const toWatch = findWatchCommand({ next }) ?? [];
+    needs.unshift({ kind: "failure", id: null, text: failure.cause, next: failure.next.split("\n").concat(toWatch) });
   }
   if (draft) needs.push({ kind: "approval", id: null, text: "The plan is a draft.", next: others });
   // A task that only waits for an answer is covered by its question.

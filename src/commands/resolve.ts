@@ -7,6 +7,7 @@ import {
   beginTaskRecord,
   completeByHand,
   deriveFinishStatus,
+  FINAL,
   isSettled,
   listRemovedProofs,
   type Resolution,
@@ -35,7 +36,7 @@ import {
 } from "../store/index.ts";
 import { narrowToTask } from "./common/find-plan.ts";
 import { findTask, isFinalReviewId } from "./common/find-task.ts";
-import { describeWhatFollows } from "./common/other-runs.ts";
+import { describeWhatFollows } from "./common/what-follows.ts";
 
 /** A decision gets its time as it is written, so that it is listed after any that has overtaken it. */
 type UndatedResolution = Omit<Resolution, "at">;
@@ -48,10 +49,10 @@ export async function resolveHold(system: System, choice: PlanChoice, typed: str
     const snapshot = await addRecordedTicketKeys(session, await session.readSnapshot());
     const all = listTaskStatuses(snapshot);
     const isFinal = isFinalReviewId(all, typed);
-    if (isFinal) await resolveFinish(session, snapshot, decision);
-    else await resolveTask(session, snapshot, findTask(all, typed).task.id, decision);
+    const id = isFinal ? FINAL : findTask(all, typed).task.id;
+    await (isFinal ? resolveFinish(session, snapshot, decision) : resolveTask(session, snapshot, id, decision));
     const outcome = { accept: "is accepted", retry: "will be tried again", skip: "is skipped" }[decision.choice];
-    return `${isFinal ? "The whole branch" : typed} ${outcome}. ${await describeWhatFollows(session)}`;
+    return `${isFinal ? "The whole branch" : typed} ${outcome}. ${await describeWhatFollows(session, [id])}`;
   });
 }
 

@@ -17,9 +17,9 @@ import {
 import type { QuestionConfirmer } from "../features/tickets/index.ts";
 import type { System } from "../store/index.ts";
 import { getPlanNames, type PlanNames } from "./common/find-plan.ts";
-import { findLiveCommand, type LiveCommand } from "./common/other-runs.ts";
 import { requireMovableParent } from "./common/preflight.ts";
 import { readContractStatus } from "./common/spec-state.ts";
+import { findWhatFollows, type WhatFollows } from "./common/what-follows.ts";
 import { updateContract } from "./contract.ts";
 
 export interface SpecOutcome extends PlanNames {
@@ -40,7 +40,7 @@ export interface SpecOutcome extends PlanNames {
   blocking: string[];
   /** Approval is blocked, or questions wait for permission to be posted. */
   needsPerson: boolean;
-  live: LiveCommand | undefined;
+  follows: WhatFollows;
 }
 
 export interface SpecRequest extends PlanNames {
@@ -89,7 +89,7 @@ export function writeSpec(system: System, options: SpecOptions, confirmer: Quest
       story: story?.key,
       unposted,
       blocking,
-      live: await findLiveCommand(session),
+      follows: await findWhatFollows(session),
       needsPerson: unposted.length + blocking.length > 0,
     };
   });

@@ -24,8 +24,8 @@ import {
 } from "../store/index.ts";
 import { getPlanNames, narrowToTask } from "./common/find-plan.ts";
 import { findTask, isFinalReviewId } from "./common/find-task.ts";
-import { describeWhatFollows } from "./common/other-runs.ts";
 import { requireUsableText, type TextRules } from "./common/typed-text.ts";
+import { describeWhatFollows } from "./common/what-follows.ts";
 
 const ADVICE: TextRules = {
   name: "advice",
@@ -55,7 +55,7 @@ export async function tellTask(system: System, choice: PlanChoice, task: string,
       return { message, record: addAdvice(now.record, status.task.id, advice, at), moves };
     });
     const masked = advice === typed ? "" : " A secret in it was masked.";
-    return `${outcome}${masked} ${await describeWhatFollows(session)}`;
+    return `${outcome}${masked} ${await describeWhatFollows(session, [id])}`;
   });
 }
 

@@ -46,7 +46,7 @@ export function withController(
   work: (controller: Controller) => Promise<void>,
 ): Promise<void> {
   const { config, repo, location, system } = session;
-  return withWorkspace(session, { ...location, config, commands, shared }, async (workspace) => {
+  return withWorkspace(session, { ...location, only: settings.only, config, commands, shared }, async (workspace) => {
     async function workWith(unmasked: Executor): Promise<void> {
       const executor = maskExecutor(unmasked, await loadSecrets(session));
       const { jobs, pauses, reservations } = seat.queue;

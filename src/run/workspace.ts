@@ -21,6 +21,8 @@ interface WorkspaceOptions {
   name: string;
   /** The path of the plan that the lock is taken for. */
   path?: string;
+  /** The only tasks of that plan that are worked on. */
+  only?: readonly string[] | undefined;
   home: string;
   config: Config;
   commands: ProjectCommands | undefined;
@@ -32,7 +34,7 @@ type Work<T> = (workspace: Workspace) => Promise<T>;
 
 /** Holds the lock for as long as the worktrees are in use, and leaves nothing running that their setup started. */
 export async function withWorkspace<T>(project: Project, options: WorkspaceOptions, work: Work<T>): Promise<T> {
-  const lock = await acquireLock(locateLock(project.repo, options.name), project.runId, options.path);
+  const lock = await acquireLock(locateLock(project.repo, options.name), project.runId, options.path, options.only);
   return withLockedWorkspace(project, options, lock, work);
 }
 

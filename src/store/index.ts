@@ -55,10 +55,10 @@ export {
 } from "./read/plan-search.ts";
 export type { PlanStore } from "./read/plan-store.ts";
 export { toRecordedFolder } from "./read/project-folder.ts";
+export { type QueueNote, readQueueNote, removeQueueNote, writeQueueNote } from "./read/queues.ts";
 export { isCutAfterMerge, isDeliveredTo } from "./read/receipts.ts";
 export { RecordReader } from "./read/record-reader.ts";
 export { findReviewStart, findStartOfWork, isReviewedAlready } from "./read/review-range.ts";
-export { readWaitNote, removeWaitNote, type WaitNote, writeWaitNote } from "./read/waits.ts";
 export { buildFeatureEdits, buildRegisterEdits, findFeature, MAX_FEATURE_BYTES, readArtifacts } from "./register.ts";
 export { diagnoseDamage } from "./repair.ts";
 export { loadSecrets, openCommitScreen, openSession, type Session, withSession } from "./session.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { readEveryStatus } from "../../src/commands/plans.ts";
-import { BOTH, buildsAny, createQueueWorld, LAST, MORE } from "../support/queue.ts";
+import { BOTH, buildsAny, createQueueWorld, LAST, listBuilt, MORE } from "../support/queue.ts";
 import { PLAN, until } from "../support/world.ts";
 
 const ASKS = { status: "question", questions: [{ text: "Which order?", criteria: ["AC-1"], scope: "local" }] };
@@ -72,6 +72,28 @@ test("a plan whose turn has not come is listed as waiting, during its queue and 
   await w.cli("answer", "Q1", "By date");
   await w.queue(BOTH, { inOrder: true });
   expect(await findPlan(w, "more-1")).toMatchObject({ state: "done", waitsFor: null });
+});
+
+test("after a kill, status gives the one command that continues what is left of the queue", async () => {
+  const w = await createQueueWorld().relay();
+  for (const id of ["T1", "M1"]) w.script.on(`implementer ${id}`, () => new Promise(() => {}));
+  const run = w.start(["run", ...BOTH, LAST, "--yes"]);
+  await until(() => run.printed.output.includes("This plan is done.") && listBuilt(w).length === 3);
+  run.child.kill("SIGKILL");
+  await run.ended;
+  expect((await w.cli("status")).stdout).toContain(`To continue\n  landfall run ${PLAN} ${MORE}\n\n`);
+
+  w.script.on("implementer M1", buildsAny({}, ASKS));
+  await w.run({ plan: MORE });
+  expect((await w.status()).next).toEqual([`landfall run ${PLAN}`]);
+});
+
+test("a decision on a plan that waits for another does not advise running it alone", async () => {
+  const w = createQueueWorld();
+  w.script.on("implementer T1", buildsAny({}, ASKS));
+  await w.queue(BOTH, { inOrder: true });
+  const { stdout } = await w.cli("tell", MORE, "M1", "Trim it");
+  expect(stdout).toContain(`Continue with: landfall run ${PLAN} ${MORE} --in-order`);
 });
 
 test("the confirmation names no edit as unseen that another plan of the queue reads", async () => {

@@ -174,6 +174,22 @@ describe("advice during a run", () => {
     await w.run();
     expect(message).toBe("T2 gets the advice when it starts. The run that is under way takes this up.");
   });
+
+  test("a run with --only is said to take up a decision only on a task that it works on", async () => {
+    const w = new World({ graph: { T1: [], T2: [], T3: [], T4: [] }, config: { jobs: 1 } });
+    let messages = [];
+    w.script.on("implementer T1", async (turn) => {
+      messages = [await tell(w, "T2"), await tell(w, "T3"), await w.decide("T4", "skip")];
+      turn.build();
+    });
+    await w.run({ only: ["T1", "T2"] });
+    const later = `The run that is under way works only on T1, T2. For the rest, once it has ended: landfall run ${PLAN}`;
+    expect(messages).toEqual([
+      "T2 gets the advice when it starts. The run that is under way takes this up.",
+      `T3 gets the advice when it starts. ${later}`,
+      `T4 is skipped. ${later}`,
+    ]);
+  });
 });
 
 describe("advice with no run", () => {

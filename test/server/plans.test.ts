@@ -30,8 +30,8 @@ test("a plan that waits for an earlier one is started with it, in order", async 
   await w.cli("run", PLAN, MORE, "--in-order", "--yes");
   const { plans } = await (await serve(w, [])).read("plans");
   expect(plans).toMatchObject([
-    { plan: MORE, controls: { canStart: true, queue: [PLAN, MORE] } },
-    { plan: PLAN, controls: { queue: null } },
+    { plan: MORE, controls: { canStart: true, queue: { plans: [PLAN, MORE], inOrder: true } } },
+    { plan: PLAN, controls: { canStart: false } },
   ]);
 });
 

@@ -49,7 +49,12 @@ export function RunButton({ title, controls: { canStop, canStart, isBegun, isWat
         </Modal>
       )}
       {dialog && dialog !== "Stop" && (
-        <Confirmation plans={queue ?? [plan]} isOrdered={queue !== null} title={`${dialog} ${title}`} onClose={close} />
+        <Confirmation
+          plans={queue?.plans ?? [plan]}
+          isOrdered={queue?.inOrder ?? false}
+          title={`${dialog} ${title}`}
+          onClose={close}
+        />
       )}
     </>
   );

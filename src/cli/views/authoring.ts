@@ -8,6 +8,7 @@ import type {
   SpecOutcome,
   SpecRequest,
 } from "../../commands/index.ts";
+import { formatWhatFollows } from "../../commands/index.ts";
 import type { Question } from "../../core/plan/index.ts";
 import { formatScoreTrend, formatScoreVerdict } from "../../features/authoring/index.ts";
 import type { FollowUpRoute } from "../../features/follow-ups/index.ts";
@@ -28,7 +29,7 @@ export function renderApproval({
   open,
   unmerged,
   typed,
-  live,
+  follows,
 }: Approval): string {
   const copy = hasDraftCopy ? " Your own copy says draft until you merge that branch." : "";
   return joinParagraphs(
@@ -36,7 +37,7 @@ export function renderApproval({
     formatBlock("Open questions, which hold the work that they name", open.map(formatQuestion)),
     unmerged.length > 0 &&
       `The criteria do not have the answer to ${unmerged.join(", ")} yet. To merge it first: landfall spec ${typed}`,
-    live ? `The ${live} that is under way builds it.` : `Build it with: landfall run ${typed}`,
+    formatWhatFollows(follows, "builds it", "Build it"),
   );
 }
 
@@ -64,7 +65,7 @@ function listNextCommands({
   story,
   unposted,
   blocking,
-  live,
+  follows: { live, run },
 }: SpecOutcome): string[][] {
   const toMerge =
     story !== undefined && open.length > unposted.length ? "Collect the replies" : "Merge answers and edits";
@@ -75,10 +76,7 @@ function listNextCommands({
     open[0] && ["Answer a question yourself", `landfall answer ${typed} ${open[0].id} <answer>`],
     (open.length > 0 || blocking.length > 0) && [toMerge, `landfall spec ${typed}`],
     draft && blocking.length === 0 && ["Approve it", `landfall approve ${typed}`],
-    !draft &&
-      (live
-        ? [`Follow the ${live} that builds it`, `landfall log ${typed} --follow`]
-        : ["Build it", `landfall run ${typed}`]),
+    !draft && (live ? [`Follow the ${live} that builds it`, `landfall log ${typed} --follow`] : ["Build it", run]),
   ];
   return commands.filter((command) => Array.isArray(command));
 }
@@ -140,8 +138,6 @@ export function renderFollowup(outcome: FollowupOutcome): string {
     return `${opened}\nIt is posted on ${story.key}. Collect the replies with: landfall spec ${typed}`;
   }
   const tickets = outcome.tickets.length > 0 ? `, and on ${outcome.tickets.join(", ")}` : "";
-  const next = outcome.live
-    ? `The ${outcome.live} that is under way reworks it.`
-    : `Rework it with: landfall run ${typed}`;
+  const next = formatWhatFollows(outcome.follows, "reworks it", "Rework it");
   return `The defect is in History on ${parent}${tickets}. ${next}`;
 }

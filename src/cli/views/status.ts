@@ -71,7 +71,7 @@ export function renderStatus(status: StatusReport): string {
 function renderFailure({ failure }: PlanStatus): string {
   if (!failure) return "";
   const lines = `${failure.cause}\n${failure.next}`.split("\n").map(toOneLine);
-  return formatBlock(`The last run ended early, at ${new Date(failure.at).toLocaleString("sv")}`, lines);
+  return formatBlock(`The last ${failure.command} ended early, at ${new Date(failure.at).toLocaleString("sv")}`, lines);
 }
 
 const describeTask = ({ title, state, reason, standsOn }: PlanStatus["tasks"][number]) =>
@@ -82,7 +82,7 @@ const describeTask = ({ title, state, reason, standsOn }: PlanStatus["tasks"][nu
   );
 
 function listNextCommands({ done, merged, parent, deliverable, next, questions }: PlanStatus): string[] {
-  if (!done) return next;
+  if (!done || next.length > 0) return next;
   if (merged) return ["landfall clean"];
   // An answer may reopen work, so it comes before the merge.
   if (questions.length > 0) return questions.map((question) => question.next);
@@ -142,10 +142,10 @@ function renderMinorFindings({ minorFindings }: PlanStatus): string {
 }
 
 /** A plan that ran in a queue has no time of its own. */
-type PlanSummary = Omit<RunSummary, "seconds"> & { seconds?: number };
+type ShownSummary = Omit<RunSummary, "seconds"> & { seconds?: number };
 
 /** Renders what `run` and `sync` print when they end. */
-export function renderSummary(summary: PlanSummary, alsoLanded: string[][] = []): string {
+export function renderSummary(summary: ShownSummary, alsoLanded: string[][] = []): string {
   const { status, succeeded, seconds, handover } = summary;
   const took = seconds === undefined ? [] : [`This run took ${formatDuration(seconds)}.`];
   const rulings = status.rulings.flatMap((ruling, i) =>
@@ -175,7 +175,7 @@ function describeDone({ merged, parent, plan, reviewedAt, tasks }: PlanStatus): 
   return `${done}. The review ended at ${shortenOid(reviewedAt)}, and what was committed after that is not reviewed.`;
 }
 
-function describeProgress({ status: { tasks, parent }, succeeded, synced }: PlanSummary): string {
+function describeProgress({ status: { tasks, parent }, succeeded, synced }: ShownSummary): string {
   const success = synced ? `Took in ${synced}` : "What you asked for has landed";
   if (tasks.length === 0)
     return `${succeeded ? success : "Waiting for you"}: the plan has not been split into tasks yet.`;

@@ -14,7 +14,7 @@ import {
   runLoop,
   withController,
 } from "../../run/index.ts";
-import { deliver, loadSecrets, removeWaitNote, type Session, type System } from "../../store/index.ts";
+import { deliver, loadSecrets, type Session, type System } from "../../store/index.ts";
 import { buildHandover, type Handover } from "./handover.ts";
 import { forgetFailure, noteFailure } from "./plan-activity.ts";
 import { buildPlanStatus, hasSucceeded, type PlanStatus } from "./plan-status.ts";
@@ -64,7 +64,6 @@ export async function driveAndNotify(session: Session, setup: RunSetup, tickets?
   try {
     await withController({ ...session, system: { ...system, report } }, setup, async (controller) => {
       forgetFailure(session);
-      removeWaitNote(session.repo, session.location.name);
       const work = async (settings: RunSettings) => {
         const build = (session: Session) =>
           runTasksAndFinish({ ...controller, session, onSplit: setup.onSplit }, { ...setup, settings });

@@ -2,7 +2,7 @@ import { resolveCommands } from "../../adapters/test-runners/index.ts";
 import { findClaimedWorktrees } from "../../execution/index.ts";
 import { findLockHolder } from "../../platform/process/index.ts";
 import { type JournalEntry, rescueInterruptedTurns, withWorkspace } from "../../run/index.ts";
-import { formatPlanArgument, locateLock, locateWatchLock, type PlanStore, type Session } from "../../store/index.ts";
+import { locateLock, locateWatchLock, type PlanStore, type Session } from "../../store/index.ts";
 
 /** The run that holds a plan now, as another process sees it. */
 export interface LiveRun {
@@ -16,19 +16,6 @@ export const findLiveRun = ({ repo, location }: PlanStore) => findLockHolder(loc
 export const findLiveWatch = ({ repo, location }: PlanStore) => findLockHolder(locateWatchLock(repo, location.name));
 
 export type LiveCommand = "run" | "watch";
-
-/** Names the process that is at work on the plan now, and takes a person's decisions up by itself. */
-export async function findLiveCommand(store: PlanStore): Promise<LiveCommand | undefined> {
-  if (await findLiveWatch(store)) return "watch";
-  return (await findLiveRun(store)) && "run";
-}
-
-/** Ends the message about a person's decision. A second run would be refused while one is live. */
-export async function describeWhatFollows(session: Session): Promise<string> {
-  const live = await findLiveCommand(session);
-  if (live) return `The ${live} that is under way takes this up.`;
-  return `Continue with: landfall run ${formatPlanArgument(session, session.system.cwd)}`;
-}
 
 /** Finds the run's latest wait for a rate or usage limit. That wait may be over. */
 export function findLastWait(journal: readonly JournalEntry[], { since }: LiveRun) {

@@ -6,23 +6,24 @@ import {
   findPlanStore,
   loadSecrets,
   locateLock,
+  locateWatchLock,
   type NotedFailure,
   openSession,
   type PlanChoice,
   type PlanStore,
   type Project,
+  type QueueNote,
   readFailureNote,
-  readWaitNote,
   removeFailureNote,
   type Session,
-  type WaitNote,
   writeFailureNote,
 } from "../../store/index.ts";
-import { findLiveRun, type LiveRun } from "./other-runs.ts";
+import { findLiveRun, findLiveWatch, type LiveCommand, type LiveRun } from "./other-runs.ts";
+import { findQueue } from "./queue-note.ts";
 
 const MAX_CAUSE_LENGTH = 20_000;
 
-/** What ended a run before it had done all that it could, and what to do about that. */
+/** What ended a run or a watch before it had done all that it could, and what to do about that. */
 export type RunFailure = NotedFailure & { killed: boolean };
 
 /** What this machine knows of a plan's runs, and git does not. */
@@ -34,19 +35,18 @@ export interface PlanActivity {
   /** The steps that were under way when the last run was killed. */
   killed: Span[];
   failure: RunFailure | null;
-  /** The plan is to be built on earlier ones, and its turn has not come. */
-  wait: WaitNote | null;
+  /** The queue that the plan was last run in, and has not left. */
+  queue: QueueNote | null;
 }
 
-export const IDLE: PlanActivity = { pid: null, working: [], killed: [], failure: null, wait: null };
+export const IDLE: PlanActivity = { pid: null, working: [], killed: [], failure: null, queue: null };
 
 export async function readPlanActivity(store: PlanStore, run: LiveRun | undefined): Promise<PlanActivity> {
   const { home, name, path } = store.location;
-  const noted = readWaitNote(store.repo, name);
-  const wait = noted?.path === path ? noted : null;
+  const queue = findQueue(store);
   if (run) {
     const working = (await readSpans(home, run.since)).filter(({ end }) => end === null);
-    return { ...IDLE, pid: run.pid, working, wait };
+    return { ...IDLE, pid: run.pid, working, queue };
   }
   // A kill leaves a claim on the lock, and a pulse if a step was under way. Without either the journal is not read.
   const pulse = (await readPulses(home)).at(-1);
@@ -54,10 +54,12 @@ export async function readPlanActivity(store: PlanStore, run: LiveRun | undefine
   const spans = pulse || claim ? await readSpans(home, undefined) : [];
   const killed = pulse ? listLastKilled(spans, pulse.since) : [];
   const note = readFailureNote(store.repo, name);
-  if (note?.path === path) return { ...IDLE, killed, wait, failure: { ...note.failure, killed: false } };
+  if (note?.path === path) return { ...IDLE, killed, queue, failure: { ...note.failure, killed: false } };
   // A claim is touched only once a second, so a step may have ended later.
   const lastSeen = claim?.purpose === path ? Math.max(claim.lastSeen, findLastEnd(spans)) : findLastEnd(killed);
-  return { ...IDLE, killed, wait, failure: lastSeen > 0 ? describeKill(lastSeen) : null };
+  const watch = await findAbandonedClaim(locateWatchLock(store.repo, name));
+  const lastOfAll = Math.max(lastSeen, watch?.lastSeen ?? 0);
+  return { ...IDLE, killed, queue, failure: lastOfAll > 0 ? describeKill(watch ? "watch" : "run", lastOfAll) : null };
 }
 
 /** Lists the steps of the kill after `since`, unless a run has taken a step since that kill. */
@@ -69,34 +71,41 @@ export function listLastKilled(spans: readonly Span[], since: number): Span[] {
 
 const findLastEnd = (spans: readonly Span[]) => Math.max(0, ...spans.map(({ end }) => end ?? 0));
 
-function describeKill(lastSeen: number): RunFailure {
+function describeKill(command: LiveCommand, lastSeen: number): RunFailure {
   return {
+    command,
     at: new Date(lastSeen).toISOString(),
-    cause: "The run was killed, or its machine went down.",
-    next: "Nothing that was finished is lost, and the next run keeps the files of any turn that was cut short.",
+    cause: `The ${command} was killed, or its machine went down.`,
+    next: `Nothing that was finished is lost, and the next ${command} keeps the files of any turn that was cut short.`,
     killed: true,
   };
 }
 
-/** Keeps the error that ends a run, for whoever was not at its terminal. */
-export async function noteFailure(session: Omit<Session, "parentMutex">, error: unknown): Promise<void> {
+/** Keeps the error that ends a run or a watch, for whoever was not at its terminal. */
+export async function noteFailure(
+  session: Omit<Session, "parentMutex">,
+  error: unknown,
+  command: LiveCommand = "run",
+): Promise<void> {
   try {
     if (session.system.signal.aborted || error instanceof PlanNameTakenError || (await findLiveRun(session))) return;
+    const watch = command === "watch" && (await findLiveWatch(session));
+    if (watch && watch.runId !== session.runId) return;
     const { cause, next } = await (await loadSecrets(session)).mask({
       cause: error instanceof Error ? error.message : String(error),
-      next: error instanceof LandfallError ? error.hint : "Fix that, and run the plan again.",
+      next: error instanceof LandfallError ? error.hint : `Fix that, and start the ${command} again.`,
     });
     const at = session.system.now().toISOString();
-    writeFailureNote(session.repo, session.location, { at, cause: truncate(cause, MAX_CAUSE_LENGTH), next });
+    writeFailureNote(session.repo, session.location, { command, at, cause: truncate(cause, MAX_CAUSE_LENGTH), next });
   } catch {
     // A note that cannot be written, as on a full disk, must not hide the error itself.
   }
 }
 
 /** Before the start, only a fault of the machine is a failure. A mistyped argument or a "no" is not. */
-export function noteFailedStart<T>(session: Session, start: () => Promise<T>): Promise<T> {
+export function noteFailedStart<T>(session: Session, start: () => Promise<T>, command?: LiveCommand): Promise<T> {
   return start().catch(async (error) => {
-    if (!(error instanceof LandfallError) || error.kind === "environment") await noteFailure(session, error);
+    if (!(error instanceof LandfallError) || error.kind === "environment") await noteFailure(session, error, command);
     throw error;
   });
 }

@@ -29,8 +29,9 @@ import {
 import { listIds, quoteForShell, unique } from "../../lib/index.ts";
 import { findBranch } from "../../platform/git/index.ts";
 import { isSpanOf, listTaskStatuses, type Span } from "../../run/index.ts";
-import { formatPathArgument, formatPlanArgument, type PlanStore, type WaitNote } from "../../store/index.ts";
+import { formatPathArgument, formatPlanArgument, type PlanStore } from "../../store/index.ts";
 import { IDLE, type PlanActivity } from "./plan-activity.ts";
+import { formatRunArguments } from "./queue-note.ts";
 
 /** Every view of a plan is made from this. Its fields are part of what `status --json` prints. */
 export type PlanStatus = ReturnType<typeof buildPlanStatus>;
@@ -48,13 +49,15 @@ export function buildPlanStatus(snapshot: Snapshot, store: PlanStore, cwd: strin
   const done = hasSucceeded(snapshot, undefined, all);
   const canRun =
     plan.needsSplit || all.some(({ next }) => next !== undefined) || finish.state === "due" || snapshot.hasUnreadEdit;
-  const wait = done ? null : activity.wait;
-  const toRun = wait ? formatQueueArguments(store, wait, cwd) : typed;
+  const merged = record !== undefined && snapshot.parent === "uncut" && !store.location.cutRefusal;
+  const failure = findCurrentFailure(snapshot, activity, { done, merged });
+  const toWatch = failure?.command === "watch" ? [`landfall watch ${typed}`] : [];
+  const queue = done ? null : activity.queue;
   // While one run holds the plan, a second would be refused.
   const run =
     activity.pid !== null
       ? `landfall log ${typed} --follow`
-      : `landfall run ${toRun}${isOverBudget(snapshot) ? " --budget <more dollars>" : ""}`;
+      : `landfall run ${formatRunArguments(store, queue, cwd)}${isOverBudget(snapshot) ? " --budget <more dollars>" : ""}`;
   const advised = listUntakenRulings(snapshot, listIds(tasks));
   const rulings = [{ task: null, rulings: record?.rulings ?? [] }, ...listTaskRecords(snapshot), ...advised].flatMap(
     ({ task, rulings }) => rulings.map((ruling) => ({ task, ...ruling })),
@@ -77,17 +80,17 @@ export function buildPlanStatus(snapshot: Snapshot, store: PlanStore, cwd: strin
     /** The earlier plans whose work the parent holds too, if there are any. */
     buildsOn: snapshot.parent === "uncut" ? undefined : record?.buildsOn?.map(({ name }) => name),
     ledger: getLedgerPath(store.location.name),
-    merged: record !== undefined && snapshot.parent === "uncut" && !store.location.cutRefusal,
+    merged,
     /** This names the reviewed commit when the base has merged the plan and has gained other code since. */
     reviewedAt: (snapshot.parent === "uncut" && hasUnreviewedChange(snapshot) && record?.finish?.reviewed) || null,
     done,
     running: activity.pid,
     /** The earlier plan that this one has yet to be started from. */
-    waitsFor: wait?.waitsFor ?? null,
+    waitsFor: queue?.waitsFor ?? null,
     working: activity.working.map(({ task, batch, step, text, start }) => {
       return { tasks: batch ?? (task === null ? [] : [task]), step, text, at: new Date(start).toISOString() };
     }),
-    failure: done ? null : findCurrentFailure(snapshot, activity),
+    failure,
     tasks,
     otherWork: listOtherWork(snapshot),
     criteria: describeCriteria(snapshot, all),
@@ -112,19 +115,20 @@ export function buildPlanStatus(snapshot: Snapshot, store: PlanStore, cwd: strin
       overBudget: !done && isOverBudget(snapshot),
     },
     warnings: [...listPlanProblems(plan), ...snapshot.copyWarnings],
-    next: done ? [] : unique(plan.draft ? toApprove : [...(canRun ? [run] : []), ...remedies]),
+    next: done ? toWatch : unique(plan.draft ? toApprove : [...toWatch, ...(canRun ? [run] : []), ...remedies]),
   };
 }
 
-function formatQueueArguments({ repo }: PlanStore, { plans, sharedParent }: WaitNote, cwd: string): string {
-  const typed = plans.map((location) => formatPlanArgument({ repo, location }, cwd));
-  return `${typed.join(" ")} --in-order${sharedParent ? ` --parent ${quoteForShell(sharedParent)}` : ""}`;
+function findCurrentFailure(snapshot: Snapshot, { failure }: PlanActivity, plan: { done: boolean; merged: boolean }) {
+  // A run has had its purpose once the plan is done, but a watch only once it is merged.
+  if (!failure || (plan.done && (plan.merged || failure.command === "run"))) return null;
+  // A later turn shows that the plan has gone on, though perhaps in another clone.
+  return listPlanTurns(snapshot).every(({ at = "" }) => at <= failure.at) ? failure : null;
 }
 
-/** A later turn shows that the plan has gone on, though perhaps in another clone. */
-function findCurrentFailure(snapshot: Snapshot, { failure }: PlanActivity) {
-  return failure && listPlanTurns(snapshot).every(({ at = "" }) => at <= failure.at) ? failure : null;
-}
+/** There is such a command only after a watch has ended early. */
+export const findWatchCommand = ({ next }: { next: string[] }): string | undefined =>
+  next.find((command) => command.startsWith("landfall watch "));
 
 /** A task may be in several batches at once, which comes to the same for that task. */
 const describeSteps = (steps: readonly Span[]): string =>

@@ -2,12 +2,12 @@ import { hasWorkLeft, type RunSettings, type Snapshot } from "../../core/rules/i
 import type { Workspace } from "../../execution/index.ts";
 import { groupBy, LandfallError } from "../../lib/index.ts";
 import { type Controller, Queue, runLoop, type Seat, withQueueWorkspace } from "../../run/index.ts";
-import { removeWaitNote, type Session, takeInChanges } from "../../store/index.ts";
+import { removeQueueNote, type Session, takeInChanges, writeQueueNote } from "../../store/index.ts";
 import { describeFailure, driveAndNotify } from "../common/drive.ts";
 import { hasSucceeded } from "../common/plan-status.ts";
 import { beginAddedCommits } from "../sync/sync.ts";
 import type { RunPrompter } from "./confirm.ts";
-import { buildOnEarlierPlans, noteWaitInOrder } from "./in-order.ts";
+import { buildOnEarlierPlans } from "./in-order.ts";
 import { followChangedBudget } from "./queue-budget.ts";
 import type { QueuedPlan } from "./queued-plan.ts";
 import { countJobs, listEarlierPlans, type PlanQueue } from "./read-queue.ts";
@@ -75,12 +75,12 @@ class QueueRun {
       const syncs = plan.hasAddedCommits ? await beginAddedCommits(session) : [];
       const { only } = setup.settings;
       const settings = { ...setup.settings, only: only && [...only, ...syncs] };
-      const conduct = (controller: Controller, work: Work) => this.#takePart(plan, controller, work);
-      await driveAndNotify(
-        session,
-        { ...setup, settings, onSplit, seat, shared, ...(!isAlone && { conduct }) },
-        tickets,
-      );
+      const conduct = (controller: Controller, work: Work) => {
+        if (!isAlone) return this.#takePart(plan, controller, work);
+        leaveQueue(session);
+        return work(settings);
+      };
+      await driveAndNotify(session, { ...setup, settings, onSplit, seat, shared, conduct }, tickets);
       if (!isAlone && this.#finished.has(plan)) session.system.report({ kind: "notice", text: "This plan is done." });
     } catch (error) {
       this.errors.set(plan, error);
@@ -96,6 +96,7 @@ class QueueRun {
   async #takePart(plan: QueuedPlan, controller: Controller, work: Work): Promise<void> {
     const { session, seat } = controller;
     if (!(await this.#waitForEarlierPlans(plan, controller))) return;
+    this.#noteQueue(plan);
     const earlier = listEarlierPlans(this.#setting, plan);
     const asked = await takeInEarlierWork(controller, earlier, await followChangedBudget(plan, earlier));
     if (!asked) return;
@@ -110,8 +111,9 @@ class QueueRun {
       // The budget is recorded once, so that a person can change it while the queue goes on.
       settings = { ...settings, budget: undefined };
       if (hasSucceeded(await session.readSnapshot(), undefined)) this.#finished.add(plan);
-      if (this.#finished.has(plan) && neighbours.length === 0) return;
+      if (this.#finished.has(plan) && neighbours.length === 0) break;
     } while (await seat.waitUntil(canGoOn, session.system.signal));
+    if (this.#finished.has(plan)) leaveQueue(session);
   }
 
   /** Returns false if the queue ends before they are all done. */
@@ -121,12 +123,25 @@ class QueueRun {
     const last = findUnfinished();
     if (!last) return true;
     system.report({ kind: "notice", text: `It starts once ${last.session.location.name} is done.` });
-    noteWaitInOrder(this.#setting.plans, session, last);
-    const mayStart = await seat.waitUntil(() => !findUnfinished(), system.signal);
-    if (mayStart) removeWaitNote(session.repo, session.location.name);
-    return mayStart;
+    this.#noteQueue(plan, last);
+    return seat.waitUntil(() => !findUnfinished(), system.signal);
+  }
+
+  /** If the queue ends before the plan is done, this note lets `status` give the command that continues it. */
+  #noteQueue({ session: { repo, location, runId } }: QueuedPlan, awaited?: QueuedPlan): void {
+    const locations = this.#setting.plans.map(({ session }) => session.location);
+    writeQueueNote(repo, location.name, {
+      path: location.path,
+      runId,
+      waitsFor: awaited?.session.location.name,
+      plans: locations.map(({ name, path, file }) => ({ name, path, file })),
+      inOrder: this.#setting.inOrder,
+      sharedParent: locations.every(({ parent }) => parent === location.parent) ? location.parent : undefined,
+    });
   }
 }
+
+const leaveQueue = ({ repo, location }: Session) => removeQueueNote(repo, location.name);
 
 /**
  * No task may start without the earlier plans' work. Returns the settings to go on with, or undefined if the queue ends

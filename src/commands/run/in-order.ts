@@ -13,7 +13,7 @@ import {
   shortenRef,
 } from "../../platform/git/index.ts";
 import { type Controller, createTestRequest } from "../../run/index.ts";
-import { cutParentFrom, editPlanRecord, hasPlanWork, type Session, writeWaitNote } from "../../store/index.ts";
+import { cutParentFrom, editPlanRecord, hasPlanWork, type Session } from "../../store/index.ts";
 import { beginSync } from "../sync/sync.ts";
 import type { QueuedPlan } from "./queued-plan.ts";
 
@@ -25,17 +25,6 @@ interface FinishedWork {
   name: string;
   commit: Oid;
   isMerged: boolean;
-}
-
-/**
- * Until a plan starts, git does not say that it is to be built on others. If the queue ends first, this note keeps
- * `status` from advising a run of that plan alone.
- */
-export function noteWaitInOrder(queued: QueuedPlan[], { repo, location }: Session, awaited: QueuedPlan): void {
-  const plans = queued.map(({ session }) => session.location).map(({ name, path, file }) => ({ name, path, file }));
-  const { name: waitsFor, parent } = awaited.session.location;
-  const sharedParent = parent === location.parent ? parent : undefined;
-  writeWaitNote(repo, location.name, { path: location.path, waitsFor, plans, sharedParent });
 }
 
 /** Refuses an order in which a plan could not be merged after the ones before it. */

@@ -34,14 +34,14 @@ export const findRunCommand = ({ next }: PlanStatus): string | undefined =>
   next.find((text) => text.startsWith("landfall run "));
 
 /** Says what a plan's button can do, in its own view and in the list of all plans. */
-export function describeControls({ snapshot, run, watch }: PlanReading, status: PlanStatus, { wait }: PlanActivity) {
+export function describeControls({ snapshot, run, watch }: PlanReading, status: PlanStatus, { queue }: PlanActivity) {
   return {
     isBegun: snapshot.record !== undefined,
     isWatched: watch !== undefined,
     canStop: (run ?? watch) !== undefined,
     canStart: !run && !watch && !status.draft && findRunCommand(status) !== undefined,
-    /** A plan that waits for earlier ones is started with them, since alone it would be built without their work. */
-    queue: wait && status.waitsFor !== null ? wait.plans.map(({ path }) => path) : null,
+    /** A plan is continued with its queue. Alone, it might be built without the work of the earlier plans. */
+    queue: queue && !status.done ? { plans: queue.plans.map(({ path }) => path), inOrder: queue.inOrder } : null,
   };
 }
 

@@ -7,7 +7,7 @@ import { readStepActivity } from "../common/log-files.ts";
 import { buildMergeCommand } from "../common/merge-command.ts";
 import { findLastWait } from "../common/other-runs.ts";
 import { readPlanActivity } from "../common/plan-activity.ts";
-import { buildPlanStatus } from "../common/plan-status.ts";
+import { buildPlanStatus, findWatchCommand } from "../common/plan-status.ts";
 import { describeControls, findRunCommand, listInboxItems } from "./inbox.ts";
 import type { PlanReading } from "./plan-reader.ts";
 import { listStamps } from "./stamps.ts";
@@ -20,15 +20,16 @@ export async function readOverview(reading: PlanReading) {
   const all = listTaskStatuses(snapshot);
   const left = all.filter((task) => !isSettled(task));
   const controls = describeControls(reading, status, activity);
-  const isMergeable = status.done && !status.merged;
+  const isMergeable = status.done && !status.merged && !status.failure;
   const merge = isMergeable ? await buildMergeCommand(store, snapshot, cwd) : undefined;
   return {
     status,
     inbox: listInboxItems(status, snapshot, all),
     stamps: listStamps(reading, status),
     controls,
-    /** The command that starts a run is offered when nothing else is missing. */
-    start: controls.canStart && !status.spend.overBudget ? findRunCommand(status) : undefined,
+    /** The command that starts a run, or a watch that has ended early, is offered when nothing else is missing. */
+    start:
+      findWatchCommand(status) ?? (controls.canStart && !status.spend.overBudget ? findRunCommand(status) : undefined),
     // A run that has nothing else to do brings the deliverable up to date.
     merge: isMergeable ? (merge?.command ?? `landfall run ${formatPlanArgument(store, cwd)}`) : undefined,
     mergeNotes: merge?.notes ?? [],

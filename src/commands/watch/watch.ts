@@ -5,13 +5,14 @@ import { choosePauseMs, openRemoteForge } from "../../features/pull-requests/ind
 import { LandfallError } from "../../lib/index.ts";
 import { chooseRemote } from "../../platform/git/index.ts";
 import { HttpError } from "../../platform/http/index.ts";
-import { acquireLock } from "../../platform/process/index.ts";
-import { locateWatchLock, type Session, type System, withSession } from "../../store/index.ts";
+import { type Session, type System, withSession } from "../../store/index.ts";
 import { describeFailure, prepareRun, type RunSummary, runNotifyCommand, summarizeRun } from "../common/drive.ts";
 import { buildPlanStashCommand } from "../common/merge-command.ts";
+import { noteFailedStart } from "../common/plan-activity.ts";
 import { requireNoOtherRun } from "../common/preflight.ts";
 import { confirmRun, type RunPrompter, requireRunnablePlan } from "../run/confirm.ts";
 import type { RunOptions } from "../run/run.ts";
+import { forgetLastWatch, withWatchLock } from "./lock.ts";
 import { listLeftBehind, listNeeds } from "./needs.ts";
 import { type Ending, pollPullRequest } from "./poll.ts";
 import { findPullRequest, type Survey, surveyPullRequest } from "./survey.ts";
@@ -40,28 +41,32 @@ const FAILURES_TO_NOTIFY = 5;
 
 /** Answers a pull request's feedback until a person merges or closes it. There is no summary if it stops at the confirmation. */
 export function watchPullRequest(system: System, options: WatchOptions, prompter: RunPrompter) {
-  return withSession(system, options, async (session): Promise<WatchSummary | undefined> => {
-    const { repo, location, runId } = session;
-    const watcher = await openWatcher(session, options);
-    // A watch that is to keep running starts even during an outage, and waits for its end.
-    const outlast = (error: unknown) =>
-      !options.once && !options.dryRun && isOutage(error) ? undefined : Promise.reject(error);
-    const pull = await findPullRequest(session, watcher).catch(outlast);
-    if (pull && pull.state !== "open") return summarizeWatch(session, watcher, pull);
-    if (options.once && !options.dryRun) await requireNoOtherRun(session);
-    const survey = pull && (await surveyPullRequest(session, watcher, pull).catch(outlast));
-    if (!(await confirmWatch(session, watcher, survey, options, prompter))) return undefined;
-
-    const lock = await acquireLock(locateWatchLock(repo, location.name), runId);
-    try {
-      return await keepPolling(session, watcher, options);
-    } catch (error) {
-      await runNotifyCommand(session, ...describeFailure(error, system.signal.aborted));
-      throw error;
-    } finally {
-      await lock.release();
-    }
+  return withSession(system, options, (session) => {
+    const watch = () => startWatch(session, options, prompter);
+    return options.dryRun ? watch() : noteFailedStart(session, watch, "watch");
   });
+}
+
+async function startWatch(session: Session, options: WatchOptions, prompter: RunPrompter) {
+  const watcher = await openWatcher(session, options);
+  // A watch that is to keep running starts even during an outage, and waits for its end.
+  const outlast = (error: unknown) =>
+    !options.once && !options.dryRun && isOutage(error) ? undefined : Promise.reject(error);
+  const pull = await findPullRequest(session, watcher).catch(outlast);
+  if (pull && pull.state !== "open") {
+    if (!options.dryRun) await forgetLastWatch(session);
+    return summarizeWatch(session, watcher, pull);
+  }
+  if (options.once && !options.dryRun) await requireNoOtherRun(session);
+  const survey = pull && (await surveyPullRequest(session, watcher, pull).catch(outlast));
+  if (!(await confirmWatch(session, watcher, survey, options, prompter))) return undefined;
+
+  return withWatchLock(session, () =>
+    keepPolling(session, watcher, options).catch(async (error) => {
+      await runNotifyCommand(session, ...describeFailure(error, session.system.signal.aborted));
+      throw error;
+    }),
+  );
 }
 
 /** A token or an address that the forge rejects will not mend by itself. Git does not say why it failed. */

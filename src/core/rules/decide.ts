@@ -81,7 +81,7 @@ function awaitsSplit({ plan }: Snapshot, only: RunSettings["only"]): boolean {
 }
 
 /** A task that the planner has joined to another is selected by either id. */
-function selectTasks({ record }: Snapshot, statuses: TaskStatus[], only: RunSettings["only"]): TaskStatus[] {
+export function selectTasks({ record }: Snapshot, statuses: TaskStatus[], only: RunSettings["only"]): TaskStatus[] {
   if (!only) return statuses;
   const leaders = record?.table?.tasks.filter(({ joins }) => joins.some((id) => only.includes(id))) ?? [];
   return statuses.filter(({ task }) => only.includes(task.id) || leaders.some(({ id }) => id === task.id));

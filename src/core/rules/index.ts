@@ -11,7 +11,7 @@ export {
 export { advanceBaseline, listFailedChecks } from "./baseline.ts";
 export { type Budget, isSameBudget } from "./budget.ts";
 export { type CommitStyle, type CommitType, detectCommitStyle, formatSubject } from "./commit-style.ts";
-export { decide, hasWorkLeft, isDone, type RunSettings } from "./decide.ts";
+export { decide, hasWorkLeft, isDone, type RunSettings, selectTasks } from "./decide.ts";
 export { isSettled } from "./dependencies.ts";
 export { type Estimate, estimateRun, findLastTurnTime, type PastPlan } from "./estimate.ts";
 export {

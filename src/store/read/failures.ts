@@ -12,7 +12,12 @@ type NamedPlan = Pick<PlanIdentity, "name" | "path">;
 
 const noteSchema = z.object({
   path: z.string(),
-  failure: z.object({ at: z.iso.datetime(), cause: z.string(), next: z.string() }),
+  failure: z.object({
+    command: z.enum(["run", "watch"]).default("run"),
+    at: z.iso.datetime(),
+    cause: z.string(),
+    next: z.string(),
+  }),
 });
 
 export type NotedFailure = z.infer<typeof noteSchema>["failure"];

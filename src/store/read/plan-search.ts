@@ -11,7 +11,7 @@ import { readFailureNote } from "./failures.ts";
 import { findOrphanedPlans, type KnownPlan, listKnownPlans, type PlanIdentity } from "./known-plans.ts";
 import { listLockNames, locateLock } from "./locks.ts";
 import { isPlanMerged } from "./merged-plans.ts";
-import { readWaitNote } from "./waits.ts";
+import { readQueueNote } from "./queues.ts";
 
 /** One look at a repository, in which any number of plans can be found. */
 export interface PlanSearch extends RepoState {
@@ -70,7 +70,7 @@ export async function listUnmerged(repo: Repo, plans: KnownPlan[]): Promise<Know
 async function listUnstartedPlans(search: PlanSearch): Promise<ListedPlan[]> {
   const { repo } = search;
   const findPath = async (name: string) =>
-    (readFailureNote(repo, name) ?? readWaitNote(repo, name))?.path ??
+    (readFailureNote(repo, name) ?? readQueueNote(repo, name))?.path ??
     (await findAbandonedClaim(locateLock(repo, name)))?.purpose;
   return (await listUnrecordedPlans(search, findPath)).filter(({ path }) => existsSync(join(repo.root, path)));
 }

@@ -1,7 +1,9 @@
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { approveSpec } from "../../../src/commands/approve.ts";
+import { readEveryStatus } from "../../../src/commands/plans.ts";
 import { publishPlan } from "../../../src/commands/publish.ts";
+import { findLockHolder } from "../../../src/platform/process/lock/lock.ts";
 import { GitHubForge } from "../../support/forges/github.ts";
 import { GitLabForge } from "../../support/forges/gitlab.ts";
 import { fails, writes } from "../../support/script.ts";
@@ -21,6 +23,7 @@ async function open(Forge = GitHubForge, config = {}) {
 
 const countFixes = (w, tip) => w.git("ls-tree", "--name-only", tip, "src/").match(/edit-/g)?.length ?? 0;
 const readDescription = async (service) => (await service.listPulls())[0].body;
+const WATCH_LOCK = ".git/landfall/plans/shop-1/watch";
 const WATCH = ["watch", "docs/spec.md", "--yes"];
 
 describe.each([
@@ -392,6 +395,56 @@ test("a poll that finds nothing to do pushes nothing", async () => {
   expect(existsSync(`${w.folder}/remote.git/pushed`)).toBe(false);
 });
 
+describe("status of a finished plan", () => {
+  const NEXT = ["landfall watch docs/spec.md"];
+
+  async function killIdleWatch(w, service) {
+    await w.relay();
+    const { child, ended } = w.start([...WATCH, "--interval", "1"]);
+    await until(async () => service.unchanged > 0 && (await findLockHolder(`${w.root}/${WATCH_LOCK}`)));
+    expect((await w.status()).failure).toBeNull();
+    child.kill("SIGKILL");
+    await ended;
+  }
+
+  test("shows a watch that failed, until one gets through", async () => {
+    const { service, w } = await open();
+    service.down();
+    await expect(watches(w)).rejects.toThrow("503");
+    const failure = { command: "watch", killed: false, cause: expect.stringContaining("503") };
+    expect(await w.status()).toMatchObject({ done: true, failure, next: NEXT });
+    expect((await readEveryStatus(w.system())).plans).toMatchObject([{ state: "held", needs: [{ kind: "failure" }] }]);
+    service.up();
+    await watches(w);
+    expect(await w.status()).toMatchObject({ failure: null, next: [] });
+  });
+
+  test("shows a watch that failed to push its fix", async () => {
+    const { service, w } = await open();
+    service.comment("colleague", "Call it total");
+    writeFileSync(`${w.root}/.git/hooks/pre-push`, "#!/bin/sh\nexit 1\n", { mode: 0o755 });
+    await expect(watches(w)).rejects.toThrow("git push origin failed");
+    expect((await w.cli("status")).stdout).toMatch(/The last watch ended early.*git push.*Next\n {2}landfall watch/s);
+  });
+
+  test("shows a watch that was killed, until the pull request is seen to have ended", async () => {
+    const { service, w } = await open();
+    await killIdleWatch(w, service);
+    expect(await w.status()).toMatchObject({ failure: { command: "watch", killed: true }, next: NEXT });
+    expect((await readEveryStatus(w.system())).plans).toMatchObject([{ state: "stopped" }]);
+    service.end("closed");
+    await watches(w);
+    expect((await w.status()).failure).toBeNull();
+  });
+
+  test("shows no failure once the plan is merged", async () => {
+    const { service, w } = await open();
+    await killIdleWatch(w, service);
+    w.git("merge", "-q", READY);
+    expect(await w.status()).toMatchObject({ merged: true, failure: null });
+  });
+});
+
 describe("the command", () => {
   test("says that it will push and reply, and does neither without a yes", async () => {
     const { service, w } = await open();
@@ -443,6 +496,6 @@ describe("the command", () => {
     expect((await w.cli(...WATCH, "--detach")).output).toContain("Running in the background");
     const second = await w.cli(...WATCH);
     expect((await w.cli("stop")).output).toContain("`landfall watch` continues it");
-    expect(second.code).toBe(1);
+    expect([second.code, (await w.status()).failure]).toEqual([1, null]);
   });
 });

@@ -23,6 +23,8 @@ const claimSchema = z.object({
   since: z.number().default(0),
   /** What the lock is for, since two plans may have the same name. */
   purpose: z.string().optional(),
+  /** The only parts of that which the holder works on. */
+  only: z.array(z.string()).readonly().optional(),
   /** How many may hold a permit at once. A lock has no limit of its own. */
   limit: z.int().positive().optional(),
   /** This is false while the controller is still contending for the lock. */

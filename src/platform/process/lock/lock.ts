@@ -41,10 +41,16 @@ export const isHeldForOtherPurpose = (holder: LockClaim | undefined, purpose: st
   holder?.purpose !== undefined && purpose !== undefined && holder.purpose !== purpose;
 
 /** Takes a lock, and first ends whatever its dead holders left running. */
-export async function acquireLock(folder: string, runId: string, purpose?: string): Promise<Lock> {
+export async function acquireLock(
+  folder: string,
+  runId: string,
+  purpose?: string,
+  only?: readonly string[],
+): Promise<Lock> {
   const { file, release } = openClaimFile(folder);
   try {
-    const predecessors = await contendForLock(folder, file, { ...(await createLockClaim(folder, runId)), purpose });
+    const own = { ...(await createLockClaim(folder, runId)), purpose, only };
+    const predecessors = await contendForLock(folder, file, own);
     for (const { file, claim, liveness } of predecessors) {
       if (claim && liveness === "dead") await cleanUpDeadRun(claim.runId, claim.started);
       // The claim is removed last, so that if this process is killed, the next one still learns of the dead run.
