@@ -27,6 +27,7 @@ const LONG = [
   "test/execution/temporal/jobs.test.ts",
   "test/commands/plans.test.ts",
   "test/commands/several-plans.test.ts",
+  "test/commands/splits.test.ts",
   "test/commands/status.test.ts",
   "test/cli/skills.test.ts",
   "test/cli/tutorial.test.ts",
@@ -37,6 +38,7 @@ const LONG = [
 const ISOLATED = [
   "test/{adapters/agents,platform/process,execution/local,execution/temporal}/**/*.test.ts",
   "test/platform/http/proxy.test.ts",
+  "test/cli/terminal.test.ts",
 ];
 
 const project = (name, settings) => ({ test: { name, testTimeout: 120_000, maxWorkers: 3, ...settings } });

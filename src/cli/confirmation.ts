@@ -1,5 +1,5 @@
 import type { QueuePreview, QueuePrompter, RunPreview } from "../commands/index.ts";
-import { formatPlanHeading } from "../core/plan/index.ts";
+import { formatPlanHeading, type Plan } from "../core/plan/index.ts";
 import { LandfallError } from "../lib/index.ts";
 import { detachRun } from "./detach.ts";
 import { suggestLeavingSandbox } from "./exit.ts";
@@ -30,23 +30,26 @@ export function createRunPrompter(context: CliContext, { yes, detach }: Confirma
       await detachRun(context, session, queue);
       return false;
     },
-    async showSplit(plan, { parent, mayAsk, isQueue }) {
-      const { system, terminal } = context;
-      if (invocation.printsJsonLines) {
-        return terminal.printJsonLine({
-          type: "split",
-          ...(isQueue && { plan: plan.path }),
-          tasks: toPlanJson(plan).tasks,
-        });
-      }
-      if (isQueue) terminal.say(`\n${formatPlanHeading(plan.title, plan.path)}`);
-      terminal.say(`\n${renderSplit(plan, terminal.measureColumns())}`);
-      terminal.say("");
-      if (yes || !mayAsk || (await terminal.confirm("Build these tasks?", system.signal))) return;
-      const hint = `Run the same command to go on from it. An edit to the plan outside the tasks' lines has the planner look again, and so does deleting ${parent} if it holds no work.`;
-      throw new LandfallError("person", "No task was started. The split is kept.", hint);
-    },
+    showSplit: (plan, isQueue) => printSplit(context, plan, isQueue),
+    confirmSplit: yes || invocation.printsJsonLines ? undefined : (...split) => requireSplitConsent(context, ...split),
   };
+}
+
+function printSplit({ terminal, invocation }: CliContext, plan: Plan, isQueue: boolean): void {
+  if (invocation.printsJsonLines) {
+    terminal.printJsonLine({ type: "split", ...(isQueue && { plan: plan.path }), tasks: toPlanJson(plan).tasks });
+    return;
+  }
+  if (isQueue) terminal.say(`\n${formatPlanHeading(plan.title, plan.path)}`);
+  terminal.say(`\n${renderSplit(plan, terminal.measureColumns())}`);
+  terminal.say("");
+}
+
+async function requireSplitConsent({ system, terminal }: CliContext, parent: string, isQueue: boolean): Promise<void> {
+  if (isQueue) terminal.say("The other plans go on meanwhile, and their news follows your answer.");
+  if (await terminal.confirm("Build these tasks?", system.signal)) return;
+  const hint = `Run the same command to go on from it. An edit to the plan outside the tasks' lines has the planner look again, and so does deleting ${parent} if it holds no work.`;
+  throw new LandfallError("person", "No task was started. The split is kept.", hint);
 }
 
 function printPreview({ terminal, invocation }: CliContext, preview: RunPreview): void {

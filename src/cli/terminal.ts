@@ -19,6 +19,8 @@ const escapeControls = (json: string) =>
 export class Terminal {
   readonly #invocation: Invocation;
   #pinned: { drawing: string; onUnpin(): void } | undefined;
+  /** What is to be printed once the open question has its answer. */
+  #postponed: (() => void)[] | undefined;
 
   constructor(invocation: Invocation) {
     this.#invocation = invocation;
@@ -47,14 +49,23 @@ export class Terminal {
     process.stdout.write(`${escapeControls(JSON.stringify(value))}\n`);
   }
 
-  /** Asks a yes-or-no question. The answer is no when there is nobody to ask. */
+  /** Asks a yes-or-no question, and prints nothing over it. The answer is no when there is nobody to ask. */
   async confirm(question: string, signal: AbortSignal): Promise<boolean> {
     if (!this.#invocation.canAsk) return false;
     const output = this.#invocation.printsJsonLines || !process.stdout.isTTY ? process.stderr : process.stdout;
     const lines = createInterface({ input: process.stdin, output, terminal: false });
     const closed = new Promise<string>((resolve) => lines.once("close", () => resolve("")));
+    const postponed: (() => void)[] = [];
+    this.unpin();
+    this.#postponed = postponed;
     const answered = lines.question(`${question} [y/N] `, { signal });
-    return /^y(es)?$/i.test((await Promise.race([answered, closed]).finally(() => lines.close())).trim());
+    try {
+      return /^y(es)?$/i.test((await Promise.race([answered, closed])).trim());
+    } finally {
+      lines.close();
+      this.#postponed = undefined;
+      for (const print of postponed) print();
+    }
   }
 
   /** A pipe has no width, unless COLUMNS gives it one. */
@@ -68,26 +79,31 @@ export class Terminal {
    */
   pin(lines: readonly StyledLine[], onUnpin: () => void): void {
     const rows = lines.map((line) => `\n${this.#paint(line)}`).join("");
-    const drawing = rows && WRAP_OFF + rows + WRAP_ON + moveUp(lines.length);
-    if (drawing !== this.#pinned?.drawing) process.stdout.write(ERASE_DOWN + drawing);
+    const drawing = rows && !this.#postponed ? WRAP_OFF + rows + WRAP_ON + moveUp(lines.length) : "";
+    if (drawing !== this.#pinned?.drawing) this.#send(process.stdout, ERASE_DOWN + drawing);
     this.#pinned = { drawing, onUnpin };
   }
 
   printAbovePinned({ text, tone }: StyledLine): void {
     const line = this.#paint({ text: wrapText(text, this.measureColumns()), tone });
-    process.stdout.write(`${ERASE_DOWN}${line}\n${this.#pinned?.drawing ?? ""}`);
+    this.#send(process.stdout, `${ERASE_DOWN}${line}\n${this.#pinned?.drawing ?? ""}`);
   }
 
   unpin(): void {
     if (!this.#pinned) return;
-    process.stdout.write(ERASE_DOWN);
+    this.#send(process.stdout, ERASE_DOWN);
     this.#pinned.onUnpin();
     this.#pinned = undefined;
   }
 
   #write(stream: NodeJS.WriteStream, text: string): void {
     this.unpin();
-    stream.write(`${stripControls(text).trimEnd()}\n`);
+    this.#send(stream, `${stripControls(text).trimEnd()}\n`);
+  }
+
+  #send(stream: NodeJS.WriteStream, text: string): void {
+    if (this.#postponed) this.#postponed.push(() => stream.write(text));
+    else stream.write(text);
   }
 
   #paint({ text, tone }: StyledLine): string {

@@ -52,6 +52,8 @@ export async function runLoop(controller: Controller, asked: RunSettings): Promi
     if (split && !isDeepStrictEqual(split, shown.split)) {
       if (busy.some(({ kind }) => kind === "split")) return true;
       shown = { split };
+      // Other plans may use the job of the split while a person reads it.
+      seat.admit([], busy);
       await controller.onSplit?.(snapshot);
       // The person may have taken long, and edited the plan meanwhile.
       return startSteps(busy);

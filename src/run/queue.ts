@@ -64,10 +64,12 @@ export class Seat {
   admit(wanted: readonly Step[], busy: readonly Step[]): Step[] {
     const { seats, jobs } = this.queue;
     const earlier = seats.slice(0, this.#index);
-    const others = [
-      ...earlier.flatMap(({ running, refused }) => [...running, ...refused]),
-      ...seats.slice(this.#index + 1).flatMap(({ running }) => running),
-    ];
+    const later = seats.slice(this.#index + 1);
+    // A split goes before the work of every plan, so that it is shown while the person is still there.
+    const ahead = wanted.some(isSplit)
+      ? listRefused(earlier).filter(isSplit)
+      : [...listRefused(earlier), ...listRefused(later).filter(isSplit)];
+    const others = [...[...earlier, ...later].flatMap(({ running }) => running), ...ahead];
     const steps = fitIntoJobs(wanted, busy, others, earlier.some(({ phase }) => phase === "starting") ? 0 : jobs);
     const running = [...busy, ...steps];
     const isStarting = !this.#isTestingBase && running.some(({ kind }) => STARTING_STEPS.includes(kind));
@@ -150,6 +152,10 @@ export class Seat {
     if (isNew) this.queue.changes.emit("change", this.#index);
   }
 }
+
+const isSplit = ({ kind }: Step) => kind === "split";
+
+const listRefused = (seats: SeatState[]) => seats.flatMap(({ refused }) => refused);
 
 const describeSeat = ({ phase, checkedAt, running, refused }: SeatState) =>
   JSON.stringify([phase, checkedAt, ...[running, refused].map((steps) => steps.map(({ kind }) => kind))]);

@@ -42,7 +42,12 @@ describe("a free-form plan", () => {
 
   test("keeps a split that was declined", async () => {
     const w = createWorld();
-    const prompter = { show() {}, confirm: async () => true, showSplit: () => Promise.reject(new Error("No")) };
+    const prompter = {
+      show() {},
+      confirm: async () => true,
+      showSplit() {},
+      confirmSplit: () => Promise.reject(new Error("No")),
+    };
     await expect(runPlan(w.system(), { plan: w.plan }, prompter)).rejects.toThrow("No");
     expect(listTurns(w)).toEqual(["planner"]);
     expect((await checkPlan(w.system(), w.plan)).tasks).toHaveLength(2);

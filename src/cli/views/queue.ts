@@ -33,7 +33,7 @@ export function renderQueuePreview({ plans, finished, inOrder, jobs, budget }: Q
   const sections = plans.map((plan, index) => {
     const notes = plan.notes.filter((note) => !commonNotes.includes(note));
     const split = plan.needsSplit
-      ? ["Its tasks start as soon as it is split. To see them first, run this plan alone."]
+      ? ["At a terminal and without --yes, it waits for you to confirm its tasks once it is split."]
       : [];
     return joinParagraphs(
       `${index + 1}. ${renderPlanPreview(plan)}`,

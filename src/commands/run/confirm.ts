@@ -23,8 +23,10 @@ export interface RunPrompter {
    * In a run of several plans, `session` is the first of them, and `queue` has all their names.
    */
   confirm(session: Session, queue?: string[]): Promise<boolean>;
-  /** Shows how the planner has split a free-form plan. With `mayAsk` it asks whether to go on, and throws if not. */
-  showSplit(plan: Plan, options: { parent: string; mayAsk: boolean; isQueue?: boolean }): Promise<void>;
+  /** Shows how the planner has split a free-form plan. */
+  showSplit(plan: Plan, isQueue: boolean): void;
+  /** Asks whether to build the split that was just shown, and throws if not. It is missing where nobody is to be asked. */
+  confirmSplit?: ((parent: string, isQueue: boolean) => Promise<void>) | undefined;
 }
 
 export async function requireRunnablePlan(session: Session, snapshot: Snapshot): Promise<void> {

@@ -1,9 +1,11 @@
+import pLimit from "p-limit";
+import type { Plan } from "../../core/plan/index.ts";
 import { hasWorkLeft, type RunSettings, type Snapshot } from "../../core/rules/index.ts";
 import type { Workspace } from "../../execution/index.ts";
 import { groupBy, LandfallError } from "../../lib/index.ts";
 import { type Controller, Queue, runLoop, type Seat, withQueueWorkspace } from "../../run/index.ts";
 import { removeQueueNote, type Session, takeInChanges, writeQueueNote } from "../../store/index.ts";
-import { describeFailure, driveAndNotify } from "../common/drive.ts";
+import { describeFailure, driveAndNotify, runNotifyCommand } from "../common/drive.ts";
 import { hasSucceeded } from "../common/plan-status.ts";
 import { beginAddedCommits } from "../sync/sync.ts";
 import type { RunPrompter } from "./confirm.ts";
@@ -34,6 +36,7 @@ class QueueRun {
   readonly #seats: Map<QueuedPlan, Seat>;
   /** The plans that later ones may be built on. */
   readonly #finished: Set<QueuedPlan>;
+  readonly #oneSplitAtATime = pLimit(1);
 
   constructor(setting: QueueSetting) {
     const { plans, open } = setting;
@@ -60,13 +63,13 @@ class QueueRun {
 
   async #drive(plan: QueuedPlan, seat: Seat, shared: Workspace | undefined): Promise<void> {
     const { session, snapshot, setup, tickets } = plan;
-    const { plans, useMyCopy, prompter } = this.#setting;
+    const { plans, useMyCopy } = this.#setting;
     const isAlone = plans.length === 1;
-    // Nobody may be there to ask about a split that an edit causes later in the run, or that comes amid other work.
-    let mayAsk = isAlone && snapshot.plan.needsSplit === true;
+    // Nobody may be there to ask about a split that an edit causes later in the run.
+    let isFirstSplit = snapshot.plan.needsSplit === true;
     const onSplit = async ({ plan }: Snapshot) => {
-      await prompter.showSplit(plan, { parent: session.location.parent, mayAsk, ...(!isAlone && { isQueue: true }) });
-      mayAsk = false;
+      await this.#oneSplitAtATime(() => this.#presentSplit(session, plan, isFirstSplit));
+      isFirstSplit = false;
     };
     try {
       if (!isAlone) session.system.follow?.(snapshot, session);
@@ -90,6 +93,17 @@ class QueueRun {
     } finally {
       seat.leave();
     }
+  }
+
+  async #presentSplit(session: Session, plan: Plan, mayAsk: boolean): Promise<void> {
+    const { plans, prompter } = this.#setting;
+    const isQueue = plans.length > 1;
+    session.system.signal.throwIfAborted();
+    prompter.showSplit(plan, isQueue);
+    if (!mayAsk || !prompter.confirmSplit) return;
+    // A plan's turn may come long after the person has left.
+    const notified = isQueue && runNotifyCommand(session, "needs-person", "The plan's split waits for your yes.");
+    await Promise.all([prompter.confirmSplit(session.location.parent, isQueue), notified]);
   }
 
   /** A plan that waits for a person stays in the queue while others work, so that a decision is taken up at once. */
