@@ -38,7 +38,7 @@ export async function detachRun(
   if (invocation.printsJsonLines) return terminal.printJsonLine({ type: "detached", pid, log });
   const next = formatTableBlock("Next", [
     ["status:", `landfall status${named}`],
-    ["watch:", `landfall log${named} --follow`],
+    ["follow:", `landfall log${named} --follow`],
     ["stop:", `landfall stop${named}`],
   ]);
   terminal.say(joinParagraphs(`Running in the background (pid ${pid}), with its output in ${log}`, next));

@@ -92,6 +92,42 @@ test("log --follow prints each turn until the run ends", async () => {
   ]);
 });
 
+test("log --follow takes in the tasks that a split adds", async () => {
+  const w = new World({ spec: "# Idea\n\nKeep a cart.\n" });
+  const printed = [];
+  let following: Promise<void>;
+  w.script.on("planner", async ({ transcript }) => {
+    const onText = (text, _, { task }) => printed.push(`${task}: ${text}`);
+    writeFiles("/", { [`${transcript}.out`]: "" });
+    following = followLogs(w.system(), { plan: PLAN }, { task: undefined, raw: true, onText });
+    await until(() => appendFileSync(`${transcript}.out`, "thinking\n") ?? printed.length > 0);
+    return { tasks: [{ id: "1", title: "Keep a cart", lines: [[3, 3]] }] };
+  });
+  w.script.on("implementer", (turn) => {
+    writeFiles("/", { [`${turn.transcript}.out`]: "building\n" });
+    turn.write({ "cart.txt": "" });
+  });
+  await w.run();
+  await following;
+  expect(printed).toContain("1: building");
+});
+
+test("log --follow goes on between the batches of a watch", async () => {
+  const w = new World();
+  const lock = await acquireLock(`${w.root}/.git/landfall/plans/shop-1/watch`, "a watch");
+  const printed = [];
+  const following = followLogs(w.system(), { plan: PLAN }, { task: "T1", raw: true, onText: (t) => printed.push(t) });
+  w.script.on("implementer", async (turn) => {
+    writeFiles("/", { [`${turn.transcript}.out`]: "fixing\n" });
+    await Promise.race([following, until(() => printed.length > 0)]);
+    turn.build();
+  });
+  await w.run();
+  await lock.release();
+  await following;
+  expect(printed).toEqual(["fixing"]);
+});
+
 test("log --follow keeps its place when a transcript is trimmed", async () => {
   const w = new World();
   const printed = [];

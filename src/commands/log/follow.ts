@@ -1,7 +1,11 @@
+import { dirname } from "node:path";
 import { StringDecoder } from "node:string_decoder";
 import { setTimeout as sleep } from "node:timers/promises";
 import { TranscriptFormatter } from "../../adapters/agents/index.ts";
+import { locateLogs } from "../../execution/index.ts";
 import { addRecordedTicketKeys } from "../../features/tickets/index.ts";
+import { ignoreExpectedFailure } from "../../lib/index.ts";
+import { listFolders } from "../../platform/files/index.ts";
 import { MAX_OUTPUT_BYTES, OutputReader } from "../../platform/process/index.ts";
 import { listTaskStatuses, readJournal } from "../../run/index.ts";
 import {
@@ -17,7 +21,7 @@ import {
 } from "../../store/index.ts";
 import { findRecordId } from "../common/find-task.ts";
 import { type LogFile, listLogFiles } from "../common/log-files.ts";
-import { findLastWait, findLiveRun, type LiveRun } from "../common/other-runs.ts";
+import { findLastWait, findLiveRun, findLiveWatch, type LiveRun } from "../common/other-runs.ts";
 
 const POLL_MS = 300;
 const JOURNAL_POLL_MS = 10_000;
@@ -36,7 +40,7 @@ interface FollowOptions {
 }
 
 /**
- * Passes on what agents print, turn after turn, until no run holds the plan or the user interrupts. Where no plan is
+ * Passes on what agents print, turn after turn, until no run or watch holds the plan or the user interrupts. Where no plan is
  * named and several fit, each one that runs is followed.
  */
 export function followLogs(system: System, choice: PlanChoice, options: FollowOptions): Promise<void> {
@@ -75,23 +79,47 @@ async function followEveryRun(project: Project, options: FollowOptions): Promise
 }
 
 async function followPlan(system: System, store: PlanStore, options: FollowOptions): Promise<void> {
-  const { home } = store.location;
-  const snapshot = await addRecordedTicketKeys(store, await store.readSnapshot());
-  const ids =
-    options.task === undefined
-      ? [undefined, ...listTaskStatuses(snapshot).map(({ task }) => task.id)]
-      : [findRecordId(snapshot, options.task)];
-  const followers = await Promise.all(ids.map((id) => createFollower(home, id, options)));
-
-  const reportWait = createWaitReporter(system, home);
+  const { task } = options;
+  const listFollowers = await (task === undefined ? followEveryTask(store, options) : followTask(store, task, options));
+  const reportWait = createWaitReporter(system, store.location.home);
   while (!system.signal.aborted) {
-    // The lock is checked before the logs are read, so that a run's last output is not missed.
+    // The locks are checked before the logs are read, so that a run's last output is not missed.
     const run = await findLiveRun(store);
-    for (const readNewText of followers) await readNewText(!run);
-    if (!run) return;
-    await reportWait(run);
+    const isLive = run !== undefined || (await findLiveWatch(store)) !== undefined;
+    for (const readNewText of await listFollowers()) await readNewText(!isLive);
+    if (!isLive) return;
+    if (run) await reportWait(run);
     await sleep(POLL_MS);
   }
+}
+
+async function followTask(store: PlanStore, typed: string, options: FollowOptions) {
+  const id = findRecordId(await addRecordedTicketKeys(store, await store.readSnapshot()), typed);
+  const follower = await createFollower(store.location.home, id, options);
+  return async () => [follower];
+}
+
+/** A split, a fix wave, a change and a sync each add tasks during a run. A new folder of logs is the sign of one. */
+async function followEveryTask(store: PlanStore, options: FollowOptions) {
+  const { home } = store.location;
+  const followers = new Map<string | undefined, Follower>();
+  const listLogFolders = () => listFolders(dirname(locateLogs(home, undefined))).join();
+  async function addFollowers(since?: number): Promise<string> {
+    const folders = listLogFolders();
+    const snapshot = await store.readSnapshot();
+    for (const id of [undefined, ...listTaskStatuses(snapshot).map(({ task }) => task.id), ...snapshot.landed.keys()]) {
+      if (!followers.has(id)) followers.set(id, await createFollower(home, id, options, since));
+    }
+    return folders;
+  }
+
+  const began = Date.now();
+  let known = await addFollowers();
+  return async () => {
+    // A person may be halfway through an edit of the plan.
+    if (listLogFolders() !== known) known = (await ignoreExpectedFailure(addFollowers(began))) ?? known;
+    return [...followers.values()];
+  };
 }
 
 /** At a usage limit the agents print nothing for hours, so each wait is reported. */
@@ -124,10 +152,18 @@ const openCursor = (path: string): Cursor => ({
   formatter: new TranscriptFormatter(),
 });
 
-/** Returns a function that passes on what is new in one task's transcripts, starting with its latest turn. */
-async function createFollower(home: string, id: string | undefined, { task, raw, onText }: FollowOptions) {
+/** Passes on what is new in one task's transcripts. */
+type Follower = (isLastRead: boolean) => Promise<void>;
+
+/** The follower starts with the turns that began at `since` or later, or else with the latest turn. */
+async function createFollower(
+  home: string,
+  id: string | undefined,
+  { task, raw, onText }: FollowOptions,
+  since?: number,
+): Promise<Follower> {
   const cursors = new Map<string, Cursor>();
-  let latestTurn = 0;
+  let latestTurn = since ?? 0;
 
   async function listTranscripts() {
     const logs = await listLogFiles(home, id, latestTurn);
@@ -140,10 +176,12 @@ async function createFollower(home: string, id: string | undefined, { task, raw,
     });
   }
 
-  // When every task is followed, only what is printed from now on is shown.
-  for (const { cursor } of await listTranscripts()) if (task === undefined) cursor.reader.skipToEnd();
+  if (since === undefined) {
+    // When every task is followed, only what is printed from now on is shown.
+    for (const { cursor } of await listTranscripts()) if (task === undefined) cursor.reader.skipToEnd();
+  }
 
-  return async (isLastRead: boolean) => {
+  return async (isLastRead) => {
     for (const { file, cursor } of await listTranscripts()) {
       const emit = (text: string | undefined) => text && onText(text, file, { task: id });
       const format = (line: string) => (raw ? line : cursor.formatter.read(line));
