@@ -30,7 +30,7 @@ import {
 } from "../store/index.ts";
 import { getPlanNames, narrowPlanChoice, type PlanNames } from "./common/find-plan.ts";
 import { readSpecState } from "./common/spec-state.ts";
-import { findWhatFollows, type WhatFollows } from "./common/what-follows.ts";
+import { describeWhatFollows } from "./common/what-follows.ts";
 
 export interface Approval extends PlanNames {
   changed: boolean;
@@ -40,7 +40,8 @@ export interface Approval extends PlanNames {
   open: Question[];
   /** The questions whose answers have not been worked into the criteria yet. */
   unmerged: string[];
-  follows: WhatFollows;
+  /** Says who builds it. */
+  follows: string;
 }
 
 /** Commits a person's approval on the parent. Their own copy of the spec stays as it is. */
@@ -74,7 +75,7 @@ export async function approveSpec(system: System, choice: PlanChoice): Promise<A
       hasDraftCopy,
       open,
       unmerged,
-      follows: await findWhatFollows(session),
+      follows: await describeWhatFollows(session, undefined, { ifLive: "builds it", ifIdle: "Build it" }),
     };
   });
 }

@@ -30,7 +30,7 @@ import { formatList, LandfallError, toOneLine, unique } from "../lib/index.ts";
 import { derivePlanName, type PlanChoice, type Session, type System, withSession } from "../store/index.ts";
 import { getPlanNames, type PlanNames } from "./common/find-plan.ts";
 import { requireUsableText, type TextRules } from "./common/typed-text.ts";
-import { findWhatFollows, type WhatFollows } from "./common/what-follows.ts";
+import { describeWhatFollows } from "./common/what-follows.ts";
 import { requestSpec, type SpecOutcome, type SpecRequest, writeSpec } from "./spec.ts";
 
 export interface FollowupOptions extends PlanChoice {
@@ -56,7 +56,7 @@ export interface FollowupProposal {
 }
 
 export type FollowupOutcome =
-  | ({ kind: "defect"; tickets: string[]; follows: WhatFollows } & PlanNames)
+  | ({ kind: "defect"; tickets: string[]; follows: string } & PlanNames)
   | ({ kind: "question" } & RecordedQuestion & PlanNames)
   | ({ kind: "request" } & SpecRequest)
   | ({ kind: "spec" } & SpecOutcome);
@@ -101,7 +101,8 @@ export async function routeFollowup(system: System, options: FollowupOptions, pr
     const names = getPlanNames(session);
     if (route === "defect") {
       const tickets = await recordDefect(session, triage);
-      return { kind: "defect", ...names, tickets, follows: await findWhatFollows(session, tasks) };
+      const follows = await describeWhatFollows(session, tasks, { ifLive: "reworks it", ifIdle: "Rework it" });
+      return { kind: "defect", ...names, tickets, follows };
     }
     return { kind: "question", ...names, ...(await recordRequirementQuestion(session, triage, prompter)) };
   });

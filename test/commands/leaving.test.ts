@@ -90,7 +90,7 @@ test.each([
   ["an ignored file that was edited", "echo KEY=2 > .env", [expect.stringContaining("(.env)")]],
   ["files that git has forgotten", 'rm -r "$(git rev-parse --git-dir)"', [expect.stringContaining("no longer knows")]],
   ["only copied and installed files", "mkdir node_modules && touch node_modules/x", []],
-])("clean keeps what it should of an open worktree with %s", async (_, change, kept) => {
+])("clean keeps an open worktree only if it has work of the user's: %s", async (_, change, kept) => {
   const files = {
     ".gitignore": "landfall.yaml\n.env\nnode_modules\n",
     ".worktreeinclude": ".env\n",

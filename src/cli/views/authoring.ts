@@ -8,7 +8,6 @@ import type {
   SpecOutcome,
   SpecRequest,
 } from "../../commands/index.ts";
-import { formatWhatFollows } from "../../commands/index.ts";
 import type { Question } from "../../core/plan/index.ts";
 import { formatScoreTrend, formatScoreVerdict } from "../../features/authoring/index.ts";
 import type { FollowUpRoute } from "../../features/follow-ups/index.ts";
@@ -37,7 +36,7 @@ export function renderApproval({
     formatBlock("Open questions, which hold the work that they name", open.map(formatQuestion)),
     unmerged.length > 0 &&
       `The criteria do not have the answer to ${unmerged.join(", ")} yet. To merge it first: landfall spec ${typed}`,
-    formatWhatFollows(follows, "builds it", "Build it"),
+    follows,
   );
 }
 
@@ -138,6 +137,5 @@ export function renderFollowup(outcome: FollowupOutcome): string {
     return `${opened}\nIt is posted on ${story.key}. Collect the replies with: landfall spec ${typed}`;
   }
   const tickets = outcome.tickets.length > 0 ? `, and on ${outcome.tickets.join(", ")}` : "";
-  const next = formatWhatFollows(outcome.follows, "reworks it", "Rework it");
-  return `The defect is in History on ${parent}${tickets}. ${next}`;
+  return `The defect is in History on ${parent}${tickets}. ${outcome.follows}`;
 }

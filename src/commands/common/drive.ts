@@ -1,8 +1,7 @@
-import { join } from "node:path";
 import { requireTestReport, resolveCommands } from "../../adapters/test-runners/index.ts";
 import type { RunSettings, Snapshot } from "../../core/rules/index.ts";
 import type { TicketSync } from "../../features/tickets/index.ts";
-import { formatList, LandfallError, toOneLine, toShellArgv, truncate, UnsavedWorkError } from "../../lib/index.ts";
+import { formatList } from "../../lib/index.ts";
 import { PlanNameTakenError } from "../../platform/process/index.ts";
 import {
   type Controller,
@@ -14,15 +13,11 @@ import {
   runLoop,
   withController,
 } from "../../run/index.ts";
-import { deliver, loadSecrets, type Session, type System } from "../../store/index.ts";
+import { deliver, type Session, type System } from "../../store/index.ts";
 import { buildHandover, type Handover } from "./handover.ts";
+import { describeFailure, type NotifyEvent, runNotifyCommand } from "./notify.ts";
 import { forgetFailure, noteFailure } from "./plan-activity.ts";
 import { buildPlanStatus, hasSucceeded, type PlanStatus } from "./plan-status.ts";
-
-// `run` and `sync` both drive a plan with these functions.
-
-const NOTIFY_TIMEOUT_MS = 30_000;
-const MAX_MESSAGE_LENGTH = 2000;
 
 export interface RunLimits {
   jobs?: number | undefined;
@@ -116,37 +111,4 @@ export async function summarizeRun(session: Session, only: RunSettings["only"], 
     seconds: (system.now().getTime() - began.getTime()) / 1000,
     handover: await buildHandover(session, snapshot),
   };
-}
-
-type NotifyEvent = "done" | "needs-person" | "failed" | "interrupted";
-
-export function describeFailure(error: unknown, isInterrupted: boolean): [NotifyEvent, string] {
-  const isSaved = isInterrupted && !(error instanceof UnsavedWorkError);
-  if (isSaved) return ["interrupted", "The run was interrupted, with its work saved."];
-  const needsPerson = error instanceof LandfallError && error.kind === "person";
-  return [needsPerson ? "needs-person" : "failed", error instanceof Error ? error.message : `${error}`];
-}
-
-/** The message is passed in the environment, so that the shell never reads it as part of the command. */
-export async function runNotifyCommand(session: Session, event: NotifyEvent, message: string): Promise<void> {
-  const { config, run, repo, location, system } = session;
-  if (!config.notify) return;
-  const log = join(location.home, "notify.log");
-  const env = {
-    LANDFALL_EVENT: event,
-    LANDFALL_PLAN: location.path,
-    LANDFALL_MESSAGE: truncate(toOneLine(await (await loadSecrets(session)).mask(message)), MAX_MESSAGE_LENGTH),
-  };
-  const argv = toShellArgv(config.notify);
-  const exit = await run({
-    argv,
-    cwd: join(repo.root, config.folder),
-    env,
-    stdout: log,
-    stderr: log,
-    timeoutMs: NOTIFY_TIMEOUT_MS,
-  });
-  if (exit.kind !== "exited" || exit.code !== 0) {
-    system.report({ kind: "notice", text: `The notify command failed. See ${log}.` });
-  }
 }

@@ -31,11 +31,13 @@ async function areSelected(session: Session, tasks: readonly string[], only: rea
 }
 
 /** Ends the message about a decision. A second run would be refused while one is live. */
-export function formatWhatFollows({ live, busyWith, run }: WhatFollows, ifLive = "takes this up", ifIdle = "Continue") {
+export async function describeWhatFollows(
+  session: Session,
+  tasks?: readonly string[],
+  { ifLive, ifIdle } = { ifLive: "takes this up", ifIdle: "Continue" },
+): Promise<string> {
+  const { live, busyWith, run } = await findWhatFollows(session, tasks);
   if (live) return `The ${live} that is under way ${ifLive}.`;
   if (!busyWith) return `${ifIdle} with: ${run}`;
   return `The run that is under way works only on ${formatList(busyWith)}. For the rest, once it has ended: ${run}`;
 }
-
-export const describeWhatFollows = async (session: Session, tasks?: readonly string[]): Promise<string> =>
-  formatWhatFollows(await findWhatFollows(session, tasks));

@@ -53,7 +53,7 @@ function runOnce(system: System, options: QueueOptions, prompter: QueuePrompter)
     if (thrown.length > 0 && (!second || system.signal.aborted)) throw joinUnsavedWork(thrown) ?? thrown[0];
     return first && !second
       ? summarizeRun(first.session, first.setup.settings.only, began)
-      : summarizeQueue(queue, errors, began);
+      : summarizeQueue(system, queue, errors, began);
   });
 }
 

@@ -1,3 +1,4 @@
+import type { System } from "../../store/index.ts";
 import { type RunSummary, summarizeRun } from "../common/drive.ts";
 import type { QueuedPlan } from "./queued-plan.ts";
 import { listEarlierPlans, type PlanQueue } from "./read-queue.ts";
@@ -21,36 +22,30 @@ export interface QueueSummary {
 }
 
 export async function summarizeQueue(
+  system: System,
   queue: PlanQueue,
   errors: Map<QueuedPlan, unknown>,
   began: Date,
 ): Promise<QueueSummary> {
   const outcomes = new Map<QueuedPlan, PlanOutcome>();
-  let seconds = 0;
   for (const plan of queue.plans) {
-    const { location, system } = plan.session;
-    const { status, handover, ...result } = await summarizeRun(plan.session, undefined, began).catch((error) => ({
-      ...{ status: undefined, handover: undefined, succeeded: false },
-      error,
-    }));
-    const failure = errors.has(plan)
-      ? { error: errors.get(plan) }
-      : "error" in result
-        ? { error: result.error }
-        : undefined;
-    const succeeded = result.succeeded && !failure;
+    const failure = errors.has(plan) && { succeeded: false, error: errors.get(plan) };
+    const outcome = { ...(await readOutcome(plan, began)), ...failure };
     const unfinished = listEarlierPlans(queue, plan).find((other) => !outcomes.get(other)?.succeeded);
-    const waitsFor = (!succeeded && !failure && unfinished?.session.location.name) || null;
-    outcomes.set(plan, {
-      plan: location.path,
-      name: location.name,
-      succeeded,
-      waitsFor,
-      ...failure,
-      ...(status && { status, handover }),
-    });
-    seconds = (system.now().getTime() - began.getTime()) / 1000;
+    const isWaiting = unfinished && !outcome.succeeded && !("error" in outcome);
+    outcomes.set(plan, { ...outcome, waitsFor: isWaiting ? unfinished.session.location.name : null });
   }
   const plans = [...outcomes.values()];
+  const seconds = (system.now().getTime() - began.getTime()) / 1000;
   return { plans, succeeded: plans.every(({ succeeded }) => succeeded), seconds };
+}
+
+async function readOutcome({ session }: QueuedPlan, began: Date): Promise<Omit<PlanOutcome, "waitsFor">> {
+  const { path: plan, name } = session.location;
+  try {
+    const { succeeded, status, handover } = await summarizeRun(session, undefined, began);
+    return { plan, name, succeeded, status, handover };
+  } catch (error) {
+    return { plan, name, succeeded: false, error };
+  }
 }

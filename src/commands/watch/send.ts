@@ -16,7 +16,7 @@ import {
 import { shortenOid, toOneLine, truncate } from "../../lib/index.ts";
 import type { Oid } from "../../platform/git/index.ts";
 import { deliver, findTaskCommits, loadSecrets, type Session } from "../../store/index.ts";
-import { runNotifyCommand } from "../common/drive.ts";
+import { runNotifyCommand } from "../common/notify.ts";
 import { buildPlanStatus, hasSucceeded } from "../common/plan-status.ts";
 import { publishPlan } from "../publish.ts";
 import { findPullRequest, type Survey } from "./survey.ts";
