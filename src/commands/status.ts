@@ -9,10 +9,10 @@ import { readSpecState, type SpecState } from "./common/spec-state.ts";
 export type StatusReport = PlanStatus & Pick<SpecState, "contract">;
 
 export function readPlanStatus(system: System, choice: PlanChoice): Promise<StatusReport> {
-  return withPlanStore(system, choice, (store) => readStatusReport(store, system.cwd));
+  return withPlanStore(system, choice, (store, look) => readStatusReport(store, system.cwd, look));
 }
 
-export async function readStatusReport(store: PlanStore, cwd: string, look?: RepoLook): Promise<StatusReport> {
+export async function readStatusReport(store: PlanStore, cwd: string, look: RepoLook): Promise<StatusReport> {
   const snapshot = await store.readSnapshot({ look });
   const activity = await readPlanActivity(store, await findLiveRun(store));
   const status = buildPlanStatus(snapshot, store, cwd, activity);

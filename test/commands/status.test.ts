@@ -4,9 +4,11 @@ import { expect, test } from "vitest";
 import { renderStatus, renderSummary } from "../../src/cli/views/status.ts";
 import { changeBranch } from "../../src/commands/change.ts";
 import { readEveryStatus } from "../../src/commands/plans.ts";
+import { readPlanStatus } from "../../src/commands/status.ts";
 import { syncParent } from "../../src/commands/sync/sync.ts";
 import { addUpSpend } from "../../src/core/records/base-record.ts";
 import { LandfallError } from "../../src/lib/errors.ts";
+import { execGit } from "../../src/platform/git/exec.ts";
 import { nameClosingRound, nameOpeningRound } from "../../web/task/rounds.ts";
 import { serve } from "../server/kit.ts";
 import { blocks, builds, fails, insists, revises, writes } from "../support/script.ts";
@@ -209,4 +211,16 @@ test("each retry and each reopening is one more attempt, which its findings name
       ["the first pass of attempt 3", "fix round 1 of attempt 3"],
     ],
   );
+});
+
+test("the status of one plan starts no git command twice", async () => {
+  const w = new World();
+  await w.run();
+  const commands = [];
+  const noting = (call) => {
+    commands.push(call.args.includes("for-each-ref") ? "for-each-ref" : call.args.join(" "));
+    return execGit(call);
+  };
+  await readPlanStatus(w.system({ execGit: noting }), { plan: w.plan });
+  expect(commands).toEqual([...new Set(commands)]);
 });

@@ -8,6 +8,7 @@ import {
   listFittingPlans,
   type PlanChoice,
   type PlanStore,
+  type RepoLook,
   type Session,
   type System,
   searchPlans,
@@ -19,9 +20,16 @@ import { hasTask } from "./find-task.ts";
 /** An extension is made of letters, because a task's id may have a dot in it too, as "2.1" does. */
 const EXTENSION = /^\.[a-z]+$/i;
 
-/** Opens a plan for a command that only reads. */
-export function withPlanStore<T>(system: System, choice: PlanChoice, work: (store: PlanStore) => Promise<T>) {
-  return withProject(system, async (project) => work(await findPlanStore(project, choice)));
+/** Opens a plan for a command that only reads. `look` has the refs that the plan was found in. */
+export function withPlanStore<T>(
+  system: System,
+  choice: PlanChoice,
+  work: (store: PlanStore, look: RepoLook) => Promise<T>,
+) {
+  return withProject(system, async (project) => {
+    const search = await searchPlans(project.repo);
+    return work(await findPlanStore(project, choice, search), search.look);
+  });
 }
 
 /** Where no plan is named and several are open, chooses the only one that has what the command is about. */

@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import { cleanRepository } from "../../../src/commands/clean/clean.ts";
 import { runPlan } from "../../../src/commands/run/run.ts";
 import { findTaskCommits, withSession } from "../../../src/store/index.ts";
+import { listBuilt } from "../../support/queue.ts";
 import { builds, writeFiles } from "../../support/script.ts";
 import { addRemote, answers, cloneOf, syncs } from "../../support/team.ts";
 import { DELIVERABLE, PARENT, PLAN, specOf, World } from "../../support/world.ts";
@@ -15,7 +16,6 @@ const PROOFS = "Record the proofs for Shop (SHOP-1)";
 const listSubjects = (w, since = "main") =>
   w.git("log", "--reverse", "--first-parent", "--format=%s", `${since}..${DELIVERABLE}`).split("\n");
 const listChanged = (w, commit) => w.git("show", "--format=", "--name-only", commit).split("\n");
-const listBuilt = (w) => w.script.taken("implementer").map(({ task }) => task.id);
 const differences = (w) => w.git("diff", "--name-only", PARENT, DELIVERABLE, "--", ".", ":!.landfall");
 const squash = (w) => w.sh(`git merge -q --squash ${DELIVERABLE} && git commit -qm Squash`);
 const deleteBranches = (w) => w.git("branch", "-D", PARENT, DELIVERABLE);

@@ -1,14 +1,12 @@
 import { describe, expect, test } from "vitest";
-import { publishPlan } from "../../../src/commands/publish.ts";
+import { listBuilt } from "../../support/queue.ts";
 import { builds, writes } from "../../support/script.ts";
-import { addRemote, cloneOf, syncs } from "../../support/team.ts";
+import { addRemote, cloneOf, publishes, syncs } from "../../support/team.ts";
 import { DELIVERABLE, PARENT, PLAN, World } from "../../support/world.ts";
 
 const CHAIN = { T1: [], T2: ["T1"] };
 const PUBLISHED = `origin/${DELIVERABLE}`;
 
-const listBuilt = (w) => w.script.taken("implementer").map(({ task }) => task.id);
-const publishes = (w) => publishPlan(w.system(), { plan: w.plan });
 const push = (w, ...branches) => w.git("push", "-q", "origin", ...branches);
 
 function commitOn(w, branch, files) {

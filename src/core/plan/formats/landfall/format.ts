@@ -36,8 +36,9 @@ export const landfallFormat: PlanFormat = {
   fits(_path, text) {
     if (findTaskTables(text).length === 0) return false;
     // Other tools' plans may sum their tasks up in a table, but have neither an id nor criteria for it to own.
-    const { lines, rows, criteria } = parseSpec(text);
-    return findField(lines, "id") !== undefined || (criteria.length > 0 && rows.some((row) => row.criteria !== ""));
+    if (findField(scanMarkdown(text).lines, "id")) return true;
+    const { rows, criteria } = parseSpec(text);
+    return criteria.length > 0 && rows.some((row) => row.criteria !== "");
   },
 
   siblings: () => [],
