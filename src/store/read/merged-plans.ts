@@ -19,15 +19,16 @@ export async function findMergedInto(repo: Repo, plan: KnownPlan): Promise<Ref |
 /** The work may have come by a merge or a squash, of the deliverable or of the parent. Either may be gone since. */
 async function hasWork(repo: Repo, commit: Oid, { name, parent, ref, holder }: KnownPlan): Promise<boolean> {
   if (!(await peekIdentity(repo, commit, name))) return false;
-  if (await isDeliveredTo(repo, commit, (ref ?? holder).tip, parent)) return true;
+  const isDelivered = () => isDeliveredTo(repo, commit, (ref ?? holder).tip, parent);
   const records = new RecordReader(repo, name);
   const hasFullRecords = async (at: Oid) => (await repo.objects.findEntry(at, getPlanRecordPath(name))) !== undefined;
   if (!ref && !(await hasFullRecords(holder.tip))) {
     const count = (at: Oid) => countDeliveries(repo, at, parent);
     const isAsFar = (await hasFullRecords(commit)) || (await count(commit)) >= (await count(holder.tip));
-    return isAsFar && records.hasLandedAll(commit, holder.tip);
+    // The records come first, since comparing them starts no git process.
+    return (isAsFar && (await records.hasLandedAll(commit, holder.tip))) || isDelivered();
   }
-  if (ref && (await isAncestor(repo, ref.tip, commit))) return true;
+  if ((await isDelivered()) || (ref && (await isAncestor(repo, ref.tip, commit)))) return true;
   if (!(await hasFullRecords(commit))) return false;
   if (!ref?.name.startsWith(LOCAL_REFS)) {
     // A ledger only grows, so the base's ledger shows whether a deleted or fetched parent was squashed into the base.
