@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
-import { delimiter, isAbsolute, join } from "node:path";
 import type { SandboxSettings } from "../../config/index.ts";
 import { LandfallError, toOneLine } from "../../lib/index.ts";
-import { locateDocs } from "../../platform/files/index.ts";
+import { findProgram, locateDocs } from "../../platform/files/index.ts";
 import { isMacOS } from "../../platform/os/index.ts";
 import { type Machine, probeProgram, type RunCommand } from "../../platform/process/index.ts";
 import type { SandboxAccess, SandboxRule } from "./policy.ts";
@@ -53,8 +52,7 @@ export async function findSandbox(machine: Machine, settings: SandboxSettings): 
 }
 
 async function tryBubblewrap(machine: Machine): Promise<Sandbox | NoSandbox> {
-  const folders = (machine.env.PATH ?? "").split(delimiter).filter(isAbsolute);
-  const program = folders.map((folder) => join(folder, "bwrap")).find(existsSync);
+  const program = findProgram("bwrap", machine.env);
   if (!program) return explainAbsence("bubblewrap is not installed", "Install your system's bubblewrap package.");
   const sandbox: Sandbox = { name: "bubblewrap", buildPrefix: (rules) => [program, ...buildBubblewrapOptions(rules)] };
   const remedy = `It needs user namespaces, which AppArmor or a container may forbid. See ${locateDocs("troubleshooting")}.`;

@@ -1,9 +1,10 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
-import { delimiter, join, posix } from "node:path";
+import { readFileSync, statSync } from "node:fs";
+import { join, posix } from "node:path";
 import picomatch from "picomatch";
 import { escapePath, globSync } from "tinyglobby";
 import type * as z from "zod";
 import { LandfallError, tryOrUndefined } from "../../lib/index.ts";
+import { findProgram } from "../../platform/files/index.ts";
 import type { Environment } from "../../platform/os/index.ts";
 
 /** The view of a project that detection works on. Paths are relative to the project's root. */
@@ -21,7 +22,6 @@ const MAX_FILE_BYTES = 32 * 1024 * 1024;
 const IGNORED_FOLDERS = ["**/node_modules/**", "**/venv/**", "**/vendor/**", "**/target/**", "**/testdata/**"];
 
 export function openProjectFolder(root: string, env: Environment): ProjectFolder {
-  const programFolders = (env.PATH ?? "").split(delimiter).filter(Boolean);
   // Many detectors ask the same questions, and each walk of a large tree takes a while.
   const found = new Map<string, string[]>();
   return {
@@ -38,7 +38,7 @@ export function openProjectFolder(root: string, env: Environment): ProjectFolder
       const isText = stats?.isFile() && stats.size <= MAX_FILE_BYTES;
       return isText ? new TextDecoder().decode(readFileSync(join(root, path))) : "";
     },
-    isInstalled: (program) => programFolders.some((folder) => existsSync(join(folder, program))),
+    isInstalled: (program) => findProgram(program, env, root) !== undefined,
   };
 }
 

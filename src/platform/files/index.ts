@@ -20,4 +20,5 @@ export {
 export { readJsonLines, readLines, readTail } from "./large-files.ts";
 export { flushToDisk, makePrivateFolder, readNote, writeLongNote, writeNote } from "./notes.ts";
 export { expandPath, isWithin, locateDocs, resolvePackageFile, resolveRealPath } from "./paths.ts";
+export { findProgram, isExecutable } from "./programs.ts";
 export { readTextFile } from "./text-files.ts";

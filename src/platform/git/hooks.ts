@@ -1,7 +1,7 @@
-import { accessSync, constants, existsSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { quoteForShell, tryOrUndefined } from "../../lib/index.ts";
-import { listNamesIn } from "../files/index.ts";
+import { isExecutable, listNamesIn } from "../files/index.ts";
 import type { Repo } from "./repo.ts";
 import { findSettingValue, type GitSetting, listConfiguredHooks } from "./settings.ts";
 
@@ -44,7 +44,7 @@ export function linkHookFiles(repo: Repo, name: HookName, privateRepo: string): 
   const missing = existsSync(to) ? listNamesIn(from).filter((file) => !listNamesIn(to).includes(file)) : [];
   const linked = missing.filter((file) => !HOOK_OR_SAMPLE.test(file));
   for (const file of linked) symlinkSync(join(from, file), join(to, file));
-  if (missing.includes(name) && repo.hooksDir !== from && findExecutable(join(from, name))) {
+  if (missing.includes(name) && repo.hooksDir !== from && isExecutable(join(from, name))) {
     // The hook gets a script instead of a link, since an installer would write through a link.
     writeFileSync(join(to, name), `#!/bin/sh\nexec ${quoteForShell(join(from, name))} "$@"\n`, { mode: 0o755 });
     linked.push(name);
@@ -75,12 +75,7 @@ function findInstalledHook(repo: Repo, name: HookName, { worktree, settings }: S
   return installed && own && readHookText(installed, worktree) === readHookText(own, repo.root) ? undefined : installed;
 }
 
-function findExecutable(path: string): string | undefined {
-  return tryOrUndefined(() => {
-    accessSync(path, constants.X_OK);
-    return path;
-  });
-}
+const findExecutable = (path: string) => (isExecutable(path) ? path : undefined);
 
 /** Installers write their working folder into a hook, so that path is removed before two hooks are compared. */
 const readHookText = (hook: string, folder: string) =>

@@ -74,6 +74,7 @@ export { findMainCheckout, Repo } from "./repo.ts";
 export { RepoCache } from "./repo-cache.ts";
 export { filterIgnored, grepFiles, listCommits, listIgnored, toLiteralPathspec } from "./search.ts";
 export { findSettingValue, type GitSetting, LIST_SETTINGS, parseSettings } from "./settings.ts";
+export { listDirtyPaths, readWorktreeStatus } from "./status.ts";
 export { listSubmodules, updateSubmodules } from "./submodules.ts";
 export {
   digestTreeWithout,
@@ -89,7 +90,6 @@ export {
   type CapturedFiles,
   captureFiles,
   findMovedHead,
-  listDirtyPaths,
   resetFiles,
   setHead,
   stageTree,
@@ -104,7 +104,6 @@ export {
   readGitFile,
   readGitLink,
   readWorktreeLink,
-  readWorktreeStatus,
   relinkWorktree,
   removeWorktree,
   targetWorktree,

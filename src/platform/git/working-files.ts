@@ -75,21 +75,6 @@ export async function captureFiles(repo: Repo, worktree: Worktree, start: Oid): 
   return { tree, passedOver: [...refused, ...inSubmodules, ...overlooked] };
 }
 
-interface DirtyPath {
-  /** A folder that is wholly untracked or ignored stands for its files, and ends in a slash. */
-  path: string;
-  state: "changed" | "untracked" | "ignored";
-}
-
-/** Lists how the worktree differs from its commit. */
-export async function listDirtyPaths(repo: Repo, worktree: Worktree): Promise<DirtyPath[]> {
-  const which = ["--untracked-files=normal", "--ignored=matching", "--ignore-submodules"];
-  const args = ["status", "--porcelain", "-z", "--no-renames", ...which];
-  const { stdout } = await repo.tryGit(args, targetWorktree(worktree));
-  const toState = (row: string) => (row.startsWith("??") ? "untracked" : row.startsWith("!!") ? "ignored" : "changed");
-  return stdout.split("\0").flatMap((row) => (row ? { path: row.slice(3), state: toState(row) } : []));
-}
-
 export async function stageTree(repo: Repo, worktree: Worktree, tree: Oid): Promise<void> {
   await repo.git(["read-tree", "--reset", tree], targetWorktree(worktree));
 }

@@ -123,28 +123,3 @@ export function isWorktreeIntact({ path, gitDir }: Worktree): boolean {
   const isFolder = tryOrUndefined(() => lstatSync(path).isDirectory()) === true;
   return isFolder && readWorktreeLink(gitDir) === path;
 }
-
-interface WorktreeStatus {
-  /** Paths that are changed, staged or untracked. */
-  uncommitted: string[];
-  untracked: string[];
-  staged: string[];
-  /** Paths that were marked with `git add -N`. */
-  intended: string[];
-  /** An ignored folder's path ends in a slash. */
-  ignored: string[];
-}
-
-export async function readWorktreeStatus(repo: Repo, options: GitOptions = {}): Promise<WorktreeStatus> {
-  const args = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching"];
-  const rows = await repo.gitFields(args, options);
-  const listPaths = (wanted: (code: string) => boolean) =>
-    rows.filter((row) => wanted(row.slice(0, 2))).map((row) => row.slice(3));
-  return {
-    uncommitted: listPaths((code) => code !== "!!"),
-    untracked: listPaths((code) => code === "??"),
-    staged: listPaths((code) => /^[^ ?!]/.test(code)),
-    intended: listPaths((code) => code === " A"),
-    ignored: listPaths((code) => code === "!!"),
-  };
-}

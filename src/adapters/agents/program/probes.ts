@@ -1,7 +1,6 @@
-import { access, constants } from "node:fs/promises";
-import { delimiter, join, resolve } from "node:path";
+import { join } from "node:path";
 import { LandfallError } from "../../../lib/index.ts";
-import { withTempFolder } from "../../../platform/files/index.ts";
+import { findProgram, withTempFolder } from "../../../platform/files/index.ts";
 import { type Machine, PROBE_TIMEOUT_MS, probeProgram } from "../../../platform/process/index.ts";
 import type { AgentProgram } from "../agent.ts";
 import { createTranscript, readLastOutput } from "../transcript/files.ts";
@@ -15,10 +14,8 @@ const VERSION = /\d+\.\d+\.\d+/;
 /** Throws unless the program exists. The program is not run, since an unknown one may do anything. */
 export async function requireProgram({ env }: Machine, program: AgentProgram, cwd: string): Promise<void> {
   const [file = ""] = program.argv;
-  const folders = file.includes("/") ? [cwd] : (env.PATH ?? "").split(delimiter);
-  await Promise.any(folders.map((folder) => access(resolve(cwd, folder, file), constants.X_OK))).catch(() => {
-    throw new AgentStartError(program, endAsNotStarted(program, `${file} was not found, or is not executable`));
-  });
+  if (findProgram(file, env, cwd)) return;
+  throw new AgentStartError(program, endAsNotStarted(program, `${file} was not found, or is not executable`));
 }
 
 /** Throws if the program is too old. A program that prints no version, as a wrapper may not, is let through. */

@@ -1,10 +1,9 @@
 import { randomUUID } from "node:crypto";
-import { existsSync } from "node:fs";
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { delimiter, join } from "node:path";
 import { REPORT_FOLDER } from "../../../config/index.ts";
 import { quoteForShell } from "../../../lib/index.ts";
-import { resolvePackageFile, resolveRealPath } from "../../../platform/files/index.ts";
+import { findProgram, resolvePackageFile, resolveRealPath } from "../../../platform/files/index.ts";
 import type { Environment } from "../../../platform/os/index.ts";
 import { type Choice, SHELLS } from "../choosing/shell.ts";
 import { NODE_INSPECTION } from "../choosing/steps.ts";
@@ -51,8 +50,8 @@ export async function installHooks(
     ...TEST_RUNNERS.map((runner) => runner.variables?.(reports)),
   );
   // A shim for a missing program would make a script believe that the program is there.
-  const folders = [join(worktree, "node_modules/.bin"), ...(env.PATH ?? "").split(delimiter)];
-  const isInstalled = (program: string) => folders.some((each) => existsSync(join(each, program)));
+  const isInstalled = (program: string) =>
+    [`node_modules/.bin/${program}`, program].some((name) => findProgram(name, env, worktree));
   const settings: HookSettings = {
     worktree,
     shims,
