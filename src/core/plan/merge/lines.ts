@@ -1,4 +1,4 @@
-import { diffIndices } from "node-diff3";
+import { diffArrays } from "diff";
 import { unique } from "../../../lib/index.ts";
 import { applyEdits, type TextEdit } from "../markdown/edits.ts";
 import { stripEmphasis } from "../markdown/inline.ts";
@@ -124,11 +124,8 @@ const stripPadding = (row: string) =>
 
 /** Each reworded line is a hunk of its own, because the other side may have made only some of the same edits. */
 function diffBodies(base: readonly BodyLine[], edited: readonly BodyLine[]): Hunk[] {
-  const listKeys = (body: readonly BodyLine[]) => body.map(({ key }) => key);
-  return diffIndices(listKeys(base), listKeys(edited)).flatMap(({ buffer1, buffer2 }) => {
-    const [[start, removed], [from, added]] = [buffer1, buffer2];
-    const lines = edited.slice(from, from + added);
-    const end = start + removed;
+  return listHunks(base, edited).flatMap(({ start, end, lines }) => {
+    const [removed, added] = [end - start, lines.length];
     const keepsId = ({ line }: BodyLine, index: number) =>
       readLeadingId(line) && readLeadingId(line) === readLeadingId(lines[index]?.line);
     const isReworded = removed === added || (removed < added && base.slice(start, end).every(keepsId));
@@ -138,6 +135,22 @@ function diffBodies(base: readonly BodyLine[], edited: readonly BodyLine[]): Hun
       .map((line, i) => ({ start: start + i, end: start + i + 1, lines: [line] }));
     return removed === added ? replaced : [...replaced, { start: end, end, lines: lines.slice(removed) }];
   });
+}
+
+function listHunks(base: readonly BodyLine[], edited: readonly BodyLine[]): Hunk[] {
+  const listKeys = (body: readonly BodyLine[]) => body.map(({ key }) => key);
+  const hunks: Hunk[] = [];
+  let [from, to] = [0, 0];
+  for (const { added, removed, count } of diffArrays(listKeys(base), listKeys(edited))) {
+    const [start, lines] = [from, added ? edited.slice(to, to + count) : []];
+    if (!added) from += count;
+    if (!removed) to += count;
+    if (!added && !removed) continue;
+    // A removal and the addition beside it are one hunk.
+    const previous = hunks.at(-1)?.end === start ? hunks.pop() : undefined;
+    hunks.push({ start: previous?.start ?? start, end: from, lines: [...(previous?.lines ?? []), ...lines] });
+  }
+  return hunks;
 }
 
 /** Joins two hunks that add entries at one place, or change one row. Returns undefined for any other overlap. */
