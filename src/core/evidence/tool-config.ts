@@ -1,21 +1,17 @@
 import picomatch from "picomatch";
+import { holdsRules } from "./earlier/rule-files.ts";
 
-const TOOLS = "jest,vitest,vite,playwright,cypress,karma,babel,eslint,prettier,stylelint,commitlint,lint-staged";
-
-const matches = picomatch(
+/** These hold no rules that an earlier version could be run with, but still change what is checked. */
+const isOtherConfig = picomatch(
   [
-    `**/{${TOOLS}}.{config,setup,workspace}.*`,
-    "**/.{eslintrc,prettierrc,mocharc,nycrc,c8rc,oxlintrc,golangci,rubocop,lintstagedrc}*",
-    "**/.{eslint,prettier,git}ignore",
-    "**/{package.json,biome.json,biome.jsonc,tsconfig*.json,turbo.json,nx.json}",
-    "**/{pyproject.toml,pytest.ini,tox.ini,setup.cfg,conftest.py,mypy.ini,ruff.toml,.ruff.toml,.flake8,.coveragerc}",
-    "**/{Cargo.toml,clippy.toml,nextest.toml,pom.xml,*.gradle,*.gradle.kts,gradle.properties,Makefile,justfile}",
+    "**/{babel,commitlint,lint-staged}.{config,setup,workspace}.*",
+    "**/{.lintstagedrc*,gradle.properties}",
     "{.github/workflows,.husky,.githooks,.lefthook,.claude,.codex}/**",
-    "{.pre-commit-config.yaml,{,.}lefthook.*,{,.}simple-git-hooks.*,.gitlab-ci.yml,.gitattributes}",
+    "{.pre-commit-config.yaml,{,.}lefthook.*,{,.}simple-git-hooks.*,.gitattributes}",
     "**/{CLAUDE,AGENTS,GEMINI}.md",
   ],
   { dot: true },
 );
 
 /** Whether a file tells a test runner, a linter, a compiler, a hook or a reviewer what to check. */
-export const isToolConfig = (path: string): boolean => matches(path);
+export const isToolConfig = (path: string): boolean => holdsRules(path) || isOtherConfig(path);
