@@ -49,7 +49,7 @@ export {
   untick,
 } from "./markdown/edits.ts";
 export { findField, setField } from "./markdown/front-matter.ts";
-export { normalizeTitle, stripEmphasis } from "./markdown/inline.ts";
+export { escapeComments, normalizeTitle, stripEmphasis } from "./markdown/inline.ts";
 export { getEntryLines, getSectionLines, joinEntryText, takeLinesWhile } from "./markdown/outline.ts";
 export { getLineEnd, isBlank, joinLines, type Line, measureIndent, scanMarkdown } from "./markdown/scan.ts";
 export { isDelimiterRow, isTableRow, type MarkdownTable, splitCells } from "./markdown/tables.ts";

@@ -1,4 +1,5 @@
 import {
+  escapeComments,
   findNotes,
   formatHistoryLine,
   formatQuestionLine,
@@ -26,9 +27,6 @@ export interface FollowUpReport {
   /** The choices to offer the plan's owner, if the report is a new requirement. */
   options?: string[];
 }
-
-/** Matches where an HTML comment would open or close, so that a backslash can disarm it. */
-const COMMENT_MARK = /(<(?=!--)|--(?=>))/g;
 
 export function appendDefect(spec: PlanWithFiles, report: FollowUpReport, date: string): PlanFiles {
   return appendPlanNotes(spec, "history", [formatDefectLine(report, date)]);
@@ -72,5 +70,5 @@ const coversCriteria = (note: HistoryChange | Question, { criteria }: FollowUpRe
   criteria.every((id) => note.criteria.includes(id));
 
 function formatDefectLine({ text, criteria }: FollowUpReport, date: string): string {
-  return formatHistoryLine({ date, kind: "defect", text: text.replace(COMMENT_MARK, "$1\\"), criteria });
+  return formatHistoryLine({ date, kind: "defect", text: escapeComments(text), criteria });
 }

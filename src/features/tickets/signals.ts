@@ -1,5 +1,6 @@
 import type { TrackerComment } from "../../adapters/trackers/index.ts";
 import {
+  escapeComments,
   findNotes,
   formatHistoryLine,
   type HistoryChange,
@@ -56,9 +57,7 @@ function parseSignal(plan: Plan, tasks: readonly Task[], comment: TrackerComment
   return { kind: DEFECT.test(lead) ? "defect" : "update", text, criteria, comment };
 }
 
-/** An HTML comment is escaped, because in History it would hide the lines after it. */
-const toPlainText = (markdown: string) =>
-  toOneLine(stripEmphasis(markdown.normalize("NFC"))).replaceAll("<!--", "&lt;!--");
+const toPlainText = (markdown: string) => escapeComments(toOneLine(stripEmphasis(markdown.normalize("NFC"))));
 
 function findNamedCriteria(plan: Plan, words: string): string[] {
   const line = formatHistoryLine({ date: "2000-01-01", kind: "update", text: words, criteria: [] });

@@ -54,3 +54,6 @@ export function normalizeTitle(title: string): string {
 export function stripComments(text: string): string {
   return text.replace(INLINE_COMMENT, (match) => (match.startsWith("`") ? match : ""));
 }
+
+/** Keeps a text from opening an HTML comment, which would hide what follows it in a plan. */
+export const escapeComments = (text: string): string => text.replaceAll("<!--", "<\\!--");

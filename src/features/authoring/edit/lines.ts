@@ -1,4 +1,4 @@
-import { getLineEnd, type Line, type TextEdit } from "../../../core/plan/index.ts";
+import { escapeComments, getLineEnd, type Line, type TextEdit } from "../../../core/plan/index.ts";
 import { toOneLine, truncate } from "../../../lib/index.ts";
 
 // Everything in this folder edits text with LF line ends.
@@ -17,8 +17,7 @@ export const removeLines = (lines: readonly Line[]): TextEdit[] =>
   replaceLines(lines, "").map((edit) => ({ ...edit, start: Math.max(edit.start - 1, 0) }));
 
 /** Turns untrusted text into one line that opens no HTML comment. */
-export const toInlineText = (text: string): string =>
-  toOneLine(text).replaceAll("<!--", "<\\!--").replaceAll("\uFFFD", "?");
+export const toInlineText = (text: string): string => escapeComments(toOneLine(text)).replaceAll("\uFFFD", "?");
 
 /** Round brackets are replaced, because in a line of History they would read as a list of criteria or scores. */
 export const toHistoryText = (text: string, maxLength: number): string =>
