@@ -138,6 +138,7 @@ function writeHollowBody(node: Node, body: Node) {
   if (node.type !== "method_declaration") {
     const call = findChild(body, "explicit_constructor_invocation");
     if (call || !isCallable(node)) return call?.text ?? "";
+    // A record's constructor has to set each of its fields.
     return listParameters(owner)
       .flatMap(listNames)
       .map((name) => `this.${name} = ${name};`)
@@ -168,17 +169,20 @@ function restore(before: Node, after: Node, context: HollowContext): string {
   const values = listFields(before, "declarator").flatMap((declarator) => getField(declarator, "value") ?? []);
   const isBroken = (body ? [body] : values).some((code) => mentionsAny(code, context.broken));
   if (isBroken || describeResult(before) !== describeResult(after)) return hollow(after, context);
-  if (!isCallable(after)) {
-    const olds = listFields(before, "declarator");
-    const declarators = listFields(after, "declarator").map(
-      (part, index): Replacement => [part, olds[index]?.text ?? part.text],
-    );
-    return olds.length === values.length && values.length > 0
-      ? rewrite(after, before, ...declarators)
-      : rewrite(before, before);
-  }
-  if (!body) return hollow(after, context);
+  if (!isCallable(after)) return restoreField(before, after);
+  return (body && restoreMethod(before, after, body)) || hollow(after, context);
+}
 
+/** A field keeps the task's modifiers only if the base gave each of its names a value. */
+function restoreField(before: Node, after: Node): string {
+  const olds = listFields(before, "declarator");
+  if (olds.length === 0 || !olds.every((old) => getField(old, "value"))) return rewrite(before, before);
+  const news = listFields(after, "declarator");
+  return rewrite(after, before, ...news.map((part, index): Replacement => [part, olds[index]?.text ?? part.text]));
+}
+
+/** Puts the base's body under the task's signature. Returns undefined if it would not compile there. */
+function restoreMethod(before: Node, after: Node, body: Node): string | undefined {
   const oldBody: Replacement = [getField(after, "body"), body.text];
   const [olds, news] = [listParameters(before), listParameters(after)];
   if (`${listParameterTypes(before)}` === `${listParameterTypes(after)}`) {
@@ -188,5 +192,5 @@ function restore(before: Node, after: Node, context: HollowContext): string {
   const isKept = (old: Node) => news.some(({ text }) => text === old.text);
   const added = news.filter((part) => !olds.some(({ text }) => text === part.text)).flatMap(listNames);
   const fits = olds.every(isKept) && !mentionsAny(body, new Set(added));
-  return fits ? rewrite(after, before, oldBody) : hollow(after, context);
+  return fits ? rewrite(after, before, oldBody) : undefined;
 }

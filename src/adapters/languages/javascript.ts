@@ -90,29 +90,35 @@ function identify(node: Node): string {
   return [...["static", "get", "set"].filter((word) => findChild(node, word)), ...names].join(" ");
 }
 
+/** Writes a new statement or member so that it declares what it did, and does nothing. */
 function hollow(node: Node, context: ScriptContext): string {
   const inner = unwrap(node);
   if (node.type === "import_statement" || findChild(node, "export_clause")) return dropTakenNames(node, context);
   if (node.type === "export_statement") return hollowExport(node, inner, context);
-  if (inner.type === "assignment_expression") {
-    const value = getField(inner, "right");
-    if (value && (EXPORTED.test(readFieldText(inner, "left")) || isFunction(value))) {
-      return replaceParts(node, [value, hollowValue(value, context)]);
-    }
-  }
-  if (inner !== node)
-    return /^(string|internal_module)$/.test(inner.type) ? hollow(inner, context) : context.standIn("");
+  if (inner !== node) return hollowExpressionStatement(node, inner, context);
   if (TYPE.test(node.type)) return node.text;
   if (node.type === "method_definition") return hollowFunction(node, context);
-  if (VARIABLES.test(node.type)) {
-    const declarators = listParts(node).map((declarator) => hollowVariable(declarator, context));
-    return declarators.some(Boolean) ? `${node.firstChild?.text} ${declarators.filter(Boolean).join(", ")}` : "";
-  }
+  if (VARIABLES.test(node.type)) return hollowVariables(node, context);
   if (listLocalNames(node).some((name) => context.taken.has(name))) return "";
   if (isFunction(node) || isClass(node) || node.type === "internal_module") return hollowValue(node, context);
   if (/_statement$|_block$/.test(node.type)) return context.standIn("");
+  // What is left is a member of a class, an object or an enumeration.
   const value = node.type === "enum_assignment" ? undefined : getField(node, "value");
   return value ? replaceParts(node, [value, hollowValue(value, context)]) : node.text;
+}
+
+/** An expression is left out, unless it declares something: an export, a function, a namespace or "use strict". */
+function hollowExpressionStatement(node: Node, expression: Node, context: ScriptContext): string {
+  const value = expression.type === "assignment_expression" ? getField(expression, "right") : undefined;
+  if (value && (EXPORTED.test(readFieldText(expression, "left")) || isFunction(value))) {
+    return replaceParts(node, [value, hollowValue(value, context)]);
+  }
+  return /^(string|internal_module)$/.test(expression.type) ? hollow(expression, context) : context.standIn("");
+}
+
+function hollowVariables(node: Node, context: ScriptContext): string {
+  const declarators = listParts(node).flatMap((declarator) => hollowVariable(declarator, context) || []);
+  return declarators.length > 0 ? `${node.firstChild?.text} ${declarators.join(", ")}` : "";
 }
 
 /** A name that the base already declares keeps its value, and only gains the export. */

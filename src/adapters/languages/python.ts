@@ -90,31 +90,36 @@ function writeBlock(before: Node | undefined, after: Node, context: HollowContex
   return `\n${context.writeScope(before, after) || `${first ? findIndent(first) : ""}pass\n`}`.trimEnd();
 }
 
+/** Writes a new statement so that it declares what it did, and does nothing. */
 function hollow(node: Node, context: HollowContext): string {
   const inner = unwrap(node);
   if (inner.type.includes("import")) return dropTakenImports(node, context);
   const isAccessor = listDecorators(node).some(({ text }) => ACCESSOR.test(text));
   if (!isAccessor && listNames(node).some((name) => context.taken.has(name))) return "";
   const body = getField(inner, "body");
-
-  if (inner.type.endsWith("_definition") && body) {
-    if (/Enum\b|Flag\b/.test(readFieldText(inner, "superclasses"))) return hollowEnum(node, body, context);
-    // A hollow decorator would return None in place of the function.
-    const decorators = listDecorators(node).filter(
-      (part) => ACCESSOR.test(part.text) || !mentionsAny(part, context.added),
-    );
-    const text =
-      inner.type === "class_definition" ? writeBlock(undefined, body, context) : hollowBody(node, body, context);
-    const parts = [...decorators.map((part) => part.text), replaceParts(inner, [body, text])];
-    return parts.join(`\n${findIndent(node)}`);
-  }
+  if (inner.type.endsWith("_definition") && body) return hollowDefinition(node, body, context);
   if (inner.type === "assignment" && listNames(node).length > 0) return hollowAssignment(inner, context);
-  if (/^(if|try)_statement$/.test(node.type)) {
-    const blocks = [node, ...listParts(node)].flatMap((part) => findChild(part, "block") ?? []);
-    return replaceParts(node, ...blocks.map((block): Replacement => [block, writeBlock(undefined, block, context)]));
-  }
+  if (/^(if|try)_statement$/.test(node.type)) return hollowBranches(node, context);
   const isHarmless = /^(string|ellipsis|pass_statement|type_alias_statement)$/.test(inner.type);
   return isHarmless || node.text.startsWith("__all__") ? node.text : context.standIn("");
+}
+
+/** Writes a class or a function, with its decorators. */
+function hollowDefinition(node: Node, body: Node, context: HollowContext): string {
+  const inner = unwrap(node);
+  if (/Enum\b|Flag\b/.test(readFieldText(inner, "superclasses"))) return hollowEnum(node, body, context);
+  // A hollow decorator would return None in place of the function.
+  const isKept = (decorator: Node) => ACCESSOR.test(decorator.text) || !mentionsAny(decorator, context.added);
+  const decorators = listDecorators(node).filter(isKept);
+  const isClass = inner.type === "class_definition";
+  const text = isClass ? writeBlock(undefined, body, context) : hollowBody(node, body, context);
+  return [...decorators.map((part) => part.text), replaceParts(inner, [body, text])].join(`\n${findIndent(node)}`);
+}
+
+/** The branches of an `if` or a `try` may declare names, as with an optional import. */
+function hollowBranches(node: Node, context: HollowContext): string {
+  const blocks = [node, ...listParts(node)].flatMap((part) => findChild(part, "block") ?? []);
+  return replaceParts(node, ...blocks.map((block): Replacement => [block, writeBlock(undefined, block, context)]));
 }
 
 const hollowEnum = (node: Node, body: Node, context: HollowContext) =>

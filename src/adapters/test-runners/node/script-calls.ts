@@ -57,12 +57,40 @@ function readPackages(root: ProjectFolder, path: string): NodePackage[] {
   return project ? [project.root, ...project.members].map((pkg) => ({ ...pkg, path: posix.join(path, pkg.path) })) : [];
 }
 
+/** What a call of npm, pnpm, Yarn or Bun asks to run, and where. */
+interface ScriptRequest {
+  name: string;
+  /** The arguments that are passed on to the script. */
+  extra: string[];
+  folder: string;
+  /** These choose among a workspace's members. */
+  filters: string[];
+  isEverywhere: boolean;
+}
+
 function resolveManagerCall(root: ProjectFolder, call: Call): Expansion | undefined {
+  const request = parseManagerCall(call);
+  if (!request) return undefined;
+  const { name, extra, folder } = request;
+  const packages = choosePackages(root, request);
+  // pnpm takes a name between slashes for a pattern.
+  const pattern = tryOrUndefined(() => (/^\/.+\/$/.test(name) ? new RegExp(name.slice(1, -1)) : undefined));
+  if (pattern) return callScripts(call, packages, (script) => pattern.test(script));
+  const calls = packages.flatMap((pkg) => listScriptCalls(pkg, name, extra));
+  if (calls.length > 0) return { name, calls };
+  // The other managers run a dependency's program if no script has its name.
+  if (call.words[0] === "npm") return undefined;
+  const words = [name, ...extra];
+  return { name: undefined, calls: [{ ...call, folder, words, spelling: words.map(quoteForShell) }] };
+}
+
+/** Returns undefined for one of the manager's own commands, such as `install`. */
+function parseManagerCall(call: Call): ScriptRequest | undefined {
   const [manager, ...rest] = call.words;
   const args = detachValues(rest);
   const filters: string[] = [];
   let folder: string | undefined = call.folder;
-  let [isEverywhere, isExplicit] = [false, false];
+  let [isEverywhere, saysRun] = [false, false];
   let name: string | undefined;
   let extra: string[] = [];
   // Only npm reads its own options after the script's name.
@@ -71,25 +99,21 @@ function resolveManagerCall(root: ProjectFolder, call: Call): Expansion | undefi
     else if (FOLDER_OPTION.test(arg)) folder = enterFolder(call.folder, args.shift() ?? ".");
     else if (FILTER_OPTION.test(arg) || (arg === "-w" && manager === "npm")) filters.push(args.shift() ?? "");
     else if (EVERYWHERE.test(arg)) isEverywhere = true;
-    else if (arg === "run" || arg === "run-script") isExplicit = true;
+    else if (arg === "run" || arg === "run-script") saysRun = true;
     else if (!arg.startsWith("-")) name ??= arg;
   }
-  if (!name || !folder || (!isExplicit && isBuiltIn(manager, name))) return undefined;
+  if (!name || !folder || (!saysRun && isBuiltIn(manager, name))) return undefined;
+  return { name, extra, folder, filters, isEverywhere };
+}
 
+function choosePackages(root: ProjectFolder, { folder, filters, isEverywhere }: ScriptRequest): NodePackage[] {
   const here = readPackages(root, folder);
+  if (filters.length === 0) return isEverywhere ? here.slice(1) : here.slice(0, 1);
   // A filter finds the workspace from any of its members.
-  const members = (here.length > 1 || filters.length === 0 ? here : readPackages(root, ".")).slice(1);
+  const members = (here.length > 1 ? here : readPackages(root, ".")).slice(1);
   const chosen = members.filter((pkg) => filters.some((filter) => matchesFilter(pkg, filter)));
-  const unfiltered = isEverywhere || filters.length > 0 ? members : here.slice(0, 1);
-  const packages = chosen.length > 0 ? chosen : unfiltered;
-  const pattern = tryOrUndefined(() => (/^\/.+\/$/.test(name) ? new RegExp(name.slice(1, -1)) : undefined));
-  if (pattern) return callScripts(call, packages, (script) => pattern.test(script));
-  const calls = packages.flatMap((pkg) => listScriptCalls(pkg, name, extra));
-  if (calls.length > 0) return { name, calls };
-  // The other managers run a dependency's program if no script has its name.
-  if (manager === "npm") return undefined;
-  const words = [name, ...extra];
-  return { name: undefined, calls: [{ ...call, folder, words, spelling: words.map(quoteForShell) }] };
+  // A filter that is not understood may choose any of them.
+  return chosen.length > 0 ? chosen : members;
 }
 
 function isBuiltIn(manager: string | undefined, name: string): boolean {

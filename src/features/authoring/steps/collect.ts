@@ -29,6 +29,13 @@ interface Answer {
   quotations: string[];
 }
 
+/** What was taken from the replies that were read. */
+interface Collected {
+  replies: TicketReply[];
+  answers: Answer[];
+  fetchedSources: AuthoringStepContext["fetchedSources"];
+}
+
 /** Sorts the new comments on the story and its tickets into answers, requests for a change, and the rest. */
 export async function collectReplies(context: AuthoringStepContext, state: AuthoringState): Promise<void> {
   const { discussion } = context;
@@ -47,34 +54,40 @@ export async function collectReplies(context: AuthoringStepContext, state: Autho
     problem: (answer) => findSortingProblem(answer, plan, replies),
   });
 
-  // A comment that is read again for another clone's question must not answer or request anything else twice.
-  const isNew = (reply: TicketReply) => !wasReplyRead(reply, state.record.collected);
-  const proposed = resolveAnswers(sorted, plan, replies).filter(
-    ({ question, reply }) => isOpenQuestion(question) || isNew(reply),
-  );
+  const { proposed, requests } = dropRepeats(sorted, state, replies);
   const answers = proposed.filter(({ reply, question }) => canReplyAnswer(reply, question));
-  const newComments = replies.filter(isNew).map(({ comment }) => comment);
-  const requests = newComments.filter(({ id }) => sorted.requests.includes(id));
-  const fetchedSources = takeRequests(context, state, requests);
+  const collected = { replies, answers, fetchedSources: takeRequests(context, state, requests) };
+  const subject = `Collect the comments on ${tickets}`;
+  await commitAuthoring(context, (fresh) => ({ ...buildCollectedCommit(context, fresh, collected), subject, turns }));
+  context.remarks.push(
+    ...proposed.map((answer) => describeAnswer(answer, answers.includes(answer))),
+    ...describeDeferrals(sorted, replies),
+  );
+}
 
-  await commitAuthoring(context, (fresh) => {
-    const files = recordAnswers(fresh.snapshot, answers, formatToday(context.session.system));
-    const receipts = Object.fromEntries(replies.map((reply) => [reply.comment.id, makeReplyReceipt(reply)]));
-    const record = { ...fresh.record, collected: { ...fresh.record.collected, ...receipts } };
-    const subject = `Collect the comments on ${tickets}`;
-    if (plan.format !== "landfall") return { subject, record, files, turns };
-    const document = parseSpecDocument(plan.path, normalizeLineEnds(files.get(plan.path) ?? fresh.document.text));
-    // Only the new sources are recorded, because the others may be out of reach.
-    const added = buildSourcesCommit({ ...fresh, record, document }, { ...context, fetchedSources });
-    const sources = [...record.sources, ...added.record.sources];
-    return { ...added, record: { ...added.record, sources }, subject, turns };
-  });
-  context.remarks.push(...proposed.map((answer) => describeAnswer(answer, answers.includes(answer))));
-  for (const { question, comment } of sorted.deferred) {
-    if (sorted.answers.some((answer) => answer.question === question)) continue;
-    const author = replies.find((reply) => reply.comment.id === comment)?.comment.author;
-    context.remarks.push(`${question} stays open: ${author} replied without deciding it.`);
-  }
+/** A comment that is read again for another clone's question must not answer or request anything else twice. */
+function dropRepeats(sorted: SortedComments, { snapshot, record }: AuthoringState, replies: readonly TicketReply[]) {
+  const fresh = replies.filter((reply) => !wasReplyRead(reply, record.collected));
+  const answers = resolveAnswers(sorted, snapshot.plan, replies);
+  return {
+    proposed: answers.filter(({ question, reply }) => isOpenQuestion(question) || fresh.includes(reply)),
+    requests: fresh.map(({ comment }) => comment).filter(({ id }) => sorted.requests.includes(id)),
+  };
+}
+
+/** Writes the answers and the new sources into the plan, and notes each reply as read. */
+function buildCollectedCommit(context: AuthoringStepContext, state: AuthoringState, collected: Collected) {
+  const { replies, answers, fetchedSources } = collected;
+  const { path, format } = state.snapshot.plan;
+  const files = recordAnswers(state.snapshot, answers, formatToday(context.session.system));
+  const receipts = Object.fromEntries(replies.map((reply) => [reply.comment.id, makeReplyReceipt(reply)]));
+  const record = { ...state.record, collected: { ...state.record.collected, ...receipts } };
+  if (format !== "landfall") return { record, files };
+
+  const document = parseSpecDocument(path, normalizeLineEnds(files.get(path) ?? state.document.text));
+  // Only the new sources are recorded, because the others may be out of reach.
+  const added = buildSourcesCommit({ ...state, record, document }, { ...context, fetchedSources });
+  return { ...added, record: { ...added.record, sources: [...record.sources, ...added.record.sources] } };
 }
 
 function findSortingProblem(sorted: SortedComments, plan: Plan, replies: readonly TicketReply[]): string | undefined {
@@ -138,4 +151,12 @@ function recordAnswers({ plan, files }: Snapshot, answers: readonly Answer[], da
 function describeAnswer({ question: { id }, reply: { comment } }: Answer, isTaken: boolean): string {
   if (isTaken) return `${id} is answered by ${comment.author}.`;
   return `${comment.author}'s reply was not taken for ${id}, since it may be to another question: ${comment.url}. If it is to ${id}, give it with \`landfall answer\`.`;
+}
+
+function describeDeferrals({ answers, deferred }: SortedComments, replies: readonly TicketReply[]): string[] {
+  const open = deferred.filter(({ question }) => !answers.some((answer) => answer.question === question));
+  return open.map(({ question, comment }) => {
+    const author = replies.find((reply) => reply.comment.id === comment)?.comment.author;
+    return `${question} stays open: ${author} replied without deciding it.`;
+  });
 }
