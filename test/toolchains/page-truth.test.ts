@@ -2,7 +2,9 @@ import { readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { globSync } from "tinyglobby";
 import { expect, test } from "vitest";
+import { openPullRequest, watches } from "../features/pull-requests/watching.ts";
 import { serve } from "../server/kit.ts";
+import { GitHubForge } from "../support/forges/github.ts";
 import { blocks, builds, insists, revises, writes } from "../support/script.ts";
 import { until, World } from "../support/world.ts";
 import { box, closeTask, open, press, sees, show, useBrowser } from "./browser.ts";
@@ -56,6 +58,17 @@ test("a run that died in setup shows its failure and the remedy, until a run get
   w.configure({ setup: "true" });
   await w.run();
   await failure.waitFor({ state: "detached" });
+});
+
+test("a finished plan whose watch has failed does not read as done", async () => {
+  const service = await new GitHubForge().start();
+  const { w } = await openPullRequest(service);
+  service.down();
+  await expect(watches(w)).rejects.toThrow("503");
+  const page = await open((await serve(w)).address);
+  await sees(page.getByRole("region", { name: "The last watch" }), "503");
+  await sees(page, "landfall watch docs/spec.md");
+  expect(await page.getByText(/^(Done|Ready to merge)$/).count()).toBe(0);
 });
 
 test("the rows of Tasks add up to the header, and skipped tasks leave their criteria unproven", async () => {
