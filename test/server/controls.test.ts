@@ -3,6 +3,7 @@ import { commitAnswer } from "../../src/commands/answer.ts";
 import { isOverruled, quoteOverruled } from "../../src/core/rules/overruling.ts";
 import { listRivalRulings } from "../../web/controls/advice.ts";
 import { blocks, builds, fails, insists, revises } from "../support/script.ts";
+import { overtakenBy } from "../support/team.ts";
 import { DELIVERABLE, PLAN, specOf, until, World } from "../support/world.ts";
 import { FEED, MORE, pauseTurn, serve, stopRunsAfterTest } from "./kit.ts";
 
@@ -142,21 +143,26 @@ test("a run that the page has started outlives it, and another page stops it", a
 test("a decision that another overtakes on its way to git is refused", async () => {
   const w = new World({ spec: `${specOf({ T1: [] })}\n## Questions\n\n- [OPEN] Q1 (AC-1): Which way?\n` });
   await w.run();
-  let rival = () => commitAnswer(w.system(), { plan: PLAN }, "Q1", "Left");
-  const { execGit } = w.system();
-  const overtaken = async (...call) => {
-    if (JSON.stringify(call[0]).includes("update-ref")) {
-      const answering = rival();
-      rival = async () => {};
-      await answering;
-    }
-    return execGit(...call);
-  };
-  const decide = await openTab(await serve(w, [PLAN], w.system({ execGit: overtaken })));
+  const system = overtakenBy(w, () => commitAnswer(w.system(), { plan: PLAN }, "Q1", "Left"));
+  const decide = await openTab(await serve(w, [PLAN], system));
   expect(await decide("question Q1", { choice: "answer", question: "Q1", text: "Right" })).toMatchObject(
     refusalSaying("Q1 has been answered: “Left”"),
   );
   expect(w.show(PLAN)).toContain("Answer: Left");
+});
+
+test("an accept that a skip in the terminal overtakes is refused", async () => {
+  const w = new World({ config: { review: { rounds: 0 } } });
+  w.script.on("reviewer T1", blocks("Too slow"));
+  await w.run();
+  const decide = await openTab(
+    await serve(
+      w,
+      [PLAN],
+      overtakenBy(w, () => w.decide("T1", "skip")),
+    ),
+  );
+  expect(await decide("task T1", { choice: "accept", task: "T1" })).toMatchObject(refusalSaying("T1 is now skipped."));
 });
 
 test.each(["T1", "final"])("%s of a merged plan is sent back at the first try", async (task) => {

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { resolveHold } from "../../src/commands/resolve.ts";
 import { tellTask } from "../../src/commands/tell.ts";
-import { execGit } from "../../src/platform/git/exec.ts";
 import { blocks } from "../support/script.ts";
+import { overtakenBy } from "../support/team.ts";
 import { PARENT, PLAN, World } from "../support/world.ts";
 
 /** T1, or the whole branch, is held for what its reviewer found. */
@@ -12,17 +12,6 @@ async function withHeld(subject = "T1") {
   w.script.always("implementer fix-1", ({ write }) => write({ "src/fixed": "" }));
   await w.run(subject === "T1" ? { only: ["T1"] } : {});
   return w;
-}
-
-/** A system in which the rival gets to git first, after the command has read the state and checked its decision. */
-function overtakenBy(w, rival) {
-  let rivalry: unknown;
-  const waitForRival = async (call) => {
-    if (call.args.includes("update-ref")) rivalry ??= rival();
-    await rivalry;
-    return execGit(call);
-  };
-  return w.system({ execGit: waitForRival });
 }
 
 const decide = (system, task, choice) => resolveHold(system, { plan: PLAN }, task, { choice, note: undefined });

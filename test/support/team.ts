@@ -33,3 +33,14 @@ const AGREES = { show() {}, agree: async () => {}, confirm: async () => false };
 
 export const reports = (w, text, as, criteria) =>
   routeFollowup(w.system(), { plan: w.plan, text, as, criteria }, AGREES);
+
+/** A system in which the rival gets to git first, after the command has read the state and checked its decision. */
+export function overtakenBy(w, rival) {
+  let rivalry: unknown;
+  const waitForRival = async (call) => {
+    if (call.args.includes("update-ref")) rivalry ??= rival();
+    await rivalry;
+    return w.system().execGit(call);
+  };
+  return w.system({ execGit: waitForRival });
+}
