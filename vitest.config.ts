@@ -3,6 +3,7 @@ import { defineConfig } from "vitest/config";
 /** Each of these plays many whole runs, and together they would take `npm test` past five minutes. */
 const LONG = [
   "test/run/crashes.test.ts",
+  "test/run/open-turns.test.ts",
   "test/run/overlap.test.ts",
   "test/run/queue.test.ts",
   "test/run/in-order.test.ts",

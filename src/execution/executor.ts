@@ -21,11 +21,16 @@ export interface Executor {
    * `signal` stops has a result too, once its agent has started.
    */
   runTurn(job: TurnJob, save: SaveResult, signal?: AbortSignal): Promise<void>;
-  /** Stops and saves a turn that a killed run has left, and that is no longer wanted. Returns whether there was one. */
-  collectTurn(job: OpenTurn, save: SaveResult): Promise<boolean>;
+  /** Lists the turns that earlier runs have left unsaved. `runTurn` takes one up if it is asked for the same turn. */
+  listOpenTurns(): Promise<OpenTurn[]>;
+  /** Stops and saves an open turn that is no longer wanted. */
+  collectTurn(turn: OpenTurn & WorkStart, save: SaveResult): Promise<void>;
 }
 
-export type OpenTurn = Pick<TurnJob, "role" | "key" | "commit" | "protectedPaths"> & { task: { id: string } | null };
+export type OpenTurn = Pick<TurnJob, "role" | "key"> & { task: { id: string } | null };
+
+/** What an implementer's files are compared with, and which of them it may not change. */
+export type WorkStart = Pick<TurnJob, "commit" | "protectedPaths">;
 
 export type SaveResult = (result: TurnResult) => Promise<void>;
 

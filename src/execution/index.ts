@@ -8,6 +8,7 @@ export type {
   TestJob,
   TurnJob,
   TurnResult,
+  WorkStart,
 } from "./executor.ts";
 export { captureWork } from "./local/capture.ts";
 export { isFixture, isManifest } from "./local/file-kinds.ts";
@@ -30,7 +31,7 @@ export { findReports, readReports } from "./local/reports.ts";
 export { runHook } from "./local/run-in-slot.ts";
 export { listSetUpPools, listSetUpWorktrees, tearDown, tearDownPool } from "./local/setup/teardown.ts";
 export { hasHook, isInstalledBySetup } from "./local/setup-note.ts";
-export { type Claim, Slot } from "./local/slot.ts";
+export { Slot } from "./local/slot.ts";
 export { runTestJob } from "./local/test-job.ts";
 export { NO_RUNNER, runTestsInSlot } from "./local/test-run.ts";
 export { TestSlots } from "./local/test-slots.ts";

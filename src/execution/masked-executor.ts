@@ -10,6 +10,7 @@ export function maskExecutor(executor: Executor, secrets: Secrets): Executor {
     // Only known secrets are masked, since a test's name identifies the test and may quote a fake key.
     runTests: async (job, signal) => secrets.mask(await executor.runTests(job, signal), { knownOnly: true }),
     runTurn: (job, save, signal) => executor.runTurn(job, masking(save), signal),
+    listOpenTurns: () => executor.listOpenTurns(),
     collectTurn: (job, save) => executor.collectTurn(job, masking(save)),
   };
 }

@@ -1,7 +1,7 @@
 import { EventEmitter, once } from "node:events";
 import { isDeepStrictEqual } from "node:util";
 import type { PlanSplit } from "../core/plan/index.ts";
-import { decide, hasWorkLeft, isOvertaken, type RunSettings, type Step } from "../core/rules/index.ts";
+import { decide, hasWorkLeft, isOvertaken, type RunSettings, type Snapshot, type Step } from "../core/rules/index.ts";
 import type { Workspace } from "../execution/index.ts";
 import { formatList, UnsavedWorkError } from "../lib/index.ts";
 import { GitFailure } from "../platform/git/index.ts";
@@ -11,11 +11,18 @@ import { ApprovalWait } from "./approval-wait.ts";
 import { ChangeWatcher } from "./change-watcher.ts";
 import type { Controller } from "./controller.ts";
 import { performStep } from "./perform.ts";
-import { collectSkippedTurn } from "./work/open-turns.ts";
+import { askForBudgetOnce } from "./steps/budget.ts";
+import { collectOpenTurn, isPassedOver } from "./work/open-turns.ts";
 import { rescueInterruptedTurns } from "./work/rescue.ts";
 
 /** How soon a person's decision, an edit to the plan or the end of a limit is noticed. */
 const POLL_MS = 2000;
+
+interface Decision {
+  snapshot: Snapshot;
+  settings: RunSettings;
+  wanted: Step[];
+}
 
 /**
  * Reads a snapshot, decides and performs, until nothing is left to do. After an error or an interruption nothing new
@@ -28,44 +35,51 @@ export async function runLoop(controller: Controller, asked: RunSettings): Promi
   const errors: unknown[] = [];
   const watcher = new ChangeWatcher(session);
   const approval = new ApprovalWait(session);
+  const readSettings = askForBudgetOnce(asked);
   const alarm = new EventEmitter();
   const wake = () => alarm.emit("wake");
+
+  await rescueInterruptedTurns(session, workspace);
+  const openTurns = new Set(await turns.listOpenTurns());
 
   /** The split that the person has seen, as the confirmation or `onSplit` showed it. */
   let shown: { split: PlanSplit | undefined } | undefined;
 
-  let settings = asked;
-  let found: { budget: number | undefined } | undefined;
-  let hasDecided = false;
-
-  /** Returns whether the run has work left. */
-  async function startSteps(busy: Step[]): Promise<boolean> {
+  async function decideNext(busy: Step[]): Promise<Decision | "wait" | "end"> {
     const snapshot = await session.readSnapshot().catch((error) => approval.tolerate(error));
-    if (!snapshot) return true;
+    if (!snapshot) return "wait";
     if (snapshot.record && snapshot.record.plan !== session.location.path) throw new PlanNameTakenError();
     await watcher.compare(snapshot);
-    // The run's own budget is recorded once, so that a person can change it while the run goes on.
-    found ??= { budget: snapshot.record?.budget };
-    if (snapshot.record?.budget !== found.budget) settings = { ...asked, budget: undefined };
+    const settings = readSettings(snapshot);
     const split = snapshot.record?.split;
     shown ??= { split };
     if (split && !isDeepStrictEqual(split, shown.split)) {
-      if (busy.some(({ kind }) => kind === "split")) return true;
+      if (busy.some(({ kind }) => kind === "split")) return "wait";
       shown = { split };
       // Other plans may use the job of the split while a person reads it.
       seat.admit([], busy);
       await controller.onSplit?.(snapshot);
       // The person may have taken long, and edited the plan meanwhile.
-      return startSteps(busy);
+      return decideNext(busy);
     }
     system.follow?.(snapshot, session);
     for (const [step, stop] of running) if (isOvertaken(snapshot, step)) stop.abort();
-    if (await collectSkippedTurn(session, turns, snapshot)) return startSteps(busy);
     if (!settings.onDraft) approval.follow(snapshot);
-    if (snapshot.plan.draft && settings.onDraft !== "go on") return settings.onDraft !== "end";
+    if (snapshot.plan.draft && settings.onDraft !== "go on") return settings.onDraft === "end" ? "end" : "wait";
+
     const tested = mergeQueue.list(snapshot);
     const wanted = decide(snapshot, { running: busy, pausedRoles: turns.listPausedRoles(), tested }, settings);
-    hasDecided = true;
+    const passedOver = [...openTurns].find((turn) => isPassedOver(snapshot, turn, { running: busy, wanted }));
+    if (passedOver) {
+      openTurns.delete(passedOver);
+      await collectOpenTurn(session, turns, snapshot, passedOver);
+      return decideNext(busy);
+    }
+    const hasWork = wanted.length + busy.length > 0 || hasWorkLeft(snapshot, tested, settings);
+    return hasWork ? { snapshot, settings, wanted } : "end";
+  }
+
+  function startSteps({ snapshot, settings, wanted }: Decision, busy: Step[]): void {
     for (const step of seat.admit(wanted, busy)) {
       const stop = new AbortController();
       running.set(step, stop);
@@ -76,10 +90,13 @@ export async function runLoop(controller: Controller, asked: RunSettings): Promi
           wake();
         });
     }
-    return running.size > 0 || hasWorkLeft(snapshot, tested, settings);
   }
 
-  await rescueInterruptedTurns(session, workspace);
+  function endWith(error: unknown): "end" {
+    errors.push(error);
+    return "end";
+  }
+
   const poll = setInterval(wake, POLL_MS);
   const stopWatchingJobs = seat.watchJobs(wake);
   system.signal.addEventListener("abort", wake);
@@ -87,16 +104,16 @@ export async function runLoop(controller: Controller, asked: RunSettings): Promi
     const woken = once(alarm, "wake");
     // The steps are listed before the snapshot is read, so that one which ends meanwhile does not look undone.
     const busy = [...running.keys()];
-    hasDecided = false;
-    const mayGoOn = errors.length === 0 && !system.signal.aborted;
-    const hasWork = mayGoOn && (await startSteps(busy).catch((error) => void errors.push(error)));
-    if (!hasWork && busy.length === 0) break;
+    const next = errors.length > 0 || system.signal.aborted ? "end" : await decideNext(busy).catch(endWith);
     // A plan that has failed, or that cannot decide, keeps only the jobs of its running steps.
-    if (!hasDecided) seat.admit([], busy);
+    if (next === "wait" || next === "end") seat.admit([], busy);
+    else startSteps(next, busy);
+    if (next === "end" && busy.length === 0) break;
     await woken;
   }
   clearInterval(poll);
   stopWatchingJobs();
+  system.signal.removeEventListener("abort", wake);
   if (system.signal.aborted) requireSaved(workspace, errors);
   system.signal.throwIfAborted();
   if (errors.length > 0) throw errors[0];

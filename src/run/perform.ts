@@ -116,7 +116,7 @@ function performTaskStep(
     case "amend":
       return amendTask(session, subject);
     case "steer":
-      return steerTask(session, { turns, workspace }, subject);
+      return steerTask(session, workspace, subject);
     case "implement":
       return implementTask(session, { turns, workspace }, subject);
     case "restack":

@@ -8,7 +8,7 @@ import {
   type TaskInProgress,
   toStrictJsonSchema,
 } from "../core/rules/index.ts";
-import type { Executor, OpenTurn, RoleAgents, TurnJob, TurnResult } from "../execution/index.ts";
+import type { Executor, OpenTurn, RoleAgents, TurnJob, TurnResult, WorkStart } from "../execution/index.ts";
 import { formatDollars } from "../lib/index.ts";
 import type { Oid } from "../platform/git/index.ts";
 import type { System } from "../store/index.ts";
@@ -74,9 +74,13 @@ export class TurnRunner {
     if (ending) this.#limits.note(this.#agents[job.role].agent, task, ending);
   }
 
-  /** Stops and keeps a turn that a killed run has left, and returns whether there was one. */
-  collect(job: OpenTurn, keep: KeepTurn): Promise<boolean> {
-    return this.#executor.collectTurn(job, async (result) => void (await keep(result)));
+  listOpenTurns(): Promise<OpenTurn[]> {
+    return this.#executor.listOpenTurns();
+  }
+
+  /** Stops and keeps a turn that a killed run has left. */
+  collect(turn: OpenTurn & WorkStart, keep: KeepTurn): Promise<void> {
+    return this.#executor.collectTurn(turn, async (result) => void (await keep(result)));
   }
 
   listPausedRoles(): Role[] {

@@ -90,19 +90,19 @@ test("a run that was killed while it waited for a usage limit reads as killed, u
   expect(await w.status()).toMatchObject({ done: false, failure: null });
 });
 
-test("a killed turn is recorded with the time that it ran", async () => {
+test.each(["implementer", "reviewer"])("a killed %s's turn is recorded with the time that it ran", async (role) => {
   const w = await new World().relay();
-  w.script.on("implementer", () => new Promise(() => {}));
+  w.script.on(role, () => new Promise(() => {}));
   const { read } = await serve(w);
   const run = w.start(["run", w.plan, "--yes"]);
-  await until(() => w.script.taken("implementer").length > 0);
-  const pulse = w.sh("ls home/*/shop-1/pulses/*", w.folder);
+  await until(() => w.script.taken(role).length > 0);
+  const note = w.sh("ls home/*/shop-1/turns/*", w.folder);
   run.child.kill("SIGKILL");
   await run.ended;
-  utimesSync(join(w.folder, pulse), new Date(), new Date(Date.now() + 600_000));
+  utimesSync(join(w.folder, note), new Date(), new Date(Date.now() + 600_000));
 
   await w.run();
-  const [killed] = (await read("task?task=T1")).turns;
+  const killed = (await read("task?task=T1")).turns.find((turn) => turn.role === role);
   expect(killed.seconds).toBeGreaterThanOrEqual(600);
 });
 

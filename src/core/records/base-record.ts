@@ -38,10 +38,8 @@ export const tierSchema = z.enum(["middle", "strong"]);
 
 export const spendSchema = z.object({
   role: z.enum(ROLES),
-  /** When the turn began. A record of format 1 leaves this out for a turn that was killed. */
+  /** When the turn began. For a turn that was killed, this may be unknown. */
   at: z.string().optional(),
-  /** The run died during the turn, so neither its model nor its cost is known. */
-  killed: z.literal(true).optional(),
   /** This is left out for a turn on the role's usual model. */
   tier: tierSchema.optional(),
   seconds: z.number(),

@@ -30,9 +30,9 @@ function hasMovedUp(role: Role, record: TaskRecord): boolean {
   return wasSentBack || failures.length > 0 || listKnownTurns(role, record).some(({ tier }) => tier !== "middle");
 }
 
-/** The model of a turn that was killed is not known. */
+/** A killed turn whose start is not on record has no known tier either. */
 const listKnownTurns = (role: Role, { turns }: TaskRecord): Spend[] =>
-  turns.filter((turn) => turn.role === role && turn.at !== undefined && !turn.killed);
+  turns.filter((turn) => turn.role === role && turn.at !== undefined);
 
 /**
  * Finds the conversation for the implementer to continue. The last fix rounds start a new one, unless the turn only

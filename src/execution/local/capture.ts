@@ -24,7 +24,7 @@ import {
   type TreeEntry,
   targetWorktree,
 } from "../../platform/git/index.ts";
-import type { CapturedWork, TurnJob } from "../executor.ts";
+import type { CapturedWork, WorkStart } from "../executor.ts";
 import { LARGEST_FILE_BYTES } from "../secrets/commit-screen.ts";
 import { isSecretFile, isTemplate } from "../secrets/known.ts";
 import { isManifest } from "./file-kinds.ts";
@@ -33,8 +33,6 @@ import { forgetChangedSetup } from "./setup/set-up.ts";
 import type { Slot } from "./slot.ts";
 import { findView, listHiddenEntries } from "./views.ts";
 import type { Workspace } from "./workspace.ts";
-
-type WorkStart = Pick<TurnJob, "commit" | "protectedPaths">;
 
 /** Detected test runners write their reports here. An implementer may add the project's first runner. */
 const USUAL_REPORTS = `**/${REPORT_FOLDER}/**`;

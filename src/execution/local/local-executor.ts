@@ -1,4 +1,3 @@
-import { rmSync } from "node:fs";
 import { cp } from "node:fs/promises";
 import { join } from "node:path";
 import {
@@ -11,17 +10,7 @@ import {
   type TurnContext,
   type TurnRequest,
 } from "../../adapters/agents/index.ts";
-import { readNote, writeNote } from "../../platform/files/index.ts";
-import {
-  type Executor,
-  type OpenTurn,
-  type RoleAgent,
-  type RoleAgents,
-  type SaveResult,
-  type TurnJob,
-  type TurnResult,
-  turnResultSchema,
-} from "../executor.ts";
+import type { Executor, RoleAgent, RoleAgents, SaveResult, TurnJob, TurnResult, WorkStart } from "../executor.ts";
 import { captureWork } from "./capture.ts";
 import { requireDiskSpace } from "./disk-space.ts";
 import { restoreFiles } from "./ignored-work.ts";
@@ -33,64 +22,65 @@ import type { Slot } from "./slot.ts";
 import { prepareTestAdvice } from "./test-advice.ts";
 import { runTestJob } from "./test-job.ts";
 import { locateSlotRequests, serveTestScripts } from "./test-script.ts";
+import {
+  createKilledResult,
+  listNotedTurns,
+  noteTurnStart,
+  readTurnNote,
+  removeTurnNote,
+  writeTurnNote,
+} from "./turn-notes.ts";
 import { addStopSignal, prepareSlot, resetSlot, type Workspace } from "./workspace.ts";
 
-type TurnStart = Pick<TurnJob, "key" | "commit" | "protectedPaths">;
-
-const locateTurnNote = ({ home }: Workspace, key: string) => join(home, "turns", `${key}.json`);
-
 export function createLocalExecutor(workspace: Workspace, agents: RoleAgents): Executor {
+  const { home } = workspace;
   return {
     runTests: (job, stop) => runTestJob(addStopSignal(workspace, stop), job),
     runTurn: (job, save, stop) => runTurnJob(addStopSignal(workspace, stop), agents[job.role], job, save),
-    collectTurn: (job, save) => collectNotedTurn(workspace, job, save),
+    // An implementer's turn is found by its worktree instead, and saved by `rescueTurn`.
+    listOpenTurns: async () => listNotedTurns(home).filter(({ role }) => role !== "implementer"),
+    async collectTurn({ key }, save) {
+      const noted = readTurnNote(home, key);
+      if (noted) await save(noted);
+      removeTurnNote(home, key);
+    },
   };
 }
 
-/** The result is noted on disk until `save` has committed it, so a crash loses no turn. */
 async function runTurnJob(workspace: Workspace, agent: RoleAgent, job: TurnJob, save: SaveResult): Promise<void> {
-  const note = locateTurnNote(workspace, job.key);
-  // An implementer's noted result is useless without its files, which `rescueTurn` has already looked for.
-  const noted = job.role === "implementer" ? undefined : readNote(note, turnResultSchema);
-  if (noted?.ending.kind === "answered") await save(noted);
-  else {
-    rmSync(note, { force: true });
+  const { home } = workspace;
+  const noted = readTurnNote(home, job.key);
+  if (noted) {
+    // An implementer's reply is useless without its files, which `rescueTurn` has looked for. A limit may be long over.
+    const isUsable = noted.ending.kind === "answered" && job.role !== "implementer";
+    await save(isUsable ? noted : { ...noted, ending: { kind: "interrupted" } });
+  } else {
     await workspace.pool.withSlot(job.task?.id ?? "", async (slot) => {
       const result = await takeTurn(workspace, agent, slot, job);
-      // The commit follows at once, so a power cut that takes the note might as well have ended the turn.
-      writeNote(note, result, { durable: false });
+      writeTurnNote(home, job, result);
       await workspace.repoGuard.check();
       await save(job.role === "implementer" ? await attachWork(workspace, slot, job, result) : result);
       slot.unclaim();
     });
   }
-  rmSync(note, { force: true });
-}
-
-/** An implementer's turn is found by its worktree instead, and saved by `rescueTurn`. */
-async function collectNotedTurn(workspace: Workspace, { role, key }: OpenTurn, save: SaveResult): Promise<boolean> {
-  const note = locateTurnNote(workspace, key);
-  const noted = role === "implementer" ? undefined : readNote(note, turnResultSchema);
-  if (noted?.spend.role !== role) return false;
-  await save(noted);
-  rmSync(note, { force: true });
-  return true;
+  removeTurnNote(home, job.key);
 }
 
 /** Saves what an implementer left in a worktree when the run was killed: its files, and its reply if there was one. */
-export async function rescueTurn(workspace: Workspace, slot: Slot, job: TurnStart, save: SaveResult): Promise<void> {
-  const note = locateTurnNote(workspace, job.key);
-  const noted = readNote(note, turnResultSchema);
+export async function rescueTurn(
+  workspace: Workspace,
+  slot: Slot,
+  job: WorkStart & Pick<TurnJob, "key">,
+  save: SaveResult,
+): Promise<void> {
+  const result = readTurnNote(workspace.home, job.key) ?? createKilledResult({ role: "implementer" });
   await removeSandboxPlaceholders(workspace, slot.path);
   removeTurnFolder(slot.path);
-  const unknown = { usd: null, inputTokens: null, outputTokens: null };
-  const spend = { role: "implementer", killed: true, seconds: 0, ...unknown } as const;
-  const result: TurnResult = noted ?? { ending: { kind: "interrupted" }, spend, denials: [] };
   await save(await attachWork(workspace, slot, job, result));
-  rmSync(note, { force: true });
+  removeTurnNote(workspace.home, job.key);
 }
 
-async function attachWork(workspace: Workspace, slot: Slot, job: TurnStart, result: TurnResult): Promise<TurnResult> {
+async function attachWork(workspace: Workspace, slot: Slot, job: WorkStart, result: TurnResult): Promise<TurnResult> {
   if (!slot.exists()) return { ...result, ending: { kind: "failed", reason: "Its worktree was deleted." } };
   return { ...result, work: await captureWork(workspace, slot, job) };
 }
@@ -112,12 +102,13 @@ async function takeTurn(workspace: Workspace, chosen: RoleAgent, slot: ReservedS
   const context = buildTurnContext(workspace, slot, transcript);
   const take = () =>
     takeTurnWithTools(workspace, chosen.agent, { ...context, ...request, model, strong: tier === "strong" });
-  const turn = await (role === "implementer" ? serveTestScripts(workspace, slot, take) : take());
+  const start = { role, at: new Date(startedAt).toISOString(), ...(tier && { tier }) };
+  const stopTiming = noteTurnStart(workspace.home, job, start);
+  const turn = await (role === "implementer" ? serveTestScripts(workspace, slot, take) : take()).finally(stopTiming);
   const { usage, denials, conversation: continued, ...ending } = turn;
   if (ending.kind === "failed") await requireDiskSpace(workspace.home);
   const seconds = Math.round((Date.now() - startedAt) / 1000);
-  const spend = { role, at: new Date(startedAt).toISOString(), ...(tier && { tier }), seconds, ...usage };
-  return { ending, spend, denials, conversation: continued } satisfies TurnResult;
+  return { ending, spend: { ...start, seconds, ...usage }, denials, conversation: continued } satisfies TurnResult;
 }
 
 /** The role's MCP servers and skills are those of this machine, which may be a worker. */

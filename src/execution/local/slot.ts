@@ -54,7 +54,7 @@ const claimSchema = z.object({ task: z.string(), tip: z.string(), plan: z.string
  * A claim marks a worktree's files as an implementer's uncommitted work. `tip` is where the task's branch was.
  * `plan` is set in a worktree that several plans share.
  */
-export type Claim = z.infer<typeof claimSchema>;
+type Claim = z.infer<typeof claimSchema>;
 
 /** One worktree of the pool, and the notes kept beside it. */
 export class Slot {

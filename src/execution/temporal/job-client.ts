@@ -1,9 +1,17 @@
 import { basename, dirname } from "node:path";
 import type * as z from "zod";
 import type { WorkersConfig } from "../../config/index.ts";
-import { LandfallError } from "../../lib/index.ts";
-import { RemoteRefs, type Repo } from "../../platform/git/index.ts";
-import { buildResultSchema, type JobResult, type Payload, readPayload, writePayload } from "./messages.ts";
+import { ignoreExpectedFailure, LandfallError } from "../../lib/index.ts";
+import { type Oid, RemoteRefs, type Repo } from "../../platform/git/index.ts";
+import {
+  buildResultSchema,
+  type JobResult,
+  jobDefinitionSchema,
+  type Payload,
+  readPayload,
+  type TurnDefinition,
+  writePayload,
+} from "./messages.ts";
 import {
   createRandomId,
   type Dispatcher,
@@ -40,6 +48,7 @@ type UseResult<Outcome, T> = (result: Payload<JobResult<Outcome>>) => Promise<T>
 
 const parseJobId = (ref: string) => dirname(ref).slice(JOB_REFS.length + 1);
 const parseStep = (job: string) => basename(job).replace(/\.\w+$/, "");
+const isTurn = (job: string) => !parseStep(job).startsWith("test-");
 
 /**
  * Submits a controller's jobs to workers. A job is open while its definition is on the remote, and a later run that
@@ -49,15 +58,16 @@ const parseStep = (job: string) => basename(job).replace(/\.\w+$/, "");
 export class JobClient {
   readonly #options: JobClientOptions;
   readonly #remote: RemoteRefs;
-  /** The open jobs of earlier runs that this run has not rejoined. */
-  #inherited: string[] = [];
+  /** The open jobs of earlier runs that this run has not rejoined, each with the commit of its definition. */
+  readonly #inherited = new Map<string, Oid>();
   /** The jobs that this run started or rejoined, and has not finished. */
   readonly #unfinished = new Set<string>();
 
   static async open(options: JobClientOptions): Promise<JobClient> {
     const client = new JobClient(options);
-    const refs = await client.#listRefs();
-    client.#inherited = refs.filter((ref) => ref === nameDefinitionRef(parseJobId(ref))).map(parseJobId);
+    for (const [ref, commit] of await client.#listRefs()) {
+      if (ref === nameDefinitionRef(parseJobId(ref))) client.#inherited.set(parseJobId(ref), commit);
+    }
     return client;
   }
 
@@ -77,18 +87,35 @@ export class JobClient {
     }
   }
 
-  /** Cancels an earlier run's job, and uses whatever result it has. Returns whether there was such a job. */
-  async cancelInherited<Outcome>(query: JobQuery<Outcome>, use: UseResult<Outcome, void>): Promise<boolean> {
-    const job = this.#rejoin(query.step);
-    if (job) await this.#seeThrough(job, { ...query, stop: AbortSignal.abort() }, use);
-    return job !== undefined;
+  /** Reads the definitions of the turns that earlier runs have left. A job whose definition is unreadable is ended. */
+  async listInheritedTurns(): Promise<TurnDefinition[]> {
+    const { repo, dispatcher } = this.#options;
+    const turns: TurnDefinition[] = [];
+    for (const [job, commit] of [...this.#inherited].filter(([job]) => isTurn(job))) {
+      await this.#remote.fetch(nameDefinitionRef(job), { isChecked: true });
+      const definition = await ignoreExpectedFailure(readPayload(repo, commit, jobDefinitionSchema));
+      if (definition && "turn" in definition.message.job) turns.push(definition.message.job.turn);
+      else {
+        await dispatcher.cancel(job);
+        this.#inherited.delete(job);
+      }
+    }
+    return turns;
   }
 
-  /** Cancels the jobs that were not rejoined, and removes every job's refs unless a later run may want the job. */
-  async close(isStillDue: (step: string) => boolean): Promise<void> {
-    await Promise.all(this.#inherited.map((job) => this.#options.dispatcher.cancel(job)));
-    const kept = [...this.#unfinished, ...this.#inherited.filter((job) => isStillDue(parseStep(job)))];
-    await this.#remote.remove((await this.#listRefs()).filter((ref) => !kept.includes(parseJobId(ref))));
+  /** Cancels an earlier run's job, and uses whatever result it has. */
+  async cancelInherited<Outcome>(query: JobQuery<Outcome>, use: UseResult<Outcome, void>): Promise<void> {
+    const job = this.#rejoin(query.step);
+    if (job) await this.#seeThrough(job, { ...query, stop: AbortSignal.abort() }, use);
+  }
+
+  /** Cancels the jobs that were not rejoined. A turn has been paid for, so its refs stay until a run has saved it. */
+  async close(): Promise<void> {
+    const inherited = [...this.#inherited.keys()];
+    await Promise.all(inherited.map((job) => this.#options.dispatcher.cancel(job)));
+    const kept = [...this.#unfinished, ...inherited.filter(isTurn)];
+    const refs = [...(await this.#listRefs()).keys()];
+    await this.#remote.remove(refs.filter((ref) => !kept.includes(parseJobId(ref))));
   }
 
   /** Returns undefined if the job ends with no result. */
@@ -116,8 +143,8 @@ export class JobClient {
   }
 
   #rejoin(step: string): string | undefined {
-    const job = this.#inherited.find((open) => parseStep(open) === step);
-    this.#inherited = this.#inherited.filter((open) => open !== job);
+    const job = [...this.#inherited.keys()].find((open) => parseStep(open) === step);
+    if (job) this.#inherited.delete(job);
     return job;
   }
 
@@ -155,7 +182,7 @@ export class JobClient {
     this.#unfinished.delete(job);
   }
 
-  async #listRefs(): Promise<string[]> {
-    return [...(await this.#remote.list(nameJobFolder(this.#options.controller))).keys()];
+  #listRefs(): Promise<Map<string, Oid>> {
+    return this.#remote.list(nameJobFolder(this.#options.controller));
   }
 }

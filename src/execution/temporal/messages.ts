@@ -33,6 +33,8 @@ const turnJobSchema = z.object({
   protectedPaths: textsSchema.optional(),
 }) satisfies z.ZodType<Omit<TurnJob, "commit">>;
 
+export type TurnDefinition = z.infer<typeof turnJobSchema>;
+
 const testJobSchema = z.object({
   task: optionalTextSchema,
   tolerated: textsSchema.readonly(),

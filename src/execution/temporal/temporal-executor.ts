@@ -3,8 +3,8 @@ import * as z from "zod";
 import type { WorkersConfig } from "../../config/index.ts";
 import { LandfallError, shortHash } from "../../lib/index.ts";
 import { readNote, writeNote } from "../../platform/files/index.ts";
-import { LOCAL_REFS, listCiphers, listCiphersInUse, listRefs, type Oid, type Repo } from "../../platform/git/index.ts";
-import type { Executor, OpenTurn, TurnJob, TurnResult } from "../executor.ts";
+import { listCiphers, listCiphersInUse, type Oid, type Repo } from "../../platform/git/index.ts";
+import type { Executor, OpenTurn, TurnJob, TurnResult, WorkStart } from "../executor.ts";
 import { revertOffLimits } from "../local/capture.ts";
 import { locateLogs, nameNewLog } from "../local/logs.ts";
 import type { Workspace } from "../local/workspace.ts";
@@ -42,26 +42,18 @@ export async function withWorkers<T>(
   try {
     const controller = ensureControllerName(nameFile);
     const client = await JobClient.open({ repo, config, controller, dispatcher, signal });
-    let isOver = false;
     try {
-      const outcome = await work(createTemporalExecutor(workspace, client, secrets, ciphers));
-      isOver = true;
-      return outcome;
+      return await work(createTemporalExecutor(workspace, client, secrets, ciphers));
     } finally {
-      await removeSpentJobs(repo, client, isOver).catch((error) =>
-        report({ kind: "notice", text: `Some jobs' refs are left on ${config.remote} for the next run: ${error}` }),
-      );
+      await client
+        .close()
+        .catch((error) =>
+          report({ kind: "notice", text: `Some jobs' refs are left on ${config.remote} for the next run: ${error}` }),
+        );
     }
   } finally {
     await dispatcher.close();
   }
-}
-
-/** A turn's job is kept for the next run if the task's branch has not moved, or if this run ended with an error. */
-async function removeSpentJobs(repo: Repo, client: JobClient, isOver: boolean): Promise<void> {
-  const branches = await listRefs(repo, LOCAL_REFS);
-  const awaitsCommit = (step: string) => branches.some(({ tip }) => step.endsWith(`-${shortHash(tip)}`));
-  await client.close((step) => (isOver ? awaitsCommit(step) : !step.startsWith("test-")));
 }
 
 function ensureControllerName(file: string): string {
@@ -118,6 +110,8 @@ function createTemporalExecutor(
       return client.submit(request, async (result) => save(await readTurnResult(workspace, job, result)));
     },
 
+    listOpenTurns: () => client.listInheritedTurns(),
+
     collectTurn: (job, save) =>
       client.cancelInherited(describeTurnJob(job), async (result) =>
         save(await readTurnResult(workspace, job, result)),
@@ -132,7 +126,7 @@ function describeTurnJob({ role, key }: OpenTurn) {
 
 async function readTurnResult(
   workspace: Workspace,
-  job: OpenTurn,
+  job: OpenTurn & WorkStart,
   { message, files, untracked: tree }: Payload<JobResult<z.infer<typeof turnReportSchema>>>,
 ): Promise<TurnResult> {
   await saveLogs(workspace.home, job.task?.id, message);

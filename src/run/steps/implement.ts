@@ -8,11 +8,9 @@ import { type Brief, createTaskBrief, type TurnRunner } from "../turns.ts";
 import { getTurnStart, keepTurn } from "../work/keep-turn.ts";
 import { rescueInterruptedTurns } from "../work/rescue.ts";
 
-export type ImplementingTools = { turns: TurnRunner; workspace: Workspace };
-
 export async function implementTask(
   session: Session,
-  { turns, workspace }: ImplementingTools,
+  { turns, workspace }: { turns: TurnRunner; workspace: Workspace },
   subject: TaskInProgress,
 ) {
   const { snapshot, task, branch } = subject;

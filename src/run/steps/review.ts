@@ -18,6 +18,7 @@ import { buildTaskReviewBrief, readUnreviewedChange } from "../briefs/reviewer.t
 import { getTaskPolicy } from "../gates/table.ts";
 import { getTierPolicy } from "../role-agents.ts";
 import { applyTurn, createTaskBrief, type TurnRunner } from "../turns.ts";
+import { saveTurn } from "../work/late-spend.ts";
 
 export async function reviewTask(session: Session, turns: TurnRunner, subject: TaskInProgress): Promise<void> {
   const { task, branch } = subject;
@@ -37,8 +38,7 @@ export async function reviewTask(session: Session, turns: TurnRunner, subject: T
         problem: (reply) => findReviewProblem(record, reply),
         apply: (charged, reply) => applyTaskReview(charged, reply, getTaskPolicy(session.config)),
       });
-      await saveTask(session, branch, reviewed);
-      reportNewFindings(session, task.id, record, reviewed);
+      if (await saveTurn(session, branch, reviewed, turn.spend)) reportNewFindings(session, task.id, record, reviewed);
     },
   );
 }
@@ -66,6 +66,6 @@ export async function judgeTask(session: Session, turns: TurnRunner, subject: Ta
       problem: (reply) => findJudgementProblem(findings, reply),
       apply: (charged, reply) => applyTaskJudgement(charged, reply, formatNow(session), getTaskPolicy(session.config)),
     });
-    return saveTask(session, branch, judged);
+    return saveTurn(session, branch, judged, turn.spend);
   });
 }

@@ -13,11 +13,12 @@ import {
 } from "../../core/rules/index.ts";
 import type { TurnResult } from "../../execution/index.ts";
 import { LandfallError, quoteForShell, shortenOid } from "../../lib/index.ts";
-import { isAncestor, type Oid, updateRefs } from "../../platform/git/index.ts";
-import { commitTaskRecord, editParent, formatNow, type Session, saveTask } from "../../store/index.ts";
+import { applyChange, commitTree, isAncestor, type Oid, updateRefs } from "../../platform/git/index.ts";
+import { commitTaskRecord, editParent, formatNow, type Session } from "../../store/index.ts";
 import { getTaskPolicy } from "../gates/table.ts";
 import { applyTurn } from "../turns.ts";
 import { commitCapturedWork } from "./capture.ts";
+import { findWritableBranch, isRecorded, saveTurn } from "./late-spend.ts";
 import { maskRejectedKeys } from "./rejected-keys.ts";
 
 type Questions = Replies["implementer"]["questions"];
@@ -48,9 +49,28 @@ export async function keepTurn(session: Session, snapshot: Snapshot, branch: Tas
   const record = await maskRejectedKeys(session, branch.record, answered);
   // A task that has been skipped meanwhile asks nothing, and its branch still takes the work.
   const hasAsked = questions.length > 0 && (await askQuestions(session, branch, record, questions));
-  const saved = hasAsked || (await saveTask(session, branch, record));
+  const saved = hasAsked || (await saveTurn(session, branch, record, turn.spend));
   if (!saved && record.head !== branch.record.head) await setAside(session, branch, record);
   if (turn.work?.ownCommit) await requireNotOnParent(session, snapshot, record.task, turn.work.ownCommit);
+}
+
+/** Commits a turn that a killed run has left. `start` is the branch as the turn found it, and a decision may have moved it. */
+export async function keepLeftTurn(session: Session, snapshot: Snapshot, start: TaskBranch, turn: TurnResult) {
+  const { repo } = session;
+  const { task, head, turns } = start.record;
+  const branch = await findWritableBranch(session, snapshot, task);
+  if (branch?.tip === start.tip) return keepTurn(session, snapshot, branch, turn);
+  if (isRecorded(snapshot, task, turn.spend)) return;
+
+  // The reply answers an earlier brief, so only the files count.
+  const cut: TurnResult = { ...turn, ending: { kind: "interrupted" } };
+  if (turn.work && branch?.record.stage === "implement" && branch.record.turns.length === turns.length) {
+    const change = { base: head, head: await commitTree(repo, { tree: turn.work.tree, parents: [head] }) };
+    const { tree, conflicts } = await applyChange(repo, change, branch.record.head);
+    if (conflicts.length === 0) return keepTurn(session, snapshot, branch, { ...cut, work: { ...turn.work, tree } });
+  }
+  // The branch is no longer at `start`, so this sets the files aside.
+  return keepTurn(session, snapshot, start, cut);
 }
 
 /** Someone else moved the branch first. Without a ref, git would collect the turn's work as garbage. */

@@ -1,37 +1,40 @@
-import { getTaskBranch } from "../../core/records/index.ts";
-import { addSpend, type Snapshot, type TaskBranch } from "../../core/rules/index.ts";
-import type { TurnResult } from "../../execution/index.ts";
-import { findLocalBranch } from "../../platform/git/index.ts";
-import { type Session, saveTask } from "../../store/index.ts";
+import { isDone, listProtectedPaths, type Snapshot, STEPS, type Step } from "../../core/rules/index.ts";
+import type { OpenTurn, TurnResult } from "../../execution/index.ts";
+import { type Session, TaskObstructed } from "../../store/index.ts";
+import { listTaskStatuses } from "../gates/table.ts";
 import type { TurnRunner } from "../turns.ts";
-import { getTurnStart, keepTurn } from "./keep-turn.ts";
+import { keepLeftTurn } from "./keep-turn.ts";
+import { readBranchAt, recordLateSpend } from "./late-spend.ts";
 
-// A killed run's turn is taken up when the next run reaches the same step. After advice or a skip, no run ever does.
+// A killed run's turn is taken up when the next run reaches the same step. After advice, a skip, a retry or an edit, no
+// run ever does, so the turn is collected: it is stopped, and its cost and its files are committed.
 
-/** Commits the cost and the files of a killed run's turn on this branch, and returns whether there was one. */
-export async function collectOpenTurn(session: Session, turns: TurnRunner, snapshot: Snapshot, branch: TaskBranch) {
-  const { record } = branch;
-  const start = { ...getTurnStart(snapshot, branch), task: { id: record.task } };
-  for (const role of ["implementer", "reviewer", "judge"] as const) {
-    const keep = (turn: TurnResult) =>
-      role === "implementer"
-        ? keepTurn(session, snapshot, branch, turn)
-        : saveTask(session, branch, addSpend(record, turn.spend));
-    if (await turns.collect({ ...start, role }, keep)) return true;
-  }
-  return false;
+interface Steps {
+  running: readonly Step[];
+  /** The steps that are about to start. */
+  wanted: readonly Step[];
 }
 
-/** A skipped task has no further step, and its branch is in no snapshot. */
-export async function collectSkippedTurn(session: Session, turns: TurnRunner, snapshot: Snapshot): Promise<boolean> {
-  for (const { task, stage } of snapshot.landed.values()) {
-    if (stage !== "skipped" || snapshot.branches.has(task)) continue;
-    const name = getTaskBranch(session.location.name, task);
-    const ref = findLocalBranch(snapshot.refs, name);
-    const record = ref && !ref.checkout && (await session.records.readRecordOfTask(ref.tip, task));
-    if (!record) continue;
-    const branch = { name, tip: ref.tip, local: true, record, edited: false, obstacle: undefined };
-    if (await collectOpenTurn(session, turns, snapshot, branch)) return true;
-  }
-  return false;
+/** Whether no step will take the turn up. It has to be collected before another step moves its task's branch. */
+export function isPassedOver(snapshot: Snapshot, { role, key, task }: OpenTurn, { running, wanted }: Steps): boolean {
+  const isOwn = (step: Step) => step.task?.id === task?.id;
+  if (running.some(isOwn)) return false;
+  // Until the plan is done, a later step may ask for any turn about the whole plan.
+  if (!task)
+    return !snapshot.record || (!wanted.some(isOwn) && isDone(snapshot, listTaskStatuses(snapshot), undefined));
+  const branch = snapshot.branches.get(task.id);
+  if (branch?.obstacle) return false;
+  return branch?.tip !== key || wanted.some((step) => isOwn(step) && STEPS[step.kind].role !== role);
+}
+
+export async function collectOpenTurn(session: Session, turns: TurnRunner, snapshot: Snapshot, turn: OpenTurn) {
+  const { role, key, task } = turn;
+  const start = task && role === "implementer" ? await readBranchAt(session, task.id, key) : undefined;
+  const work = { commit: start?.record.head ?? snapshot.tip, protectedPaths: listProtectedPaths(snapshot) };
+  const keep = (result: TurnResult) =>
+    start ? keepLeftTurn(session, snapshot, start, result) : recordLateSpend(session, task?.id, result.spend);
+  await turns.collect({ ...turn, ...work }, keep).catch((error) => {
+    // A person has a skipped task's branch checked out, so its turn stays open for a later run.
+    if (!(error instanceof TaskObstructed)) throw error;
+  });
 }

@@ -1,9 +1,8 @@
-import { getTaskBranch } from "../../core/records/index.ts";
-import type { Snapshot } from "../../core/rules/index.ts";
-import { type Claim, maskTurn, rescueTurn, type Workspace } from "../../execution/index.ts";
+import type { Snapshot, TaskBranch } from "../../core/rules/index.ts";
+import { maskTurn, rescueTurn, type Workspace } from "../../execution/index.ts";
 import { loadSecrets, type Session } from "../../store/index.ts";
-import { readPulses } from "../journal.ts";
-import { getTurnStart, keepTurn } from "./keep-turn.ts";
+import { getTurnStart, keepLeftTurn } from "./keep-turn.ts";
+import { readBranchAt } from "./late-spend.ts";
 
 /** Commits what interrupted implementers left in their worktrees, and returns whether there was anything. */
 export async function rescueInterruptedTurns(session: Session, workspace: Workspace, task?: string): Promise<boolean> {
@@ -12,16 +11,14 @@ export async function rescueInterruptedTurns(session: Session, workspace: Worksp
     const claim = slot.readClaim();
     if (task !== undefined && claim?.task !== task) continue;
     const snapshot = await session.readSnapshot();
-    const branch = claim && slot.exists() ? await findClaimedBranch(session, snapshot, claim) : undefined;
-    if (branch) {
-      if (branch.obstacle) continue;
-      const time = await timeKilledTurn(workspace.home, slot.readClaimTime());
-      await rescueTurn(workspace, slot, getTurnStart(snapshot, branch), async (turn) => {
-        const timed = turn.spend.at === undefined ? { ...turn, spend: { ...turn.spend, ...time } } : turn;
-        await keepTurn(session, snapshot, branch, await maskTurn(timed, await loadSecrets(session)));
-      });
+    const start = claim && slot.exists() ? await readBranchAt(session, claim.task, claim.tip) : undefined;
+    if (start && !isCommitted(snapshot, start)) {
+      if (snapshot.branches.get(start.record.task)?.obstacle) continue;
+      await rescueTurn(workspace, slot, getTurnStart(snapshot, start), async (turn) =>
+        keepLeftTurn(session, snapshot, start, await maskTurn(turn, await loadSecrets(session))),
+      );
       const text = "Kept the files of the turn that was interrupted.";
-      session.system.report({ kind: "notice", task: branch.record.task, text });
+      session.system.report({ kind: "notice", task: start.record.task, text });
       rescued = true;
     }
     slot.unclaim();
@@ -29,21 +26,8 @@ export async function rescueInterruptedTurns(session: Session, workspace: Worksp
   return rescued;
 }
 
-/** A killed turn lasted from its claim to its run's last sign of life. */
-async function timeKilledTurn(home: string, claimed: number | undefined) {
-  if (claimed === undefined) return {};
-  const until = (await readPulses(home)).findLast(({ since }) => since <= claimed)?.until ?? claimed;
-  return { at: new Date(claimed).toISOString(), seconds: Math.round(Math.max(0, until - claimed) / 1000) };
-}
-
-/** Finds the branch that a turn's files belong on. There is none if they were committed before the kill. */
-async function findClaimedBranch({ records, location }: Session, { branches, landed }: Snapshot, { task, tip }: Claim) {
-  const branch = branches.get(task);
-  if (branch?.tip === tip) return branch;
-  const record = await records.readRecordOfTask(tip, task).catch(() => undefined);
-  const present = branch?.record ?? landed.get(task);
-  if (!record || (present && present.turns.length > record.turns.length)) return undefined;
-  // A person's decision leaves the work as it was, so the files still fit.
-  if (branch && !branch.edited && branch.record.head === record.head) return branch;
-  return { name: getTaskBranch(location.name, task), tip, local: true, record, edited: false, obstacle: undefined };
+/** The kill may have come just after the turn's commit. */
+function isCommitted({ branches, landed }: Snapshot, { record }: TaskBranch): boolean {
+  const present = branches.get(record.task)?.record ?? landed.get(record.task);
+  return present !== undefined && present.turns.length > record.turns.length;
 }

@@ -159,6 +159,69 @@ test.each([
   expect(w.show("src/T1.txt", act === "advice" ? undefined : "landfall/shop-1--T1")).toContain("Part T1 gives 1.");
 });
 
+const COSTLY = { usage: { usd: 2 } };
+
+/** T1's implementer has finished on a worker, and the controller was killed before it read the result. */
+async function leaveTurnOpen(options) {
+  const { w, worker } = await withWorker(options);
+  w.script.on("implementer T1", builds({ "src/early": "paid for\n" }, COSTLY));
+  stopAfter(worker, "implementer");
+  await expect(w.run({ only: ["T1"] })).rejects.toThrow("stopped");
+  return w;
+}
+
+async function skipAndRetry(w) {
+  await w.decide("T1", "skip");
+  await w.decide("T1", "retry", "Mind the limits");
+}
+
+test.each([
+  ["a skip and a retry", skipAndRetry],
+  ["an edit of its criterion", (w) => w.edit(w.plan, "gives 1", "gives 7")],
+  [
+    "another task's landing, a skip and a retry",
+    async (w) => {
+      await w.run({ only: ["T2"] });
+      await skipAndRetry(w);
+    },
+  ],
+])("a worker's turn keeps its cost and its files through a kill and then %s", async (_, act) => {
+  const w = await leaveTurnOpen({ graph: { T1: [], T2: [] } });
+  await act(w);
+
+  const { status } = await w.run();
+
+  expect([status.done, status.tasks[0].spend.usd, w.show("src/early")]).toEqual([true, 2, "paid for"]);
+  expect([w.script.taken("implementer T1").length, refsOn(w)]).toEqual([2, ["refs/heads/main"]]);
+});
+
+test("a worker's turn is set aside and still counted when a person has committed to its branch since", async () => {
+  const w = await leaveTurnOpen();
+  w.git("switch", "-q", "landfall/shop-1--T1");
+  w.commit("Mine", { "src/mine": "" });
+  w.git("switch", "-q", "main");
+
+  const { status } = await w.run();
+
+  const [ref] = w.said.match(/refs\/landfall\/aside\/\w+/);
+  expect([status.spend.usd, w.show("src/early", ref), w.show("src/mine")]).toEqual([2, "paid for", ""]);
+});
+
+test("a worker's turn counts once, though a kill came between its commit and the removal of its job", async () => {
+  const w = await leaveTurnOpen({ graph: { T1: [], T2: [] } });
+  const jobs = w.git("-C", "../origin.git", "for-each-ref", "--format=%(refname) %(objectname)", "refs/landfall/jobs");
+  await w.run({ only: ["T1"] });
+  for (const job of jobs.split("\n")) w.git("-C", "../origin.git", "update-ref", ...job.split(" "));
+
+  const { status } = await w.run();
+
+  expect([status.spend.usd, refsOn(w), w.git("for-each-ref", "refs/landfall/aside")]).toEqual([
+    2,
+    ["refs/heads/main"],
+    "",
+  ]);
+});
+
 test("a step whose result has been used is really done again", async () => {
   const { w } = await withWorker({ config: { setup: 'test -e "$HOME/fixed"' } });
   await expect(w.run()).rejects.toThrow("On the base: Setup");
