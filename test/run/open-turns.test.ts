@@ -65,15 +65,12 @@ test("a killed turn's files follow a retry onto a parent that has moved", async 
   expect([w.show("src/half"), w.show("src/mine"), status.spend.turns]).toEqual(["", "", w.script.turns.length]);
 });
 
-test.each(["implementer", "reviewer"])(
-  "the %s's cost counts when a person commits during its turn",
-  async (role) => {
-    const w = new World();
-    w.script.on(role, (turn) => {
-      const branch = `${PARENT}--T1`;
-      w.git("branch", "-f", branch, w.git("commit-tree", "-p", branch, "-m", "Mine", `${branch}^{tree}`));
-      return role === "implementer" ? builds({}, { usage: { usd: 2 } })(turn) : { usage: { usd: 2 } };
-    });
-    expect((await w.run()).status).toMatchObject({ done: true, spend: { usd: 2 } });
-  },
-);
+test.each(["implementer", "reviewer"])("the %s's cost counts when a person commits during its turn", async (role) => {
+  const w = new World();
+  w.script.on(role, (turn) => {
+    const branch = `${PARENT}--T1`;
+    w.git("branch", "-f", branch, w.git("commit-tree", "-p", branch, "-m", "Mine", `${branch}^{tree}`));
+    return role === "implementer" ? builds({}, { usage: { usd: 2 } })(turn) : { usage: { usd: 2 } };
+  });
+  expect((await w.run()).status).toMatchObject({ done: true, spend: { usd: 2 } });
+});

@@ -28,8 +28,8 @@ const builds = inOrder(
 );
 const fixes = inOrder({ write: "src/T1.txt", content: "1 metre\n" }, done);
 const reviews = [
-  { verdict: "revise", findings: [{ severity: "blocking", text: FINDING }], addressed: [] },
-  { verdict: "approve", findings: [], addressed: ["F1"] },
+  { verdict: "revise", findings: [{ severity: "blocking", text: FINDING }], addressed: [], stillOpen: [] },
+  { verdict: "approve", findings: [], addressed: ["F1"], stillOpen: [] },
 ];
 
 const isFromCodex = ({ path }) => path.endsWith("/responses");
@@ -78,7 +78,8 @@ test.for(["claude", "codex"])("advice stops %s in its turn, and continues its co
   const world = new World({ config: { agent } });
   const begins = inOrder({ write: "src/half.txt", content: `${OWN_WORDS}\n` }, { stall: true });
   const server = await startModelServer((request) => {
-    if (request.schema?.properties.verdict) return { reply: { verdict: "approve", findings: [], addressed: [] } };
+    if (request.schema?.properties.verdict)
+      return { reply: { verdict: "approve", findings: [], addressed: [], stillOpen: [] } };
     return request.prompt.includes(advice) ? builds(request) : begins(request);
   });
   onTestFinished(() => server.close());

@@ -48,7 +48,7 @@ test("with --agent claude, the user's own Claude Code takes the turns, not the o
   const folder = mkdtempSync("/var/tmp/landfall-demo-");
   let isStalled = false;
   const server = await startModelServer(({ prompt, schema, results }) => {
-    if (schema.properties.verdict) return { reply: { verdict: "approve", findings: [], addressed: [] } };
+    if (schema.properties.verdict) return { reply: { verdict: "approve", findings: [], addressed: [], stillOpen: [] } };
     if (schema.properties.controllers) return { reply: { port: 8080, controllers: [] } };
     const [, task] = /^#.*\b(T\d)\b/m.exec(prompt);
     const changes = resolve("demo/changes", task === "T2" ? "T2-fix" : task);

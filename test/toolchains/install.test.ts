@@ -24,7 +24,7 @@ const IMPLEMENTER = inOrder(
     },
   },
 );
-const APPROVAL = { reply: { verdict: "approve", findings: [], addressed: [] } };
+const APPROVAL = { reply: { verdict: "approve", findings: [], addressed: [], stillOpen: [] } };
 
 /** The routes of docs/install.md. Each leaves a tarball, and returns its folder and what `npm pack` printed. */
 const ROUTES = {

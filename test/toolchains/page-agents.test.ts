@@ -16,7 +16,7 @@ const builds = inOrder(
   { write: "src/T1.txt", content: "1\n" },
   { reply: { status: "done", summary: "Built it.", interfaces: "", ...lists } },
 );
-const approves = { reply: { verdict: "approve", findings: [], addressed: [] } };
+const approves = { reply: { verdict: "approve", findings: [], addressed: [], stillOpen: [] } };
 
 test.each([
   { agent: "claude", cost: /^\$\d+\.\d\d$/ },

@@ -13,7 +13,7 @@ export function Findings({ detail: { findings, attempts } }: { detail: Detail })
         <section key={name} class="stack" aria-label={`Found in ${name}`}>
           <h3>Found in {name}</h3>
           {raised.map((finding) => {
-            const { id, gate, state, text, dispute, ruling } = finding;
+            const { id, gate, state, text, whyOpen, dispute, ruling } = finding;
             const closed = nameClosingRound(finding, attempts);
             return (
               <article key={id} class="card">
@@ -25,6 +25,7 @@ export function Findings({ detail: { findings, attempts } }: { detail: Detail })
                   </Badge>
                 </p>
                 <p class="prose">{text}</p>
+                {whyOpen && <p class="prose quiet">Still open because: {whyOpen}</p>}
                 {dispute && <p class="prose quiet">The implementer disputes it: {dispute}</p>}
                 {ruling && <p class="prose quiet">Parked because: {ruling}</p>}
               </article>

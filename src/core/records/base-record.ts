@@ -14,6 +14,8 @@ const findingSchema = z.object({
   /** The attempts that those rounds belong to. The first attempt is left out. */
   attempt: z.number().int().optional(),
   closedInAttempt: z.number().int().optional(),
+  /** What the last review found still wrong, where it left the finding open. It is empty if no reason was given. */
+  whyOpen: z.string().optional(),
   /** The implementer's case against the finding. Only the judge reads it. */
   dispute: z.string().optional(),
   /** The implementer's reason, where it said in its reply that it meant this. Only the judge reads it. */

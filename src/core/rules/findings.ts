@@ -54,7 +54,7 @@ export function raiseFindings<T extends BaseRecord>(record: T, found: NewFinding
 export function closeFindings<T extends BaseRecord>(record: T, isChosen: FindingFilter, ruling?: string): T {
   const state: FindingState = ruling === undefined ? "addressed" : "parked";
   const closing = listOpenFindings(record).filter(isChosen);
-  const closed = { state, ruling, closedIn: record.round, closedInAttempt: record.attempt };
+  const closed = { state, ruling, whyOpen: undefined, closedIn: record.round, closedInAttempt: record.attempt };
   const findings = record.findings.map((finding) => (closing.includes(finding) ? { ...finding, ...closed } : finding));
   const parked = ruling === undefined ? [] : closing.map(({ text }) => ledgerLine.parked(text, ruling));
   const lines = closing.map(({ id }) => `${id} is ${state}.`);

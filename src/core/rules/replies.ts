@@ -67,6 +67,7 @@ const reviewer = z.object({
   verdict: z.enum(["approve", "revise"]),
   findings: list(z.object({ severity: z.enum(["blocking", "minor"]), text: words })),
   addressed: list(words),
+  stillOpen: list(z.object({ finding: words, why: prose })),
 });
 
 const judge = z.object({

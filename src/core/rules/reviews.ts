@@ -19,15 +19,25 @@ export function findReviewProblem(record: BaseRecord, { verdict, findings, addre
 }
 
 /** The findings decide, whatever the verdict says: an approval that leaves a finding open is no approval. */
-export function applyReviewReply<T extends BaseRecord>(record: T, { findings, addressed }: Replies["reviewer"]): T {
+export function applyReviewReply<T extends BaseRecord>(record: T, reply: Replies["reviewer"]): T {
+  const { findings, addressed } = reply;
   const all = attributeFaults(REVIEW, findings);
   const blocking = all.filter(({ severity }) => severity === "blocking");
   const minor = all.filter(({ severity }) => severity === "minor");
   const closed = closeFindings({ ...record, failures: [] }, (old) => isFromReview(old) && addressed.includes(old.id));
-  const raised = raiseFindings(raiseFindings(closed, blocking), minor, "deferred");
+  const raised = raiseFindings(raiseFindings(noteWhyOpen(closed, reply), blocking), minor, "deferred");
   const open = listOpenFindings(raised).length;
   const ledger = [...raised.ledger, ...minor.map(({ text }) => ledgerLine.minor(text))];
   return appendLog({ ...raised, ledger }, open === 0 ? "Review: approved." : `Review: ${open} open.`);
+}
+
+/** Without the reviewer's reason, the next round would try the same fix again. */
+function noteWhyOpen<T extends BaseRecord>(record: T, { stillOpen }: Replies["reviewer"]): T {
+  const left = listOpenReviewFindings(record);
+  const findWhy = ({ id }: Finding) => stillOpen.find(({ finding }) => finding === id)?.why.trim() ?? "";
+  const findings = record.findings.map((old) => (left.includes(old) ? { ...old, whyOpen: findWhy(old) } : old));
+  const lines = left.filter(findWhy).map((finding) => `${finding.id} stays open: ${findWhy(finding)}`);
+  return appendLog({ ...record, findings }, ...lines);
 }
 
 export function findJudgementProblem(findings: Finding[], { rulings }: Judgement): string | undefined {

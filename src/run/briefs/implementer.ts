@@ -1,17 +1,12 @@
 import type { Task } from "../../core/plan/index.ts";
-import {
-  CONFIG_FILE,
-  formatFinding,
-  hasOpenFinding,
-  listOpenFindings,
-  type TaskRecord,
-} from "../../core/records/index.ts";
+import { CONFIG_FILE, hasOpenFinding, listOpenFindings, type TaskRecord } from "../../core/records/index.ts";
 import {
   concernsTask,
   formatWholeSummary,
   getTestPrefix,
   isAdvice,
   isOpenQuestion,
+  listOpenReviewFindings,
   listStandingRulings,
   listTaskQuestions,
   type Snapshot,
@@ -24,6 +19,7 @@ import {
   formatSection,
   formatTitledList,
   joinParagraphs,
+  listIds,
 } from "../../lib/index.ts";
 import type { Session } from "../../store/index.ts";
 import { readFaultOutput } from "../fault-output.ts";
@@ -39,6 +35,7 @@ import {
   describeAnswers,
   describeBindingText,
   describeLastFailure,
+  describeOpenFinding,
   describePriorWork,
   describeTaskDocuments,
   describeTaskInPlan,
@@ -104,11 +101,14 @@ function describeFindings(session: Session, record: TaskRecord): string {
     // Only a wave starts with a failure of the whole plan. For any other task, such output is from an earlier time.
     const ofPlan = record.kind === "wave" ? readFaultOutput(session, undefined, finding) : undefined;
     const output = readFaultOutput(session, record.task, finding) ?? ofPlan;
-    return joinParagraphs(formatFinding(finding), formatCodeBlock(output ?? ""));
+    return joinParagraphs(describeOpenFinding(finding), formatCodeBlock(output ?? ""));
   });
   const wasIdle = record.reviewed === record.head && record.turns.at(-1)?.role === "implementer" && record.round > 1;
+  const unseen = record.head === (record.reviewed ?? record.base) ? [] : listIds(listOpenReviewFindings(record));
   return joinParagraphs(
     formatListSection("Findings to address", entries),
+    unseen.length > 0 &&
+      `No reviewer has seen the latest changes, and only a reviewer can close ${unseen.join(", ")}. Leave what is fixed already.`,
     wasIdle && "Your last turn changed nothing, so no reviewer has looked again. Fix each finding, or dispute it.",
   );
 }

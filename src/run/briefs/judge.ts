@@ -1,5 +1,5 @@
 import type { Task } from "../../core/plan/index.ts";
-import { type BaseRecord, type Finding, formatFinding, type TaskRecord } from "../../core/records/index.ts";
+import type { BaseRecord, Finding, TaskRecord } from "../../core/records/index.ts";
 import {
   findCriteria,
   formatWholeSummary,
@@ -29,6 +29,7 @@ import {
   describeAdvice,
   describeBindingText,
   describeLastFailure,
+  describeOpenFinding,
   describeTaskDocuments,
   describeTaskInPlan,
   formatCriterion,
@@ -52,7 +53,7 @@ export async function buildJudgeBrief(session: Session, snapshot: Snapshot, requ
   const entries = findings.map((finding) => {
     const { dispute, declared } = finding;
     return joinParagraphs(
-      formatFinding(finding),
+      describeOpenFinding(finding),
       declared !== undefined && `Its reason: ${declared}`,
       dispute !== undefined && `The implementer disputes it: ${dispute}`,
     );

@@ -1,5 +1,5 @@
 import { formatRanges, type Task } from "../../core/plan/index.ts";
-import { type BaseRecord, formatFinding, type TaskRecord } from "../../core/records/index.ts";
+import type { BaseRecord, TaskRecord } from "../../core/records/index.ts";
 import {
   isAdvice,
   listOpenReviewFindings,
@@ -29,6 +29,7 @@ import {
   describeAnswers,
   describeBindingText,
   describeLastFailure,
+  describeOpenFinding,
   describePriorWork,
   describeTaskDocuments,
   describeTaskInPlan,
@@ -147,7 +148,7 @@ export async function buildBranchReviewBrief(session: Session, snapshot: ReadySn
 }
 
 const describeOpenFindings = (record: BaseRecord) =>
-  formatListSection("Open findings", listOpenReviewFindings(record).map(formatFinding));
+  formatListSection("Open findings", listOpenReviewFindings(record).map(describeOpenFinding));
 
 function noteMissingReview(record: TaskRecord | undefined): string {
   if (record?.stage === "skipped") return " (skipped by a person: not in this branch)";

@@ -1,7 +1,13 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Criterion, formatRanges, type Plan, type Question, type Task } from "../../core/plan/index.ts";
-import { type BaseRecord, RECORDS_FOLDER, type TaskRecord } from "../../core/records/index.ts";
+import {
+  type BaseRecord,
+  type Finding,
+  formatFinding,
+  RECORDS_FOLDER,
+  type TaskRecord,
+} from "../../core/records/index.ts";
 import {
   concernsTask,
   describeOutdatedAnswer,
@@ -143,6 +149,14 @@ export function describeAdvice({ rulings }: BaseRecord, lead: string): string {
   const entries = rulings.filter(isAdvice).map(({ why }) => formatCodeBlock(why));
   const order = entries.length > 1 ? " Where two conflict, the later one holds." : "";
   return formatSection("Advice from the plan's owner", entries.length > 0 && lead + order, ...entries);
+}
+
+export function describeOpenFinding(finding: Finding): string {
+  const { whyOpen } = finding;
+  const verdict = whyOpen
+    ? `The last review left it open: ${whyOpen}`
+    : "The last review left it open, and gave no reason.";
+  return joinParagraphs(formatFinding(finding), whyOpen !== undefined && verdict);
 }
 
 export function describeLastFailure({ failures }: Pick<BaseRecord, "failures">): string {

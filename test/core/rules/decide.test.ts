@@ -230,7 +230,7 @@ class Simulation {
       prove: runGates,
       review() {
         const findings = goesWell ? [] : [{ severity: "blocking", text: "bad" }];
-        return applyTaskReview(record, { addressed: goesWell ? open : [], findings }, POLICY);
+        return applyTaskReview(record, { addressed: goesWell ? open : [], stillOpen: [], findings }, POLICY);
       },
       judge() {
         const outcome = goesWell ? "park" : "hold";

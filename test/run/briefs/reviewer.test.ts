@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { renderStatus, renderSummary } from "../../../src/cli/views/status.ts";
 import { formatPullRequestBody } from "../../../src/features/pull-requests/description.ts";
-import { blocks, builds } from "../../support/script.ts";
+import { blocks, builds, revises, writes } from "../../support/script.ts";
 import { World } from "../../support/world.ts";
 
 const listPrompts = (w, who) => w.script.taken(who).map(({ prompt }) => prompt);
@@ -47,6 +47,33 @@ test("a reviewer is not told that the tests pass while some are tolerated", asyn
   await w.run();
   expect(listPrompts(w, "reviewer T1")[0]).toMatch(/may still fail: .*old/);
   expect(listPrompts(w, "reviewer T1")[0]).not.toContain("and passed.");
+});
+
+test("the next implementer, reviewer and judge are told why a finding stays open", async () => {
+  const w = new World({ config: { review: { rounds: 2 } } });
+  const leavesOpen = (why) => () => ({ verdict: "revise", addressed: [], stillOpen: [{ finding: "F1", why }] });
+  w.script.on("reviewer", blocks("Loses data"), leavesOpen("Still so on a retry"), leavesOpen(""));
+  w.script.always("implementer", revises);
+  await w.run();
+
+  const findReasons = (who) => listPrompts(w, who).map((prompt) => /The last review left it open.*/.exec(prompt)?.[0]);
+  const told = [undefined, undefined, "The last review left it open: Still so on a retry"];
+  expect([findReasons("implementer"), findReasons("reviewer")]).toEqual([told, told]);
+  expect(findReasons("judge")).toEqual(["The last review left it open, and gave no reason."]);
+});
+
+test("an implementer is told that a finding stays open only because no reviewer has seen its fix", async () => {
+  const w = new World();
+  w.script.on("reviewer", blocks("Loses data"));
+  w.script.on(
+    "implementer",
+    builds(),
+    writes({ fix: "", "tests/a.test": "a|false\n" }),
+    writes({ "tests/a.test": null }),
+  );
+  await w.run();
+  const isTold = (prompt) => prompt.includes("only a reviewer can close F1.");
+  expect(listPrompts(w, "implementer").map(isTold)).toEqual([false, false, true]);
 });
 
 test("every view lists the minor findings, and counts those that it has no room for", async () => {
