@@ -8,6 +8,7 @@ import { type Config, loadConfig, type TemporalServer } from "../config/index.ts
 import {
   deriveQueueName,
   ensureClone,
+  locateWorkerTestSlots,
   type RoleAgents,
   refreshClone,
   requireTemporalSdk,
@@ -52,8 +53,10 @@ export async function runWorker(system: System, options: WorkerOptions): Promise
     // Each job brings the controller's config. If the committed config uses workers, its agents can be checked now.
     if (config.workers)
       requireReadyAgents(await checkAgents(await createRoleAgents(project, config), clone, config, system.env));
-    await withWorkspace(project, { name: LOCK, home, config, commands: undefined }, (workspace) =>
-      takeJobs(project, workspace, options),
+    const queue = options.queue ?? (await deriveQueueName(project.repo));
+    const testSlotsFolder = await locateWorkerTestSlots(project.repo, system.env, queue);
+    await withWorkspace(project, { name: LOCK, home, config, commands: undefined, testSlotsFolder }, (workspace) =>
+      takeJobs(project, workspace, queue, options),
     );
   });
 }
@@ -65,13 +68,12 @@ async function requireNoOtherWorker({ repo }: Project): Promise<void> {
   throw new LandfallError("environment", `Another worker (pid ${holder.pid}) is using ${repo.root}.`, hint);
 }
 
-async function takeJobs(project: Project, workspace: Workspace, options: WorkerOptions): Promise<void> {
-  const { system, repo, runId } = project;
+async function takeJobs(project: Project, workspace: Workspace, queue: string, options: WorkerOptions): Promise<void> {
+  const { system, runId } = project;
   const { env, report, signal } = system;
   // Jobs with the same config share their agents, because an agent remembers a limit that it has reached.
   const agents = new AsyncCache<RoleAgents>(MAX_CONFIGS);
   const createAgents = (config: Config) => agents.get(shortHash(config), () => createRoleAgents(project, config));
-  const queue = options.queue ?? (await deriveQueueName(repo));
   const worker = { name: `${process.pid}@${hostname()}`, server: options, queue, jobs: options.jobs };
 
   const supervisor = system.startSupervisor(randomUUID());

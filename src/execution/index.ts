@@ -47,4 +47,4 @@ export { startPauseWatchdog } from "./temporal/pause-watchdog.ts";
 export { deriveQueueName } from "./temporal/queue-name.ts";
 export { requireTemporalSdk } from "./temporal/sdk.ts";
 export { withWorkers } from "./temporal/temporal-executor.ts";
-export { ensureClone, refreshClone, serveJobs } from "./temporal/worker.ts";
+export { ensureClone, locateWorkerTestSlots, refreshClone, serveJobs } from "./temporal/worker.ts";

@@ -28,6 +28,8 @@ interface WorkspaceOptions {
   commands: ProjectCommands | undefined;
   /** The workspace whose worktrees are used in place of this one's own. */
   shared?: Workspace | undefined;
+  /** Where the test slots are taken, if other clones share them. */
+  testSlotsFolder?: string | undefined;
 }
 
 type Work<T> = (workspace: Workspace) => Promise<T>;
@@ -62,7 +64,7 @@ async function withLockedWorkspace<T>(project: Project, options: WorkspaceOption
   const report = (text: string) => system.report({ kind: "notice", text });
   const repoGuard = new RepoGuard(repo, { note, repoHome }, report);
   const messageWorktree = new MessageWorktree();
-  const testSlots = new TestSlots(repo, runId, report);
+  const testSlots = new TestSlots(repo, runId, report, options.testSlotsFolder);
   const finishLogs = retainLogs(repoHome, home);
   try {
     await repoGuard.start();

@@ -8,7 +8,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { processTable } from "../../src/platform/process/table/processes.ts";
 import { addRemote, refsOn } from "../execution/temporal/kit.ts";
 import { cable, listen, startTemporal } from "../execution/temporal/temporal.ts";
-import { DELIVERABLE, until, World } from "../support/world.ts";
+import { DELIVERABLE, specOf, until, World } from "../support/world.ts";
 
 async function fleet(workers = {}) {
   const w = await new World().relay();
@@ -250,4 +250,25 @@ test("a worker's turn is stopped by advice and by a skip, and keeps its files ea
     expect([w.show(file), w.show(file, "landfall/shop-1--T1")]).toEqual([undefined, "half written"]);
   }
   expect((await w.status()).spend.turns).toBe(3);
+});
+
+test("two workers on one machine share test.slots", async () => {
+  const { w, remote, worker, run } = await fleet();
+  const [busy, go] = [join(w.folder, "busy"), join(w.folder, "go")];
+  w.commit("Add a task", { [w.plan]: specOf({ T1: [], T2: [] }) });
+  // A task's first suite lasts until the test lets it go on.
+  const alone = `mkdir ${busy} || touch ${busy}-twice; while [ -d src -a ! -e ${go} ]; do sleep 0.1; done; rm -r ${busy}`;
+  w.configure({ sandbox: false, test: { slots: 1, command: `${alone}; sh runner.sh` } });
+  w.script.always("implementer", async (turn) => {
+    await until(() => w.script.taken("implementer").length === 2);
+    turn.build();
+  });
+  const workers = [worker("worker-a"), worker("worker-b", { repo: `file://${remote}/` })];
+  const controller = run();
+
+  const isWaiting = ({ printed }) => printed.output.includes("Waiting for a test slot");
+  await until(() => workers.some(isWaiting) || existsSync(`${busy}-twice`));
+  w.write({ "../go": "" });
+  await expectLanded(w, controller);
+  expect(existsSync(`${busy}-twice`)).toBe(false);
 });

@@ -1,12 +1,12 @@
-import { accessSync, constants, existsSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { LandfallError, tryOrUndefined } from "../../lib/index.ts";
-import { locateSlotNumbers, makePrivateFolder, readNote, writeNote } from "../../platform/files/index.ts";
+import { LandfallError } from "../../lib/index.ts";
+import { readNote, writeNote } from "../../platform/files/index.ts";
 import type { Repo } from "../../platform/git/index.ts";
 import type { Environment } from "../../platform/os/index.ts";
 import { acquireLock, type Lock } from "../../platform/process/index.ts";
-import { locateLockFolder } from "./lock-folder.ts";
+import { listMachineFolders, locateLockFolder } from "./lock-folder.ts";
 import { isTeardownOwed, locateTeardown } from "./setup/teardown.ts";
 
 /** People add the number to a port. */
@@ -79,16 +79,11 @@ export class SlotNumbers {
     return this.#listFolders(number).map((folder) => readNote(join(folder, "use.json"), lastUseSchema));
   }
 
-  /** Two runs get different numbers if they share any of these. A container may have no home folder to write to. */
+  /** Two runs get different numbers if they share any of these. */
   #listFolders(number: number): string[] {
-    this.#shared ??= locateSlotNumbers(this.#env).filter(isWritableFolder);
+    this.#shared ??= listMachineFolders(this.#env);
     return this.#shared.map((folder) => join(folder, String(number)));
   }
 }
 
 const releaseAll = (locks: Lock[]) => Promise.all(locks.map((lock) => lock.release()));
-
-function isWritableFolder(folder: string): boolean {
-  tryOrUndefined(() => makePrivateFolder(folder));
-  return tryOrUndefined(() => accessSync(folder, constants.W_OK) ?? true) ?? false;
-}

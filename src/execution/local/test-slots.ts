@@ -20,7 +20,7 @@ interface SlotRequest {
  * of that queue waits among the other runs, so the runs take turns however long their queues are.
  */
 export class TestSlots {
-  readonly #repo: Pick<Repo, "commonDir">;
+  readonly #locateFolder: () => string;
   readonly #runId: string;
   readonly #report: (text: string) => void;
   readonly #changes = new EventEmitter().setMaxListeners(0);
@@ -29,8 +29,9 @@ export class TestSlots {
   #isAsking = false;
   #hasReported = false;
 
-  constructor(repo: Pick<Repo, "commonDir">, runId: string, report: (text: string) => void) {
-    this.#repo = repo;
+  /** `sharedFolder` holds the slots in place of git's common folder, where several clones have to share them. */
+  constructor(repo: Pick<Repo, "commonDir">, runId: string, report: (text: string) => void, sharedFolder?: string) {
+    this.#locateFolder = () => sharedFolder ?? locateLockFolder(repo, "test-slots");
     this.#runId = runId;
     this.#report = report;
   }
@@ -79,6 +80,6 @@ export class TestSlots {
       const pids = formatList(others.map(String));
       this.#report(`Waiting for a test slot. Every run in this repository shares test.slots (pid ${pids}).`);
     };
-    return acquirePermit(locateLockFolder(this.#repo, "test-slots"), { runId: this.#runId, limit, signal, onWait });
+    return acquirePermit(this.#locateFolder(), { runId: this.#runId, limit, signal, onWait });
   }
 }

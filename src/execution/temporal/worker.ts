@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { mkdtemp, rename, rm } from "node:fs/promises";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import type { TemporalServer } from "../../config/index.ts";
+import { ignoreExpectedFailure, shortHash } from "../../lib/index.ts";
 import {
   type ExecGit,
   explainGitFailure,
@@ -12,9 +13,11 @@ import {
 } from "../../platform/git/index.ts";
 import type { Environment } from "../../platform/os/index.ts";
 import { buildGitEnvironment } from "../../platform/process/index.ts";
+import { listMachineFolders } from "../local/lock-folder.ts";
 import type { Workspace } from "../local/workspace.ts";
 import { JobRunner, type WorkerContext } from "./job-runner.ts";
 import type { PauseWatchdog } from "./pause-watchdog.ts";
+import { deriveQueueName } from "./queue-name.ts";
 
 export interface ServeOptions extends WorkerContext {
   server: TemporalServer;
@@ -31,6 +34,16 @@ export async function serveJobs(workspace: Workspace, watchdog: PauseWatchdog, o
   // Temporal's SDK is optional, so the module that imports the SDK is loaded only here.
   const { pollForJobs } = await import("./poll.ts");
   await pollForJobs({ ...options, watchdog, runner: new JobRunner(workspace, options) });
+}
+
+/**
+ * Test slots guard a machine's cores and ports, so its workers for one repository share them, though each has its own
+ * clone. The first commit names the repository however its URL is spelt, and in a shallow one `queue` does.
+ */
+export async function locateWorkerTestSlots(repo: Repo, env: Environment, queue: string): Promise<string | undefined> {
+  const [folder] = listMachineFolders(env);
+  const name = (await ignoreExpectedFailure(deriveQueueName(repo))) ?? queue;
+  return folder && join(folder, `tests-${shortHash(name)}`);
 }
 
 /** Clones into a temporary folder and then renames it, so that an interrupted clone is never used. */

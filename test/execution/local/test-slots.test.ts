@@ -6,10 +6,13 @@ import { promisify } from "node:util";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { locateSlotRequests, serveTestScripts, writeTestScript } from "../../../src/execution/local/test-script.ts";
 import { TestSlots } from "../../../src/execution/local/test-slots.ts";
+import { locateWorkerTestSlots } from "../../../src/execution/temporal/worker.ts";
 import { tryOrUndefined } from "../../../src/lib/index.ts";
 import { listPathsIn } from "../../../src/platform/files/index.ts";
 import { createLockClaim, writeLockClaim } from "../../../src/platform/process/lock/claims.ts";
-import { until } from "../../support/world.ts";
+import { openRepo } from "../../platform/git/kit.ts";
+import { addRemote, cloneOf } from "../../support/team.ts";
+import { until, World } from "../../support/world.ts";
 
 const { signal } = new AbortController();
 const SUITE = { limit: 1, isShort: false, signal };
@@ -110,6 +113,16 @@ test("a paused run does not hold up the queue", async () => {
   const { startRun, leaveClaim } = makeRepository();
   utimesSync(await leaveClaim({ holds: false }), 0, 0);
   expect(await startRun().withSlot(SUITE, async () => "ran")).toBe("ran");
+});
+
+test("workers share a machine's slots if they have clones of one repository, and only then", async () => {
+  const w = addRemote(new World());
+  const other = new World({ graph: { U1: [] } });
+  const locate = async (world, home, queue) =>
+    locateWorkerTestSlots(await openRepo(world), { HOME: w.folder, LANDFALL_HOME: join(w.folder, home) }, queue);
+  const folder = await locate(w, "a", "one");
+  expect(await locate(cloneOf(w), "b", "two")).toBe(folder);
+  expect(await locate(other, "a", "one")).not.toBe(folder);
 });
 
 describe("an agent's script", () => {
