@@ -208,7 +208,8 @@ describe("a plan of one task", () => {
     await w.run();
     await w.decide("T1", "accept");
     await w.run();
-    expect(w.script.taken("reviewer final")).toHaveLength(1);
+    const told = "T1: Build T1 (accepted by a person without a review";
+    expect(w.script.taken("reviewer final")).toMatchObject([{ prompt: expect.stringContaining(told) }]);
   });
 });
 

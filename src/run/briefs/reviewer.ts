@@ -152,6 +152,7 @@ const describeOpenFindings = (record: BaseRecord) =>
 
 function noteMissingReview(record: TaskRecord | undefined): string {
   if (record?.stage === "skipped") return " (skipped by a person: not in this branch)";
+  if (record?.reviewWaived) return " (accepted by a person without a review of its last change)";
   const isReviewed = record?.reviewed !== undefined && record.turns.some(({ role }) => role === "reviewer");
   return isReviewed ? "" : " (had no review of its own)";
 }
