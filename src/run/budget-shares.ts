@@ -48,12 +48,12 @@ export class BudgetShares {
       const budget = snapshot.record?.budget;
       if (budget === undefined) return undefined;
       const open = listTaskStatuses(snapshot).filter((status) => !isSettled(status) && status.state !== "held");
-      const seats = snapshot.sharersTurns ? this.#jobs : Math.min(this.#jobs, open.length);
+      const atOnce = snapshot.sharersTurns ? this.#jobs : Math.min(this.#jobs, open.length);
       const cap = chooseTurnCap(role, {
         budget,
         turns: listBudgetTurns(snapshot),
         reserved: [...others.values()],
-        seats,
+        atOnce,
       });
       if (cap !== "wait") return cap;
       await Promise.race(others.keys());

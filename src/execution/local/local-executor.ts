@@ -19,7 +19,7 @@ import { chooseModel } from "./models.ts";
 import type { ReservedSlot } from "./pool.ts";
 import { buildSlotEnvironment } from "./run-in-slot.ts";
 import type { Slot } from "./slot.ts";
-import { prepareTestAdvice } from "./test-advice.ts";
+import { prepareTestInstructions } from "./test-instructions.ts";
 import { runTestJob } from "./test-job.ts";
 import { locateSlotRequests, serveTestScripts } from "./test-script.ts";
 import {
@@ -133,7 +133,7 @@ async function takeTurnWithTools({ config, repo, env }: Workspace, agent: Agent,
 async function prepareForImplementer(workspace: Workspace, slot: ReservedSlot, job: TurnJob) {
   // The turn goes ahead even if setup fails, since the implementer may be there to fix setup.
   const prepared = await prepareSlot(workspace, slot, job.commit, "agent", job.task?.id);
-  const { text, commands } = await prepareTestAdvice(workspace, slot, prepared, job.canChoose ?? false);
+  const { text, commands } = await prepareTestInstructions(workspace, slot, prepared, job.canChoose ?? false);
   return { prompt: `${job.prompt}\n${text}\n`, allowed: [...commands, ...workspace.config.allow] };
 }
 

@@ -88,8 +88,10 @@ export class WorktreePool {
       const warming: Promise<ReservedSlot> = this.#grow().then(async (slot) => {
         await prepare(slot, this.#closing.signal).catch(() => {});
         const index = this.#warming.indexOf(warming);
-        if (index >= 0) this.#warming.splice(index, 1);
-        if (index >= 0) this.#free.push({ slot, lastUser: "" });
+        // `reserve` may have taken the slot while it was being set up.
+        if (index < 0) return slot;
+        this.#warming.splice(index, 1);
+        this.#free.push({ slot, lastUser: "" });
         return slot;
       });
       this.#warming.push(warming);

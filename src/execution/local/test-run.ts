@@ -38,95 +38,102 @@ const MOST_CHOSEN_FILES = 300;
 
 export const NO_RUNNER = "No test runner was found in this tree.";
 
+const NOT_RUN = { ran: false, cases: [], output: "", failedCommands: [], flaky: [], canChoose: false };
+
 /** Runs setup, the checks and the tests once. */
 export async function runTestsInSlot(workspace: Workspace, slot: ReservedSlot, job: TestTarget): Promise<TestRun> {
-  const { commit, task, setAside, chosen, passedChecks = [] } = job;
+  const { commit, task, setAside, chosen } = job;
   const { commands, setupFailure } = await prepareSlot(workspace, slot, commit, "check", task);
-  const toUnrun = (broken: string, output = ""): TestRun => ({
-    broken,
-    ran: false,
-    cases: [],
-    output,
-    failedCommands: [],
-    flaky: [],
-    canChoose: false,
-  });
-  if (!commands) return toUnrun(NO_RUNNER);
-  if (setupFailure) return toUnrun(`Setup (\`${commands.setup}\`) ${setupFailure.how}.`, setupFailure.output);
+  if (!commands) return { ...NOT_RUN, broken: NO_RUNNER };
+  if (setupFailure) {
+    return { ...NOT_RUN, broken: `Setup (\`${commands.setup}\`) ${setupFailure.how}.`, output: setupFailure.output };
+  }
 
   const { testSlots, signal, config } = workspace;
-  const files = chosen?.files.length && chosen.files.length <= MOST_CHOSEN_FILES ? chosen.files : undefined;
-  const select = files && commands.select && appendTestFiles(commands.select, config.folder, files);
-  const test = select ?? commands.test;
   return testSlots.withSlot({ limit: config.test.slots, isShort: chosen !== undefined, signal }, async () => {
-    const runCommand = (name: string, command: string, wrapper: string[]) =>
-      runInSlot(workspace, slot, [...wrapper, ...toShellArgv(command)], nameNewLog(workspace.home, task, name));
     const began = performance.now();
-    const checks = Object.entries(commands.checks).filter(([name, command]) =>
-      chosen && !chosen.withChecks ? isBuildCheck(name, command) : !passedChecks.includes(name),
-    );
-    // The hooks keep a build's own lint and type check from failing it.
-    const checkWrapper =
-      files && !chosen?.withChecks && checks.length > 0 ? [await prepareHooks(workspace, slot, files)] : [];
-    const failed: FailedCommand[] = [];
-    // The tests run even after a failed check, so that a type error cannot hide a test that passes without its code.
-    for (const [name, command] of checks) {
-      if (setAside.some((check) => check.name === name && check.hangs)) continue;
-      const failure = await runCommand(name, command, checkWrapper);
-      if (!failure) continue;
-      const { how, ending, output } = failure;
-      failed.push({ check: name, command, cause: `The ${name} check (\`${command}\`) ${how}.`, ending, output });
-    }
-    const outputs = failed.map(({ output }) => output);
+    const failed = await runChecks(workspace, slot, commands, job);
     if (chosen?.withChecks && chosen.files.length === 0) {
-      const checked = { ...toUnrun("", outputs.join("\n").trim()), ran: true, canChoose: true };
+      const checked = { ...NOT_RUN, ran: true, canChoose: true, output: joinOutputs(failed).trim() };
       return setChecksAside({ ...checked, broken: joinCauses(failed), failedCommands: failed }, setAside);
     }
-    const startedAt = Date.now();
-    await removeReports(slot.path, commands.reports);
-    const wrapper = await prepareReporting(workspace, slot, commands, select ? undefined : files);
-    const argv = [...wrapper, ...toShellArgv(test)];
-    const { failure, reports, listWritten, findOtherCauses } = await runTestCommand(
-      workspace,
-      slot,
-      commands,
-      argv,
-      job,
-    );
-    const { cases, cause, passedUnreported } = await readOutcome(slot.path, commands, reports, failure, !!chosen);
-    if (cause) {
-      const lacksReport = commands.reports.length > 0 && !collectsReports(commands) && cases.length === 0;
-      failed.push({
-        command: test,
-        cause: `The test command (\`${test}\`) ${cause}.`,
-        ending: failure?.ending ?? "passed",
-        output: failure?.output ?? "",
-        lacksReport,
-        strayReports: lacksReport ? await findStrayReports(slot.path, commands.reports, startedAt) : [],
-      });
-    }
-    // Some runners put a failure only in their report, so the report is searched for what the sandbox refused too.
-    const refusals = (await confineToSlot(workspace, slot)).explain(joinFailureMessages(cases));
-    const printed = [...outputs, failure?.output ?? ""].join("\n");
-    const output = [printed, ...refusals.filter((line) => !printed.includes(line))].join("\n").trim();
-    const run = setChecksAside(
-      {
-        broken: joinCauses(failed),
-        ran: true,
-        cases,
-        output,
-        failedCommands: failed,
-        flaky: [],
-        canChoose: canChooseTests(commands, reports),
-        durationMs: Math.round(performance.now() - began),
-        passedUnreported,
-        otherCauses: await findOtherCauses(cases),
-        written: listWritten(cases),
-      },
-      setAside,
-    );
-    return requireChosenResults(run, chosen?.files ?? []);
+    // The tests run even after a failed check, so that a type error cannot hide a test that passes without its code.
+    const run = await runTests(workspace, slot, commands, job, failed);
+    const timed = { ...run, durationMs: Math.round(performance.now() - began) };
+    return requireChosenResults(setChecksAside(timed, setAside), chosen?.files ?? []);
   });
+}
+
+const selectChosenFiles = ({ chosen }: TestTarget) =>
+  chosen?.files.length && chosen.files.length <= MOST_CHOSEN_FILES ? chosen.files : undefined;
+
+const joinOutputs = (failures: { output: string }[]) => failures.map(({ output }) => output).join("\n");
+
+/** Returns the checks that failed. Chosen tests need only the builds, unless they ask for every check. */
+async function runChecks(workspace: Workspace, slot: ReservedSlot, commands: ProjectCommands, job: TestTarget) {
+  const { task, setAside, chosen, passedChecks = [] } = job;
+  const buildsOnly = chosen && !chosen.withChecks;
+  const checks = Object.entries(commands.checks)
+    .filter(([name, command]) => (buildsOnly ? isBuildCheck(name, command) : !passedChecks.includes(name)))
+    .filter(([name]) => !setAside.some((check) => check.name === name && check.hangs));
+  const files = selectChosenFiles(job);
+  // The hooks keep a build's own lint and type check from failing it.
+  const wrapper = files && buildsOnly && checks.length > 0 ? [await prepareHooks(workspace, slot, files)] : [];
+  const failed: FailedCommand[] = [];
+  for (const [name, command] of checks) {
+    const log = nameNewLog(workspace.home, task, name);
+    const failure = await runInSlot(workspace, slot, [...wrapper, ...toShellArgv(command)], log);
+    if (!failure) continue;
+    const { how, ending, output } = failure;
+    failed.push({ check: name, command, cause: `The ${name} check (\`${command}\`) ${how}.`, ending, output });
+  }
+  return failed;
+}
+
+async function runTests(
+  workspace: Workspace,
+  slot: ReservedSlot,
+  commands: ProjectCommands,
+  job: TestTarget,
+  failedChecks: FailedCommand[],
+): Promise<TestRun> {
+  const files = selectChosenFiles(job);
+  const select = files && commands.select && appendTestFiles(commands.select, workspace.config.folder, files);
+  const test = select ?? commands.test;
+  const failed = [...failedChecks];
+  const startedAt = Date.now();
+  await removeReports(slot.path, commands.reports);
+  const wrapper = await prepareReporting(workspace, slot, commands, select ? undefined : files);
+  const argv = [...wrapper, ...toShellArgv(test)];
+  const { failure, reports, listWritten, findOtherCauses } = await runTestCommand(workspace, slot, commands, argv, job);
+  const { cases, cause, passedUnreported } = await readOutcome(slot.path, commands, reports, failure, !!job.chosen);
+  if (cause) {
+    const lacksReport = commands.reports.length > 0 && !collectsReports(commands) && cases.length === 0;
+    failed.push({
+      command: test,
+      cause: `The test command (\`${test}\`) ${cause}.`,
+      ending: failure?.ending ?? "passed",
+      output: failure?.output ?? "",
+      lacksReport,
+      strayReports: lacksReport ? await findStrayReports(slot.path, commands.reports, startedAt) : [],
+    });
+  }
+  // Some runners put a failure only in their report, so the report is searched for what the sandbox refused too.
+  const refusals = (await confineToSlot(workspace, slot)).explain(joinFailureMessages(cases));
+  const printed = joinOutputs([...failedChecks, { output: failure?.output ?? "" }]);
+  const output = [printed, ...refusals.filter((line) => !printed.includes(line))].join("\n").trim();
+  return {
+    broken: joinCauses(failed),
+    ran: true,
+    cases,
+    output,
+    failedCommands: failed,
+    flaky: [],
+    canChoose: canChooseTests(commands, reports),
+    passedUnreported,
+    otherCauses: await findOtherCauses(cases),
+    written: listWritten(cases),
+  };
 }
 
 const joinFailureMessages = (cases: TestCase[]) =>

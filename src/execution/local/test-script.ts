@@ -14,8 +14,7 @@ import type { Workspace } from "./workspace.ts";
 //   offered  Landfall holds a slot for the script, which takes the offer by renaming it.
 //   taken    The tests are running, until the script removes this file.
 
-const FILES = ["served", "wanted", "offered", "taken"] as const;
-type Files = Record<(typeof FILES)[number], string>;
+type Files = Record<"served" | "wanted" | "offered" | "taken", string>;
 
 const POLL_MS = 100;
 /** An agent may have killed a script that was waiting, so an offer lapses. */
@@ -69,7 +68,7 @@ export async function serveTestScripts<T>(
     taken: locate("taken"),
   };
   const removeAll = () => {
-    for (const name of FILES) removeFile(files[name]);
+    for (const file of Object.values(files)) removeFile(file);
   };
   mkdirSync(folder, { recursive: true });
   removeAll();

@@ -51,8 +51,8 @@ export class QueueMonitor {
     try {
       if (await this.#hasLiveWorker()) return this.#reportObstacle(undefined, "Workers are taking jobs.");
       const where = `queue ${queue} in namespace ${server.namespace} at ${server.temporal}`;
-      const advice = "Waiting for one: start it with `landfall worker`.";
-      this.#reportObstacle("workers", `No worker is polling ${where}. ${advice}`);
+      const hint = "Waiting for one: start it with `landfall worker`.";
+      this.#reportObstacle("workers", `No worker is polling ${where}. ${hint}`);
     } catch (error) {
       this.#reportObstacle("server", `${explainTemporalError(server, error).message} Waiting for it.`);
     }

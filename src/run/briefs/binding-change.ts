@@ -5,11 +5,11 @@ import { editTree, MODE, type Repo } from "../../platform/git/index.ts";
 import { findBinding, findTaskText, type Session } from "../../store/index.ts";
 import { quoteStart } from "./sections.ts";
 
-const MAX_DIFF_CHARACTERS = 60_000;
+export const MAX_DIFF_CHARACTERS = 60_000;
 const MAX_TASK_DIFF_CHARACTERS = 20_000;
-const COMPARE_ALL = "Compare the code with all of the present text.";
+export const COMPARE_ALL = "Compare the code with all of the present text.";
 const NOT_IN_HISTORY = `The earlier text is not in this repository's history. ${COMPARE_ALL}`;
-const CUT_SHORT = `The difference is cut short here. ${COMPARE_ALL}`;
+export const CUT_SHORT = `The difference is cut short here. ${COMPARE_ALL}`;
 
 type Parts = Pick<Binding, "parts">;
 

@@ -27,7 +27,7 @@ import {
 } from "../../platform/git/index.ts";
 import type { Session } from "../../store/index.ts";
 import { formatStackSubject } from "../work/stack.ts";
-import { fitEntries, fitLines, shareCharacters } from "./fitting.ts";
+import { fitEntries, fitLines, shareEqually } from "./fitting.ts";
 
 const MAX_CHARACTERS = { outlines: 12_000, commits: 6_000 };
 const MAX_FILES = 30;
@@ -69,10 +69,8 @@ async function locateFile({ objects }: Repo, commit: Oid, folder: string, path: 
 
 async function describeOutlines(repo: Repo, commit: Oid, paths: string[], hasMore: boolean): Promise<string> {
   const outlines = await Promise.all(paths.map((path) => outlineFile(repo, commit, path)));
-  const shares = shareCharacters(
-    outlines.map((lines) => lines.join("\n").length),
-    MAX_CHARACTERS.outlines,
-  );
+  const lengths = outlines.map((lines) => lines.join("\n").length);
+  const shares = shareEqually(MAX_CHARACTERS.outlines, lengths);
   return formatSection(
     "The files that it expects to change, as they are in your worktree",
     formatCodeBlock(outlines.map((lines, index) => fitLines(lines, shares[index] ?? 0)).join("\n")),

@@ -1,22 +1,29 @@
 import { limitLines, truncate } from "../../lib/index.ts";
 
-/** Divides some room among texts of these lengths. The short ones stay whole, and the long ones share the rest equally. */
-export function shareCharacters(lengths: readonly number[], total: number): number[] {
-  let left = total;
-  for (const [index, length] of lengths.toSorted((a, b) => a - b).entries()) {
-    const share = Math.floor(left / (lengths.length - index));
-    if (length > share) return lengths.map((own) => Math.min(own, share));
-    left -= length;
+/** Whoever needs less than a fair share gets all of it, and the others split the rest by weight. */
+export function shareRoom(room: number, needs: readonly { size: number; weight: number }[]): number[] {
+  const shares = needs.map(() => 0);
+  let left = room;
+  let weights = needs.reduce((sum, { weight }) => sum + weight, 0);
+  const smallestFirst = [...needs.entries()].sort(([, a], [, b]) => a.size / a.weight - b.size / b.weight);
+  for (const [i, { size, weight }] of smallestFirst) {
+    const share = Math.min(size, Math.floor((left * weight) / weights));
+    shares[i] = share;
+    left -= share;
+    weights -= weight;
   }
-  return [...lengths];
+  return shares;
+}
+
+export function shareEqually(room: number, sizes: readonly number[]): number[] {
+  const needs = sizes.map((size) => ({ size, weight: 1 }));
+  return shareRoom(room, needs);
 }
 
 /** Cuts the longest entries, so that all of them together have at most `total` characters. */
 export function fitEntries(entries: readonly string[], total: number): string[] {
-  const shares = shareCharacters(
-    entries.map(({ length }) => length),
-    total,
-  );
+  const lengths = entries.map(({ length }) => length);
+  const shares = shareEqually(total, lengths);
   return entries.map((entry, index) => truncate(entry, Math.max(1, shares[index] ?? 0)));
 }
 

@@ -132,15 +132,15 @@ function quoteDocuments(plan: Plan, paths: string[], read: (path: string) => str
   return joinParagraphs(...sections);
 }
 
-/** `advice` tells the role what to do with the existing work. */
-export function describePriorWork({ existing }: TaskRecord, advice: string): string {
+/** `instruction` tells the role what to do with the existing work. */
+export function describePriorWork({ existing }: TaskRecord, instruction: string): string {
   if (!existing) return "";
   const { criteria, files, commits } = existing;
   return formatSection(
     "Work that was there before this task began",
     `Someone has worked on this task already: see ${formatList(files, 20)}, and the commits ${formatList(commits, 20)}.`,
     criteria.length > 0 && `That work appears to cover ${criteria.join(", ")}.`,
-    advice,
+    instruction,
   );
 }
 

@@ -4,11 +4,10 @@ import type { ReadySnapshot, TaskStatus } from "../../core/rules/index.ts";
 import { formatCodeBlock, formatListSection, formatSection } from "../../lib/index.ts";
 import type { Session } from "../../store/index.ts";
 import { listTaskStatuses } from "../gates/table.ts";
+import { COMPARE_ALL, CUT_SHORT, MAX_DIFF_CHARACTERS } from "./binding-change.ts";
 import { assembleBrief, describeAnswers, describeLastFailure, quoteStart } from "./sections.ts";
 
-const MAX_DIFF_CHARACTERS = 60_000;
 const MOST_CHANGED_LINES = 5000;
-const COMPARE_ALL = "Compare the code with all of the present text.";
 
 export function buildSplitBrief(session: Session, snapshot: ReadySnapshot, subject: SplitSubject): string {
   const { plan, document, earlier } = subject;
@@ -40,5 +39,5 @@ function quoteDifference(before: string, now: string): string {
   const options = { stripTrailingCr: true, maxEditLength: MOST_CHANGED_LINES };
   const patch = createPatch("plan", before, now, undefined, undefined, options);
   if (patch === undefined) return `Most of it has been rewritten. ${COMPARE_ALL}`;
-  return quoteStart(patch, MAX_DIFF_CHARACTERS, `The difference is cut short here. ${COMPARE_ALL}`, "diff");
+  return quoteStart(patch, MAX_DIFF_CHARACTERS, CUT_SHORT, "diff");
 }

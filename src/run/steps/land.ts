@@ -4,13 +4,13 @@ import { editParent, type Session } from "../../store/index.ts";
 import { listTaskStatuses } from "../gates/table.ts";
 import { buildLanding } from "../work/landing.ts";
 import { hasSameCode } from "../work/merge.ts";
-import { type QueueTools, testBatch } from "./suite.ts";
+import { type BatchTools, testBatch } from "./suite.ts";
 
 /**
  * Lands a batch in one update of the parent. If the batch or the parent's code has changed meanwhile, the step ends
  * without a commit, and `decide` chooses again.
  */
-export async function landBatch(session: Session, tools: QueueTools, tested: Snapshot, batch: Batch): Promise<void> {
+export async function landBatch(session: Session, tools: BatchTools, tested: Snapshot, batch: Batch): Promise<void> {
   const ids = listBatchTasks(batch);
   const { evidence } = await testBatch(session, tools, tested, ids);
   if (!evidence) return;
@@ -19,9 +19,8 @@ export async function landBatch(session: Session, tools: QueueTools, tested: Sna
     if (!isStillDue(now, tested, batch) || !(await hasSameCode(session, now, tested.tip, now.tip))) return undefined;
     return buildLanding(session, now, ids, { evidence, seconds });
   });
-  for (const { task, title, untracked } of hasLanded
-    ? ids.flatMap((id) => tested.branches.get(id)?.record ?? [])
-    : []) {
+  if (!hasLanded) return;
+  for (const { task, title, untracked } of ids.flatMap((id) => tested.branches.get(id)?.record ?? [])) {
     session.system.report({ kind: "landed", task, text: title });
     if (!untracked) continue;
     const text = `Not landed, since git ignores them or cannot take them: ${formatList(untracked.paths)}.`;

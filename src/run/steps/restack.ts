@@ -5,8 +5,12 @@ import { moveWork } from "../work/merge.ts";
 import { stackFooting } from "../work/stack.ts";
 
 /** Moves the own change of a task that was started ahead onto what its dependencies are now. It takes no turn. */
-export async function restackTask(session: Session, queue: MergeQueue, { snapshot, task, branch }: TaskInProgress) {
-  const stack = await stackFooting(session, queue, snapshot, task.id);
+export async function restackTask(
+  session: Session,
+  mergeQueue: MergeQueue,
+  { snapshot, task, branch }: TaskInProgress,
+) {
+  const stack = await stackFooting(session, mergeQueue, snapshot, task.id);
   if (!stack) return;
   // The tests may have failed for what a dependency has now fixed.
   const record = withdrawRound(branch.record);

@@ -4,10 +4,10 @@ import { reportFaults } from "../fault-output.ts";
 import { getTaskPolicy } from "../gates/table.ts";
 import { createTestRequest } from "../tester.ts";
 import { hasSameCode, listConflictFindings, mergeWithParent, moveWork } from "../work/merge.ts";
-import { type QueueTools, testBatch } from "./suite.ts";
+import { type BatchTools, testBatch } from "./suite.ts";
 
 /** Takes a task that fails on top of the parent out of the merge queue. */
-export async function sendBackTask(session: Session, tools: QueueTools, subject: TaskInProgress): Promise<void> {
+export async function sendBackTask(session: Session, tools: BatchTools, subject: TaskInProgress): Promise<void> {
   const { snapshot, task, branch } = subject;
   const { tester, mergeQueue } = tools;
   const { tip } = snapshot;

@@ -12,7 +12,7 @@ import { startStopwatch } from "../stopwatch.ts";
 import type { Tester } from "../tester.ts";
 import { stackWork } from "../work/stack.ts";
 
-export type QueueTools = { workspace: Workspace; tester: Tester; mergeQueue: MergeQueue };
+export type BatchTools = { workspace: Workspace; tester: Tester; mergeQueue: MergeQueue };
 
 export interface BatchResult {
   findings: NewFinding[];
@@ -22,11 +22,11 @@ export interface BatchResult {
 
 /**
  * Runs the gates of a merge on the tasks' work, as one change to the parent's tip. It commits nothing, and notes the
- * outcome in the queue.
+ * outcome in the merge queue.
  */
 export async function testBatch(
   session: Session,
-  { mergeQueue, ...tools }: QueueTools,
+  { mergeQueue, ...tools }: BatchTools,
   snapshot: Snapshot,
   ids: readonly string[],
   signal?: AbortSignal,

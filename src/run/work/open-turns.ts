@@ -19,9 +19,11 @@ interface Steps {
 export function isPassedOver(snapshot: Snapshot, { role, key, task }: OpenTurn, { running, wanted }: Steps): boolean {
   const isOwn = (step: Step) => step.task?.id === task?.id;
   if (running.some(isOwn)) return false;
-  // Until the plan is done, a later step may ask for any turn about the whole plan.
-  if (!task)
-    return !snapshot.record || (!wanted.some(isOwn) && isDone(snapshot, listTaskStatuses(snapshot), undefined));
+  if (!task) {
+    // Until the plan is done, a later step may ask for any turn about the whole plan.
+    const isOver = !wanted.some(isOwn) && isDone(snapshot, listTaskStatuses(snapshot), undefined);
+    return isOver || !snapshot.record;
+  }
   const branch = snapshot.branches.get(task.id);
   if (branch?.obstacle) return false;
   return branch?.tip !== key || wanted.some((step) => isOwn(step) && STEPS[step.kind].role !== role);

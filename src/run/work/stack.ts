@@ -14,10 +14,10 @@ interface Stack {
 
 export const formatStackSubject = ({ task }: TaskRecord): string => `Stand on ${task}`;
 
-/** Puts the tasks' work on the parent's tip, in order. A conflict is noted in the queue, and gives undefined. */
+/** Puts the tasks' work on the parent's tip, in order. A conflict is noted in the merge queue, and gives undefined. */
 export async function stackWork(
   session: Session,
-  queue: MergeQueue,
+  mergeQueue: MergeQueue,
   snapshot: Snapshot,
   tasks: readonly string[],
 ): Promise<Stack | undefined> {
@@ -25,15 +25,15 @@ export async function stackWork(
   let commit = snapshot.tip;
   for (const [index, record] of records.entries()) {
     const { tree, conflicts } = await applyWork(session, { ...snapshot, tip: commit }, record);
-    if (conflicts.length > 0) return void queue.note(createBatch(snapshot, tasks.slice(0, index + 1)), "conflict");
+    if (conflicts.length > 0) return void mergeQueue.note(createBatch(snapshot, tasks.slice(0, index + 1)), "conflict");
     commit = await commitTree(session.repo, { tree, parents: [commit], message: formatStackSubject(record) });
   }
   return { commit, records };
 }
 
 /** Stacks the unlanded work that a task depends on. */
-export async function stackFooting(session: Session, queue: MergeQueue, snapshot: Snapshot, id: string) {
+export async function stackFooting(session: Session, mergeQueue: MergeQueue, snapshot: Snapshot, id: string) {
   const { footing } = listTaskStatuses(snapshot).find(({ task }) => task.id === id) ?? {};
-  const stack = await stackWork(session, queue, snapshot, footing?.tasks ?? []);
+  const stack = await stackWork(session, mergeQueue, snapshot, footing?.tasks ?? []);
   return stack && { commit: stack.commit, standsOn: stack.records.map(({ task, head }) => ({ task, head })) };
 }

@@ -75,9 +75,9 @@ describe("the model of a turn", () => {
 });
 
 describe("a turn's cap", () => {
-  const cap = (facts) => chooseTurnCap("reviewer", { budget: 12, turns: [], reserved: [], seats: 4, ...facts });
+  const cap = (facts) => chooseTurnCap("reviewer", { budget: 12, turns: [], reserved: [], atOnce: 4, ...facts });
 
-  test("leaves the other seats their shares", () => {
+  test("leaves the other turns their shares", () => {
     expect([[], [3], [3, 3], [3, 3, 3]].map((reserved) => cap({ reserved }))).toEqual([3, 3, 3, 3]);
   });
 

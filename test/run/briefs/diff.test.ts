@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { readChangedFiles } from "../../../src/run/briefs/diff/changed-files.ts";
 import { describeChangedTestsAndConfig, describeDiff } from "../../../src/run/briefs/diff/describe.ts";
-import { shareRoom } from "../../../src/run/briefs/diff/layout.ts";
+import { shareRoom } from "../../../src/run/briefs/fitting.ts";
 import { openRepo } from "../../platform/git/kit.ts";
 import { World } from "../../support/world.ts";
 

@@ -1,5 +1,6 @@
 import { isTestFile, isToolConfig } from "../../../core/evidence/index.ts";
 import { groupBy, truncate } from "../../../lib/index.ts";
+import { shareEqually, shareRoom } from "../fitting.ts";
 import type { ChangedFile } from "./changed-files.ts";
 
 /** A file, and as much of its patch as there is room for. */
@@ -51,10 +52,7 @@ export function chooseFilesToRead(files: readonly ChangedFile[]): ChangedFile[][
   const sizeOf = ({ bytes }: ChangedFile) => bytes.before + bytes.after;
   return [...groups.values()].map((group) => {
     const chosen = group.toSorted((a, b) => countChangedLines(b) - countChangedLines(a)).slice(0, MAX_READ.files);
-    const shares = shareRoom(
-      MAX_READ.bytes,
-      chosen.map((file) => ({ size: sizeOf(file), weight: 1 })),
-    );
+    const shares = shareEqually(MAX_READ.bytes, chosen.map(sizeOf));
     return chosen.filter((file, i) => shares[i] === sizeOf(file));
   });
 }
@@ -84,22 +82,6 @@ export function layOutPatches(patches: ReadonlyMap<ChangedFile, string>, room: n
     const excerpts = quoted.map(({ file, patch }, j) => ({ file, ...cutPatch(patch, shares[j] ?? 0) }));
     return excerpts.sort((a, b) => (a.file.path < b.file.path ? -1 : 1));
   });
-}
-
-/** Whoever needs less than a fair share gets all of it, and the others split the rest by weight. */
-export function shareRoom(room: number, needs: readonly { size: number; weight: number }[]): number[] {
-  const shares = needs.map(() => 0);
-  let left = room;
-  let weights = needs.reduce((sum, { weight }) => sum + weight, 0);
-  for (const [i, { size, weight }] of [...needs.entries()].sort(
-    ([, a], [, b]) => a.size / a.weight - b.size / b.weight,
-  )) {
-    const share = Math.min(size, Math.floor((left * weight) / weights));
-    shares[i] = share;
-    left -= share;
-    weights -= weight;
-  }
-  return shares;
 }
 
 /** The cut falls at the end of a line, unless the line is so long that little would be left. */

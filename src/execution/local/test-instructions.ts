@@ -13,7 +13,7 @@ const RUNNERS = "Vitest, Jest, node:test, pytest, Go, Cargo, Gradle, Maven, RSpe
  * Writes the end of an implementer's brief, and lists the commands that it names. Only the machine that holds the
  * worktree knows them.
  */
-export async function prepareTestAdvice(
+export async function prepareTestInstructions(
   workspace: Workspace,
   slot: Slot,
   { commands, setupFailure }: PreparedSlot,
