@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { renderQueueSummary } from "../../src/cli/views/queue.ts";
 import { changeBudget } from "../../src/commands/budget.ts";
 import { cleanRepository } from "../../src/commands/clean/clean.ts";
 import { resolveHold } from "../../src/commands/resolve.ts";
@@ -213,6 +214,20 @@ test.each([[false], [true]])("plans on one parent are all done at the end, with 
 
 describe("one budget", () => {
   const costs = (usd) => buildsAny({}, { usage: { usd } });
+
+  test("ends in one command to go on, however many plans it has stopped", async () => {
+    const w = createQueueWorld({ config: { jobs: 1 } });
+    const typed = [PLAN, "docs/one more.md"];
+    w.git("mv", MORE, typed[1]);
+    w.commit("Rename the plan");
+    w.script.always("implementer", costs(6));
+    const summary = await w.queue(typed, { budget: 5 });
+    const plans = summary.plans.map((plan) => ({ ...plan, error: null }));
+    const text = renderQueueSummary(summary, plans, { command: "run", args: [...typed, "--budget", "5"] });
+    expect(text.slice(text.indexOf("0 of 2 plans")).match(/landfall run .*/g)).toEqual([
+      "landfall run docs/spec.md 'docs/one more.md' --budget <more dollars>",
+    ]);
+  });
 
   test("counts every plan, and holds for later runs of the queue or of one plan", async () => {
     const w = createQueueWorld({ config: { jobs: 1 } });

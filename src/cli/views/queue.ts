@@ -114,9 +114,14 @@ function describeOutcome({ name, succeeded, waitsFor, error, status, handover }:
   const done = skipped ? `done, with ${skipped} skipped` : "done";
   if (succeeded) return status?.merged ? say("merged already", []) : say(done, handover?.merge ? [handover.merge] : []);
   if (waitsFor) return say(`waits for ${waitsFor}, which is not done`, []);
-  const commands =
-    status?.next.filter((command) => !/^landfall run \S+( --budget <more dollars>)?$/.test(command)) ?? [];
-  return say(`needs you${status ? describeNeeds(status) : ""}`, commands.slice(0, MOST_COMMANDS));
+  return status ? say(`needs you${describeNeeds(status)}`, listRemedies(status)) : say("needs you", []);
+}
+
+/** The summary ends with the command that continues every plan, so a plan's own is left out. */
+function listRemedies({ next, tasks }: PlanStatus): string[] {
+  const continuesPlan = (command: string) =>
+    command.startsWith("landfall run ") && !tasks.some((task) => task.next.includes(command));
+  return next.filter((command) => !continuesPlan(command)).slice(0, MOST_COMMANDS);
 }
 
 function describeNeeds({ tasks, questions, finish, spend }: PlanStatus): string {
