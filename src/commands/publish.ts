@@ -33,7 +33,7 @@ import {
   withSession,
 } from "../store/index.ts";
 import { getPlanNames } from "./common/find-plan.ts";
-import { saveKilledTurns } from "./common/other-runs.ts";
+import { saveKilledTurns } from "./common/killed-turns.ts";
 import { buildPlanStatus } from "./common/plan-status.ts";
 
 const REBASE_HINT = "Take it out of that commit with `git rebase -i`; the parent may be rebased between runs.";

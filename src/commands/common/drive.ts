@@ -14,9 +14,9 @@ import {
   withController,
 } from "../../run/index.ts";
 import { deliver, type Session, type System } from "../../store/index.ts";
+import { forgetFailure, noteFailure } from "./failure-note.ts";
 import { buildHandover, type Handover } from "./handover.ts";
 import { describeFailure, type NotifyEvent, runNotifyCommand } from "./notify.ts";
-import { forgetFailure, noteFailure } from "./plan-activity.ts";
 import { buildPlanStatus, hasSucceeded, type PlanStatus } from "./plan-status.ts";
 
 export interface RunLimits {

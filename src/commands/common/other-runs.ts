@@ -1,8 +1,6 @@
-import { resolveCommands } from "../../adapters/test-runners/index.ts";
-import { findClaimedWorktrees } from "../../execution/index.ts";
 import { findLockHolder } from "../../platform/process/index.ts";
-import { type JournalEntry, rescueInterruptedTurns, withWorkspace } from "../../run/index.ts";
-import { locateLock, locateWatchLock, type PlanStore, type Session } from "../../store/index.ts";
+import type { JournalEntry } from "../../run/index.ts";
+import { locateLock, locateWatchLock, type PlanStore } from "../../store/index.ts";
 
 /** The run that holds a plan now, as another process sees it. */
 export interface LiveRun {
@@ -21,14 +19,4 @@ export type LiveCommand = "run" | "watch";
 export function findLastWait(journal: readonly JournalEntry[], { since }: LiveRun) {
   const wait = journal.findLast(({ until, at }) => until !== undefined && Date.parse(at) >= since);
   return wait?.until === undefined ? null : { text: wait.text, until: wait.until };
-}
-
-/** Commits the files that a killed run's implementers left in their worktrees. A live run commits them by itself. */
-export async function saveKilledTurns(session: Session): Promise<void> {
-  const { repo, location, config } = session;
-  if (findClaimedWorktrees(repo, location.home).length === 0 || (await findLiveRun(session))) return;
-  const commands = resolveCommands(config, repo.root, session.system.env);
-  await withWorkspace(session, { ...location, config, commands }, (workspace) =>
-    rescueInterruptedTurns({ ...session, hookWorkspace: workspace }, workspace),
-  );
 }

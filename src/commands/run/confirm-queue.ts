@@ -1,7 +1,7 @@
 import { sumSpend } from "../../core/records/index.ts";
 import { listPlanTurns } from "../../core/rules/index.ts";
 import type { Session } from "../../store/index.ts";
-import { noteFailedStart } from "../common/plan-activity.ts";
+import { noteFailedStart } from "../common/failure-note.ts";
 import { confirmRun, inspectRun, type RunPrompter } from "./confirm.ts";
 import type { RunPreview } from "./preview.ts";
 import type { QueuedPlan } from "./queued-plan.ts";

@@ -2,7 +2,7 @@ import { describePlanPath } from "../../core/plan/index.ts";
 import { LandfallError } from "../../lib/index.ts";
 import { PlanNameTakenError } from "../../platform/process/index.ts";
 import { openSession, type Project, type Session, type System } from "../../store/index.ts";
-import { noteFailedStart, openSessionOrNoteFailure } from "../common/plan-activity.ts";
+import { noteFailedStart, openSessionOrNoteFailure } from "../common/failure-note.ts";
 import { hasSucceeded } from "../common/plan-status.ts";
 import { listMissingWork, requirePossibleOrder } from "./in-order.ts";
 import { shareBudget } from "./queue-budget.ts";

@@ -2,7 +2,7 @@ import { type LandfallError, UnsavedWorkError } from "../../lib/index.ts";
 import { PlanNameTakenError } from "../../platform/process/index.ts";
 import { deliver, type PlanChoice, type Session, type System, withProject } from "../../store/index.ts";
 import { type RunSummary, summarizeRun } from "../common/drive.ts";
-import { forgetFailure, noteFailedStart } from "../common/plan-activity.ts";
+import { forgetFailure, noteFailedStart } from "../common/failure-note.ts";
 import type { RunPrompter } from "./confirm.ts";
 import { confirmQueue, type QueuePrompter } from "./confirm-queue.ts";
 import { driveQueue } from "./drive-queue.ts";

@@ -30,7 +30,7 @@ import {
   readFileVersions,
   type Session,
 } from "../../store/index.ts";
-import { saveKilledTurns } from "../common/other-runs.ts";
+import { saveKilledTurns } from "../common/killed-turns.ts";
 import { requireNoOtherRun } from "../common/preflight.ts";
 
 /**

@@ -30,8 +30,8 @@ import {
   wordCommitMessage,
 } from "../../store/index.ts";
 import { driveAndNotify, prepareRun, type RunSummary, summarizeRun } from "../common/drive.ts";
+import { saveKilledTurns } from "../common/killed-turns.ts";
 import { listNewerWork } from "../common/newer-work.ts";
-import { saveKilledTurns } from "../common/other-runs.ts";
 import { requireMovableParent, requireNoOtherRun } from "../common/preflight.ts";
 import { markAsAdded, openGates } from "./added.ts";
 import { renumberClashes } from "./renumber.ts";

@@ -5,7 +5,7 @@ import { isAncestor } from "../../platform/git/index.ts";
 import { hasSameCode, setBudget, startChange } from "../../run/index.ts";
 import { findAddedCommits, prepareParent, type Session } from "../../store/index.ts";
 import { driveAndNotify, prepareRun } from "../common/drive.ts";
-import { saveKilledTurns } from "../common/other-runs.ts";
+import { saveKilledTurns } from "../common/killed-turns.ts";
 import { requireMovableParent } from "../common/preflight.ts";
 import { mergeSource } from "../sync/sync.ts";
 import { isSyncing, mustMergeBase } from "./due.ts";

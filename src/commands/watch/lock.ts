@@ -1,6 +1,6 @@
 import { acquireLock, findAbandonedClaim } from "../../platform/process/index.ts";
 import { locateWatchLock, type Session } from "../../store/index.ts";
-import { forgetFailure, noteFailure } from "../common/plan-activity.ts";
+import { forgetFailure, noteFailure } from "../common/failure-note.ts";
 
 /** Holds the watch's lock. If `work` fails or is killed, `status` says so until the next watch gets this far. */
 export async function withWatchLock<T>(session: Session, work: () => Promise<T>): Promise<T> {
