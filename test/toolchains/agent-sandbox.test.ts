@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { sandboxSchema } from "../../src/config/sandbox.ts";
 import { locateSlotRequests, serveTestScripts, writeTestScript } from "../../src/execution/local/test-script.ts";
 import { TestSlots } from "../../src/execution/local/test-slots.ts";
 import { done, interceptSignals, SANDBOX_TOOLS, setUp, write } from "../adapters/agents/kit.ts";
@@ -23,7 +24,7 @@ describe.for(["claude", "codex"] as const)("%s in its sandbox", (choice) => {
     const world = await setUp(choice, { files, tools });
     const [slots, cache, other] = ["test slots", "home/.npm", "other"].map((name) => join(world.folder, name));
     for (const made of [slots, cache, other]) mkdirSync(made);
-    return { ...world, slots, cache, other, sandbox: { paths: [slots], hosts: [] } };
+    return { ...world, slots, cache, other, sandbox: sandboxSchema.parse({ paths: [slots] }) };
   }
 
   test("runs any command, and writes only the worktree, package caches and the configured paths", async () => {
@@ -59,7 +60,10 @@ describe.for(["claude", "codex"] as const)("%s in its sandbox", (choice) => {
       config: { test: { slots: 1 } },
     };
     const script = await writeTestScript(slot, `[ -e ${locateSlotRequests(slot)}/7.taken ] && echo "has a slot"`);
-    const options = { sandbox: { paths: [locateSlotRequests(slot)], hosts: [] }, env: { LANDFALL_SLOT: "7" } };
+    const options = {
+      sandbox: sandboxSchema.parse({ paths: [locateSlotRequests(slot)] }),
+      env: { LANDFALL_SLOT: "7" },
+    };
 
     await serveTestScripts(workspace, slot, () => turn([{ shell: script }, done], options));
 
@@ -79,7 +83,7 @@ describe.for(["claude", "codex"] as const)("%s in its sandbox", (choice) => {
       .map((file) => join(home, file))
       .join(" ")}`;
 
-    await turn([{ shell }, done], { sandbox: { paths: [], hosts: [], read: ["~/.kube"] } });
+    await turn([{ shell }, done], { sandbox: sandboxSchema.parse({ read: ["~/.kube"] }) });
 
     expect(last().results[0].match(/ssh-key|(pypi|kube|registry)-token/g)).toEqual(["kube-token", "registry-token"]);
   });
@@ -161,6 +165,6 @@ test("Claude Code's sandbox reaches only the hosts that it is given, and keeps t
   expect(denials).toContainEqual(expect.stringContaining('sandbox: { hosts: ["127.0.0.1"] }'));
   expect(read("docs/plan.md")).toBe("the plan\n");
 
-  await turn([fetchFromServer, done], { sandbox: { paths: [], hosts: ["127.0.0.1"] } });
+  await turn([fetchFromServer, done], { sandbox: sandboxSchema.parse({ hosts: ["127.0.0.1"] }) });
   expect(last().results).toEqual(["{}"]);
 });
