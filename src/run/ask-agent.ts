@@ -42,7 +42,7 @@ const POLL_MS = 1000;
 export async function withAskAgent<T>(session: Asker, work: (ask: AskAgent) => Promise<T>): Promise<T> {
   const { location, config } = session;
   const agents = await createRoleAgents(session, config);
-  const own = { name: `${location.name}.ask`, home: `${location.home}.ask`, config, commands: undefined };
+  const own = { name: `${location.name}.advice`, home: `${location.home}.advice`, config, commands: undefined };
   return withWorkspace(session, own, async (workspace) => {
     const executor = maskExecutor(createLocalExecutor(workspace, agents), await loadSecrets(session));
     const turns = new TurnRunner(session.system, executor, agents);
@@ -55,7 +55,7 @@ async function askAgent<Reply>(session: Asker, runner: TurnRunner, request: Agen
   const { system, location } = session;
   const { role, duty, commit, title, sections, attachments, reply: schema } = request;
   const question = shortHash([duty, assembleBrief(session, duty, title, ...sections)]);
-  const note = join(location.home, "replies", `${question}.json`);
+  const note = join(location.home, "advice", `${question}.json`);
   const remembered = readNote(note, z.object({ reply: schema.optional(), turns: z.array(spendSchema) }));
   // Turns that came to nothing are remembered too, so that their cost is committed with the answer.
   const turns = remembered?.turns ?? [];

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { readEveryStatus } from "../../src/commands/plans.ts";
 import { BOTH, buildsAny, createQueueWorld, LAST, listBuilt, MORE } from "../support/queue.ts";
+import { writeFiles } from "../support/script.ts";
 import { PLAN, until } from "../support/world.ts";
 
 const ASKS = { status: "question", questions: [{ text: "Which order?", criteria: ["AC-1"], scope: "local" }] };
@@ -101,4 +102,16 @@ test("the confirmation names no edit as unseen that another plan of the queue re
   for (const path of [MORE, LAST]) w.edit(path, "## Tasks", "Uncommitted.\n\n## Tasks");
   const { stdout } = await w.cli("run", ...BOTH, "--dry-run");
   expect(new Set(stdout.match(/(?<=will not see: ).*/g))).toEqual(new Set([`${LAST}.`]));
+});
+
+test("a plan's wait is read from a note that names neither the run nor the order", async () => {
+  const w = createQueueWorld();
+  const plans = [
+    { name: "shop-1", path: PLAN },
+    { name: "more-1", path: MORE },
+  ];
+  const note = { path: MORE, waitsFor: "shop-1", plans };
+  writeFiles(w.root, { ".git/landfall/plans/more-1/wait.json": JSON.stringify(note) });
+  const next = [`landfall run ${PLAN} ${MORE} --in-order`];
+  expect(await findPlan(w, "more-1")).toMatchObject({ state: "waiting", waitsFor: "shop-1", next });
 });

@@ -10,18 +10,18 @@ import { locateLock } from "./locks.ts";
 const planSchema = z.object({ name: z.string(), path: z.string(), file: z.string().optional() });
 const noteSchema = z.object({
   path: z.string(),
-  runId: z.string(),
+  runId: z.string().optional(),
   /** The earlier plan that this one has yet to be started from. */
   waitsFor: z.string().optional(),
   /** All the plans of its queue, in their order. */
   plans: z.array(planSchema),
-  inOrder: z.boolean(),
+  inOrder: z.boolean().default(true),
   sharedParent: z.string().optional(),
 });
 
 export type QueueNote = z.infer<typeof noteSchema>;
 
-const locateNote = (repo: Repo, name: string) => join(locateLock(repo, name), "queue.json");
+const locateNote = (repo: Repo, name: string) => join(locateLock(repo, name), "wait.json");
 
 export const readQueueNote = (repo: Repo, name: string) => readNote(locateNote(repo, name), noteSchema);
 
