@@ -33,10 +33,10 @@ export function describeInvocation(typed: readonly string[], env: Environment, c
   };
 }
 
-/** No option has a space in it, so a text such as "-1 is refused" is moved to where it is not taken for one. */
+/** Only a list of criteria puts a space in an option, so a text such as "-1 is refused" is moved out of the options. */
 function protectSentence(argv: readonly string[]): readonly string[] {
   if (!TEXT_COMMANDS.includes(argv[2] ?? "") || argv.includes("--")) return argv;
-  const texts = argv.filter((arg) => /^-.*\s/s.test(arg));
+  const texts = argv.filter((arg) => /^-.*\s/s.test(arg) && !arg.startsWith("--criteria="));
   return texts.length > 0 ? [...argv.filter((arg) => !texts.includes(arg)), "--", ...texts] : argv;
 }
 

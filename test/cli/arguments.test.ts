@@ -38,3 +38,9 @@ test.each([[["followup", PLAN, "--as", "new", "--yes"]], [["backlog", "add"]]])(
     expect(await new World().cli(...words, "-1 is refused")).toMatchObject({ code: 0 });
   },
 );
+
+test("followup takes a list of criteria that is attached to its option", async () => {
+  const w = new World({ spec: specOf({ T1: [], T2: [] }) });
+  const result = await w.cli("followup", PLAN, "-1 is refused", "--as", "new", "--yes", "--criteria=AC-1, AC-2");
+  expect([result.code, (await w.status()).questions[0]?.criteria]).toEqual([0, ["AC-1", "AC-2"]]);
+});
