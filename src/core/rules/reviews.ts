@@ -11,20 +11,24 @@ import {
 import { addRulings, appendLog, holdRecord } from "./record-updates.ts";
 import type { Judgement, Replies } from "./replies.ts";
 
+/** A finding that is in both lists has been fixed only in part. */
+const isAddressed = ({ addressed, stillOpen }: Replies["reviewer"], { id }: Finding): boolean =>
+  addressed.includes(id) && !stillOpen.some(({ finding }) => finding === id);
+
 /** Says why a reply that has the right shape is still no review. */
-export function findReviewProblem(record: BaseRecord, { verdict, findings, addressed }: Replies["reviewer"]) {
-  const remaining = listOpenReviewFindings(record).filter(({ id }) => !addressed.includes(id));
+export function findReviewProblem(record: BaseRecord, reply: Replies["reviewer"]) {
+  const { verdict, findings } = reply;
+  const remaining = listOpenReviewFindings(record).filter((old) => !isAddressed(reply, old));
   const isGroundless = verdict === "revise" && findings.length === 0 && remaining.length === 0;
   return isGroundless ? 'The verdict is "revise", but no finding says what to revise.' : undefined;
 }
 
 /** The findings decide, whatever the verdict says: an approval that leaves a finding open is no approval. */
 export function applyReviewReply<T extends BaseRecord>(record: T, reply: Replies["reviewer"]): T {
-  const { findings, addressed } = reply;
-  const all = attributeFaults(REVIEW, findings);
+  const all = attributeFaults(REVIEW, reply.findings);
   const blocking = all.filter(({ severity }) => severity === "blocking");
   const minor = all.filter(({ severity }) => severity === "minor");
-  const closed = closeFindings({ ...record, failures: [] }, (old) => isFromReview(old) && addressed.includes(old.id));
+  const closed = closeFindings({ ...record, failures: [] }, (old) => isFromReview(old) && isAddressed(reply, old));
   const raised = raiseFindings(raiseFindings(noteWhyOpen(closed, reply), blocking), minor, "deferred");
   const open = listOpenFindings(raised).length;
   const ledger = [...raised.ledger, ...minor.map(({ text }) => ledgerLine.minor(text))];

@@ -62,6 +62,15 @@ test("the next implementer, reviewer and judge are told why a finding stays open
   expect(findReasons("judge")).toEqual(["The last review left it open, and gave no reason."]);
 });
 
+test("a finding that a review calls both addressed and still open stays open", async () => {
+  const w = new World();
+  const wavers = () => ({ verdict: "revise", addressed: ["F1"], stillOpen: [{ finding: "F1", why: "Only in part" }] });
+  w.script.on("reviewer", blocks("Loses data"), wavers);
+  w.script.always("implementer", revises);
+  await w.run();
+  expect(listPrompts(w, "implementer")[2]).toContain("The last review left it open: Only in part");
+});
+
 test("an implementer is told that a finding stays open only because no reviewer has seen its fix", async () => {
   const w = new World();
   w.script.on("reviewer", blocks("Loses data"));
