@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { parseJsonAs, shortHash } from "../../lib/index.ts";
+import { LandfallError, parseJsonAs, shortHash } from "../../lib/index.ts";
 import { commitTree, editTree, LOCAL_REFS, type Oid, SharedRef } from "../../platform/git/index.ts";
 import { hasProcessEnded, markThisProcess } from "../../platform/process/index.ts";
 import { type Session, wordWorkMessage } from "../../store/index.ts";
@@ -37,9 +37,15 @@ export const hasLapsed = (holder: Holder, ours: Holder): boolean =>
 export async function claimPullRequest(session: Session, remote: string): Promise<Claim | undefined> {
   const { repo, location } = session;
   const ref = new SharedRef(repo, remote, CLAIM_REFS + shortHash(location.parent));
-  const branch = new SharedRef(repo, remote, `${LOCAL_REFS}${location.parent}.claim`);
+  const name = `${location.parent}.claim`;
+  const branch = new SharedRef(repo, remote, LOCAL_REFS + name);
   // Some remotes take only branches, and only commits that are worded and signed as the repository's are.
   return takeClaim(session, ref, branch).catch(async () => {
+    const found = await branch.fetch();
+    if (found && !(await repo.objects.findEntry(found, CLAIM_FILE))) {
+      const cause = `${name} on ${remote} is not a watch's claim, and the remote takes the claim nowhere else.`;
+      throw new LandfallError("person", cause, "Give that branch another name.");
+    }
     const { plan } = await session.readSnapshot();
     const message = await wordWorkMessage(session, plan, { type: "chore", subject: "Claim the pull request" });
     return takeClaim(session, branch, ref, message);

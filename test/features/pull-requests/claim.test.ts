@@ -87,3 +87,12 @@ test.each([
   const state = await withClaim(w, () => guardRemote(w, second) ?? tryClaim(cloneOf(w)));
   expect(state).toBe("taken");
 });
+
+test("a person's branch that has the claim's name is left alone", async () => {
+  const w = addRemote(new World());
+  w.git("push", "-q", "origin", "HEAD:refs/heads/landfall/shop-1.claim");
+  const before = listClaims(w);
+  guardRemote(w, ONLY_BRANCHES);
+  await expect(tryClaim(w)).rejects.toThrow("landfall/shop-1.claim on origin is not a watch's claim");
+  expect(listClaims(w)).toBe(before);
+});
