@@ -10,6 +10,7 @@ export { parsePlanAndTask } from "./common/find-plan.ts";
 export type { Handover } from "./common/handover.ts";
 export { type LogFile, readStepActivity } from "./common/log-files.ts";
 export { buildPlanStatus, type PlanStatus } from "./common/plan-status.ts";
+export { findSharedParent } from "./common/queue-note.ts";
 export { type ContractResult, writeContract } from "./contract.ts";
 export { doSentence } from "./do.ts";
 export { type Diagnosis, diagnoseSetup } from "./doctor.ts";

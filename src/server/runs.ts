@@ -1,7 +1,7 @@
 // A run has to outlive the page, so it is started as a person would start it: by the command line.
 import { execFile } from "node:child_process";
 import * as z from "zod";
-import { OutdatedDecisionError, type PlanReader, toPlanArgument } from "../commands/index.ts";
+import { findSharedParent, OutdatedDecisionError, type PlanReader, toPlanArgument } from "../commands/index.ts";
 import { formatList, LandfallError, parseJsonAs, shortHash } from "../lib/index.ts";
 import { resolvePackageFile } from "../platform/files/index.ts";
 import type { RunRequest } from "./protocol.ts";
@@ -51,10 +51,13 @@ export async function startRun(reader: PlanReader, request: RunRequest, shown: R
 
 async function resolveRequest(reader: PlanReader, { plans, budget, inOrder }: RunRequest) {
   const readings = await Promise.all(plans.map((plan) => reader.read(plan)));
+  const stores = readings.map(({ store }) => store);
+  const parent = findSharedParent(stores);
   const args = [
     ...(budget === undefined ? [] : ["--budget", budget?.toFixed(2) ?? "none"]),
     ...(inOrder ? ["--in-order"] : []),
-    ...readings.map(({ store }) => toPlanArgument(store)),
+    ...(parent ? ["--parent", parent] : []),
+    ...stores.map(toPlanArgument),
   ];
   return { readings, args };
 }

@@ -35,6 +35,15 @@ test("a plan that waits for an earlier one is started with it, in order", async 
   ]);
 });
 
+test("a queue that shares a parent is continued on that parent", async () => {
+  const w = await new World({ files: { [MORE]: FEED } }).relay();
+  w.script.always("implementer", fails);
+  await w.cli("run", PLAN, MORE, "--in-order", "--parent", "night", "--yes");
+  const { text } = await (await serve(w, [])).post("preview", { plans: [PLAN, MORE], inOrder: true });
+  expect(text).toContain("night");
+  expect(text).not.toContain("landfall/more");
+});
+
 test("a plan that was given is listed before its first run, and one that breaks does not hide the others", async () => {
   const w = new World({ files: { [MORE]: FEED } });
   const { read } = await serve(w, [PLAN, MORE]);

@@ -11,6 +11,12 @@ export function findQueue({ repo, location }: PlanStore): QueueNote | null {
   return note.inOrder ? note : { ...note, plans: left };
 }
 
+/** Finds the parent that these plans shared in their queue. Git does not know it for a plan that has yet to start. */
+export function findSharedParent(stores: readonly PlanStore[]): string | undefined {
+  const [first, ...others] = stores.map((store) => findQueue(store)?.sharedParent);
+  return others.every((parent) => parent === first) ? first : undefined;
+}
+
 /** Gives the arguments with which `run` continues the plan, together with its queue if it has one. */
 export function formatRunArguments(store: PlanStore, queue: QueueNote | null, cwd: string): string {
   if (!queue) return formatPlanArgument(store, cwd);
