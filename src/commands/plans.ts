@@ -1,7 +1,7 @@
 import { FINAL, type TaskStatus } from "../core/rules/index.ts";
 import { formatDollars } from "../lib/index.ts";
 import { findLockHolder } from "../platform/process/index.ts";
-import { explainNoPlans, locateLock, type Project, type System, withProject } from "../store/index.ts";
+import { explainNoPlans, locateLock, locateWatchLock, type Project, type System, withProject } from "../store/index.ts";
 import { type PlanResult, readEveryPlan } from "./common/every-plan.ts";
 import { findWatchCommand, type PlanStatus } from "./common/plan-status.ts";
 import { readStatusReport, type StatusReport } from "./status.ts";
@@ -19,6 +19,7 @@ export interface PlanSummary {
   needs: PlanNeed[];
   next: string[];
   running: number | null;
+  watching: number | null;
   waitsFor: string | null;
   deliverable: string | null;
   error: { cause: string; next: string } | null;
@@ -62,6 +63,7 @@ async function summarizeResult({ repo }: Project, result: PlanResult<StatusRepor
     needs: [],
     next: [],
     running: (await findLockHolder(locateLock(repo, name)))?.pid ?? null,
+    watching: (await findLockHolder(locateWatchLock(repo, name)))?.pid ?? null,
     waitsFor: null,
     deliverable: null,
     error: { cause: result.error.message, next: result.error.hint },
@@ -69,12 +71,12 @@ async function summarizeResult({ repo }: Project, result: PlanResult<StatusRepor
 }
 
 export function summarizeStatus(name: string, status: PlanStatus): PlanSummary {
-  const { plan, title, next, running, waitsFor, deliverable } = status;
+  const { plan, title, next, running, watching, waitsFor, deliverable } = status;
   const { usd, unpriced, budget, shared } = status.spend;
   const needs = listNeeds(status);
   const [state, tasks] = [chooseState(status, needs), countTasks(status.tasks)];
   const spend = { usd, unpriced, budget, shared };
-  return { plan, name, title, state, tasks, spend, needs, next, running, waitsFor, deliverable, error: null };
+  return { plan, name, title, state, tasks, spend, needs, next, running, watching, waitsFor, deliverable, error: null };
 }
 
 function chooseState(status: PlanStatus, needs: PlanNeed[]): PlanSummary["state"] {

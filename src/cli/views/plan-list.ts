@@ -8,7 +8,7 @@ import {
   truncate,
   unique,
 } from "../../lib/index.ts";
-import { formatBlock, formatTableBlock, indentLines } from "./format.ts";
+import { formatBlock, formatTableBlock, formatWithNotes, indentLines } from "./format.ts";
 import { renderStatus } from "./status.ts";
 
 /** How many of a plan's needs are shown, and how much of each. */
@@ -38,9 +38,9 @@ export function renderPlanList(plans: PlanSummary[], only: StatusReport | undefi
   );
 }
 
-function toRow({ name, state, running, waitsFor, tasks, spend, title }: PlanSummary): string[] {
+function toRow({ name, state, running, watching, waitsFor, tasks, spend, title }: PlanSummary): string[] {
   const words = state === "waiting" ? `waiting for ${waitsFor}` : state;
-  const shown = running === null ? words : `${words} (pid ${running})`;
+  const shown = formatWithNotes(words, running !== null && `pid ${running}`, watching !== null && "watched");
   if (state === "unreadable") return [name, shown, "", "", ""];
   const progress = `${tasks.landed} of ${tasks.total} landed${tasks.skipped > 0 ? `, ${tasks.skipped} skipped` : ""}`;
   const cost = spend.usd === null ? "" : `${formatDollars(spend.usd)}${spend.unpriced > 0 ? " or more" : ""}`;

@@ -43,6 +43,7 @@ export function renderStatus(status: StatusReport): string {
     draft && "a draft",
     merged && "merged into its base",
     running !== null && run,
+    status.watching !== null && `its pull request is watched (pid ${status.watching})`,
   ];
   const tasks = status.tasks.map((task) => [task.id, nameTaskState(task.state, running), describeTask(task)]);
   const criteria = status.criteria.map(({ id, state, tests, text, red, mutants }) => {

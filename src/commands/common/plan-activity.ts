@@ -8,7 +8,7 @@ import {
   type QueueNote,
   readFailureNote,
 } from "../../store/index.ts";
-import type { LiveCommand, LiveRun } from "./other-runs.ts";
+import { findLiveWatch, type LiveCommand, type LiveRun } from "./other-runs.ts";
 import { findQueue } from "./queue-note.ts";
 
 /** What ended a run or a watch before it had done all that it could, and what to do about that. */
@@ -18,6 +18,8 @@ export type RunFailure = NotedFailure & { killed: boolean };
 export interface PlanActivity {
   /** The process of the run that holds the plan. */
   pid: number | null;
+  /** The process of its watch, which holds the plan only while it builds. */
+  watching: number | null;
   /** The steps under way. */
   working: Span[];
   /** The steps that were under way when the last run was killed. */
@@ -27,14 +29,14 @@ export interface PlanActivity {
   queue: QueueNote | null;
 }
 
-export const IDLE: PlanActivity = { pid: null, working: [], killed: [], failure: null, queue: null };
+export const IDLE: PlanActivity = { pid: null, watching: null, working: [], killed: [], failure: null, queue: null };
 
 export async function readPlanActivity(store: PlanStore, run: LiveRun | undefined): Promise<PlanActivity> {
   const { home, name, path } = store.location;
-  const queue = findQueue(store);
+  const always = { ...IDLE, queue: findQueue(store), watching: (await findLiveWatch(store))?.pid ?? null };
   if (run) {
     const working = (await readSpans(home, run.since)).filter(({ end }) => end === null);
-    return { ...IDLE, pid: run.pid, working, queue };
+    return { ...always, pid: run.pid, working };
   }
   // A kill leaves a claim on the lock, and a pulse if a step was under way. Without either the journal is not read.
   const pulse = (await readPulses(home)).at(-1);
@@ -42,12 +44,12 @@ export async function readPlanActivity(store: PlanStore, run: LiveRun | undefine
   const spans = pulse || claim ? await readSpans(home, undefined) : [];
   const killed = pulse ? listLastKilled(spans, pulse.since) : [];
   const note = readFailureNote(store.repo, name);
-  if (note?.path === path) return { ...IDLE, killed, queue, failure: { ...note.failure, killed: false } };
+  if (note?.path === path) return { ...always, killed, failure: { ...note.failure, killed: false } };
   // A claim is touched only once a second, so a step may have ended later.
   const lastSeen = claim?.purpose === path ? Math.max(claim.lastSeen, findLastEnd(spans)) : findLastEnd(killed);
   const watch = await findAbandonedClaim(locateWatchLock(store.repo, name));
   const lastOfAll = Math.max(lastSeen, watch?.lastSeen ?? 0);
-  return { ...IDLE, killed, queue, failure: lastOfAll > 0 ? describeKill(watch ? "watch" : "run", lastOfAll) : null };
+  return { ...always, killed, failure: lastOfAll > 0 ? describeKill(watch ? "watch" : "run", lastOfAll) : null };
 }
 
 /** Lists the steps of the kill after `since`, unless a run has taken a step since that kill. */

@@ -53,9 +53,9 @@ export function buildPlanStatus(snapshot: Snapshot, store: PlanStore, cwd: strin
   const failure = findCurrentFailure(snapshot, activity, { done, merged });
   const toWatch = failure?.command === "watch" ? [`landfall watch ${typed}`] : [];
   const queue = done ? null : activity.queue;
-  // While one run holds the plan, a second would be refused.
+  // While one run holds the plan, a second would be refused. A watch starts its own.
   const run =
-    activity.pid !== null
+    (activity.pid ?? activity.watching) !== null
       ? `landfall log ${typed} --follow`
       : `landfall run ${formatRunArguments(store, queue, cwd)}${isOverBudget(snapshot) ? " --budget <more dollars>" : ""}`;
   const advised = listUntakenRulings(snapshot, listIds(tasks));
@@ -85,6 +85,7 @@ export function buildPlanStatus(snapshot: Snapshot, store: PlanStore, cwd: strin
     reviewedAt: (snapshot.parent === "uncut" && hasUnreviewedChange(snapshot) && record?.finish?.reviewed) || null,
     done,
     running: activity.pid,
+    watching: activity.watching,
     /** The earlier plan that this one has yet to be started from. */
     waitsFor: queue?.waitsFor ?? null,
     working: activity.working.map(({ task, batch, step, text, start }) => {

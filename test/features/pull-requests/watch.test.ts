@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { approveSpec } from "../../../src/commands/approve.ts";
 import { readEveryStatus } from "../../../src/commands/plans.ts";
 import { publishPlan } from "../../../src/commands/publish.ts";
-import { findLockHolder } from "../../../src/platform/process/lock/lock.ts";
+import { acquireLock, findLockHolder } from "../../../src/platform/process/lock/lock.ts";
 import { GitHubForge } from "../../support/forges/github.ts";
 import { GitLabForge } from "../../support/forges/gitlab.ts";
 import { fails, writes } from "../../support/script.ts";
@@ -406,6 +406,15 @@ describe("status of a finished plan", () => {
     child.kill("SIGKILL");
     await ended;
   }
+
+  test("shows a watch that is live, even while it is idle", async () => {
+    const { w } = await open();
+    const lock = await acquireLock(`${w.root}/${WATCH_LOCK}`, "a-watch");
+    expect((await readEveryStatus(w.system())).plans).toMatchObject([{ running: null, watching: process.pid }]);
+    expect((await w.cli("status")).stdout).toContain(`its pull request is watched (pid ${process.pid})`);
+    await lock.release();
+    expect((await w.status()).watching).toBeNull();
+  });
 
   test("shows a watch that failed, until one gets through", async () => {
     const { service, w } = await open();
