@@ -66,9 +66,9 @@ async function askAgent<Reply>(session: Asker, runner: TurnRunner, request: Agen
     while (runner.listPausedRoles().includes(role)) await sleep(POLL_MS, undefined, { signal: system.signal });
     system.signal.throwIfAborted();
     const text = assembleBrief(session, duty, title, ...sections, describeLastFailure({ failures }));
-    const brief = { role, duty, commit, attachments, key: `${question}-${turns.length}` };
+    const assignment = { role, duty, commit, attachments, key: `${question}-${turns.length}` };
     let answer: AgentAnswer<Reply> | undefined;
-    await runner.take({ ...brief, prompt: text, reply: schema }, async (result) => {
+    await runner.take({ ...assignment, prompt: text, reply: schema }, async (result) => {
       turns.push(result.spend);
       const { reply, failure } = readTurn(result, request);
       if (failure !== undefined) failures.push(failure);

@@ -15,7 +15,8 @@ import type { System } from "../store/index.ts";
 import type { BudgetShares } from "./budget-shares.ts";
 import { type Pauses, RateLimits } from "./rate-limits.ts";
 
-export interface Brief extends Omit<TurnJob, "task" | "findings" | "schema" | "maxUsd"> {
+/** All that a step asks of one turn. Its `prompt` is the brief. */
+export interface Assignment extends Omit<TurnJob, "task" | "findings" | "schema" | "maxUsd"> {
   task?: TurnJob["task"];
   findings?: Finding[];
   reply: z.ZodType;
@@ -45,14 +46,16 @@ export class TurnRunner {
   }
 
   /** `keep` puts the turn's result in git before anything else is made of it. */
-  take(brief: Brief, keep: KeepTurn): Promise<void> {
-    const run = (maxUsd?: number) => this.#run(brief, maxUsd, keep);
-    return this.#shares && this.#agents[brief.role].agent.hasSpendCap ? this.#shares.withShare(brief.role, run) : run();
+  take(assignment: Assignment, keep: KeepTurn): Promise<void> {
+    const run = (maxUsd?: number) => this.#run(assignment, maxUsd, keep);
+    return this.#shares && this.#agents[assignment.role].agent.hasSpendCap
+      ? this.#shares.withShare(assignment.role, run)
+      : run();
   }
 
-  async #run({ reply, signal, ...brief }: Brief, maxUsd: number | undefined, keep: KeepTurn): Promise<void> {
-    const findings = (brief.findings ?? []).map(({ id, text }) => ({ id, text }));
-    const job = { ...brief, maxUsd, task: brief.task ?? null, findings, schema: toStrictJsonSchema(reply) };
+  async #run({ reply, signal, ...assignment }: Assignment, maxUsd: number | undefined, keep: KeepTurn): Promise<void> {
+    const findings = (assignment.findings ?? []).map(({ id, text }) => ({ id, text }));
+    const job = { ...assignment, maxUsd, task: assignment.task ?? null, findings, schema: toStrictJsonSchema(reply) };
     const task = job.task?.id;
     let ending: TurnResult["ending"] | undefined;
     const save = async (result: TurnResult) => {
@@ -88,17 +91,22 @@ export class TurnRunner {
   }
 }
 
-/** The brief for a turn about the whole plan, which reads the parent at this commit. */
-export function createPlanBrief(role: RunRole, commit: Oid, prompt: string, findings: Finding[] = []): Brief {
+/** The assignment for a turn about the whole plan, which reads the parent at this commit. */
+export function createPlanAssignment(role: RunRole, commit: Oid, prompt: string, findings: Finding[] = []): Assignment {
   return { role, commit, reply: replySchemas[role], key: `${role}-${commit}`, findings, prompt };
 }
 
-/** The brief for a turn on a task's work. */
-export function createTaskBrief(role: RunRole, subject: TaskInProgress, prompt: string, findings: Finding[]): Brief {
+/** The assignment for a turn on a task's work. */
+export function createTaskAssignment(
+  role: RunRole,
+  subject: TaskInProgress,
+  prompt: string,
+  findings: Finding[],
+): Assignment {
   const { snapshot, task, branch, signal } = subject;
   const criteria = findCriteria(snapshot.plan, task.criteria).map(({ id, text }) => ({ id, text }));
   const header = { id: task.id, title: task.title, criteria };
-  return { ...createPlanBrief(role, branch.record.head, prompt, findings), key: branch.tip, task: header, signal };
+  return { ...createPlanAssignment(role, branch.record.head, prompt, findings), key: branch.tip, task: header, signal };
 }
 
 export interface ReplyRules<Reply> {

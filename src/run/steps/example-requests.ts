@@ -25,7 +25,7 @@ import {
   describeCriteriaWithTests,
   describeLastFailure,
 } from "../briefs/sections.ts";
-import { applyTurn, type Brief, type TurnRunner } from "../turns.ts";
+import { type Assignment, applyTurn, type TurnRunner } from "../turns.ts";
 
 const DUTY = "requests";
 
@@ -38,9 +38,16 @@ export async function writeExampleRequests(session: Session, turns: TurnRunner, 
   const names = formatList(tasks.map(({ task }) => task));
   const key = shortHash([DUTY, snapshot.code, names, snapshot.record.turns.length]);
   const prompt = await buildRequestsBrief(session, snapshot, tasks);
-  const brief: Brief = { role: "author", duty: DUTY, key, commit: snapshot.tip, prompt, reply: requestsReplySchema };
+  const assignment: Assignment = {
+    role: "author",
+    duty: DUTY,
+    key,
+    commit: snapshot.tip,
+    prompt,
+    reply: requestsReplySchema,
+  };
 
-  await turns.take(brief, async (turn) => {
+  await turns.take(assignment, async (turn) => {
     const offered = requestsReplySchema.safeParse(turn.ending.kind === "answered" && turn.ending.reply).data;
     const tests = await readNamedTests(session, snapshot, offered);
     await editParent(session, async (now) => {

@@ -43,7 +43,7 @@ import { reportFaults } from "../fault-output.ts";
 import { testsGate } from "../gates/tests.ts";
 import { startStopwatch } from "../stopwatch.ts";
 import { createTestRequest, type Tester } from "../tester.ts";
-import { applyTurn, createPlanBrief, type TurnRunner } from "../turns.ts";
+import { applyTurn, createPlanAssignment, type TurnRunner } from "../turns.ts";
 import { requireNoLeftoverBranch } from "./begin.ts";
 import { reportNewFindings } from "./review.ts";
 
@@ -98,7 +98,7 @@ export async function reviewBranch(session: Session, turns: TurnRunner, snapshot
   }
   const prompt = await buildBranchReviewBrief(session, { ...snapshot, record: before }, from, isAgain);
   const turnKey = shortHash([role, snapshot.code, before.start, key, before.turns.length]);
-  await turns.take({ ...createPlanBrief(role, snapshot.tip, prompt, findings), key: turnKey }, async (turn) => {
+  await turns.take({ ...createPlanAssignment(role, snapshot.tip, prompt, findings), key: turnKey }, async (turn) => {
     let after = before;
     await editPlanRecord(session, subject, (now) => {
       const record = startFinish(now);
@@ -150,7 +150,7 @@ export async function judgeBranch(session: Session, turns: TurnRunner, snapshot:
   const subject = "Record the rulings on the whole branch";
   const range = { from: await findStartOfWork(session, snapshot), to: snapshot.tip };
   const prompt = await buildJudgeBrief(session, snapshot, { task: undefined, record, findings, ...range });
-  await turns.take(createPlanBrief(role, snapshot.tip, prompt, findings), (turn) =>
+  await turns.take(createPlanAssignment(role, snapshot.tip, prompt, findings), (turn) =>
     editPlanRecord(session, subject, (now) =>
       applyTurn(startFinish(now), turn, {
         reply: replySchemas[role],

@@ -16,7 +16,7 @@ import { shortHash, truncate } from "../../lib/index.ts";
 import { editParent, formatNow, type Session } from "../../store/index.ts";
 import { buildImpactBrief } from "../briefs/judge.ts";
 import { listTaskStatuses } from "../gates/table.ts";
-import { type Brief, readTurn, type TurnRunner } from "../turns.ts";
+import { type Assignment, readTurn, type TurnRunner } from "../turns.ts";
 
 /** One turn is shown how the text that binds every task has changed, and names the landed tasks to redo. */
 export async function assessImpact(session: Session, turns: TurnRunner, snapshot: ReadySnapshot): Promise<void> {
@@ -25,9 +25,16 @@ export async function assessImpact(session: Session, turns: TurnRunner, snapshot
   const asked = unjudged.flatMap(({ task }) => landed.get(task.id) ?? []);
   const key = shortHash(["impact", plan.binding, snapshot.code, record.turns.length]);
   const prompt = await buildImpactBrief(session, snapshot, asked);
-  const brief: Brief = { role: "judge", duty: "impact", key, commit: snapshot.tip, prompt, reply: impactReplySchema };
+  const assignment: Assignment = {
+    role: "judge",
+    duty: "impact",
+    key,
+    commit: snapshot.tip,
+    prompt,
+    reply: impactReplySchema,
+  };
 
-  await turns.take(brief, (turn) =>
+  await turns.take(assignment, (turn) =>
     editParent(session, (now) => {
       const { charged, verdicts } = readOutcome(snapshot, now.record, asked, turn);
       // A task that has been redone or skipped meanwhile is no longer the work that was judged.

@@ -4,7 +4,7 @@ import { addStopSignal, prepareSlot, type Workspace } from "../../execution/inde
 import type { Session } from "../../store/index.ts";
 import { buildImplementerBrief } from "../briefs/implementer.ts";
 import { getTierPolicy } from "../role-agents.ts";
-import { type Brief, createTaskBrief, type TurnRunner } from "../turns.ts";
+import { type Assignment, createTaskAssignment, type TurnRunner } from "../turns.ts";
 import { getTurnStart, keepTurn } from "../work/keep-turn.ts";
 import { rescueInterruptedTurns } from "../work/rescue.ts";
 
@@ -21,8 +21,8 @@ export async function implementTask(
   const tier = chooseTier("implementer", subject, getTierPolicy(session.config));
   const conversation = findConversation(record, tier);
   const prompt = await buildImplementerBrief(session, subject);
-  const brief: Brief = {
-    ...createTaskBrief("implementer", subject, prompt, listOpenFindings(record)),
+  const assignment: Assignment = {
+    ...createTaskAssignment("implementer", subject, prompt, listOpenFindings(record)),
     ...getTurnStart(snapshot, branch),
     ...(record.kind === "change" && { reply: changeReplySchema }),
     restore: record.untracked?.tree,
@@ -30,7 +30,7 @@ export async function implementTask(
     tier,
     canChoose: snapshot.record?.baseline?.canChoose,
   };
-  await turns.take(brief, (turn) =>
+  await turns.take(assignment, (turn) =>
     keepTurn(session, snapshot, { ...branch, record: { ...record, conversation } }, turn),
   );
 }

@@ -3,13 +3,13 @@ import type { PlanRecord } from "../../core/records/index.ts";
 import { addRulings, type ReadySnapshot, type Replies, releaseHold, replySchemas } from "../../core/rules/index.ts";
 import { editPlanRecord, formatNow, type Session } from "../../store/index.ts";
 import { buildPlannerBrief } from "../briefs/planner.ts";
-import { applyTurn, createPlanBrief, type TurnRunner } from "../turns.ts";
+import { applyTurn, createPlanAssignment, type TurnRunner } from "../turns.ts";
 
 /** One turn infers the dependencies that the format cannot state. */
 export async function planTasks(session: Session, turns: TurnRunner, snapshot: ReadySnapshot): Promise<void> {
   const role = "planner";
   const prompt = await buildPlannerBrief(session, snapshot);
-  await turns.take(createPlanBrief(role, snapshot.tip, prompt), (turn) =>
+  await turns.take(createPlanAssignment(role, snapshot.tip, prompt), (turn) =>
     editPlanRecord(session, "Record the planner's table", ({ record }) => {
       const planned = applyTurn(record, turn, {
         reply: replySchemas[role],

@@ -17,7 +17,7 @@ import { buildJudgeBrief } from "../briefs/judge.ts";
 import { buildTaskReviewBrief, readUnreviewedChange } from "../briefs/reviewer.ts";
 import { getTaskPolicy } from "../gates/table.ts";
 import { getTierPolicy } from "../role-agents.ts";
-import { applyTurn, createTaskBrief, type TurnRunner } from "../turns.ts";
+import { applyTurn, createTaskAssignment, type TurnRunner } from "../turns.ts";
 import { saveTurn } from "../work/late-spend.ts";
 
 export async function reviewTask(session: Session, turns: TurnRunner, subject: TaskInProgress): Promise<void> {
@@ -31,7 +31,7 @@ export async function reviewTask(session: Session, turns: TurnRunner, subject: T
   const prompt = await buildTaskReviewBrief(session, subject, change);
   const tier = chooseTier("reviewer", subject, getTierPolicy(session.config));
   await turns.take(
-    { ...createTaskBrief("reviewer", subject, prompt, listOpenReviewFindings(record)), tier },
+    { ...createTaskAssignment("reviewer", subject, prompt, listOpenReviewFindings(record)), tier },
     async (turn) => {
       const reviewed = applyTurn(record, turn, {
         reply: replySchemas.reviewer,
@@ -60,7 +60,7 @@ export async function judgeTask(session: Session, turns: TurnRunner, subject: Ta
   const findings = listFindingsToJudge(record);
   const request = { task, record, findings, from: record.base, to: record.head };
   const prompt = await buildJudgeBrief(session, snapshot, request);
-  await turns.take(createTaskBrief("judge", subject, prompt, findings), (turn) => {
+  await turns.take(createTaskAssignment("judge", subject, prompt, findings), (turn) => {
     const judged = applyTurn(record, turn, {
       reply: replySchemas.judge,
       problem: (reply) => findJudgementProblem(findings, reply),

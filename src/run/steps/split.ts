@@ -10,17 +10,17 @@ import {
 import { formatCount, LandfallError } from "../../lib/index.ts";
 import { editParent, formatNow, recordTickedTasks, type Session } from "../../store/index.ts";
 import { buildSplitBrief } from "../briefs/split.ts";
-import { applyTurn, createPlanBrief, type TurnRunner } from "../turns.ts";
+import { applyTurn, createPlanAssignment, type TurnRunner } from "../turns.ts";
 
 /** One turn splits a free-form document into tasks, or says what an edit outside the tasks' lines means for them. */
 export async function splitPlan(session: Session, turns: TurnRunner, snapshot: ReadySnapshot): Promise<void> {
   const { plan, files, tip, record } = snapshot;
   const document = readPlanBody(plan, files.get(plan.path) ?? "");
   const subject: SplitSubject = { plan, document, earlier: record.split };
-  const brief = createPlanBrief("planner", tip, buildSplitBrief(session, snapshot, subject));
+  const assignment = createPlanAssignment("planner", tip, buildSplitBrief(session, snapshot, subject));
 
   let refusal: string | undefined;
-  await turns.take({ ...brief, reply: splitReplySchema }, (turn) =>
+  await turns.take({ ...assignment, reply: splitReplySchema }, (turn) =>
     editParent(session, (now) => {
       const planned = applyTurn(now.record, turn, {
         reply: splitReplySchema,
