@@ -154,6 +154,16 @@ test("Go runs one file's tests, past a lint that fails", async () => {
   expect(tests, output).toEqual({ "cart/add_test.go > TestAdd": "passed" });
 });
 
+test("Go runs one file's tests in a folder that was entered through a link", async () => {
+  const files = {
+    "go.mod": "module example.com/shop\n",
+    "add_test.go": 'package shop\nimport "testing"\nfunc TestAdd(t *testing.T) {}\n',
+  };
+  const project = await tryProject(files, { links: { here: "." }, command: "cd here && go test ./..." });
+  const { tests, output } = await project.choose("add_test.go");
+  expect(tests, output).toEqual({ "add_test.go > TestAdd": "passed" });
+});
+
 test("Cargo gives each test of a workspace its file", async () => {
   const crate = (name) => `[package]\nname = "${name}"\nversion = "0.1.0"\nedition = "2021"\n`;
   const files = {

@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { dirname } from "node:path";
+import { resolveRealPath } from "../../../platform/files/index.ts";
 import { findOwnEnd, splitOperands } from "../arguments.ts";
 
 const TAKES_VALUE = new RegExp(
@@ -15,7 +16,9 @@ export const listTestFunctions = (file: string): string[] =>
 export function findPackageFolders([program = "go", ...args]: string[], patterns: string[]): Map<string, string> {
   const list = [...args, "list", "-e", "-find", "-f", "{{.ImportPath}}\t{{.Dir}}", ...patterns];
   const lines = spawnSync(program, list, { encoding: "utf8" }).stdout.split("\n");
-  return new Map(lines.map((line) => line.split("\t")).map(([name = "", folder = ""]) => [name, folder]));
+  const rows = lines.map((line) => line.split("\t"));
+  // Go spells a folder as $PWD does, which may be through a link.
+  return new Map(rows.map(([name = "", folder = ""]) => [name, folder && resolveRealPath(folder)]));
 }
 
 /** Narrows the arguments of `go test` to the packages that hold the files, and to the tests in those files. */
