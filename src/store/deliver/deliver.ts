@@ -36,7 +36,7 @@ export async function deliver(session: Session, { waits = false } = {}): Promise
     const snapshot = await session.readSnapshot();
     if (snapshot.parent === "uncut") return undefined;
     const heads = await listHeads(session, snapshot);
-    if (heads.length === 0 && snapshot.landed.size === 0) return undefined;
+    if (heads.length === 0 && !hasDeliverableWork(snapshot)) return undefined;
     for (const head of heads) {
       await requireFitHistory(session, snapshot, head);
       if (!(await hasAddedWork(session, head, snapshot))) continue;
@@ -129,6 +129,12 @@ async function lacksBaseCommits(session: Session, { ref }: DeliverableHead, tip:
   const bases = await listBaseTips(session, undefined);
   const shared = bases.length > 0 && (await findMergeBase(session.repo, tip, ...bases));
   return Boolean(shared && !(await isAncestor(session.repo, shared, ref.tip)));
+}
+
+/** A skip brings no code, so it waits for a task that does, unless no task is left. */
+function hasDeliverableWork({ plan, landed }: Snapshot): boolean {
+  const isOver = landed.size > 0 && plan.tasks.every(({ id }) => landed.has(id));
+  return isOver || [...landed.values()].some(({ stage }) => stage !== "skipped");
 }
 
 /** A sync may have brought another parent's plan. Once that plan is merged, its receipt in the base is left as it is. */

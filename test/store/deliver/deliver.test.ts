@@ -364,3 +364,16 @@ test("a project in a subfolder is delivered and merged from there", async () => 
   deleteBranches(w);
   expect([w.git("ls-files", ".landfall"), (await w.status()).done]).toEqual([RECEIPT, true]);
 });
+
+test("a skip is not delivered before any task has landed", async () => {
+  const w = new World({ graph: { T1: [], T2: [] } });
+  w.script.on("implementer", ...Array(2).fill(() => ({ status: "stop", summary: "Needs a key" })));
+  await w.run();
+  await w.decide("T2", "skip");
+  await w.run();
+  expect(w.git("branch", "--list", "*.ready")).toBe("");
+
+  await w.decide("T1", "retry");
+  await w.run();
+  expect(w.git("log", "--format=%s", "main..landfall/shop-1.ready").match(/record the proofs/gi)).toHaveLength(1);
+});
