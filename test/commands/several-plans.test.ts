@@ -39,6 +39,17 @@ test("a task that two plans have, or that an unreadable plan may have, needs the
   expect(await w.cli("tell", "T1", "Trim it")).toMatchObject(refusal);
 });
 
+test("budget needs no plan where the open ones share it", async () => {
+  const w = createQueueWorld();
+  w.script.on("implementer T1", buildsAny({}, ASKS));
+  await w.queue(BOTH, { budget: 20 });
+  expect((await w.cli("budget", "40")).stdout).toContain("The budget is $40.00");
+  for (const plan of BOTH) expect(JSON.parse((await w.cli("status", plan, "--json")).stdout).spend.budget).toBe(40);
+
+  await w.run({ plan: LAST });
+  expect(await w.cli("budget", "50")).toMatchObject({ code: 2, output: expect.stringContaining("Several plans fit") });
+});
+
 test("approve needs no plan where only one is a draft", async () => {
   const w = await withOneHeld();
   w.edit(MORE, "id: MORE-1", "id: MORE-1\nstatus: draft");
