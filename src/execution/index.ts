@@ -35,6 +35,7 @@ export { Slot } from "./local/slot.ts";
 export { runTestJob } from "./local/test-job.ts";
 export { NO_RUNNER, runTestsInSlot } from "./local/test-run.ts";
 export { TestSlots } from "./local/test-slots.ts";
+export { type LeftTurn, readLeftTurns } from "./local/turn-notes.ts";
 export { findView } from "./local/views.ts";
 export { addStopSignal, MessageWorktree, prepareSlot, resetSlot, type Workspace } from "./local/workspace.ts";
 export { cleanWork, maskExecutor, maskTurn } from "./masked-executor.ts";

@@ -21,6 +21,7 @@ export { requireNoLeftoverBranch } from "./steps/begin.ts";
 export { setBudget } from "./steps/budget.ts";
 export { startChange } from "./steps/change.ts";
 export { createTestRequest } from "./tester.ts";
+export { addLeftTurns } from "./work/late-spend.ts";
 export { catchUpWithParent, hasSameCode, mergeWithParent } from "./work/merge.ts";
 export { rescueInterruptedTurns } from "./work/rescue.ts";
 export { withQueueWorkspace, withWorkspace } from "./workspace.ts";

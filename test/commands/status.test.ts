@@ -90,7 +90,7 @@ test("a run that was killed while it waited for a usage limit reads as killed, u
   expect(await w.status()).toMatchObject({ done: false, failure: null });
 });
 
-test.each(["implementer", "reviewer"])("a killed %s's turn is recorded with the time that it ran", async (role) => {
+test.each(["implementer", "reviewer"])("a killed %s's turn counts at once, with the time that it ran", async (role) => {
   const w = await new World().relay();
   w.script.on(role, () => new Promise(() => {}));
   const { read } = await serve(w);
@@ -100,8 +100,12 @@ test.each(["implementer", "reviewer"])("a killed %s's turn is recorded with the 
   run.child.kill("SIGKILL");
   await run.ended;
   utimesSync(join(w.folder, note), new Date(), new Date(Date.now() + 600_000));
+  const before = await w.status();
+  expect([before.spend.turns, before.tasks[0].spend.turns]).toEqual(Array(2).fill(w.script.turns.length));
+  expect(before.spend.seconds).toBeGreaterThanOrEqual(600);
 
   await w.run();
+  expect((await w.status()).spend.turns).toBe(w.script.turns.length);
   const killed = (await read("task?task=T1")).turns.find((turn) => turn.role === role);
   expect(killed.seconds).toBeGreaterThanOrEqual(600);
 });

@@ -1,3 +1,4 @@
+import { type LeftTurn, readLeftTurns } from "../../execution/index.ts";
 import { findAbandonedClaim } from "../../platform/process/index.ts";
 import { readPulses, readSpans, type Span } from "../../run/index.ts";
 import {
@@ -24,12 +25,22 @@ export interface PlanActivity {
   working: Span[];
   /** The steps that were under way when the last run was killed. */
   killed: Span[];
+  /** The turns that a killed run has left for the next one to record. */
+  leftTurns: LeftTurn[];
   failure: RunFailure | null;
   /** The queue that the plan was last run in, and has not left. */
   queue: QueueNote | null;
 }
 
-export const IDLE: PlanActivity = { pid: null, watching: null, working: [], killed: [], failure: null, queue: null };
+export const IDLE: PlanActivity = {
+  pid: null,
+  watching: null,
+  working: [],
+  killed: [],
+  leftTurns: [],
+  failure: null,
+  queue: null,
+};
 
 export async function readPlanActivity(store: PlanStore, run: LiveRun | undefined): Promise<PlanActivity> {
   const { home, name, path } = store.location;
@@ -43,13 +54,14 @@ export async function readPlanActivity(store: PlanStore, run: LiveRun | undefine
   const claim = await findAbandonedClaim(locateLock(store.repo, name));
   const spans = pulse || claim ? await readSpans(home, undefined) : [];
   const killed = pulse ? listLastKilled(spans, pulse.since) : [];
+  const ended = { ...always, killed, leftTurns: pulse || claim ? readLeftTurns(home) : [] };
   const note = readFailureNote(store.repo, name);
-  if (note?.path === path) return { ...always, killed, failure: { ...note.failure, killed: false } };
+  if (note?.path === path) return { ...ended, failure: { ...note.failure, killed: false } };
   // A claim is touched only once a second, so a step may have ended later.
   const lastSeen = claim?.purpose === path ? Math.max(claim.lastSeen, findLastEnd(spans)) : findLastEnd(killed);
   const watch = await findAbandonedClaim(locateWatchLock(store.repo, name));
   const lastOfAll = Math.max(lastSeen, watch?.lastSeen ?? 0);
-  return { ...always, killed, failure: lastOfAll > 0 ? describeKill(watch ? "watch" : "run", lastOfAll) : null };
+  return { ...ended, failure: lastOfAll > 0 ? describeKill(watch ? "watch" : "run", lastOfAll) : null };
 }
 
 /** Lists the steps of the kill after `since`, unless a run has taken a step since that kill. */

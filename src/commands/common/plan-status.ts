@@ -28,7 +28,7 @@ import {
 } from "../../core/rules/index.ts";
 import { listIds, quoteForShell, unique } from "../../lib/index.ts";
 import { findBranch } from "../../platform/git/index.ts";
-import { isSpanOf, listTaskStatuses, type Span } from "../../run/index.ts";
+import { addLeftTurns, isSpanOf, listTaskStatuses, type Span } from "../../run/index.ts";
 import { formatPathArgument, formatPlanArgument, type PlanStore } from "../../store/index.ts";
 import { IDLE, type PlanActivity } from "./plan-activity.ts";
 import { formatRunArguments } from "./queue-note.ts";
@@ -42,9 +42,10 @@ export function buildPlanStatus(snapshot: Snapshot, store: PlanStore, cwd: strin
   const deliverable = getDeliverableBranch(store.location.parent);
   const formatOtherPlan = (path: string) => formatPathArgument(store.repo, path, cwd);
   const all = listTaskStatuses(snapshot);
+  const charged = addLeftTurns(snapshot, activity.leftTurns);
   const listCommands = ({ task, remedy }: TaskStatus) =>
     remedy ? listRemedyCommands(remedy, remedy.kind === "run" ? formatOtherPlan(remedy.plan) : typed, task.id) : [];
-  const tasks = all.map((status) => ({ ...describeTask(snapshot, status, activity), next: listCommands(status) }));
+  const tasks = all.map((status) => ({ ...describeTask(charged, status, activity), next: listCommands(status) }));
   const finish = describeFinish(snapshot, all, typed, activity);
   const done = hasSucceeded(snapshot, undefined, all);
   const canRun =
@@ -93,7 +94,7 @@ export function buildPlanStatus(snapshot: Snapshot, store: PlanStore, cwd: strin
     }),
     failure,
     tasks,
-    otherWork: listOtherWork(snapshot),
+    otherWork: listOtherWork(charged),
     criteria: describeCriteria(snapshot, all),
     removedCriteria: listRemovedProofs(snapshot).map(({ id, tests }) => ({ id, tests, next: buildDropCommand(id) })),
     questions,
@@ -105,13 +106,13 @@ export function buildPlanStatus(snapshot: Snapshot, store: PlanStore, cwd: strin
     redBase: record?.baseline?.broken ?? null,
     flaky: unique(listTaskRecords(snapshot).flatMap(({ flaky }) => flaky)),
     spend: {
-      ...sumPlanSpend(snapshot),
-      ...breakDownSpend(listRecords(snapshot)),
+      ...sumPlanSpend(charged),
+      ...breakDownSpend(listRecords(charged)),
       budget: record?.budget ?? null,
       /** The other plans under the same budget, and what all of them have spent together with this one. */
       shared: record?.budgetWith && {
         plans: record.budgetWith.map(({ name }) => name),
-        usd: sumSpend(listBudgetTurns(snapshot)).usd ?? 0,
+        usd: sumSpend(listBudgetTurns(charged)).usd ?? 0,
       },
       overBudget: !done && isOverBudget(snapshot),
     },

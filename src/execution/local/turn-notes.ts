@@ -51,3 +51,16 @@ export function listNotedTurns(home: string): OpenTurn[] {
     return { role: note.spend.role, key: basename(file, ".json"), task: note.task ? { id: note.task } : null };
   });
 }
+
+/** A turn that has been taken, and whose cost may be in no record yet. */
+export interface LeftTurn {
+  task: string | undefined;
+  spend: Spend;
+}
+
+export function readLeftTurns(home: string): LeftTurn[] {
+  return listNotedTurns(home).flatMap(({ key, task }) => {
+    const note = readTurnNote(home, key);
+    return note ? { task: task?.id, spend: note.spend } : [];
+  });
+}

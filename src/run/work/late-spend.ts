@@ -1,5 +1,6 @@
 import { getTaskBranch, type Spend, type TaskRecord } from "../../core/records/index.ts";
 import { addSpend, type Snapshot, type TaskBranch } from "../../core/rules/index.ts";
+import type { LeftTurn } from "../../execution/index.ts";
 import { findLocalBranch, type Oid } from "../../platform/git/index.ts";
 import { editPlanRecord, type Session, saveTask } from "../../store/index.ts";
 
@@ -26,6 +27,18 @@ export async function findWritableBranch(session: Session, snapshot: Snapshot, t
 export function isRecorded({ branches, landed, record }: Snapshot, task: string | undefined, spend: Spend): boolean {
   const own = task === undefined ? [] : [branches.get(task)?.record, landed.get(task)];
   return [record, ...own].some((each) => each?.turns.some(({ role, at }) => role === spend.role && at === spend.at));
+}
+
+/** Gives the plan as it will be once the next run has recorded the cost of a killed run's turns. */
+export function addLeftTurns(snapshot: Snapshot, turns: readonly LeftTurn[]): Snapshot {
+  const branches = new Map(snapshot.branches);
+  let { record } = snapshot;
+  for (const { task = "", spend } of turns.filter(({ task, spend }) => !isRecorded(snapshot, task, spend))) {
+    const branch = branches.get(task);
+    if (branch) branches.set(task, { ...branch, record: addSpend(branch.record, spend) });
+    else record &&= addSpend(record, spend);
+  }
+  return { ...snapshot, branches, record };
 }
 
 /** Counts a turn whose result came too late to be used: for its task if that is possible, and else for the plan. */
