@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { tellTask } from "../../src/commands/tell.ts";
-import { blocks, builds, rule } from "../support/script.ts";
+import { blocks, builds, revises, rule } from "../support/script.ts";
 import { PARENT, PLAN, World } from "../support/world.ts";
 
 /** Ends the run in the middle of a turn, so that nothing is heard of the turn's end. */
@@ -73,4 +73,18 @@ test.each(["implementer", "reviewer"])("the %s's cost counts when a person commi
     return role === "implementer" ? builds({}, { usage: { usd: 2 } })(turn) : { usage: { usd: 2 } };
   });
   expect((await w.run()).status).toMatchObject({ done: true, spend: { usd: 2 } });
+});
+
+test("an implementer whose last turn was killed is not told that it changed nothing", async () => {
+  const w = new World();
+  w.script.on("reviewer", blocks("Loses data"), () => ({ verdict: "revise", addressed: [] }));
+  w.script.on("implementer", builds(), revises);
+  await dieIn(w, "implementer");
+  w.script.on("implementer", revises);
+
+  await w.run();
+
+  const { prompt } = w.script.taken("implementer")[3];
+  expect(prompt).toContain("Loses data");
+  expect(prompt).not.toContain("changed nothing");
 });

@@ -160,6 +160,8 @@ const fieldsSchema = z.object({
   notes: z.array(z.string()).default([]),
   /** The rulings hold advice that no implementer has replied to yet. */
   hasNewAdvice: z.literal(true).optional(),
+  /** The last implementer to reply left the code as it was reviewed. A turn that is cut short gives no reply. */
+  wasIdle: z.literal(true).optional(),
   /** The ids of the questions that the task's implementer asked. */
   questions: z.array(z.string()).default([]),
   /** The summary of each earlier generation, oldest first. */

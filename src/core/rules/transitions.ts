@@ -149,6 +149,7 @@ export function applyImplementerReply(
     ...dropFailedResults(record),
     stage: "gates",
     hasNewAdvice: undefined,
+    wasIdle: record.reviewed === record.head || undefined,
     failures: [],
     findings,
     declaredChanges: addDeclarations(record.declaredChanges, reply.declaredChanges),

@@ -103,7 +103,8 @@ function describeFindings(session: Session, record: TaskRecord): string {
     const output = readFaultOutput(session, record.task, finding) ?? ofPlan;
     return joinParagraphs(describeOpenFinding(finding), formatCodeBlock(output ?? ""));
   });
-  const wasIdle = record.reviewed === record.head && record.turns.at(-1)?.role === "implementer" && record.round > 1;
+  const isUnjudged = record.turns.at(-1)?.role === "implementer" && record.round > 1;
+  const wasIdle = record.wasIdle && record.reviewed === record.head && isUnjudged;
   const unseen = record.head === (record.reviewed ?? record.base) ? [] : listIds(listOpenReviewFindings(record));
   return joinParagraphs(
     formatListSection("Findings to address", entries),
@@ -157,7 +158,8 @@ function describeTestNames({ plan }: Snapshot, { criteria: [first] }: Task): str
   const name = `${getTestPrefix(plan)}${first}`;
   const identifier = `test_${name.toLowerCase().replace(/\W+/g, "_")}_what_it_shows`;
   const rule = `Start each proving test's name with its criterion, as in "${name}: what it shows"`;
-  return formatSection("Names of tests", `${rule}, or ${identifier} where a name has to be an identifier.`);
+  const prefix = "In place of `test_`, put what your runner needs, such as `Test_` in Go.";
+  return formatSection("Names of tests", `${rule}, or ${identifier} where a name has to be an identifier. ${prefix}`);
 }
 
 /** A fresh implementer has not seen the earlier replies, which its own adds to. */
