@@ -148,3 +148,17 @@ test("work that starts ahead, a suite beside a review, and a surviving mutant ar
   w.sh(`rm '${hold}'`);
   expect((await run.ended).code).toBe(0);
 });
+
+test("a finding shows why the last review left it open", async () => {
+  const w = new World({ config: { review: { rounds: 1, park: false } } });
+  const stillOpen = [{ finding: "F1", why: "Still so on a retry" }];
+  w.script.on("reviewer", blocks("Loses data"), () => ({ verdict: "revise", addressed: [], stillOpen }));
+  w.script.always("implementer", revises);
+  await w.run();
+  const page = await open((await serve(w)).address);
+
+  await box(page, "T1").click();
+  await press(page, "Findings");
+  await sees(page.getByRole("region", { name: "Found in the first pass" }), "Still open because: Still so on a retry");
+  expect((await w.cli("log", "T1")).stdout).toContain("still open: Still so on a retry");
+});

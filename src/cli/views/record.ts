@@ -27,8 +27,8 @@ export function renderRecord(
   const survivors = (evidence?.mutants ?? []).flatMap(({ path, line, after, isCaught }) =>
     isCaught ? [] : [[`${path}:${line}`, after]],
   );
-  const findings = record.findings.map(({ id, state, text, ruling }) => {
-    return [id, state, formatWithNotes(text, ruling && `ruling: ${ruling}`)];
+  const findings = record.findings.map(({ id, state, text, whyOpen, ruling }) => {
+    return [id, state, formatWithNotes(text, whyOpen && `still open: ${whyOpen}`, ruling && `ruling: ${ruling}`)];
   });
   const rulings = record.rulings.flatMap((ruling) => renderRuling(`By ${formatRulingAuthor(ruling.by)}`, ruling));
   return joinParagraphs(

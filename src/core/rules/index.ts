@@ -113,6 +113,7 @@ export {
   applyFinishResolution,
   completeByHand,
   hasNote,
+  isAccepted,
   isPlainRetry,
   type Resolution,
   reopenParkedFindings,

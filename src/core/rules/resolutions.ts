@@ -1,6 +1,7 @@
 import { LandfallError } from "../../lib/index.ts";
 import {
   type BaseRecord,
+  type Finding,
   ledgerLine,
   listOpenFindings,
   type PlanRecord,
@@ -35,6 +36,10 @@ export const hasNote = ({ why }: Ruling): boolean => why !== NO_NOTE;
 
 /** A retry without a note decides nothing about the work. */
 export const isPlainRetry = (ruling: Ruling): boolean => ruling.decision === RULINGS.retry.decision && !hasNote(ruling);
+
+/** An acceptance parks the open findings with its note, so that note tells them from those that a judge has parked. */
+export const isAccepted = ({ rulings }: BaseRecord, { state, ruling }: Finding): boolean =>
+  state === "parked" && rulings.some(({ decision, why }) => decision === RULINGS.accept.decision && why === ruling);
 
 const quoteNote = ({ note }: Resolution) => (note === undefined ? [] : [`The plan's owner says: ${note}`]);
 

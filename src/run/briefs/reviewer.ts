@@ -1,6 +1,7 @@
 import { formatRanges, type Task } from "../../core/plan/index.ts";
 import type { BaseRecord, TaskRecord } from "../../core/records/index.ts";
 import {
+  isAccepted,
   isAdvice,
   listOpenReviewFindings,
   listOwnPaths,
@@ -37,6 +38,7 @@ import {
   formatTaskTitle,
 } from "./sections.ts";
 
+const ACCEPTED = "The plan's owner knows of these, and chose to merge the code as it is. Do not raise them again:";
 const WAIVED = " (Its task was skipped, so it is no finding that this is not met.)";
 const MAX_FINDINGS = 100;
 
@@ -112,10 +114,10 @@ export async function buildBranchReviewBrief(session: Session, snapshot: ReadySn
   const { plan, landed, tip, record } = snapshot;
   const records = [...landed.values(), { ...record, task: "the whole branch" }];
   const listFindings = (state: string) =>
-    records.flatMap(({ task, findings }) =>
-      findings
-        .filter((finding) => finding.state === state)
-        .map(({ text, ruling }) => `${task}: ${text}${ruling ? `\nRuling: ${ruling}` : ""}`),
+    records.flatMap((owner) =>
+      owner.findings
+        .filter((finding) => (isAccepted(owner, finding) ? "accepted" : finding.state) === state)
+        .map(({ text, ruling }) => `${owner.task}: ${text}${ruling ? `\nRuling: ${ruling}` : ""}`),
     );
   const locate = (task: Task) => (task.ranges ? ` (${formatRanges(task)})` : "");
   const tasks = plan.tasks.map((task) => formatTaskTitle(task) + locate(task) + noteMissingReview(landed.get(task.id)));
@@ -139,6 +141,7 @@ export async function buildBranchReviewBrief(session: Session, snapshot: ReadySn
     describeOpenFindings(record),
     formatListSection("Deferred findings", boundEntries(listFindings("deferred"), MAX_FINDINGS)),
     formatListSection("Parked findings", listFindings("parked")),
+    formatSection("Accepted findings", formatTitledList(ACCEPTED, listFindings("accepted"))),
     describeRulings([record, ...built]),
     await describeDemands(session, built),
     await describeChangedTestsAndConfig(session.repo, files),

@@ -49,8 +49,12 @@ export function reportNewFindings(
   before: BaseRecord,
   after: BaseRecord,
 ) {
-  for (const { id, text } of listOpenFindings(after)) {
-    if (!before.findings.some((old) => old.id === id)) system.report({ kind: "finding", task, text });
+  for (const { id, text, whyOpen } of listOpenFindings(after)) {
+    const old = before.findings.find((finding) => finding.id === id);
+    if (!old) system.report({ kind: "finding", task, text });
+    else if (whyOpen && whyOpen !== old.whyOpen) {
+      system.report({ kind: "notice", task, text: `${id} stays open: ${whyOpen}` });
+    }
   }
 }
 

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { renderStatus, renderSummary } from "../../../src/cli/views/status.ts";
 import { formatPullRequestBody } from "../../../src/features/pull-requests/description.ts";
-import { blocks, builds, revises, writes } from "../../support/script.ts";
+import { blocks, builds, revises, rule, writes } from "../../support/script.ts";
 import { World } from "../../support/world.ts";
 
 const listPrompts = (w, who) => w.script.taken(who).map(({ prompt }) => prompt);
@@ -60,6 +60,9 @@ test("the next implementer, reviewer and judge are told why a finding stays open
   const told = [undefined, undefined, "The last review left it open: Still so on a retry"];
   expect([findReasons("implementer"), findReasons("reviewer")]).toEqual([told, told]);
   expect(findReasons("judge")).toEqual(["The last review left it open, and gave no reason."]);
+  expect(w.events.filter(({ text }) => text.includes("stays open"))).toMatchObject([
+    { task: "T1", text: "F1 stays open: Still so on a retry" },
+  ]);
 });
 
 test("a finding that a review calls both addressed and still open stays open", async () => {
@@ -98,4 +101,17 @@ test("every view lists the minor findings, and counts those that it has no room 
     expect(text).toContain("  T1: Vague *name* 9\n  and 15 more, in `landfall status --json`");
   }
   expect(formatPullRequestBody({ ...status, answers: [] })).toContain("- T1: Vague \\*name\\* 19\n  - and 5 more");
+});
+
+test.each(["Known", undefined])("the last reviewer can tell what was accepted, with the note %s", async (note) => {
+  const w = new World({ graph: { T1: [], T2: [] }, config: { review: { rounds: 0 } } });
+  w.script.on("reviewer T1", blocks("Too slow")).on("judge T1", rule("hold"));
+  w.script.on("reviewer T2", blocks("Too big")).on("judge T2", rule("park"));
+  await w.run();
+  await w.decide("T1", "accept", note);
+  await w.run();
+
+  const sections = listPrompts(w, "reviewer final")[0].split("\n## ");
+  const listIn = (title) => sections.find((section) => section.startsWith(title)).match(/Too \w+/g);
+  expect([listIn("Accepted findings"), listIn("Parked findings")]).toEqual([["Too slow"], ["Too big"]]);
 });
