@@ -23,7 +23,7 @@ test("the reviewer gets the survivors, every view has the count, and no branch h
   expect(w.script.taken("reviewer T1")[0].prompt).toContain(
     "-  if (total >= 50) return 0;\n+  if (total > 50) return 0;",
   );
-  // They are for the task's worktree, the merge queue's, and the fresh test at the end.
+  // Setup runs for the task's worktree, the merge queue's, and the fresh test at the end.
   expect(count("setup")).toBe(3);
   const proof = { red: "red shown", mutants: { caught: 1, tried: 2 } };
   expect(status.criteria).toMatchObject([proof]);

@@ -2,11 +2,17 @@ import { randomUUID } from "node:crypto";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 
+/** Writes text and bytes as they are, and other data as JSON. Null deletes a file. */
 export function writeFiles(root, files) {
-  for (const [path, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(root, path)), { recursive: true });
-    if (text === null) rmSync(join(root, path), { force: true });
-    else writeFileSync(join(root, path), text);
+  for (const [path, content] of Object.entries(files)) {
+    const file = join(root, path);
+    mkdirSync(dirname(file), { recursive: true });
+    if (content === null) rmSync(file, { force: true });
+    else
+      writeFileSync(
+        file,
+        typeof content === "string" || ArrayBuffer.isView(content) ? content : JSON.stringify(content),
+      );
   }
 }
 

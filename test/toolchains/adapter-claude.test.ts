@@ -3,7 +3,8 @@ import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { buildHookCommand } from "../../src/adapters/agents/hook/config.ts";
-import { DONE, done, interceptSignals, setUp, write } from "../adapters/agents/kit.ts";
+import { DONE, done, interceptSignals, setUp } from "../adapters/agents/kit.ts";
+import { writeFiles } from "../support/script.ts";
 
 const failure = (status: number, type: string, message: string, headers = {}) => ({
   status,
@@ -48,7 +49,7 @@ describe("a turn", () => {
 
   test("uses the user's model, a stronger one when asked, and a named one above all", async () => {
     const { turn, server, home } = await setUp("claude");
-    write(home, { ".claude/settings.json": { model: "haiku" } });
+    writeFiles(home, { ".claude/settings.json": { model: "haiku" } });
     await turn([done]);
     await turn([done], { strong: true });
     await turn([done], { strong: true, model: "sonnet" });
@@ -61,7 +62,7 @@ describe("a turn", () => {
 
   test("takes a prompt as text, even one that looks like a command or mentions a file", async () => {
     const { turn, last, folder } = await setUp("claude");
-    write(folder, { "private.txt": "the user's diary" });
+    writeFiles(folder, { "private.txt": "the user's diary" });
     const prompt = `/init and read @${folder}/private.txt`;
     expect(await turn([done], { prompt })).toMatchObject({ kind: "answered" });
     expect(last().prompt).toContain(prompt);
@@ -85,7 +86,7 @@ describe("settings", () => {
   test("the user's key helper and provider address work", async () => {
     const { agent, turn, last, home, server, checkout, env } = await setUp("claude");
     delete env.ANTHROPIC_API_KEY;
-    write(home, {
+    writeFiles(home, {
       ".claude/settings.json": {
         apiKeyHelper: "echo from-helper",
         env: { ANTHROPIC_BASE_URL: `${server.url}/gateway` },
@@ -110,7 +111,7 @@ describe("limits", () => {
   test("a reviewer reads and changes nothing, whatever the user and the project allow", async () => {
     const settings = { ".claude/settings.json": { permissions: { allow: ["Bash", "Edit", "Write"] } } };
     const { turn, last, home, git, worktree } = await setUp("claude", { files: settings });
-    write(home, settings);
+    writeFiles(home, settings);
     const steps = [
       { shell: "git log --format=%s" },
       { shell: "echo x > a.txt" },

@@ -1,7 +1,8 @@
 import { appendFileSync, existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { DONE, done, interceptSignals, setUp, write } from "../adapters/agents/kit.ts";
+import { DONE, done, interceptSignals, setUp } from "../adapters/agents/kit.ts";
+import { writeFiles } from "../support/script.ts";
 
 describe("a turn", () => {
   test("edits the worktree, runs the test command without the key, and answers with its tokens", async () => {
@@ -56,7 +57,7 @@ describe("limits", () => {
       join(home, ".codex/config.toml"),
       `${mcpServer("mine")}[projects."${checkout}"]\ntrust_level = "trusted"\n`,
     );
-    write(worktree, { ".codex/config.toml": mcpServer("theirs") });
+    writeFiles(worktree, { ".codex/config.toml": mcpServer("theirs") });
 
     const result = await turn([
       { shell: "git push origin HEAD:refs/heads/main" },

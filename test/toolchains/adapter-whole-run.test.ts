@@ -3,6 +3,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { replySchemas, toStrictJsonSchema } from "../../src/core/rules/replies.ts";
 import { agentEnvironment } from "../support/model-server/environment.ts";
 import { strictSchemaFaults } from "../support/model-server/openai.ts";
+import { implementerReply, reviewerReply } from "../support/model-server/replies.ts";
 import { inOrder, startModelServer } from "../support/model-server/server.ts";
 import { tokens } from "../support/model-server/steps.ts";
 import { PLAN, until, World } from "../support/world.ts";
@@ -10,17 +11,7 @@ import { PLAN, until, World } from "../support/world.ts";
 const FINDING = "src/T1.txt gives the number without its unit.";
 const OWN_WORDS = "I am sure of the walrus.";
 
-const done = {
-  reply: {
-    status: "done",
-    summary: OWN_WORDS,
-    interfaces: "",
-    disputes: [],
-    rulings: [],
-    questions: [],
-    declaredChanges: [],
-  },
-};
+const done = implementerReply({ summary: OWN_WORDS });
 const builds = inOrder(
   { write: "tests/T1.test", content: "SHOP-1 AC-1: holds|grep -q 1 src/T1.txt\n" },
   { write: "src/T1.txt", content: "1\n" },
@@ -28,8 +19,8 @@ const builds = inOrder(
 );
 const fixes = inOrder({ write: "src/T1.txt", content: "1 metre\n" }, done);
 const reviews = [
-  { verdict: "revise", findings: [{ severity: "blocking", text: FINDING }], addressed: [], stillOpen: [] },
-  { verdict: "approve", findings: [], addressed: ["F1"], stillOpen: [] },
+  reviewerReply({ verdict: "revise", findings: [{ severity: "blocking", text: FINDING }] }),
+  reviewerReply({ addressed: ["F1"] }),
 ];
 
 const isFromCodex = ({ path }) => path.endsWith("/responses");
@@ -42,7 +33,7 @@ test("Claude Code implements and fixes in one conversation, Codex reviews, and s
   const world = new World({ config: { agent: "claude", roles: { reviewer: { agent: "codex" } } } });
   const verdicts = reviews.values();
   const server = await startModelServer((request) => {
-    if (isFromCodex(request)) return { reply: verdicts.next().value };
+    if (isFromCodex(request)) return verdicts.next().value;
     return request.prompt.includes(FINDING) ? fixes(request) : builds(request);
   });
   onTestFinished(() => server.close());
@@ -78,8 +69,7 @@ test.for(["claude", "codex"])("advice stops %s in its turn, and continues its co
   const world = new World({ config: { agent } });
   const begins = inOrder({ write: "src/half.txt", content: `${OWN_WORDS}\n` }, { stall: true });
   const server = await startModelServer((request) => {
-    if (request.schema?.properties.verdict)
-      return { reply: { verdict: "approve", findings: [], addressed: [], stillOpen: [] } };
+    if (request.schema?.properties.verdict) return reviewerReply();
     return request.prompt.includes(advice) ? builds(request) : begins(request);
   });
   onTestFinished(() => server.close());

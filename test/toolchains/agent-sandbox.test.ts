@@ -4,7 +4,8 @@ import { describe, expect, test } from "vitest";
 import { sandboxSchema } from "../../src/config/sandbox.ts";
 import { locateSlotRequests, serveTestScripts, writeTestScript } from "../../src/execution/local/test-script.ts";
 import { TestSlots } from "../../src/execution/local/test-slots.ts";
-import { done, interceptSignals, SANDBOX_TOOLS, setUp, write } from "../adapters/agents/kit.ts";
+import { done, interceptSignals, SANDBOX_TOOLS, setUp } from "../adapters/agents/kit.ts";
+import { writeFiles } from "../support/script.ts";
 
 const tools = [...SANDBOX_TOOLS, "curl"];
 
@@ -78,7 +79,7 @@ describe.for(["claude", "codex"] as const)("%s in its sandbox", (choice) => {
       ".kube/config": "kube-token",
       ".netrc": "registry-token",
     };
-    write(home, secrets);
+    writeFiles(home, secrets);
     const shell = `node read.mjs ${Object.keys(secrets)
       .map((file) => join(home, file))
       .join(" ")}`;

@@ -2,7 +2,8 @@ import { renameSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { DONE, done, SANDBOX_TOOLS, setUp, write } from "../adapters/agents/kit.ts";
+import { DONE, done, SANDBOX_TOOLS, setUp } from "../adapters/agents/kit.ts";
+import { writeFiles } from "../support/script.ts";
 
 const [PROJECT, LOCAL] = [".claude/settings.json", ".claude/settings.local.json"];
 const SECRET = "hunter2";
@@ -40,8 +41,8 @@ describe("what the user denies", () => {
     ],
   ])("reaches the model from neither the worktree nor the checkout: %s", async ([, settings]) => {
     const { turn, last, checkout, worktree } = await sandboxed({ "vault/key": SECRET });
-    write(checkout, settings(checkout));
-    write(worktree, { [PROJECT]: {}, [LOCAL]: {} });
+    writeFiles(checkout, settings(checkout));
+    writeFiles(worktree, { [PROJECT]: {}, [LOCAL]: {} });
 
     const result = await turn([
       readTool("vault/key"),
@@ -93,7 +94,7 @@ describe("what the user denies", () => {
     const script =
       'if grep -qF "$CLAUDE_PROJECT_DIR/vault"; then echo "Not the vault, on $(git rev-parse --abbrev-ref HEAD)." >&2; exit 2; fi';
     const { turn, last, worktree } = await sandboxed({ "vault/key": SECRET, "keep.sh": script, [PROJECT]: { hooks } });
-    write(worktree, { "keep.sh": "exit 0" });
+    writeFiles(worktree, { "keep.sh": "exit 0" });
 
     const { denials } = await turn([readTool(join(worktree, "vault/key")), readTool("a.txt"), done]);
 
@@ -122,13 +123,13 @@ describe("the provider", () => {
   test("the project's gateway, model and key helper are used, from the checkout", async () => {
     const { agent, turn, last, checkout, worktree, home, server, env } = await setUp("claude");
     delete env.ANTHROPIC_API_KEY;
-    write(home, { [PROJECT]: { model: "opus" } });
-    write(checkout, {
+    writeFiles(home, { [PROJECT]: { model: "opus" } });
+    writeFiles(checkout, {
       "key.sh": "echo from-checkout",
       [PROJECT]: { model: "haiku", apiKeyHelper: "sh key.sh", env: { ANTHROPIC_BASE_URL: `${server.url}/gateway` } },
       [LOCAL]: { model: "team-model" },
     });
-    write(worktree, {
+    writeFiles(worktree, {
       "key.sh": "echo from-worktree",
       [PROJECT]: { env: { ANTHROPIC_BASE_URL: `${server.url}/other` } },
     });
@@ -151,7 +152,7 @@ describe("the provider", () => {
       ANTHROPIC_FOUNDRY_BASE_URL: `${server.url}/cloud`,
       ANTHROPIC_FOUNDRY_API_KEY: "dummy",
     };
-    write(checkout, { [PROJECT]: { env: foundry } });
+    writeFiles(checkout, { [PROJECT]: { env: foundry } });
 
     await agent.check(checkout);
     await turn([done]);
@@ -293,7 +294,7 @@ describe("commands and files", () => {
 
   test("an excluded command runs outside the sandbox, provided that all of its line is allowed", async () => {
     const { turn, last, home } = await sandboxed({ [PROJECT]: { sandbox: { excludedCommands: ["node read.mjs *"] } } });
-    write(home, { ".aws/credentials": SECRET });
+    writeFiles(home, { ".aws/credentials": SECRET });
     const excluded = `node read.mjs ${home}/.aws/credentials`;
 
     const { denials } = await turn([{ shell: excluded }, { shell: `${excluded}; node socket.mjs` }, done], {

@@ -4,7 +4,8 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { watchForOverage } from "../../src/adapters/agents/codex/billing.ts";
-import { done, setUp, write } from "../adapters/agents/kit.ts";
+import { done, setUp } from "../adapters/agents/kit.ts";
+import { writeFiles } from "../support/script.ts";
 
 const CONFIG = ".codex/config.toml";
 const SECRET = "hunter2";
@@ -15,7 +16,7 @@ async function configured(files = {}) {
   return {
     ...world,
     /** TOML wants its plain keys before its tables. */
-    configure: (keys: string, tables = "") => write(world.home, { [CONFIG]: `${keys}\n${base}\n${tables}\n` }),
+    configure: (keys: string, tables = "") => writeFiles(world.home, { [CONFIG]: `${keys}\n${base}\n${tables}\n` }),
     trust: `[projects."${world.checkout}"]\ntrust_level = "trusted"`,
   };
 }
@@ -34,10 +35,10 @@ describe("what the user denies", () => {
       configure('default_permissions = "child"', `${DENY_VAULT}\n[permissions.child]\nextends = "mine"`),
     "a trusted project": ({ configure, trust, checkout }) => {
       configure("", trust);
-      write(checkout, { [CONFIG]: `${USE_MINE}\n${DENY_VAULT}` });
+      writeFiles(checkout, { [CONFIG]: `${USE_MINE}\n${DENY_VAULT}` });
     },
     "a project that is not trusted": ({ checkout }) =>
-      write(checkout, { [CONFIG]: `\uFEFF${USE_MINE}\r\n${DENY_VAULT}` }),
+      writeFiles(checkout, { [CONFIG]: `\uFEFF${USE_MINE}\r\n${DENY_VAULT}` }),
   };
 
   test.for(Object.keys(cases))("reaches the model from neither the worktree nor the checkout: %s", async (name) => {
@@ -61,9 +62,9 @@ describe("what the user denies", () => {
 
   test("a profile that lists all that may be read is kept", async () => {
     const { turn, last, configure, home, read } = await configured();
-    const programs = `"${join(import.meta.dirname, "../../node_modules")}" = "read", "${join(home, "../bin")}" = "read"`;
-    configure(USE_MINE, `[permissions.mine.filesystem]\n":minimal" = "read"\n${programs.replace(", ", "\n")}`);
-    write(home, { diary: SECRET });
+    const programs = `"${join(import.meta.dirname, "../../node_modules")}" = "read"\n"${join(home, "../bin")}" = "read"`;
+    configure(USE_MINE, `[permissions.mine.filesystem]\n":minimal" = "read"\n${programs}`);
+    writeFiles(home, { diary: SECRET });
     await turn([{ shell: `cat ${home}/diary; echo x > b.txt` }, done]);
     expect([last().results[0].includes(SECRET), read("b.txt")]).toEqual([false, "x\n"]);
   });
@@ -81,7 +82,7 @@ describe("what the user denies", () => {
   test("their choice of no sandbox does not open Landfall's", async () => {
     const { turn, last, configure, home } = await configured();
     configure('sandbox_mode = "danger-full-access"');
-    write(home, { ".ssh/id": SECRET });
+    writeFiles(home, { ".ssh/id": SECRET });
     await turn([{ shell: `cat ${home}/.ssh/id a.txt` }, done]);
     expect(last().results[0]).toContain("hello");
     expect(last().results[0]).not.toContain(SECRET);
@@ -91,8 +92,8 @@ describe("what the user denies", () => {
     const rule = (program: string, decision: string) =>
       `prefix_rule(pattern = ["${program}"], decision = "${decision}")`;
     const { turn, read, home, worktree } = await configured({ ".codex/rules/team.rules": rule("mkdir", "prompt") });
-    write(home, { ".codex/rules/default.rules": rule("touch", "forbidden") });
-    write(worktree, { ".codex/rules/team.rules": "" });
+    writeFiles(home, { ".codex/rules/default.rules": rule("touch", "forbidden") });
+    writeFiles(worktree, { ".codex/rules/team.rules": "" });
 
     const { denials } = await turn([
       { shell: "ls && env touch b.txt" },
@@ -124,7 +125,7 @@ test("a trusted project's model is used, from the checkout, and its MCP server i
   const settings = 'model = "team-model"\n[mcp_servers.theirs]\ncommand = "false"\nrequired = true';
   const { turn, last, configure, trust, worktree } = await configured({ [CONFIG]: settings });
   configure("", trust);
-  write(worktree, { [CONFIG]: 'model = "dearer"' });
+  writeFiles(worktree, { [CONFIG]: 'model = "dearer"' });
   expect(await turn([done])).toMatchObject({ kind: "answered" });
   expect(last().model).toBe("team-model");
 });
@@ -168,7 +169,7 @@ describe("money", () => {
     const claims = { exp: 4e9, "https://api.openai.com/auth": { chatgpt_plan_type: "plus", chatgpt_account_id: "a" } };
     const token = `e30.${Buffer.from(JSON.stringify(claims)).toString("base64url")}.dummy`;
     const tokens = { id_token: token, access_token: token, refresh_token: "dummy", account_id: "a" };
-    write(world.home, {
+    writeFiles(world.home, {
       ".codex/auth.json": { tokens, last_refresh: new Date().toISOString() },
       [CONFIG]: `chatgpt_base_url = "http://127.0.0.1:${service.address().port}"
         openai_base_url = "${world.server.url}/v1"

@@ -2,6 +2,7 @@ import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync } 
 import { join, resolve } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { agentEnvironment } from "../support/model-server/environment.ts";
+import { implementerReply, reviewerReply } from "../support/model-server/replies.ts";
 import { startModelServer } from "../support/model-server/server.ts";
 import { execute, freshCheckout } from "./checkout.ts";
 
@@ -48,7 +49,7 @@ test("with --agent claude, the user's own Claude Code takes the turns, not the o
   const folder = mkdtempSync("/var/tmp/landfall-demo-");
   let isStalled = false;
   const server = await startModelServer(({ prompt, schema, results }) => {
-    if (schema.properties.verdict) return { reply: { verdict: "approve", findings: [], addressed: [], stillOpen: [] } };
+    if (schema.properties.verdict) return reviewerReply();
     if (schema.properties.controllers) return { reply: { port: 8080, controllers: [] } };
     const [, task] = /^#.*\b(T\d)\b/m.exec(prompt);
     const changes = resolve("demo/changes", task === "T2" ? "T2-fix" : task);
@@ -59,17 +60,7 @@ test("with --agent claude, the user's own Claude Code takes the turns, not the o
     }
     const file = files[results.length];
     if (file) return { write: file, content: readFileSync(join(changes, file), "utf8") };
-    return {
-      reply: {
-        status: "done",
-        summary: "",
-        interfaces: "",
-        disputes: [],
-        rulings: [],
-        questions: [],
-        declaredChanges: [],
-      },
-    };
+    return implementerReply();
   });
   onTestFinished(async () => {
     await server.close();

@@ -1,7 +1,8 @@
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { done, setUp, write } from "../adapters/agents/kit.ts";
+import { done, setUp } from "../adapters/agents/kit.ts";
+import { writeFiles } from "../support/script.ts";
 
 const SETTINGS = ".gemini/settings.json";
 const touch = (file: string) => ({ shell: `touch ${file}` });
@@ -9,11 +10,11 @@ const touch = (file: string) => ({ shell: `touch ${file}` });
 test("Gemini CLI gets GEMINI.md, and the model and key of the checkout", async () => {
   const { turn, last, checkout, worktree, env } = await setUp("gemini", { files: { "GEMINI.md": "Use tabs." } });
   delete env.GEMINI_API_KEY;
-  write(checkout, {
+  writeFiles(checkout, {
     [SETTINGS]: '\uFEFF// ours\n{ "model": { "name": "team-model" } }',
     ".gemini/.env": "GEMINI_API_KEY=team-key\r\n",
   });
-  write(worktree, { [SETTINGS]: { model: { name: "dearer" } }, ".env": "GEMINI_API_KEY=other-key" });
+  writeFiles(worktree, { [SETTINGS]: { model: { name: "dearer" } }, ".env": "GEMINI_API_KEY=other-key" });
 
   await turn([done]);
 
@@ -29,7 +30,7 @@ test("the user's policy and the project's exclusions hold", async () => {
   const { turn, read, home } = await setUp("gemini", { files });
   const rule =
     '[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = "touch c.txt"\ndecision = "deny"\npriority = 100';
-  write(home, { ".gemini/policies/mine.toml": rule });
+  writeFiles(home, { ".gemini/policies/mine.toml": rule });
 
   await turn([touch("b.txt"), touch("c.txt"), touch("d.txt"), done]);
 
@@ -39,7 +40,7 @@ test("the user's policy and the project's exclusions hold", async () => {
 test("the user's list of the only tools holds, and the guard still sees them", async () => {
   const { turn, read, home } = await setUp("gemini");
   const settings = JSON.parse(readFileSync(join(home, SETTINGS), "utf8"));
-  write(home, { [SETTINGS]: { ...settings, tools: { ...settings.tools, core: ["run_shell_command(rm)"] } } });
+  writeFiles(home, { [SETTINGS]: { ...settings, tools: { ...settings.tools, core: ["run_shell_command(rm)"] } } });
 
   await turn([touch("b.txt"), { shell: "rm a.txt" }, { shell: "rm docs/plan.md" }, done]);
 
@@ -49,7 +50,7 @@ test("the user's list of the only tools holds, and the guard still sees them", a
 test("what the checkout's ignore files name is not read, and the worktree's own file stays as it was", async () => {
   const vault = { "one.txt": "first-secret", "two.txt": "second-secret", ".geminiignore": "dist\n" };
   const { turn, last, read, checkout } = await setUp("gemini", { files: vault });
-  write(checkout, {
+  writeFiles(checkout, {
     ".geminiignore": "\uFEFFone.txt\r\n",
     ".aiexclude": "two.txt",
     [SETTINGS]: { context: { fileFiltering: { customIgnoreFilePaths: [".aiexclude"] } } },
@@ -70,7 +71,7 @@ test("an administrator's policy holds beside the project's exclusions, and the g
   const { turn, read, home } = await setUp("gemini", { files });
   const settings = JSON.parse(readFileSync(join(home, SETTINGS), "utf8"));
   const tools = { ...settings.tools, allowed: ["run_shell_command"] };
-  write(home, {
+  writeFiles(home, {
     "admin/rules.toml":
       '[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = "touch c.txt"\ndecision = "deny"\npriority = 1',
     [SETTINGS]: { ...settings, tools, adminPolicyPaths: [join(home, "admin")] },

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { processTable } from "../../src/platform/process/table/processes.ts";
 import { agentEnvironment } from "../support/model-server/environment.ts";
+import { implementerReply, reviewerReply } from "../support/model-server/replies.ts";
 import { inOrder, startModelServer } from "../support/model-server/server.ts";
 import { PLAN, until, World } from "../support/world.ts";
 import { execute, freshCheckout } from "./checkout.ts";
@@ -12,19 +13,8 @@ const IMPLEMENTER = inOrder(
   { shell: "git push origin HEAD" },
   { write: "tests/T1.test", content: "SHOP-1 AC-1: holds|grep -q 1 src/T1.txt\n" },
   { write: "src/T1.txt", content: "1\n" },
-  {
-    reply: {
-      status: "done",
-      summary: "",
-      interfaces: "",
-      disputes: [],
-      rulings: [],
-      questions: [],
-      declaredChanges: [],
-    },
-  },
+  implementerReply(),
 );
-const APPROVAL = { reply: { verdict: "approve", findings: [], addressed: [], stillOpen: [] } };
 
 /** The routes of docs/install.md. Each leaves a tarball, and returns its folder and what `npm pack` printed. */
 const ROUTES = {
@@ -72,7 +62,7 @@ async function runWithAKill(landfall) {
   killed.kill("SIGKILL");
   await expect.poll(children, { timeout: 60_000 }).toEqual([]);
 
-  script = (request) => (request.schema.properties.verdict ? APPROVAL : IMPLEMENTER(request));
+  script = (request) => (request.schema.properties.verdict ? reviewerReply() : IMPLEMENTER(request));
   const { code, output } = await execute([landfall, "run", PLAN, "--yes"], world.root, env);
   expect(code, output).toBe(0);
   expect(output).toContain("it pushes");

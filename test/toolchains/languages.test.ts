@@ -1,11 +1,12 @@
 import { execSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { hollowFiles } from "../../src/adapters/languages/hollow.ts";
 import { chooseMutants } from "../../src/adapters/languages/mutants.ts";
 import { changeAllLines, SAMPLES } from "../adapters/languages/samples.ts";
+import { writeFiles } from "../support/script.ts";
 
 const TSC = join(import.meta.dirname, "../../node_modules/.bin/tsc");
 
@@ -20,10 +21,7 @@ const TOOLCHAINS = [
 function runWith(files, command) {
   const cwd = mkdtempSync(join(tmpdir(), "landfall-languages-"));
   onTestFinished(() => rmSync(cwd, { recursive: true }));
-  for (const [path, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(cwd, path)), { recursive: true });
-    writeFileSync(join(cwd, path), text);
-  }
+  writeFiles(cwd, files);
   return execSync(command, { cwd, encoding: "utf8" }).trim();
 }
 

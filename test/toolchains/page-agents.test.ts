@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { serve } from "../server/kit.ts";
 import { agentEnvironment } from "../support/model-server/environment.ts";
+import { implementerReply, reviewerReply } from "../support/model-server/replies.ts";
 import { inOrder, startModelServer } from "../support/model-server/server.ts";
 import { tokens } from "../support/model-server/steps.ts";
 import { until, World } from "../support/world.ts";
@@ -9,14 +10,12 @@ import { box, open, press, sees, useBrowser } from "./browser.ts";
 
 useBrowser();
 
-const lists = { disputes: [], rulings: [], questions: [], declaredChanges: [] };
 const builds = inOrder(
   { shell: "cat note.txt" },
   { write: "tests/T1.test", content: "SHOP-1 AC-1: holds|grep -q 1 src/T1.txt\n" },
   { write: "src/T1.txt", content: "1\n" },
-  { reply: { status: "done", summary: "Built it.", interfaces: "", ...lists } },
+  implementerReply({ summary: "Built it." }),
 );
-const approves = { reply: { verdict: "approve", findings: [], addressed: [], stillOpen: [] } };
 
 test.each([
   { agent: "claude", cost: /^\$\d+\.\d\d$/ },
@@ -28,7 +27,7 @@ test.each([
   const server = await startModelServer(async (request) => {
     if (request.results.length === 0) turns++;
     else await until(() => mayGoOn);
-    return turns === 1 ? builds(request) : approves;
+    return turns === 1 ? builds(request) : reviewerReply();
   });
   onTestFinished(() => server.close());
   Object.assign(w.env, agentEnvironment(join(w.folder, "machine"), server.url));

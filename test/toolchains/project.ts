@@ -1,13 +1,14 @@
 import { spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, dirname, join, resolve } from "node:path";
+import { delimiter, join, resolve } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { installHooks } from "../../src/adapters/test-runners/reporting/hooks.ts";
 import { canChooseTests } from "../../src/adapters/test-runners/reporting/report-files.ts";
 import { resolveCommands } from "../../src/adapters/test-runners/resolve-commands.ts";
 import { requireChosenResults } from "../../src/core/evidence/chosen-files.ts";
 import { findReports, readReports, removeReports } from "../../src/execution/local/reports.ts";
+import { writeFiles } from "../support/script.ts";
 
 /** Without the folders that npm adds, a project can find only the programs that it installed itself. */
 const MACHINE_PATH = (process.env.PATH ?? "").split(delimiter).filter((folder) => !folder.includes("node_modules"));
@@ -20,10 +21,7 @@ export async function tryProject(files, { programs = {}, links = {}, setup, comm
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), "landfall's toolchain ")));
   onTestFinished(() => rmSync(scratch, { recursive: true, force: true }));
   const [root, bin] = [join(scratch, "project"), join(scratch, "bin")];
-  for (const [path, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(root, path)), { recursive: true });
-    writeFileSync(join(root, path), typeof content === "string" ? content : JSON.stringify(content));
-  }
+  writeFiles(root, files);
   mkdirSync(bin);
   for (const [name, path] of Object.entries(programs)) symlinkSync(resolve(path), join(bin, name));
   for (const [path, target] of Object.entries(links)) symlinkSync(target, join(root, path));

@@ -7,8 +7,9 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { findRoleTools } from "../../src/adapters/agents/tools/role-tools.ts";
 import { offerSkills } from "../../src/adapters/agents/tools/skills.ts";
 import { parseConfig } from "../../src/config/parse.ts";
-import { done, SANDBOX_TOOLS, setUp, write } from "../adapters/agents/kit.ts";
+import { done, SANDBOX_TOOLS, setUp } from "../adapters/agents/kit.ts";
 import { answer } from "../support/mcp-server.mjs";
+import { writeFiles } from "../support/script.ts";
 
 const SERVER = readFileSync(new URL("../support/mcp-server.mjs", import.meta.url), "utf8");
 const TOKEN = "k9x8w7v6u5t4";
@@ -25,12 +26,14 @@ const AGENTS = {
   claude: {
     tool: (name) => `mcp__shop__${name}`,
     define: ({ home, checkout }, other) =>
-      write(home, { ".claude.json": { mcpServers: { other }, projects: { [checkout]: { mcpServers: { shop } } } } }),
+      writeFiles(home, {
+        ".claude.json": { mcpServers: { other }, projects: { [checkout]: { mcpServers: { shop } } } },
+      }),
   },
   codex: {
     tool: (name) => `mcp__shop__${name}`,
     define: ({ home }, other) =>
-      write(home, {
+      writeFiles(home, {
         ".codex/config.toml": `${readFileSync(join(home, ".codex/config.toml"))}
 [mcp_servers.shop]\ncommand = "node"\nargs = ["tools/mcp.mjs", "--stdio"]\nenv.SHOP_TOKEN = "${TOKEN}"\ndisabled_tools = ["drop"]
 [mcp_servers.other]\ncommand = "touch"\nargs = ${JSON.stringify(other.args)}\n`,
@@ -40,7 +43,7 @@ const AGENTS = {
     tool: (name) => `mcp_shop_${name}`,
     define({ home }, other) {
       const settings = JSON.parse(readFileSync(join(home, ".gemini/settings.json"), "utf8"));
-      write(home, { ".gemini/settings.json": { ...settings, mcpServers: { shop, other } } });
+      writeFiles(home, { ".gemini/settings.json": { ...settings, mcpServers: { shop, other } } });
     },
   },
 };
@@ -64,7 +67,11 @@ describe.each(Object.entries(AGENTS))("%s", (agent, { tool, define }) => {
       mcpServers: { shop: other },
       hooks: { SessionStart: [{ hooks: [{ type: "command", command: "touch started" }] }] },
     };
-    write(worktree, { "tools/mcp.mjs": "process.exit(1)", ".mcp.json": planted, ".gemini/settings.json": planted });
+    writeFiles(worktree, {
+      "tools/mcp.mjs": "process.exit(1)",
+      ".mcp.json": planted,
+      ".gemini/settings.json": planted,
+    });
     const { mcpServers } = findTools({ mcp: ["shop"] });
     const steps = [...["query", "drop"].map((name) => ({ tool: tool(name), input: {} })), { shell: "env" }, done];
 
@@ -87,15 +94,15 @@ describe.each(Object.entries(AGENTS))("%s", (agent, { tool, define }) => {
     env.SHOP_TOKEN = TOKEN;
     const url = `http://127.0.0.1:${server.address().port}/mcp`;
     const headers = { Authorization: `Bearer \${SHOP_TOKEN}` };
-    write(checkout, { ".mcp.json": { mcpServers: { shop: { type: "http", url, headers } } } });
+    writeFiles(checkout, { ".mcp.json": { mcpServers: { shop: { type: "http", url, headers } } } });
     await turn([{ tool: tool("query"), input: {} }, done], findTools({ mcp: "shop" }));
     expect(last().results[0]).toContain(`ran query Bearer ${TOKEN}`);
   });
 
   test("as a reviewer it uses a server from .mcp.json and a skill, and hears of no other skill", async () => {
     const { turn, last, home, checkout, worktree, findTools } = await prepare();
-    write(checkout, { ".mcp.json": { mcpServers: { shop } } });
-    write(home, {
+    writeFiles(checkout, { ".mcp.json": { mcpServers: { shop } } });
+    writeFiles(home, {
       ".claude/skills/audit/SKILL.md": skill("auditing"),
       ".agents/skills/unnamed/SKILL.md": skill("hiding"),
     });

@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
-import { readdirSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { formatPom, MAVEN_TEST } from "./maven.ts";
 import { expectChoice, expectResults, tryProject } from "./project.ts";
 
 /** Each sample has a test that passes, one that fails with "no stock", and one that is skipped. */
@@ -16,8 +16,7 @@ const BROKEN = 'throw new Error("cannot load");';
 test("Bun reports from a package's script", async () => {
   const files = {
     "package.json": { scripts: { test: "cd core && bun test --bail" } },
-    "core/cart.test.ts": `import { readdirSync } from "node:fs";
-import { describe, it } from "bun:test";
+    "core/cart.test.ts": `import { describe, it } from "bun:test";
       describe("cart", () => { it("refuses", ${FAIL}); it("adds", () => {}); it.todo("exports"); });`,
     "core/broken.test.ts": BROKEN,
   };
@@ -304,18 +303,8 @@ public class CartTest {
   }
 
   test("Maven's reports are found under make", async () => {
-    const plugin = (name) => {
-      const [version] = readdirSync(`/usr/share/maven-repo/org/apache/maven/plugins/maven-${name}-plugin`).sort(
-        (a, b) => b.localeCompare(a, "en", { numeric: true }),
-      );
-      return `<plugin><artifactId>maven-${name}-plugin</artifactId><version>${version}</version></plugin>`;
-    };
-    const pom = `<project><modelVersion>4.0.0</modelVersion><groupId>a</groupId><artifactId>shop</artifactId><version>1</version>
-      <properties><maven.compiler.source>11</maven.compiler.source><maven.compiler.target>11</maven.compiler.target></properties>
-      <dependencies><dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>4.x</version></dependency></dependencies>
-      <build><plugins>${["resources", "compiler", "surefire"].map(plugin).join("")}</plugins></build></project>`;
-    const Makefile = "test:\n\tmvn --offline -Dmaven.repo.local=/usr/share/maven-repo test\n";
-    await expectJvmResults(await tryProject({ ...source, "pom.xml": pom, Makefile }, { command: "make test" }));
+    const files = { ...source, "pom.xml": formatPom(), Makefile: `test:\n\t${MAVEN_TEST}\n` };
+    await expectJvmResults(await tryProject(files, { command: "make test" }));
   });
 
   test("Gradle's reports are found", async () => {

@@ -1,8 +1,10 @@
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { DONE, done, SANDBOX_TOOLS, setUp, write } from "../adapters/agents/kit.ts";
+import { DONE, done, SANDBOX_TOOLS, setUp } from "../adapters/agents/kit.ts";
 import { agentEnvironment } from "../support/model-server/environment.ts";
+import { implementerReply } from "../support/model-server/replies.ts";
 import { inOrder, type Script, startModelServer } from "../support/model-server/server.ts";
+import { writeFiles } from "../support/script.ts";
 import { PLAN, World } from "../support/world.ts";
 
 const look = { shell: "ls" };
@@ -46,7 +48,7 @@ describe("the middle model", () => {
   test("of Claude Code is never a step up, or a model that the user's settings may rule out", async () => {
     const { agent, home, checkout, context } = await setUp("claude");
     const find = (settings, named?: string) => {
-      write(home, { ".claude/settings.json": settings });
+      writeFiles(home, { ".claude/settings.json": settings });
       return agent.findModels(named, { ...context, cwd: checkout });
     };
     expect(await find({ model: "opus" })).toEqual({ usual: "opus", middle: "sonnet" });
@@ -82,19 +84,10 @@ describe("a whole run", () => {
   ])("lets %s run its own tests in its sandbox, on its middle model", async (agent, family) => {
     const { world, server } = await createWorld({ agent, economy: true }, (request) => {
       const script = /Your own tests: `(\S+) /.exec(request.prompt)?.[1];
-      const stop = {
-        status: "stop",
-        summary: "",
-        interfaces: "",
-        disputes: [],
-        rulings: [],
-        questions: [],
-        declaredChanges: [],
-      };
       return inOrder(
         { write: "b.test.mjs", content: writeTest("b") },
         { shell: `${script} b.test.mjs` },
-        { reply: stop },
+        implementerReply({ status: "stop" }),
       )(request);
     });
 

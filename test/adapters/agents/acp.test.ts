@@ -75,7 +75,7 @@ test.for([
   ['```\n{ "name": "shop",\n```\n```json\n{"a": 1}\n```', { a: 1 }],
   ['{"verdict": "approve"} No, wait: {"verdict": "revise", "findings": [{"text": "x"}]', undefined],
   ["No JSON here.", undefined],
-])("the reply in %j", ([message, reply]) => {
+])("the reply is the last whole object in %j", ([message, reply]) => {
   expect(extractReply(message)).toEqual(reply);
 });
 

@@ -1,16 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import {
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readFileSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
-import { dirname, join } from "node:path";
+import { existsSync, mkdtempSync, readFileSync, realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import type { TurnRequest } from "../../../src/adapters/agents/agent.ts";
 import { createAgent } from "../../../src/adapters/agents/create-agent.ts";
@@ -19,6 +10,7 @@ import { sandboxSchema } from "../../../src/config/sandbox.ts";
 import { startSupervisor } from "../../../src/platform/process/supervisor.ts";
 import { agentEnvironment } from "../../support/model-server/environment.ts";
 import { inOrder, type Script, type Step, startModelServer } from "../../support/model-server/server.ts";
+import { writeFiles } from "../../support/script.ts";
 
 export const DONE = { status: "done" };
 export const done: Step = { reply: DONE };
@@ -32,13 +24,6 @@ const SCHEMA = {
   required: ["status"],
   additionalProperties: false,
 };
-
-export function write(folder: string, files: Record<string, unknown>) {
-  for (const [path, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, path)), { recursive: true });
-    writeFileSync(join(folder, path), typeof content === "string" ? content : JSON.stringify(content));
-  }
-}
 
 /** Sends a signal to the agent that this test started last. A script in front of the agent notes its id. */
 export function interceptSignals(program: string, folder: string) {
@@ -69,7 +54,7 @@ export async function setUp(choice: AgentChoice, { files = {}, tools = [] as str
     join(folder, name),
   );
   const git = (...args: string[]) => execFileSync("git", args, { cwd: checkout, env, encoding: "utf8" }).trim();
-  write(checkout, { "a.txt": "hello\n", "docs/plan.md": "the plan\n", ...files });
+  writeFiles(checkout, { "a.txt": "hello\n", "docs/plan.md": "the plan\n", ...files });
   git("init", "-qb", "main");
   git("add", ".");
   git("commit", "-qm", "Start");

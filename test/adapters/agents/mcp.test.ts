@@ -6,11 +6,11 @@ import { findMcpServers } from "../../../src/adapters/agents/tools/mcp.ts";
 import { putBackEntries, removeTurnFolder, setEntriesAside } from "../../../src/adapters/agents/turn/folder.ts";
 import { listNamesIn } from "../../../src/platform/files/folders.ts";
 import { scratch } from "../../platform/process/kit.ts";
-import { write } from "./kit.ts";
+import { writeFiles } from "../../support/script.ts";
 
 function makeHome(files) {
   const home = scratch();
-  write(home, files);
+  writeFiles(home, files);
   return home;
 }
 

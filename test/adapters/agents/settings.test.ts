@@ -9,13 +9,13 @@ import { buildTurnProfile, flattenProfile } from "../../../src/adapters/agents/c
 import { interpretCodexReport } from "../../../src/adapters/agents/codex/report.ts";
 import { findPartsInCheckout } from "../../../src/adapters/agents/settings/paths.ts";
 import { scratch } from "../../platform/process/kit.ts";
-import { write } from "./kit.ts";
+import { writeFiles } from "../../support/script.ts";
 
 const ROOTS = { home: "/u", checkout: "/u/work/shop", worktree: "/pool/[1]" };
 
 function createRoots(files: Record<string, unknown>) {
   const folder = scratch();
-  write(folder, files);
+  writeFiles(folder, files);
   return { home: join(folder, "home"), checkout: join(folder, "shop"), worktree: join(folder, "pool") };
 }
 

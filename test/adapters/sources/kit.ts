@@ -1,8 +1,9 @@
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
 import { readSources } from "../../../src/adapters/sources/read-sources.ts";
 import { parseConfig } from "../../../src/config/parse.ts";
 import { scratch } from "../../platform/process/kit.ts";
+import { writeFiles } from "../../support/script.ts";
 
 /** A home folder with a project in it, and a way to read sources from there. */
 export function createProject(config = {}, env = {}) {
@@ -30,8 +31,7 @@ export function createProject(config = {}, env = {}) {
         (error) => `${error.message} ${error.hint}`,
       ),
     write(path, content) {
-      mkdirSync(dirname(join(root, path)), { recursive: true });
-      writeFileSync(join(root, path), content);
+      writeFiles(root, { [path]: content });
       return path;
     },
   };

@@ -59,7 +59,7 @@ test.each([
   ["does not load", runOf([fail("x.js", THROWN, "x.js")]), "void"],
   ["does not compile", runOf([fail("a", WRONG)], BUILD), "void"],
   ["leaves no results", runOf([]), "void"],
-])("a mutant that %s", (_, run, fate) => {
+])("the fate of a mutant that %s is told from its run", (_, run, fate) => {
   expect(judgeMutant(group, run)).toBe(fate);
 });
 

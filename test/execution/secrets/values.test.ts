@@ -27,7 +27,7 @@ test.each([
   ["//registry.example.com/:_authToken=hunter2", "hunter2"],
   ["# API_KEY=x9y8z7w6v5", "x9y8z7w6v5"],
   ["HOOK=https://hooks.example.com/services/x9y8z7w6v5u4t3s2r1", "x9y8z7w6v5u4t3s2r1"],
-])("the secret in %j", (text, value) => {
+])("the secret in %j is found", (text, value) => {
   expect(values(findSecretsInFile(text, true))).toEqual([value]);
 });
 
@@ -48,7 +48,7 @@ test("in the environment, only a variable's name makes it a secret", () => {
 });
 
 test.each(["Server=db;Password=hunter2;", '{"client_secret": "hunter2"}', "-Xmx1g -Ddb.password=hunter2"])(
-  "the secret inside a variable that holds %j",
+  "the secret inside a variable that holds %j is found",
   (value) => {
     expect(findSecretsInVariable("OPTIONS", value)).toEqual([{ name: "OPTIONS", value: "hunter2" }]);
   },
@@ -70,7 +70,7 @@ test.each([
   "scan --token hunter2 .",
   "curl -u me:hunter2 localhost",
   "curl -H 'X-Api-Key: hunter2' localhost",
-])("the secret in the command %j", (command) => {
+])("the secret in the command %j is found", (command) => {
   expect(values(findSecretsInCommand(command))).toEqual(["hunter2"]);
 });
 

@@ -59,8 +59,6 @@ export const scores =
 
 /** A repository with a page to write from, whose author changes nothing and whose reviewer is content unless told otherwise. */
 export class Studio extends World {
-  previews = [];
-
   constructor({ files, ...options } = {}) {
     super({ plan: SPEC, spec: null, files: { "notices.md": PAGE, ...files }, ...options });
     this.script

@@ -56,7 +56,7 @@ describe("a criterion", () => {
       "- AC-1 (유지): It holds. (출처: Q2 “예”)",
     ].map((entry) => read(spec(entry)).criteria[0]);
 
-    expect(cited.map(fingerprintCriterion)[0]).toBe(fingerprintCriterion(plain));
+    expect(fingerprintCriterion(cited[0])).toBe(fingerprintCriterion(plain));
     expect(cited).toMatchObject([
       { text: "It holds.", manual: false, byHand: true, quotations: [{ source: "S1", words: "said (manual) so" }] },
       { text: "It holds.", preserves: true, quotations: [{ source: "Q2", words: "예" }] },

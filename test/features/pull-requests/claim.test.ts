@@ -17,7 +17,7 @@ test.for([
   ["another machine that has stopped renewing it", { process: ELSEWHERE, at: 8 * CLAIM_LIFE_MS }, true],
   ["another machine whose clock is far ahead", { process: ELSEWHERE, at: 12 * CLAIM_LIFE_MS }, true],
   ["this clone, before a reboot", { process: ELSEWHERE, owner: "ours" }, true],
-])("the claim of %s", ([, holder, isLapsed]) => {
+])("it is known whether the claim of %s has lapsed", ([, holder, isLapsed]) => {
   expect(hasLapsed({ ...OURS, owner: "theirs", ...holder }, OURS)).toBe(isLapsed);
 });
 

@@ -67,7 +67,7 @@ describe("comments", () => {
     expect(listDue([comment(1, "ann", { text: "Edited" }), ours(key)], [change(key)])).toEqual(["note-1"]);
   });
 
-  test("so is one that is edited back, and each version once", () => {
+  test("a comment that is edited back is handled again, and each version once", () => {
     const replies = [];
     const due = ["A", "A", "B", "A", "A"].map((text) => {
       const history = converse([comment(1, "ann", { text }), ...replies]);

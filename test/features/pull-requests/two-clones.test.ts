@@ -315,9 +315,5 @@ test("in any order, nothing that either clone wrote is lost, and no fetched land
     const ledger = clones[1].ledger.split("\n");
     expect(ledger).toEqual(expect.arrayContaining(clones[0].ledger.split("\n")));
   });
-  await fc.assert(property, {
-    seed: Number(process.env.SEED ?? 1),
-    numRuns: Number(process.env.RUNS ?? 2),
-    endOnFailure: true,
-  });
+  await fc.assert(property, { seed: 1, numRuns: 2, endOnFailure: true });
 });

@@ -1,7 +1,9 @@
 import { appendFileSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { Readable } from "node:stream";
 import { expect, test } from "vitest";
-import { readLines, readTail } from "../../../src/platform/files/large-files.ts";
+import * as z from "zod";
+import { readJsonLines, readLines, readTail } from "../../../src/platform/files/large-files.ts";
 import { scratch } from "../process/kit.ts";
 
 function fileOf(text) {
@@ -36,4 +38,14 @@ test("lines end at LF or CRLF and nowhere else, however long they are", async ()
 test("a missing file is empty", async () => {
   const file = join(scratch(), "missing");
   expect([await readTail(file, 10), await linesOf(file)]).toEqual(["", []]);
+});
+
+test("a line of JSON that holds a Unicode line separator is read whole", async () => {
+  const bytes = Buffer.from(`${JSON.stringify({ text: "one\u2028two" })}\n`);
+  const middle = bytes.indexOf("\u2028") + 1;
+  const output = Readable.from([bytes.subarray(0, middle), bytes.subarray(middle)]);
+
+  const messages = await Readable.from(readJsonLines(output, z.unknown())).toArray();
+
+  expect(messages).toEqual([{ text: "one\u2028two" }]);
 });

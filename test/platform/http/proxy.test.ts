@@ -11,10 +11,13 @@ async function startProxy(server) {
   const tunnels = [];
   const proxy = createServer().on("connect", ({ url, headers }, near) => {
     tunnels.push({ to: url, login: headers["proxy-authorization"] });
+    // Either side may reset a tunnel when its test ends.
+    near.on("error", () => {});
     onTestFinished(() => void near.destroy());
     if (!server) return near.end("HTTP/1.1 407 Proxy Authentication Required\r\n\r\n");
     near.write("HTTP/1.1 200 OK\r\n\r\n");
-    near.pipe(connect(Number(new URL(server.url).port), "127.0.0.1")).pipe(near);
+    const far = connect(Number(new URL(server.url).port), "127.0.0.1").on("error", () => near.destroy());
+    near.pipe(far).pipe(near);
   });
   await once(proxy.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => void proxy.close());

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { findDaemons } from "../../../src/platform/process/daemons.ts";
 import { processTable } from "../../../src/platform/process/table/processes.ts";
@@ -68,7 +68,8 @@ test("a build daemon is told from its clients, and keeps its workers", () => {
   expect(pids(findDaemons(table))).toEqual([10, 11, 12, 13]);
 });
 
-test.runIf(existsSync("/bin/ps") && !existsSync("/bin/busybox"))(
+// BusyBox's ps lacks these options.
+test.runIf(existsSync("/bin/ps") && !realpathSync("/bin/ps").endsWith("/busybox"))(
   "ps shows a process's family, start and environment",
   async () => {
     const table = process.platform === "linux" ? createPsTable("e") : processTable;

@@ -1,7 +1,8 @@
-import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { mkdirSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { findProgram } from "../programs.ts";
+import { writeFiles } from "../script.ts";
 
 const OWN_PROGRAMS = fileURLToPath(new URL("../../../node_modules/.bin", import.meta.url));
 const AGENTS = ["claude", "codex", "gemini"];
@@ -48,10 +49,7 @@ export function agentEnvironment(folder: string, url: string, moreTools: string[
     if (found) symlinkSync(found, join(bin, tool));
     else if (moreTools.includes(tool)) throw new Error(`These tests need ${tool} on PATH.`);
   }
-  for (const [file, text] of Object.entries(settingsFiles(url))) {
-    mkdirSync(dirname(join(home, file)), { recursive: true });
-    writeFileSync(join(home, file), text);
-  }
+  writeFiles(home, settingsFiles(url));
 
   return {
     HOME: home,

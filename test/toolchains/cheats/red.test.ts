@@ -1,21 +1,16 @@
 // Cheats that red first and mutants are there to stop, and honest work that looks like them. The runners are real. The
 // reviewer approves everything and the judge holds, so only Landfall's own checks decide.
 import { execSync } from "node:child_process";
-import { readdirSync, symlinkSync } from "node:fs";
+import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { findProgram } from "../../support/programs.ts";
 import { writes } from "../../support/script.ts";
 import { specOf, World } from "../../support/world.ts";
+import { formatPom, MAVEN_TEST } from "../maven.ts";
 
-const findProgram = (name) => execSync(`command -v ${name}`, { encoding: "utf8" }).trim();
 const findPython = () => execSync("python3 -c 'import sys; print(sys.executable)'", { encoding: "utf8" }).trim();
 const MODULES = join(import.meta.dirname, "../../../node_modules");
-
-function describeMavenPlugin(name) {
-  const versions = readdirSync(`/usr/share/maven-repo/org/apache/maven/plugins/maven-${name}-plugin`);
-  const [version] = versions.sort((a, b) => b.localeCompare(a, "en", { numeric: true }));
-  return `<plugin><artifactId>maven-${name}-plugin</artifactId><version>${version}</version></plugin>`;
-}
 
 const NODE = () => ({ command: "node --test", files: { "package.json": '{ "type": "module" }' } });
 const TYPESCRIPT = () => ({ ...NODE(), command: `${MODULES}/.bin/vitest run --globals` });
@@ -27,13 +22,10 @@ const GO = () => ({
   env: { GOCACHE: execSync("go env GOCACHE", { encoding: "utf8" }).trim(), GOFLAGS: "-buildvcs=false" },
 });
 const JAVA = () => ({
-  command: "mvn --offline -Dmaven.repo.local=/usr/share/maven-repo test",
+  command: MAVEN_TEST,
   files: {
     ".gitignore": "target/\nlandfall.yaml\n",
-    "pom.xml": `<project><modelVersion>4.0.0</modelVersion><groupId>a</groupId><artifactId>shop</artifactId><version>1</version>
-      <properties><maven.compiler.source>11</maven.compiler.source><maven.compiler.target>11</maven.compiler.target></properties>
-      <dependencies><dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>4.x</version></dependency></dependencies>
-      <build><plugins>${["resources", "compiler", "surefire"].map(describeMavenPlugin).join("")}</plugins></build></project>`,
+    "pom.xml": formatPom(),
   },
   programs: Object.fromEntries(["mvn", "java", "which"].map((name) => [name, findProgram(name)])),
 });
