@@ -3,14 +3,7 @@ import type { Snapshot } from "../core/rules/index.ts";
 import type { JournalEntry } from "../run/index.ts";
 import type { PlanStore } from "../store/index.ts";
 import type { Terminal } from "./terminal.ts";
-import {
-  isInMergeQueue,
-  joinStatuses,
-  labelTask,
-  renderEvent,
-  renderLiveView,
-  updateActiveEvents,
-} from "./views/live.ts";
+import { isInMergeQueue, joinStatuses, renderEvent, renderLiveView, updateActiveEvents } from "./views/live.ts";
 
 const TICK_MS = 1000;
 /** Steps start and end in bursts, and waiting this long draws each burst once. */
@@ -24,7 +17,7 @@ export class LiveView {
   readonly #cwd: string;
   readonly #signal: AbortSignal;
   readonly #began = Date.now();
-  readonly #activity = new Map<string | undefined, string | undefined>();
+  readonly #activity = new WeakMap<JournalEntry, string | undefined>();
   #events: JournalEntry[] = [];
   /** Each plan that the run has decided on, by its path. */
   readonly #plans = new Map<string, { name: string; home: string; status: PlanStatus }>();
@@ -55,7 +48,6 @@ export class LiveView {
 
   report(event: JournalEntry): void {
     this.#events = updateActiveEvents(this.#events, event);
-    if (event.kind === "step") this.#activity.delete(labelTask(event));
     // Steps are shown in the view itself, and other events stay on the screen above it.
     if (event.kind !== "step" && event.kind !== "over") this.#terminal.printAbovePinned(renderEvent(event));
     this.#drawSoon();
@@ -86,8 +78,10 @@ export class LiveView {
     for (const entry of this.#events.filter((entry) => entry.kind === "step" && !isInMergeQueue(entry))) {
       const { home = "" } = this.#plans.get(entry.plan ?? "") ?? [...this.#plans.values()][0] ?? {};
       // A transcript that cannot be read must not end the run.
-      const activity = await readStepActivity(home, entry.task, Date.parse(entry.at)).catch(() => undefined);
-      if (this.#events.includes(entry)) this.#activity.set(labelTask(entry), activity);
+      const activity = await readStepActivity(home, entry.task, Date.parse(entry.at), entry.step).catch(
+        () => undefined,
+      );
+      this.#activity.set(entry, activity);
     }
   }
 }

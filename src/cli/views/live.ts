@@ -22,8 +22,8 @@ interface LiveState {
   status: LiveStatus;
   /** The steps and waits that are under way. */
   events: readonly JournalEntry[];
-  /** What each task's agent is doing, by `labelTask`. */
-  activity: ReadonlyMap<string | undefined, string | undefined>;
+  /** What each of those steps is doing now. */
+  activity: WeakMap<JournalEntry, string | undefined>;
   began: number;
   now: number;
   stopping: boolean;
@@ -34,7 +34,7 @@ const BAR_COLUMNS = 20;
 export const isInMergeQueue = ({ step }: JournalEntry): boolean => step === "suite" || step === "land";
 
 /** In a queue, a task is named after its plan too. An event of the only plan as a whole has no label. */
-export const labelTask = ({ name, task }: Pick<JournalEntry, "name" | "task">): string | undefined =>
+const labelTask = ({ name, task }: Pick<JournalEntry, "name" | "task">): string | undefined =>
   [name, task].filter(Boolean).join(" ") || undefined;
 
 /** Shows the plans of a queue as one. */
@@ -112,7 +112,7 @@ function renderSteps({ status, activity, now }: LiveState, steps: readonly Journ
       ? [truncateToWidth(entry.task ?? "", columns / 6), truncateToWidth(toOneLine(task.title), columns / 5)]
       : [entry.task ?? "Plan", ""];
     const plan = entry.name === undefined ? [] : [truncateToWidth(entry.name, columns / 6)];
-    return [...plan, ...name, doing, formatElapsed(entry, now), activity.get(labelTask(entry)) ?? ""];
+    return [...plan, ...name, doing, formatElapsed(entry, now), activity.get(entry) ?? ""];
   });
   return formatTable(rows);
 }

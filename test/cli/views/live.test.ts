@@ -6,14 +6,14 @@ import { joinStatuses, renderLiveView, updateActiveEvents } from "../../../src/c
 const NOON = Date.parse("2027-01-04T12:00:00Z");
 const at = (seconds) => new Date(NOON + seconds * 1000).toISOString();
 const task = (id, title, state = "started", round = 0) => ({ id, title, state, round });
-const step = (seconds, task, step, text) => ({ at: at(seconds), kind: "step", task, step, text });
+const step = (seconds, task, step, text, activity) => ({ at: at(seconds), kind: "step", task, step, text, activity });
 
-function scene({ tasks, events = [], activity = {}, questions = [], spend = {} }) {
+function scene({ tasks, events = [], questions = [], spend = {} }) {
   const total = { turns: 0, usd: null, unpriced: 0, budget: null, overBudget: false, ...spend };
   return {
     status: { title: "Notices", tasks, questions, spend: total },
     events: events.reduce(updateActiveEvents, []),
-    activity: new Map(Object.entries(activity)),
+    activity: new Map(events.map((event) => [event, event.activity])),
     began: NOON,
     now: NOON + 200_000,
     stopping: false,
@@ -35,12 +35,11 @@ test("shows what is happening, what it costs and who is needed", () => {
     events: [
       step(0, "T1", "land", "landing"),
       { ...step(5, "T1", "land", "landing"), kind: "over" },
-      step(60, "T3", "review", "reviewing"),
-      step(77, "T2", "implement", "fix round 2"),
+      step(60, "T3", "review", "reviewing", "reading src/notices/list-of-notices.ts"),
+      step(77, "T2", "implement", "fix round 2", "$ npm test"),
       step(190, "T5", "suite", "running the whole suite, with T4"),
       { at: at(196), kind: "waiting", until: NOON + 500_000, text: "Codex is at a limit." },
     ],
-    activity: { T2: "$ npm test", T3: "reading src/notices/list-of-notices.ts" },
     questions: [{ id: "Q1" }],
     spend: { turns: 9, usd: 4.5, unpriced: 2, budget: 20 },
   });
@@ -52,6 +51,17 @@ test("shows what is happening, what it costs and who is needed", () => {
     "Resuming in 5m 0s: Codex is at a limit.",
     "Needs you: T6 held; Q1 open. See `landfall status`.",
     "Spent $4.50 of $20.00 in 9 agent turns, 2 of unknown cost",
+  ]);
+});
+
+test("steps that run side by side each show their own activity", () => {
+  const events = [
+    step(0, undefined, "fresh-test", "testing", "running test"),
+    step(0, undefined, "branch-review", "reviewing", "reading a.ts"),
+  ];
+  expect(drawn({ tasks: [], events }).slice(1, 3)).toEqual([
+    expect.stringMatching(/testing .* running test$/),
+    expect.stringMatching(/reviewing .* reading a.ts$/),
   ]);
 });
 
@@ -72,8 +82,8 @@ test("of 200 tasks at work it shows those that fit, and counts the rest", () => 
 test("whatever the text and the size, it fits the terminal", () => {
   const text = fc.string({ unit: fc.oneof(fc.string({ unit: "grapheme" }), fc.constantFrom("가나", "\n", "\x1b[2J")) });
   const fits = (title, doing, columns, rows) => {
-    const events = [step(0, "T1", "implement", "implementing")];
-    const lines = drawn({ tasks: [task("T1", title)], events, activity: { T1: doing } }, columns, rows);
+    const events = [step(0, "T1", "implement", "implementing", doing)];
+    const lines = drawn({ tasks: [task("T1", title)], events }, columns, rows);
     return lines.length <= rows && lines.every((line) => stringWidth(line) <= columns && !/\p{Cc}/u.test(line));
   };
   fc.assert(fc.property(text, text, fc.integer({ min: 1, max: 120 }), fc.nat(30), fits), { seed: 1, numRuns: 60 });
@@ -87,12 +97,12 @@ test("shows a queue as one run, and tells apart the plans' tasks that share an i
   ];
   const inPlan = (name, event) => ({ ...event, plan: `docs/${name}.md`, name });
   const events = [
-    inPlan("feed", step(0, "T1", "implement", "implementing")),
+    inPlan("feed", step(0, "T1", "implement", "implementing", "Edit feed.ts")),
     inPlan("shop", step(0, "T1", "implement", "implementing")),
     inPlan("shop", { ...step(50, "T1", "implement", "implementing"), kind: "over" }),
     inPlan("shop", step(60, "T1", "review", "reviewing")),
   ];
-  const state = { ...scene({ events, activity: { "feed T1": "Edit feed.ts" } }), status: joinStatuses(plans) };
+  const state = { ...scene({ events }), status: joinStatuses(plans) };
   expect(renderLiveView(state, 80, 24).map(({ text }) => text)).toMatchInlineSnapshot(`
     [
       "░░░░░░░░░░░░░░░░░░░░ 0/3 done  3m 20s  0 of 2 plans",
