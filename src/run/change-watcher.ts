@@ -29,13 +29,22 @@ export class ChangeWatcher {
       for (const { task, reason } of held.filter((status) => !this.#held.has(status.task.id))) {
         this.#session.system.report({ kind: "held", task: task.id, text: reason });
       }
-      for (const { task, stage } of now.landed.values()) {
-        if (stage !== "skipped" || last.landed.get(task)?.stage === "skipped") continue;
-        this.#session.system.report({ kind: "notice", task, text: "is skipped" });
-      }
+      this.#reportSteering(last, now);
     }
     this.#last = now;
     this.#held = new Set(held.map(({ task }) => task.id));
+  }
+
+  #reportSteering(last: Snapshot, now: Snapshot): void {
+    const { system } = this.#session;
+    for (const { id, task, text } of now.record?.advice ?? []) {
+      if (last.record?.advice.some((given) => given.id === id)) continue;
+      system.report({ kind: "notice", task, text: `is told: ${text}` });
+    }
+    for (const { task, stage } of now.landed.values()) {
+      if (stage !== "skipped" || last.landed.get(task)?.stage === "skipped") continue;
+      system.report({ kind: "notice", task, text: "is skipped" });
+    }
   }
 
   /** A landing changes the records with the code, so code that changed alone is someone else's. */

@@ -56,6 +56,16 @@ describe("advice during a run", () => {
     expect(await readTask(w)).toMatchObject({ round: 0, spend: { usd: 2, turns: 3 } });
   });
 
+  test("the run says that the advice has come, once", async () => {
+    const w = new World();
+    w.script.on(
+      "implementer",
+      lastsThrough(() => tell(w, "T1")),
+    );
+    await w.run();
+    expect(w.events.filter(({ text }) => text.includes(ADVICE))).toMatchObject([{ kind: "notice", task: "T1" }]);
+  });
+
   test("any number of steered turns in a row is no reason to end the run", async () => {
     const w = new World();
     const texts = ["one", "two", "three", "four", "five", "six"].map((word) => `Advice ${word}`);
