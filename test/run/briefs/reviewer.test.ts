@@ -42,6 +42,16 @@ test("reviewers are told what Landfall demanded of a task", async () => {
   expect(listPrompts(w, "reviewer T2")[0]).not.toContain("## What Landfall demanded");
 });
 
+test("a re-review does not call the task's own tests existing ones", async () => {
+  const w = new World();
+  const own = (assertion) => ({ "tests/total.test.js": `test("adds", () => {\n  ${assertion};\n});\n` });
+  w.script.on("implementer", builds(own("assert.equal(total, 3)")), builds(own("assert.ok(total)")));
+  w.script.on("reviewer T1", blocks("Wrong total"));
+  await w.run();
+  expect(listPrompts(w, "reviewer T1")[1]).toMatch(/own tests were changed since the last review:\s+- .*total.test.js/);
+  expect(listPrompts(w, "reviewer T1")[1]).not.toContain("Existing tests");
+});
+
 test("a reviewer is not told that the tests pass while some are tolerated", async () => {
   const w = new World({ files: { "tests/old.test": "old|false\n" } });
   await w.run();

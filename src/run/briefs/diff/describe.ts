@@ -60,7 +60,11 @@ export async function describeChangedTestsAndConfig(repo: Repo, files: readonly 
   const config = own.filter(({ path, oldPath }) => isToolConfig(path) || isToolConfig(oldPath));
   return formatSection(
     "Look at these first",
-    formatTitledList("Existing tests were changed:", listChangedFiles(tests)),
+    formatTitledList("Existing tests were changed:", listChangedFiles(tests.filter(({ isInBase }) => isInBase))),
+    formatTitledList(
+      "This work's own tests were changed since the last review:",
+      listChangedFiles(tests.filter(({ isInBase }) => !isInBase)),
+    ),
     formatTitledList("Test, lint or build configuration was changed:", listChangedFiles(config)),
   );
 }
