@@ -134,7 +134,7 @@ describe("a lock is taken over", () => {
   test("after the dead run's git has finished, even if an earlier taker died waiting for it", async () => {
     const { folder, lock, holder, runId } = await held();
     const options = { cwd: folder, env: buildGitEnvironment(process.env, runId) };
-    const slow = ["-c", "alias.slow=!echo $PPID > git; until [ -e go ]; do sleep 0.02; done", "slow"];
+    const slow = ["-c", "alias.slow=!echo $PPID > git; while [ -e git ] && [ ! -e go ]; do sleep 0.02; done", "slow"];
     const finished = execGit({ args: slow, ...options });
     const git = await pidIn(folder, "git");
     const gpgAgent = start(["sleep", "100"], options);
