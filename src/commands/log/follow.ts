@@ -40,8 +40,8 @@ interface FollowOptions {
 }
 
 /**
- * Passes on what agents print, turn after turn, until no run or watch holds the plan or the user interrupts. Where no plan is
- * named and several fit, each one that runs is followed.
+ * Passes on what agents print, turn after turn, until no run or watch holds the plan or the user interrupts. Where
+ * no plan is named and several fit, each one that runs is followed.
  */
 export function followLogs(system: System, choice: PlanChoice, options: FollowOptions): Promise<void> {
   return withProject(system, async (project) => {

@@ -70,7 +70,7 @@ async function startWatch(session: Session, options: WatchOptions, prompter: Run
   );
 }
 
-/** A token or an address that the forge rejects will not mend by itself. Git does not say why it failed. */
+/** A token or an address that the forge rejects will not start to work by itself. Git does not say why it failed. */
 function isOutage(error: unknown): boolean {
   if (error instanceof HttpError) return [0, 408, 429].includes(error.status) || error.status >= 500;
   return error instanceof LandfallError && error.kind === "environment";

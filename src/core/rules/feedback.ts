@@ -122,8 +122,8 @@ export function deriveFeedbackOutcome({ record, finding, commit, mark, answer = 
   return { kind: hasWork ? "partial" : "disagreement", answer: ruling };
 }
 
-/** People hear of their commits only if an implementer had to mend them. */
+/** People hear of their commits only if an implementer had to fix them. */
 function deriveMending({ findings }: TaskRecord): FeedbackOutcome {
-  const mended = findings.filter(({ state }) => state === "addressed").map(({ text }) => toOneLine(text));
-  return { kind: mended.length > 0 ? "fixed" : "remark", answer: truncate(formatBullets(mended), MAX_ANSWER_LENGTH) };
+  const fixed = findings.filter(({ state }) => state === "addressed").map(({ text }) => toOneLine(text));
+  return { kind: fixed.length > 0 ? "fixed" : "remark", answer: truncate(formatBullets(fixed), MAX_ANSWER_LENGTH) };
 }

@@ -11,7 +11,7 @@ const FOR_REVIEWER =
 
 const FOR_ADDED_COMMITS =
   "People have committed this change to the plan's branch. They need no task or criterion for it, and what they meant " +
-  "is to be kept. It is blocking, and has to be mended, only if it is defective, breaks a criterion, or weakens a " +
+  "is to be kept. It is blocking, and has to be fixed, only if it is defective, breaks a criterion, or weakens a " +
   "test that proves one.";
 
 /** A change has no text or criteria of its own, so it is told of the whole plan's. Other tasks get nothing here. */
@@ -29,7 +29,7 @@ export function describeChange(subject: TaskInProgress, role: "implementer" | "r
   );
 }
 
-/** Whoever mends a merge has to keep what the plan built, and conflict markers name their sides only by commit. */
+/** Whoever fixes a merge has to keep what the plan built, and conflict markers name their sides only by commit. */
 export function describeSync(subject: TaskInProgress): string {
   const { synced, isAdded } = subject.branch.record;
   if (!synced) return "";

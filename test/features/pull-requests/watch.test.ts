@@ -153,7 +153,7 @@ describe("across kills and clones", () => {
     expect([w.script.taken("implementer").length, (await replies()).length, countFixes(w, tip())]).toEqual([2, 2, 2]);
   });
 
-  test("a person whose commit had to be mended is told why", async () => {
+  test("a person whose commit had to be fixed is told why", async () => {
     const { w, tip, replies, clone } = await open();
     const [other, proof] = [clone(), `${w.show("tests/T1.test")}\n`];
     other.git("switch", "-q", READY);

@@ -32,7 +32,7 @@ test("a group that shares the repository can use a new object and its folder", a
   expect([file, dirname(file)].map((path) => statSync(path).mode & 0o7777)).toEqual([0o440, 0o2770]);
 });
 
-test("writing an object again saves it from being pruned, and mends it after a power cut", async () => {
+test("writing an object again saves it from being pruned, and repairs it after a power cut", async () => {
   const w = new World();
   const { objects } = await openRepo(w);
   const id = await objects.write("blob", "kept");

@@ -37,7 +37,7 @@ describe("a person's commit on the deliverable", () => {
     ["deletes a proof", { [PROOF]: null }, /AC-1/],
     ["breaks the suite", { "note.txt": "two\n" }, /notes/],
     ["bends a proof to fit broken code", { [PROOF]: "SHOP-1 AC-1: holds|true\n", "src/T1.txt": "" }, /has changed/],
-  ])("is mended before it lands if it %s", async ([, files, finding]) => {
+  ])("is fixed before it lands if it %s", async ([, files, finding]) => {
     const w = await finish();
     const before = Object.fromEntries(Object.keys(files).map((path) => [path, `${w.show(path)}\n`]));
     commitOn(w, { ...files, "kept.txt": "Kept\n" });
